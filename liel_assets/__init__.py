@@ -1,0 +1,1 @@
+"""An entity linker for any language, built from its Wikipedia dump."""

@@ -1,0 +1,1 @@
+"""Dataset formats, metrics and reports."""

@@ -1,0 +1,1 @@
+"""Tables, statistics, the memory-mapped index and publishing."""

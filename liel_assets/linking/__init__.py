@@ -1,0 +1,1 @@
+"""Mentions, candidates, features, models and the Linker."""

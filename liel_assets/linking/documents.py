@@ -1,0 +1,66 @@
+"""Documents as callers give them, checked once on the way in."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any
+
+from liel_assets.errors import DocumentError
+
+Span = tuple[int, int]
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """A text to link. With `spans` of None, the linker finds the mentions.
+
+    `held_out_page` is the page id of the held-out article that the text comes from. What the knowledge base
+    knows only from held-out pages is then hidden, so that the text cannot vouch for itself.
+    """
+
+    text: str
+    spans: tuple[Span, ...] | None = None
+    id: str | int | None = None
+    held_out_page: int | None = None
+
+
+def as_document(given: "str | Mapping[str, Any] | Document") -> Document:
+    """Check a text, a `Document` or a mapping in liel's JSON shape. Raises `DocumentError`."""
+    if isinstance(given, str):
+        return Document(given)
+    if isinstance(given, Document):
+        text, spans, id, page = given.text, given.spans, given.id, given.held_out_page
+    elif isinstance(given, Mapping):
+        text, spans, id, page = (
+            given.get("text"),
+            given.get("mentions", given.get("spans")),
+            given.get("id"),
+            None,
+        )  # type: ignore[assignment]
+    else:
+        raise DocumentError(f'A document is a string or an object with a "text", not {type(given).__name__}.')
+    if not isinstance(text, str):
+        raise DocumentError('A document needs a "text" that is a string.')
+    if id is not None and not isinstance(id, str | int):
+        raise DocumentError(f'A document\'s "id" is a string or an integer, not {type(id).__name__}.')
+    if spans is None:
+        return Document(text, None, id, page)
+    if isinstance(spans, str | Mapping) or not isinstance(spans, Iterable):
+        raise DocumentError('"mentions" is a list, such as [{"start": 0, "end": 8}].')
+    return Document(text, tuple(_checked_span(span, len(text)) for span in spans), id, page)
+
+
+def _checked_span(span: Any, length: int) -> Span:
+    match span:
+        case {"start": start, "end": end} | (start, end) if _is_offset(start) and _is_offset(end):
+            if not 0 <= start < end <= length:
+                raise DocumentError(
+                    f"The span ({start}, {end}) is empty or outside its text of {length} characters. "
+                    "Offsets count code points from 0, and the end is exclusive."
+                )
+            return int(start), int(end)
+    raise DocumentError(f'A mention needs an integer "start" and "end"; got {str(span)[:80]}.')
+
+
+def _is_offset(value: Any) -> bool:
+    return type(value) is int or (isinstance(value, Integral) and not isinstance(value, bool))

@@ -1,0 +1,119 @@
+"""What the linker returns."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+@dataclass(frozen=True, slots=True)
+class Entity:
+    """An entry of the knowledge base. `inlinks` counts the links to it that feed the statistics."""
+
+    id: int
+    title: str
+    url: str
+    qid: str | None
+    description: str
+    has_page: bool
+    is_disambiguation: bool
+    inlinks: int
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    """An entity that a mention may name, and the model's probability that it does."""
+
+    title: str
+    score: float
+
+
+@dataclass(frozen=True, slots=True)
+class Explanation:
+    """Why the answer beat what came second.
+
+    `runner_up` is a title, or None for NIL. `evidence` gives, for each kind of evidence, the log-odds that it
+    adds in favour of the answer, strongest first.
+    """
+
+    runner_up: str | None
+    runner_up_score: float
+    evidence: dict[str, float]
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    """A mention and its answer. Offsets count code points of the caller's text; `end` is exclusive.
+
+    A mention of something that the knowledge base lacks (NIL) has no `title`, and shares its `cluster` with
+    the other mentions of that thing. `score` is the probability of the answer, NIL included.
+    """
+
+    start: int
+    end: int
+    text: str
+    title: str | None
+    url: str | None
+    qid: str | None
+    score: float
+    cluster: str | None = None
+    candidates: tuple[Candidate, ...] = ()
+    explanation: Explanation | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        """The link as it stands in a JSON document."""
+        fields: dict[str, Any] = {name: getattr(self, name) for name in _COLUMNS}
+        fields["candidates"] = [{"title": each.title, "score": each.score} for each in self.candidates]
+        if why := self.explanation:
+            fields["explanation"] = {name: getattr(why, name) for name in why.__slots__}
+        return fields
+
+
+_COLUMNS = {
+    "start": int,
+    "end": int,
+    "text": str,
+    "title": str,
+    "url": str,
+    "qid": str,
+    "score": float,
+    "cluster": str,
+}
+
+
+class LinkedDocument(list[Link]):
+    """A document's links, as a list that also knows the document and the release that answered."""
+
+    def __init__(self, links: Iterable[Link], id: str | int | None, text: str, release: str) -> None:
+        super().__init__(links)
+        self.id = id
+        self.text = text
+        self.release = release
+
+    @property
+    def mentions(self) -> list[Link]:
+        """The links, under the name that JSON documents use."""
+        return self
+
+    def to_dict(self) -> dict[str, Any]:
+        """The document in liel's JSON shape."""
+        mentions = [link.to_dict() for link in self]
+        return {"id": self.id, "text": self.text, "mentions": mentions, "release": self.release}
+
+    def to_frame(self) -> "pl.DataFrame":
+        """The links as a Polars frame."""
+        return to_frame([self])
+
+
+def to_frame(documents: Iterable[LinkedDocument]) -> "pl.DataFrame":
+    """One row for each link. `document` is the document's id, or its position where it has none."""
+    import polars as pl  # slow to import, and most callers never need it
+
+    rows = [
+        (str(position if document.id is None else document.id), *(getattr(link, name) for name in _COLUMNS))
+        for position, document in enumerate(documents)
+        for link in document
+    ]
+    return pl.DataFrame(rows, schema={"document": str, **_COLUMNS}, orient="row")

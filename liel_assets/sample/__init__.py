@@ -1,0 +1,1 @@
+"""Three small model-written wikis."""

@@ -1,0 +1,1 @@
+"""Tokens, case and script folding: the one place that knows about languages."""

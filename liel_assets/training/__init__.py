@@ -1,0 +1,1 @@
+"""Examples from held-out pages, and the fitting of each model."""

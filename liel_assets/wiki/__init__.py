@@ -1,0 +1,1 @@
+"""Wikimedia releases, export XML, titles and wikitext."""
