@@ -1,0 +1,227 @@
+"""Download a release into a folder: resumed after any break, verified, and only once."""
+
+import hashlib
+import json
+import os
+import shutil
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from pathlib import Path
+from queue import SimpleQueue
+from urllib.parse import urlsplit
+
+from filelock import FileLock, Timeout
+
+from liel_assets.errors import LielError
+from liel_assets.steps import Progress
+from liel_assets.wiki.dump_files import DumpFiles
+from liel_assets.wiki.mirror import Hiccup, Mirror
+from liel_assets.wiki.releases import RemoteFile, RemoteRelease
+
+CONNECTIONS = 2
+"""Wikimedia allows three. One stays free, so that other languages can look for releases meanwhile."""
+CHECKSUM_TRIES = 3
+REPORT_SECONDS = 5.0
+FORMAT = 1
+
+
+def download_release(
+    release: RemoteRelease, folder: Path, progress: Progress = lambda message: None, *, recheck: bool = False
+) -> DumpFiles:
+    """Bring the release's files into `folder`. With all of them there, no request is made.
+
+    A verified file is trusted while its size and modification time stay the same; `recheck` hashes it anyway.
+    `progress` is called on the caller's thread only.
+    """
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with _turn(folder / ".lock", progress, f"into {folder}"):
+            missing = [file for file in release.files if not _is_present(file, folder, recheck, progress)]
+            if missing:
+                _announce(release, missing, folder, progress)
+                with _turn(_server_lock(release.mirror), progress, f"from {release.mirror}"):
+                    _Download(release.mirror, missing, folder).run(progress)
+    except OSError as error:
+        raise LielError(
+            f"Cannot write {error.filename or folder}: {error.strerror}. Make room or allow writing there, "
+            "then build again; what has been downloaded is kept."
+        ) from error
+    by_role = {file.role: folder / file.name for file in release.files}
+    parts = tuple(folder / file.name for file in release.files if file.role == "pages")
+    return DumpFiles(parts, by_role.get("page_props"), by_role.get("siteinfo"))
+
+
+def format_size(size: float) -> str:
+    """Bytes as a person would say them, such as `25.3 GB`."""
+    for unit, scale in (("GB", 1e9), ("MB", 1e6), ("kB", 1e3)):
+        if size >= scale:
+            return f"{size / scale:.1f} {unit}"
+    return f"{size:.0f} B"
+
+
+@contextmanager
+def _turn(path: Path, progress: Progress, where: str) -> Iterator[None]:
+    lock = FileLock(path)
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        progress(f"Waiting for another download {where}")
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _server_lock(mirror: str) -> Path:
+    """The connection limit is for the machine, so one user's downloads from a server take turns."""
+    key = hashlib.sha256(os.fsencode(f"{Path('~').expanduser()} {urlsplit(mirror).netloc}")).hexdigest()
+    return Path(tempfile.gettempdir()) / f"liel-download-{key[:16]}.lock"
+
+
+def _announce(
+    release: RemoteRelease, missing: Sequence[RemoteFile], folder: Path, progress: Progress
+) -> None:
+    needed = sum(file.size - _bytes_held(file, folder) for file in missing)
+    free = shutil.disk_usage(folder).free
+    if needed > free:
+        raise LielError(
+            f"The {release.lang} release {release.date} needs {format_size(needed)} in {folder}, where "
+            f"{format_size(free)} is free. Make room, or use a home on a larger disk."
+        )
+    progress(
+        f"Downloading {format_size(needed)} of the {release.lang} release {release.date} "
+        f"({format_size(release.size)} in all) from {release.mirror}; {format_size(free)} is free"
+    )
+    if all(file.role != "page_props" for file in release.files):
+        progress(f"{release.mirror} has no page_props for this release, so there will be no Wikidata ids")
+
+
+class _Download:
+    """The transfer of some files, on a few threads."""
+
+    def __init__(self, mirror: str, files: Sequence[RemoteFile], folder: Path) -> None:
+        self.files, self.folder = files, folder
+        self.notices: SimpleQueue[str] = SimpleQueue()
+        self.site = Mirror(mirror, self.notices.put)
+        # The most that each file has reached. Counting bytes received instead would retry for ever on a
+        # server that ignores ranges and always breaks off.
+        self.reached = {file.name: _bytes_held(file, folder) for file in files}
+
+    def run(self, progress: Progress) -> None:
+        total, before, began = sum(file.size for file in self.files), self._done(), time.monotonic()
+        with self.site, ThreadPoolExecutor(CONNECTIONS) as pool:
+            try:
+                # The largest first, so that the connections finish together.
+                running = {
+                    pool.submit(self._fetch, file) for file in sorted(self.files, key=lambda f: -f.size)
+                }
+                while running:
+                    finished, running = wait(running, REPORT_SECONDS, FIRST_EXCEPTION)
+                    while not self.notices.empty():
+                        progress(self.notices.get())
+                    for future in finished:
+                        future.result()
+                    rate = (self._done() - before) / (time.monotonic() - began)
+                    progress(
+                        f"Downloaded {format_size(self._done())} of {format_size(total)} "
+                        f"({self._done() / max(total, 1):.0%}) at {format_size(rate)}/s"
+                    )
+            finally:
+                self.site.stopped.set()
+
+    def _done(self) -> int:
+        return sum(self.reached.values())
+
+    def _fetch(self, file: RemoteFile) -> None:
+        partial = _partial(file, self.folder)
+        for _ in range(CHECKSUM_TRIES):
+            # Any file's advance forgives a failure: a stricter mirror's 429 ends when the other file does.
+            self.site.retry(file.path, lambda: self._receive(file, partial), self._done)
+            if _matches(file, partial):
+                partial.replace(self.folder / file.name)
+                _record(file, self.folder)
+                return
+            partial.unlink()
+            self.reached[file.name] = 0
+            self.notices.put(f"{file.name} arrived damaged and was discarded")
+        raise LielError(
+            f"{self.site.base}/{file.path} did not match its checksum in {CHECKSUM_TRIES} downloads. "
+            "The server's copy is damaged or being replaced: try again later, or use another mirror."
+        )
+
+    def _receive(self, file: RemoteFile, partial: Path) -> None:
+        """Append to `partial` until the server has no more, leaving the checksum to judge the result."""
+        held = _bytes_held(file, self.folder)
+        with partial.open("ab") as out:
+            if held == file.size:
+                return
+            with self.site.open(file.path, start=held) as response:
+                if response.status_code == 416:
+                    return
+                if response.status_code == 200 and held:
+                    held = out.truncate(0)
+                # Raw, because some servers call a .gz file's own compression a Content-Encoding.
+                for chunk in response.iter_raw():
+                    self.site.check_stopped()
+                    held += out.write(chunk)
+                    if held > file.size:
+                        return
+                    self.reached[file.name] = max(self.reached[file.name], held)
+            out.flush()
+            os.fsync(out.fileno())
+        if held < file.size:
+            raise Hiccup("the reply ended early")
+
+
+def _partial(file: RemoteFile, folder: Path) -> Path:
+    return folder / f"{file.name}.part"
+
+
+def _bytes_held(file: RemoteFile, folder: Path) -> int:
+    partial = _partial(file, folder)
+    return min(partial.stat().st_size, file.size) if partial.exists() else 0
+
+
+def _is_present(file: RemoteFile, folder: Path, recheck: bool, progress: Progress) -> bool:
+    """Whether the file is there and sound. A damaged one is removed, which frees the room for its successor."""
+    path, receipt = folder / file.name, _receipt_path(file, folder)
+    if not path.exists():
+        return False
+    if not recheck and receipt.exists() and receipt.read_bytes() == _receipt(file, path):
+        return True
+    progress(f"Verifying {file.name}")
+    if _matches(file, path):
+        _record(file, folder)
+        return True
+    progress(f"{file.name} does not match its checksum and will be downloaded again")
+    path.unlink()
+    return False
+
+
+def _matches(file: RemoteFile, path: Path) -> bool:
+    algorithm, digest = file.checksum.split(":")
+    with path.open("rb") as data:
+        return path.stat().st_size == file.size and hashlib.file_digest(data, algorithm).hexdigest() == digest
+
+
+def _record(file: RemoteFile, folder: Path) -> None:
+    path = folder / file.name
+    # File times are coarse: set a fresh one back, or a write within the same tick would go unnoticed.
+    settled = time.time() - 2
+    if path.stat().st_mtime > settled:
+        os.utime(path, (settled, settled))
+    _receipt_path(file, folder).write_bytes(_receipt(file, path))
+
+
+def _receipt_path(file: RemoteFile, folder: Path) -> Path:
+    return folder / f".{file.name}.verified"
+
+
+def _receipt(file: RemoteFile, path: Path) -> bytes:
+    stat = path.stat()
+    fields = {"format": FORMAT, "checksum": file.checksum, "size": stat.st_size, "modified": stat.st_mtime_ns}
+    return json.dumps(fields).encode()
