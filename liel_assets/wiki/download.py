@@ -1,7 +1,6 @@
 """Download a release into a folder: resumed after any break, verified, and only once."""
 
 import hashlib
-import json
 import os
 import shutil
 import tempfile
@@ -11,6 +10,7 @@ from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from pathlib import Path
 from queue import SimpleQueue
+from threading import Semaphore
 from urllib.parse import urlsplit
 
 from filelock import FileLock, Timeout
@@ -18,14 +18,14 @@ from filelock import FileLock, Timeout
 from liel_assets.errors import LielError
 from liel_assets.steps import Progress
 from liel_assets.wiki.dump_files import DumpFiles
-from liel_assets.wiki.mirror import Hiccup, Mirror
+from liel_assets.wiki.mirror import Hiccup, Mirror, Throttled
+from liel_assets.wiki.receipts import is_present, matches, record
 from liel_assets.wiki.releases import RemoteFile, RemoteRelease
 
 CONNECTIONS = 2
 """Wikimedia allows three. One stays free, so that other languages can look for releases meanwhile."""
 CHECKSUM_TRIES = 3
 REPORT_SECONDS = 5.0
-FORMAT = 1
 
 
 def download_release(
@@ -39,10 +39,10 @@ def download_release(
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with _turn(folder / ".lock", progress, f"into {folder}"):
-            missing = [file for file in release.files if not _is_present(file, folder, recheck, progress)]
+            missing = [file for file in release.files if not is_present(file, folder, recheck, progress)]
             if missing:
-                _announce(release, missing, folder, progress)
                 with _turn(_server_lock(release.mirror), progress, f"from {release.mirror}"):
+                    _announce(release, missing, folder, progress)
                     _Download(release.mirror, missing, folder).run(progress)
     except OSError as error:
         raise LielError(
@@ -107,6 +107,7 @@ class _Download:
         self.files, self.folder = files, folder
         self.notices: SimpleQueue[str] = SimpleQueue()
         self.site = Mirror(mirror, self.notices.put)
+        self.connections, self.spare_connections = Semaphore(CONNECTIONS), Semaphore(CONNECTIONS - 1)
         # The most that each file has reached. Counting bytes received instead would retry for ever on a
         # server that ignores ranges and always breaks off.
         self.reached = {file.name: _bytes_held(file, folder) for file in files}
@@ -139,11 +140,10 @@ class _Download:
     def _fetch(self, file: RemoteFile) -> None:
         partial = _partial(file, self.folder)
         for _ in range(CHECKSUM_TRIES):
-            # Any file's advance forgives a failure: a stricter mirror's 429 ends when the other file does.
-            self.site.retry(file.path, lambda: self._receive(file, partial), self._done)
-            if _matches(file, partial):
+            self.site.retry(file.path, lambda: self._receive(file, partial), lambda: self.reached[file.name])
+            if matches(file, partial):
                 partial.replace(self.folder / file.name)
-                _record(file, self.folder)
+                record(file, self.folder)
                 return
             partial.unlink()
             self.reached[file.name] = 0
@@ -153,13 +153,27 @@ class _Download:
             "The server's copy is damaged or being replaced: try again later, or use another mirror."
         )
 
+    @contextmanager
+    def _connection(self) -> Iterator[None]:
+        """A turn to connect. After a 429 it is given up for good, unless it is the last one."""
+        self.connections.acquire()
+        given_up = False
+        try:
+            yield
+        except Throttled:
+            given_up = self.spare_connections.acquire(blocking=False)
+            raise
+        finally:
+            if not given_up:
+                self.connections.release()
+
     def _receive(self, file: RemoteFile, partial: Path) -> None:
         """Append to `partial` until the server has no more, leaving the checksum to judge the result."""
         held = _bytes_held(file, self.folder)
         with partial.open("ab") as out:
             if held == file.size:
                 return
-            with self.site.open(file.path, start=held) as response:
+            with self._connection(), self.site.open(file.path, start=held) as response:
                 if response.status_code == 416:
                     return
                 if response.status_code == 200 and held:
@@ -184,44 +198,3 @@ def _partial(file: RemoteFile, folder: Path) -> Path:
 def _bytes_held(file: RemoteFile, folder: Path) -> int:
     partial = _partial(file, folder)
     return min(partial.stat().st_size, file.size) if partial.exists() else 0
-
-
-def _is_present(file: RemoteFile, folder: Path, recheck: bool, progress: Progress) -> bool:
-    """Whether the file is there and sound. A damaged one is removed, which frees the room for its successor."""
-    path, receipt = folder / file.name, _receipt_path(file, folder)
-    if not path.exists():
-        return False
-    if not recheck and receipt.exists() and receipt.read_bytes() == _receipt(file, path):
-        return True
-    progress(f"Verifying {file.name}")
-    if _matches(file, path):
-        _record(file, folder)
-        return True
-    progress(f"{file.name} does not match its checksum and will be downloaded again")
-    path.unlink()
-    return False
-
-
-def _matches(file: RemoteFile, path: Path) -> bool:
-    algorithm, digest = file.checksum.split(":")
-    with path.open("rb") as data:
-        return path.stat().st_size == file.size and hashlib.file_digest(data, algorithm).hexdigest() == digest
-
-
-def _record(file: RemoteFile, folder: Path) -> None:
-    path = folder / file.name
-    # File times are coarse: set a fresh one back, or a write within the same tick would go unnoticed.
-    settled = time.time() - 2
-    if path.stat().st_mtime > settled:
-        os.utime(path, (settled, settled))
-    _receipt_path(file, folder).write_bytes(_receipt(file, path))
-
-
-def _receipt_path(file: RemoteFile, folder: Path) -> Path:
-    return folder / f".{file.name}.verified"
-
-
-def _receipt(file: RemoteFile, path: Path) -> bytes:
-    stat = path.stat()
-    fields = {"format": FORMAT, "checksum": file.checksum, "size": stat.st_size, "modified": stat.st_mtime_ns}
-    return json.dumps(fields).encode()

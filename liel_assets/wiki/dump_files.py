@@ -72,7 +72,7 @@ def _dump_in_folder(folder: Path) -> DumpFiles:
         _require_one("dumps", [(bool(export.name.series), export) for export in exports])
         exports = _choose_series(exports)
     _refuse_repeated_pages(exports)
-    return _with_side_files(exports, files, alone=True)
+    return _with_side_files(exports, files, only_wiki=True)
 
 
 def _dump_in_file(path: Path) -> DumpFiles:
@@ -82,9 +82,9 @@ def _dump_in_file(path: Path) -> DumpFiles:
     files = _dump_files_in(path.parent)
     if not files["page_props"] and not files["siteinfo"]:
         return DumpFiles((path,))
-    others = [other for other in files["pages"] if parse_name(other.name).stem != name.stem]
     export = _identify(path) or _Export(path, name, name.wiki)
-    return _with_side_files([export], files, alone=not any(map(_identify, others)))
+    neighbours = filter(None, map(_identify, files["pages"]))
+    return _with_side_files([export], files, only_wiki=all(other.wiki == export.wiki for other in neighbours))
 
 
 def _dump_files_in(folder: Path) -> dict[Role, list[Path]]:
@@ -151,13 +151,15 @@ def _refuse(what: str, one: Path, other: Path) -> NoReturn:
     )
 
 
-def _with_side_files(exports: Sequence[_Export], files: dict[Role, list[Path]], *, alone: bool) -> DumpFiles:
-    """Add the side files. One that names no wiki is trusted only if the dump is `alone` in its folder."""
+def _with_side_files(
+    exports: Sequence[_Export], files: dict[Role, list[Path]], *, only_wiki: bool
+) -> DumpFiles:
+    """Add the side files. One that names no wiki is trusted if its folder has no other wiki's exports."""
     wiki = next((export.wiki for export in exports if export.wiki), None)
     date = next((export.name.date for export in exports if export.name.date), None)
 
     def belongs(name: DumpName) -> bool:
-        same_wiki = name.wiki == wiki if name.wiki else alone
+        same_wiki = name.wiki == wiki if name.wiki else only_wiki
         return same_wiki and (name.date is None or date is None or name.date == date)
 
     def side_file(role: Role) -> Path | None:

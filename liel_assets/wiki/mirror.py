@@ -32,6 +32,10 @@ class Hiccup(Exception):
     """A failure that may pass if the request is made again."""
 
 
+class Throttled(Hiccup):
+    """The server wants fewer requests or connections."""
+
+
 class NotFound(LielError):
     """The server has no such file."""
 
@@ -65,7 +69,7 @@ class Mirror:
         def read() -> str:
             body = bytearray()
             with self.open(path) as response:
-                for chunk in response.iter_raw():
+                for chunk in response.iter_bytes():
                     body += chunk
                     if len(body) > LARGEST_TEXT:
                         raise LielError(f"{self.base}/{path} is too large for a listing. Try another mirror.")
@@ -90,6 +94,7 @@ class Mirror:
     @contextmanager
     def open(self, path: str, *, method: str = "GET", start: int = 0) -> Iterator[httpx.Response]:
         """One request, from byte `start` on. The status is 200, or with `start` also 206 or 416."""
+        self._wait(self._quiet_until - time.monotonic())
         url = httpx.URL(f"{self.base}/{path}")
         headers = {"Range": f"bytes={start}-"} if start else {}
         for _ in range(MOST_REDIRECTS + 1):
@@ -107,10 +112,13 @@ class Mirror:
         """Call `attempt` until it works. Failures are forgiven whenever `advance()` has grown."""
         failures, reached = 0, advance()
         while True:
-            self._wait(self._quiet_until - time.monotonic())
             try:
                 return attempt()
-            except (Hiccup, httpx.TransportError) as error:
+            except httpx.InvalidURL as error:
+                raise LielError(
+                    f"{self.base}/{path} redirects to an invalid URL. Try another mirror."
+                ) from error
+            except (Hiccup, httpx.RequestError) as error:
                 if advance() > reached:
                     failures, reached = 0, advance()
                 cause = str(error).rstrip(".") or type(error).__name__
@@ -154,7 +162,7 @@ class Mirror:
                 "Try again then, or use a mirror."
             )
         self._quiet_until = max(self._quiet_until, time.monotonic() + wait)
-        return Hiccup(reply)
+        return Throttled(reply) if status == 429 else Hiccup(reply)
 
 
 def check_mirror(base: str) -> str:
