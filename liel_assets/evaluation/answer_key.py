@@ -1,0 +1,112 @@
+"""A dataset's gold links and a linker's titles in common terms: current titles, or ids in TAC's KB."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Protocol
+
+from liel_assets.errors import LielError
+from liel_assets.evaluation.formats.tac import read_kb
+from liel_assets.evaluation.gold import Dataset, Mention, plain_title, wiki_of
+from liel_assets.linking.linker import Linker
+from liel_assets.linking.results import Entity
+
+
+class AnswerKey(Protocol):
+    def gold(self, mention: Mention) -> tuple[str | None, bool]:
+        """The mention's label (None for NIL), and whether the linker can give that answer at all."""
+
+    def label(self, title: str) -> str | None:
+        """The label of one of the linker's titles; None where the dataset would call it NIL."""
+
+    def title(self, label: str) -> str:
+        """The linker's title for a label that it can give."""
+
+    def display(self, label: str) -> str:
+        """A label as a person reads it."""
+
+
+class TitleKey:
+    """Gold titles, which are years old, resolved to the KB's own."""
+
+    def __init__(self, linker: Linker) -> None:
+        self._linker = linker
+        self._resolved: dict[str, tuple[str, bool]] = {}
+
+    def gold(self, mention: Mention) -> tuple[str | None, bool]:
+        name = mention.entity
+        if name is None:
+            return None, True
+        if name not in self._resolved:
+            title = plain_title(name) if wiki_of(name) else name
+            entity = self._linker.entity_by_qid(name) if mention.by_qid else self._linker.entity(title)
+            self._resolved[name] = entity.title if entity else plain_title(name), _is_answer(entity)
+        return self._resolved[name]
+
+    def label(self, title: str) -> str:
+        return title
+
+    def title(self, label: str) -> str:
+        return label
+
+    def display(self, label: str) -> str:
+        return label
+
+
+class TacKey:
+    """TAC's reference KB, which lists English titles. Other languages reach it through Wikidata ids."""
+
+    def __init__(self, linker: Linker, english: Linker, kb: Sequence[Path]) -> None:
+        self._titles: dict[str, str] = {}
+        self._ids: dict[str, str] = {}
+        for id, old_title in read_kb(kb):
+            title = self._titles[id] = plain_title(old_title)
+            entity = local = english.entity(old_title)
+            if entity and english is not linker:
+                local = linker.entity_by_qid(entity.qid) if entity.qid else None
+            # Where articles have since been merged, the id of the one that kept its title wins.
+            if (
+                entity
+                and local
+                and _is_answer(local)
+                and (local.title not in self._ids or entity.title == title)
+            ):
+                self._ids[local.title] = id
+        self._reachable = {id: title for title, id in self._ids.items()}
+        if english is not linker and not self._ids:
+            raise LielError(
+                f"No entity of TAC's KB can be reached from {linker.lang} through Wikidata ids. "
+                f"Build both en and {linker.lang} from dumps that have their page_props file."
+            )
+
+    def gold(self, mention: Mention) -> tuple[str | None, bool]:
+        return mention.entity, mention.entity is None or mention.entity in self._reachable
+
+    def label(self, title: str) -> str | None:
+        return self._ids.get(title)
+
+    def title(self, label: str) -> str:
+        return self._reachable[label]
+
+    def display(self, label: str) -> str:
+        return f"{self._titles[label]} ({label})" if label in self._titles else label
+
+
+def answer_key(dataset: Dataset, linker: Linker, english: Linker | None = None) -> AnswerKey:
+    if dataset.tac_kb is None:
+        return TitleKey(linker)
+    if not dataset.tac_kb:
+        raise LielError(
+            f"{dataset.name}: TAC's gold links are ids in its reference KB. Put the KB's XML files, or a link "
+            "to their folder, in the dataset's folder, or pass them to `liel evaluate --tac-kb`."
+        )
+    english = linker if linker.lang == "en" else english
+    if english is None:
+        raise LielError(
+            f"{dataset.name}: TAC's KB is English, so {linker.lang} can reach it only through Wikidata ids and "
+            "the English KB. Run `liel build en` first."
+        )
+    return TacKey(linker, english, dataset.tac_kb)
+
+
+def _is_answer(entity: Entity | None) -> bool:
+    return entity is not None and not entity.is_disambiguation

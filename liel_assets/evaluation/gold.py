@@ -1,0 +1,93 @@
+"""Documents with gold links, whichever format they came in."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from html import unescape
+from pathlib import Path
+from urllib.parse import unquote
+
+from liel_assets.linking.documents import Span
+
+_WIKI_URL = re.compile(
+    r"https?://(?:([a-z-]+)\.)?(?:m\.)?(?:wikipedia\.org/wiki|dbpedia\.org/(?:resource|page))/"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    """A span and what it names: a title, a TAC KB id, or with `by_qid` a Wikidata id. None is NIL.
+
+    `stated` is the text that the file says the span holds, where it says so. `query` is TAC's id for the
+    mention. Only a system's output has `candidates`.
+    """
+
+    start: int
+    end: int
+    entity: str | None
+    cluster: str | None = None
+    stated: str | None = None
+    query: str | None = None
+    by_qid: bool = False
+    candidates: tuple[str, ...] = ()
+
+    @property
+    def span(self) -> Span:
+        return self.start, self.end
+
+    def lies_in(self, text: str) -> bool:
+        return 0 <= self.start < self.end <= len(text)
+
+    def is_broken(self, text: str) -> bool:
+        """Whether the span lies outside the text, or holds other words than the file states."""
+        if not self.lies_in(text):
+            return True
+        held = text[self.start : self.end]
+        return self.stated is not None and unescape(held).split() != unescape(self.stated).split()
+
+
+@dataclass(frozen=True, slots=True)
+class GoldDocument:
+    """`page` is the page id, where the text is that of a held-out article."""
+
+    id: str | None
+    text: str
+    mentions: tuple[Mention, ...]
+    page: int | None = None
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """`tac_kb` lists the files of TAC's reference KB, and is None unless the gold links are ids in it."""
+
+    name: str
+    documents: Sequence[GoldDocument]
+    notes: list[str] = field(default_factory=list)
+    wiki: str | None = None
+    tac_kb: Sequence[Path] | None = None
+
+    @property
+    def mentions(self) -> list[tuple[GoldDocument, Mention]]:
+        return [(document, mention) for document in self.documents for mention in document.mentions]
+
+
+def fit_line_ends(text: str, mentions: Sequence[Mention]) -> str:
+    """The text with the line ends that its offsets count.
+
+    Some benchmarks count CRLF as two characters. Others were written with LF and gained their CRs in a
+    checkout on Windows. Only the stated text of the spans tells the two apart.
+    """
+    readings = (text.replace("\r\n", "\n"), text)
+    return min(readings, key=lambda reading: sum(mention.is_broken(reading) for mention in mentions))
+
+
+def wiki_of(url: str) -> str | None:
+    """The language of a Wikipedia or DBpedia URL; None for any other."""
+    match = _WIKI_URL.match(url)
+    return match and (match[1] if match[1] not in (None, "www") else "en")
+
+
+def plain_title(name: str) -> str:
+    """A title or its URL in the form that Wikipedia shows, as far as that is known without a KB."""
+    title = " ".join(unquote(_WIKI_URL.sub("", name)).replace("_", " ").split())
+    return title[:1].upper() + title[1:]
