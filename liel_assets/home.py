@@ -1,8 +1,12 @@
 """Where things are in a home folder."""
 
 import os
+import re
 from dataclasses import dataclass
 from pathlib import Path
+
+LANGUAGE_CODE = re.compile(r"[a-z]{2,12}(-[a-z]{1,12}){0,2}")
+"""The shape of a Wikipedia's code, which also names folders."""
 
 
 def default_home() -> Path:
@@ -31,6 +35,14 @@ class Home:
     @property
     def downloads(self) -> Path:
         return self.root / "downloads"
+
+    @property
+    def report(self) -> Path:
+        return self.work / "liel" / "report" / "report.html"
+
+    @property
+    def locks(self) -> Path:
+        return self.work / ".locks"
 
     @property
     def run_history(self) -> Path:

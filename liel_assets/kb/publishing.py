@@ -68,7 +68,7 @@ def publish(
 
 def roll_back(home: Path, lang: str) -> tuple[Release, Release]:
     """Restore the previous release. Returns the release withdrawn and the one restored."""
-    folder = current_release(home, lang).path.parent
+    folder = (read_history(home, lang).releases or [current_release(home, lang)])[0].path.parent
     with FileLock(folder / ".lock"):
         history = read_history(home, lang)
         current, *older = history.releases
@@ -80,7 +80,8 @@ def roll_back(home: Path, lang: str) -> tuple[Release, Release]:
                 f"so {current.id} stays."
             )
         older[0].details()  # refuses a newer format
-        _write_history(folder, History(older, [*history.withdrawn, current.details()["origin"]]))
+        withdrawn = [*history.withdrawn, readable_details(current).get("origin", current.id)]
+        _write_history(folder, History(older, withdrawn, is_rolled_back=True))
     return current, older[0]
 
 
@@ -90,6 +91,13 @@ def readable_history(home: Path, lang: str) -> History:
         return read_history(home, lang)
     except DamagedRecordError:
         return History()
+
+
+def readable_details(release: Release | None) -> dict[str, Any]:
+    try:
+        return release.details() if release else {}
+    except DamagedRecordError:
+        return {}
 
 
 def _id_from_content(serial: int, *sources: Path) -> str:
@@ -114,7 +122,7 @@ def _assemble(
 
 def _write_history(folder: Path, history: History) -> None:
     releases = [{"id": release.id, "folder": release.path.name} for release in history.releases]
-    record = {"format": FORMAT, "releases": releases, "withdrawn": history.withdrawn}
+    record = {"format": FORMAT, **vars(history), "releases": releases}
     folders.write_atomically(folder / HISTORY_FILE, json.dumps(record, indent=1), durable=True)
 
 

@@ -1,20 +1,18 @@
 """Finding a language's published release. Standard library only: every `liel link` comes through here."""
 
 import json
-import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from liel_assets.errors import LielError
-from liel_assets.home import Home, default_home
+from liel_assets.home import LANGUAGE_CODE, Home, default_home
 
 __all__ = ["Release", "built_languages", "current_release", "default_home"]
 
 FORMAT = 1
 HISTORY_FILE = "current.json"
 DETAILS_FILE = "release.json"
-LANGUAGE_CODE = re.compile(r"[a-z]{2,12}(-[a-z]{1,12}){0,2}")
 
 
 @dataclass(frozen=True)
@@ -53,6 +51,7 @@ class History:
 
     releases: list[Release] = field(default_factory=list)
     withdrawn: list[str] = field(default_factory=list)
+    is_rolled_back: bool = False
 
 
 class DamagedRecordError(LielError):
@@ -79,7 +78,7 @@ def read_history(home: Path, lang: str) -> History:
         return History()
     record = _read_record(folder / HISTORY_FILE, lang)
     releases = [Release(entry["id"], lang, folder / entry["folder"]) for entry in record["releases"]]
-    return History(releases, record["withdrawn"])
+    return History(releases, record["withdrawn"], record.get("is_rolled_back", False))
 
 
 def built_languages(home: Path) -> list[str]:

@@ -1,0 +1,194 @@
+"""`liel build`"""
+
+import gc
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from liel_assets import config_values
+from liel_assets.cli.options import home_option, json_option
+from liel_assets.config import Config, load_config, read_value
+from liel_assets.config_editing import Changes, record
+from liel_assets.defs.locks import hold_languages
+from liel_assets.errors import LielError
+from liel_assets.home import Home
+from liel_assets.wiki.dump_files import find_dump_files
+
+if TYPE_CHECKING:
+    from liel_assets.defs.running import Summary
+
+_READS_THE_SOURCE = ("release", "pages", "page_props", "entities")
+
+
+@click.command()
+@click.argument("langs", metavar="[LANG]...", nargs=-1)
+@click.option(
+    "--dump", "dumps", metavar="LANG=PATH", multiple=True, help="Use a local export or folder of parts."
+)
+@click.option("--download", is_flag=True, help="Go back to downloading from Wikimedia.")
+@click.option("--mirror", metavar="URL", help="Download from this mirror of Wikimedia's dumps.")
+@click.option("--partial", is_flag=True, help="These dumps are excerpts: every link target is an entity.")
+@click.option(
+    "--kb-only", is_flag=True, help="Skip training and evaluation; publish with the weights in use."
+)
+@click.option("--study", is_flag=True, help="Add the costly transfer table and ablation to the report.")
+@click.option("--force", is_flag=True, help="Rebuild even what is up to date.")
+@click.option("--accept-drop", is_flag=True, help="Publish even if size or accuracy has collapsed.")
+@click.option("--republish", is_flag=True, help="Publish a release that was rolled back.")
+@json_option
+@home_option
+def command(
+    langs: Sequence[str],
+    dumps: Sequence[str],
+    download: bool,
+    mirror: str | None,
+    partial: bool,
+    kb_only: bool,
+    study: bool,
+    as_json: bool,
+    home: Path,
+    **flags: bool,
+) -> None:
+    """Bring languages up to date: by default, all that liel.toml lists.
+
+    New languages and sources are recorded in liel.toml. A new language is downloaded unless --dump names it.
+    """
+    if kb_only and study:
+        raise click.UsageError("--study needs the training that --kb-only skips. Use one or the other.")
+    place = Home(home.absolute())
+    changes = _changes(place, langs, dumps, download, mirror, partial)
+
+    with hold_languages(place, changes, say):
+        edit = record(place, changes)
+        try:
+            config = load_config(place)
+            summary = build(config, list(changes), [flag for flag in flags if flags[flag]], kb_only, study)
+        except LielError:
+            edit.undo(changes)
+            raise
+        edit.undo(_with_bad_sources(summary))
+    if as_json:
+        assets = [asdict(asset) for asset in summary.assets]
+        failures = [{"key": failure.key, "error": failure.reason} for failure in summary.failures]
+        click.echo(json.dumps({"assets": assets, **({"failures": failures} if failures else {})}))
+    elif not summary.failures:
+        _print_result(config, list(changes), summary)
+    raise_failures(summary)
+
+
+def say(message: str) -> None:
+    click.echo(message, err=True)
+
+
+def build(
+    config: Config,
+    langs: Sequence[str],
+    flags: Sequence[str] = (),
+    kb_only: bool = False,
+    study: bool = False,
+) -> "Summary":
+    for lang in langs:
+        say(f"{lang}: building from {config.languages[lang].describe_source()}")
+    if config.train_on not in (*config.languages, Config.train_on):
+        say(f"train_on is {config.train_on}, which is not one of the languages, so nothing is trained.")
+    with _long_lived_objects():
+        from liel_assets.defs.graph import select
+        from liel_assets.defs.running import materialise
+    return materialise(config, select(config, langs, kb_only=kb_only, study=study), flags, say)
+
+
+@contextmanager
+def _long_lived_objects() -> Iterator[None]:
+    """Keep the garbage collector away from what is made here, which saves a third of importing Dagster."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+def raise_failures(summary: "Summary") -> None:
+    lines = [
+        f"{failure.key} {'was refused' if failure.is_refusal else 'failed'}: {failure.reason}"
+        for failure in summary.failures
+    ]
+    if lines:
+        raise LielError("\n".join(lines))
+
+
+def _changes(
+    home: Home, langs: Sequence[str], dumps: Sequence[str], download: bool, mirror: str | None, partial: bool
+) -> Changes:
+    """What the options ask of liel.toml, for each language to build."""
+    local = _read_dumps(home, dumps)
+    chosen = [*map(_read_code, langs), *local] or _configured_languages(home)
+    if mirror is not None:
+        read_value("--mirror", config_values.web_address, mirror)
+    if (download or mirror) and local.keys() >= set(chosen):
+        raise click.UsageError("--dump and a download are two sources for the same language. Give one.")
+
+    def source(lang: str) -> dict[str, Any]:
+        if lang in local:
+            return {"dump": local[lang], "partial": partial or None}
+        is_excerpt = partial and not local
+        if download or mirror:
+            return {"dump": None, "mirror": mirror, "partial": is_excerpt or None}
+        return {"partial": True} if is_excerpt else {}
+
+    return {lang: source(lang) for lang in chosen}
+
+
+def _read_code(code: str) -> str:
+    return read_value("A language", config_values.language_code, code.strip().lower())
+
+
+def _read_dumps(home: Home, dumps: Sequence[str]) -> dict[str, str]:
+    """Each language's path for liel.toml: relative if inside the home, so that the home can move."""
+    found: dict[str, str] = {}
+    for option in dumps:
+        code, _, name = option.partition("=")
+        if not name:
+            raise click.UsageError(f"--dump takes LANG=PATH, such as es=eswiki.xml.bz2, not {option!r}.")
+        if (lang := _read_code(code)) in found:
+            raise click.UsageError(f"--dump names {lang} twice. Put its parts in one folder and give that.")
+        find_dump_files(name)
+        path = Path(name).expanduser().absolute()
+        path = path.parent.resolve() / path.name  # a link to the latest dump stays a link
+        root = home.root.resolve()
+        found[lang] = (path.relative_to(root) if path.is_relative_to(root) else path).as_posix()
+    return found
+
+
+def _configured_languages(home: Home) -> list[str]:
+    langs = list(load_config(home).languages) if home.config_file.exists() else []
+    if not langs:
+        raise LielError(
+            f"{home.config_file} lists no language yet. Name one, as in `liel build es`, or try `liel demo`."
+        )
+    return langs
+
+
+def _with_bad_sources(summary: "Summary") -> set[str]:
+    """The languages whose source would fail every later build. A broken download or a full disk would not."""
+    return {
+        failure.key.partition("/")[0]
+        for failure in summary.failures
+        if failure.is_refusal or (failure.is_bad_input and failure.key.partition("/")[2] in _READS_THE_SOURCE)
+    }
+
+
+def _print_result(config: Config, langs: Sequence[str], summary: "Summary") -> None:
+    from liel_assets.kb.release import current_release
+
+    status = {asset.key: asset.status for asset in summary.assets}
+    for lang in langs:
+        state = "published" if status[f"{lang}/publish"] == "built" else "unchanged at"
+        click.echo(f"{lang}: {state} release {current_release(config.home.root, lang).id}")
+    if "liel/report" in status:
+        click.echo(f"Report: {config.home.report}")

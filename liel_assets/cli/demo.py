@@ -1,0 +1,56 @@
+"""`liel demo`"""
+
+from pathlib import Path
+
+import click
+
+from liel_assets import sample
+from liel_assets.cli.build import build, raise_failures
+from liel_assets.cli.options import home_option
+from liel_assets.config import load_config
+from liel_assets.defs.demo import prepare_demo
+from liel_assets.defs.guard import Outputs
+from liel_assets.home import Home
+
+
+@click.command()
+@home_option
+def command(home: Path) -> None:
+    """Build the bundled sample in English, Spanish and Chinese, offline, and try it."""
+    demo = prepare_demo(Home(home.absolute()))
+    raise_failures(build(load_config(demo), sample.LANGUAGES))
+    _print_scores(demo)
+    for lang in sample.LANGUAGES:
+        _print_examples(demo, lang)
+    option = f"--home {Home(home).demo.root}"
+    click.echo(f"\nReport: {demo.report}\n\nNext:")
+    click.echo(f'  echo "{sample.EXAMPLES["en"][0].text}" | liel link --lang en {option}')
+    click.echo(f"  liel serve {option}\n  liel ui {option}\n  liel build es    # the real Spanish Wikipedia")
+
+
+def _print_scores(demo: Home) -> None:
+    from liel_assets.linking.linker import MODELS
+
+    click.echo("\nIn-KB accuracy on held-out pages of the sample, which is tiny and model-written:\n")
+    click.echo("    " + "  ".join(f"{heading:>8}" for heading in ("mentions", *MODELS)))
+    for lang in sample.LANGUAGES:
+        manifest = Outputs(demo).manifest(f"{lang}/evaluation")
+        facts = manifest.facts if manifest else {}
+        scores = {model: facts.get(f"{model}/in_kb_accuracy") for model in MODELS}
+        cells = [
+            ("-" if score is None else f"{score:.1%}").rjust(max(8, len(model)))
+            for model, score in scores.items()
+        ]
+        click.echo(f"{lang}  {facts.get('rows', 0):>8}  {'  '.join(cells)}")
+
+
+def _print_examples(demo: Home, lang: str) -> None:
+    from liel_assets import Linker
+
+    linker = Linker.open(lang, home=demo.root)
+    click.echo()
+    for example in sample.EXAMPLES[lang]:
+        start = example.text.index(example.name)
+        (link,) = linker.link(example.text, spans=[(start, start + len(example.name))])
+        click.echo(f"{lang}  {example.text}")
+        click.echo(f"      {example.name} → {click.style(link.title or 'NIL', bold=True)} ({link.score:.2f})")

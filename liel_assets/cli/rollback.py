@@ -1,0 +1,22 @@
+"""`liel rollback`"""
+
+from pathlib import Path
+
+import click
+
+from liel_assets.cli.options import home_option
+from liel_assets.kb.publishing import roll_back
+
+
+@click.command()
+@click.argument("lang")
+@home_option
+def command(lang: str, home: Path) -> None:
+    """Restore a language's previous release."""
+    withdrawn, restored = roll_back(home, lang)
+    click.echo(f"{lang}: restored release {restored.id}")
+    click.echo(
+        f"Builds will not publish {withdrawn.id} again until the dump or the settings change, "
+        f"or you run `liel build {lang} --republish`.",
+        err=True,
+    )

@@ -1,0 +1,92 @@
+"""`liel status`"""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import click
+
+from liel_assets.cli.options import home_option, json_option
+from liel_assets.config import Language, load_config
+from liel_assets.home import Home
+from liel_assets.kb.folders import damaged_files
+from liel_assets.kb.release import DamagedRecordError, built_languages, read_history
+
+
+@click.command()
+@json_option
+@home_option
+def command(as_json: bool, home: Path) -> None:
+    """Show what is built, and from what."""
+    place = Home(home.absolute())
+    configured = load_config(place).languages if place.config_file.exists() else {}
+    langs = dict.fromkeys([*configured, *built_languages(place.root)])
+    status = {lang: _describe(place, lang, configured.get(lang)) for lang in langs}
+    if as_json:
+        click.echo(json.dumps(status, indent=2))
+        return
+    for lang, state in status.items():
+        click.echo("\n".join(_lines(lang, state)))
+    if not status:
+        click.echo(f"Nothing is built in {home}. Run `liel build LANG`, or `liel demo` for the sample.")
+    if built_languages(place.demo.root):
+        click.echo(f"The sample has its own home: add `--home {Home(home).demo.root}`.")
+    if place.report.exists():
+        click.echo(f"Report: {place.report}")
+
+
+def _describe(home: Home, lang: str, language: Language | None) -> dict[str, Any]:
+    state = {"release": None, "database": None, "configured_source": language and language.describe_source()}
+    try:
+        return state | _describe_release(home, lang)
+    except DamagedRecordError:
+        return state | {"damaged": ["its record"]}
+
+
+def _describe_release(home: Home, lang: str) -> dict[str, Any]:
+    from liel_assets.linking.weights import describe_weights
+
+    history = read_history(home.root, lang)
+    if not history.releases:
+        return {}
+    release, *older = history.releases
+    details, damaged = release.details(), damaged_files(release.path)
+    figures = details.get("figures", {})
+    return {
+        "release": release.id,
+        "database": str(release.database),
+        "published": details["published"],
+        "source": details.get("source"),
+        "partial": details.get("partial", False),
+        "entities": figures.get("entities", {}).get("rows"),
+        "articles": figures.get("entities", {}).get("articles"),
+        "skipped_pages": figures.get("pages", {}).get("skipped_pages"),
+        "resolved_share": figures.get("links", {}).get("resolved_share"),
+        "weights": {} if damaged else describe_weights(release.models),
+        "previous": [release.id for release in older],
+        "rolled_back": history.is_rolled_back,
+        "damaged": damaged,
+    }
+
+
+def _lines(lang: str, state: dict[str, Any]) -> list[str]:
+    if state.get("damaged"):
+        return [
+            f"{lang}: damaged ({state['damaged'][0]}). Run `liel build {lang}` or `liel rollback {lang}`."
+        ]
+    if not state["release"]:
+        return [f"{lang}: not built. `liel build {lang}` builds it from {state['configured_source']}."]
+    rows = [("source", f"{state['source']}{' (an excerpt)' if state['partial'] else ''}")] * bool(
+        state["source"]
+    )
+    if state["entities"] is not None:
+        rows.append(("entities", f"{state['entities']:,}, of which {state['articles']:,} are articles"))
+        rows.append(("links", f"{state['resolved_share']:.0%} resolve"))
+    if state["skipped_pages"]:
+        rows.append(("skipped", f"{state['skipped_pages']:,} malformed pages"))
+    rows.append(("database", state["database"]))
+    rows += [("weights", f"{model}: {origin}") for model, origin in state["weights"].items()]
+    rows += [("previous", release) for release in state["previous"]]
+    rolled_back = ", restored by a rollback" if state["rolled_back"] else ""
+    heading = f"{lang}: release {state['release']}, published {state['published']}{rolled_back}"
+    return [heading, *(f"  {name:<9} {value}" for name, value in rows)]

@@ -1,0 +1,32 @@
+"""`liel ui`"""
+
+import os
+import sys
+from pathlib import Path
+
+import click
+
+from liel_assets.cli.options import home_option
+from liel_assets.config import load_config
+from liel_assets.home import Home
+
+
+@click.command()
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option("--port", type=click.IntRange(1, 65535), default=3000, show_default=True)
+@home_option
+def command(host: str, port: int, home: Path) -> None:
+    """Run the Dagster UI and scheduler on this home. Without a liel.toml they show the sample."""
+    from liel_assets.defs.instance import dagster_home, shown_home
+
+    place = Home(home.absolute())
+    if place.config_file.exists():
+        load_config(place)  # a mistake in it is easier to read here than in the UI
+    environment = os.environ | {
+        "LIEL_HOME": str(place.root),
+        "DAGSTER_HOME": str(dagster_home(shown_home(place))),
+        "DAGSTER_DISABLE_TELEMETRY": "1",
+    }
+    workspace = Path(__file__).parents[1] / "defs" / "workspace.yaml"
+    options = ["--workspace", str(workspace), "--host", host, "--port", str(port)]
+    os.execve(sys.executable, [sys.executable, "-m", "dagster", "dev", *options], environment)

@@ -1,0 +1,21 @@
+"""The code location of `liel ui`, `dagster dev` and `dg dev`, for the home in LIEL_HOME, else ./data."""
+
+import dagster as dg
+
+from liel_assets.config import load_config
+from liel_assets.defs.demo import prepare_demo
+from liel_assets.defs.executor import define_executor
+from liel_assets.defs.naming import Names
+from liel_assets.defs.project import define_project
+from liel_assets.home import Home, default_home
+
+
+def load_definitions(home: Home) -> dg.Definitions:
+    """A home without liel.toml shows the sample, so that "Materialize all" never starts a huge download."""
+    is_sample = not home.config_file.exists()
+    config = load_config(prepare_demo(home) if is_sample else home)
+    project = define_project(config, Names(), is_sample=is_sample)
+    return dg.Definitions.merge(project, dg.Definitions(executor=define_executor(config)))
+
+
+defs = load_definitions(Home(default_home().absolute()))

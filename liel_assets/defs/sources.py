@@ -1,0 +1,143 @@
+"""The `release` and `dump` assets: which dump a language is built from, and getting its files."""
+
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from liel_assets.config import Config, Language
+from liel_assets.defs.fingerprints import fingerprint
+from liel_assets.defs.guard import Outputs, Recipe, digest
+from liel_assets.defs.nodes import Guarded, Node, Outcome, Run, Work
+from liel_assets.errors import LielError
+from liel_assets.kb.folders import write_atomically
+from liel_assets.steps import Facts
+from liel_assets.wiki.dump_files import DumpFiles, find_dump_files
+
+if TYPE_CHECKING:  # a local build does without the HTTP library
+    from liel_assets.wiki.releases import RemoteRelease
+
+_DOWNLOAD_RECORD = "liel-download.json"
+
+
+@dataclass(frozen=True)
+class Source:
+    """One dump. `version` depends on its content alone; `remote` is a `RemoteRelease` as JSON."""
+
+    version: str
+    label: str
+    parts: int
+    size: int
+    mirror: str | None = None
+    remote: str | None = None
+
+    def remote_release(self) -> "RemoteRelease | None":
+        if self.remote is None:
+            return None
+        from liel_assets.wiki.releases import RemoteRelease
+
+        return RemoteRelease.from_json(self.remote)
+
+
+def recorded_source(outputs: Outputs, lang: str) -> Source | None:
+    manifest = outputs.manifest(f"{lang}/release")
+    return Source(**manifest.recipe.settings) if manifest else None
+
+
+def every_file(files: DumpFiles) -> list[Path]:
+    return [path for path in (*files.parts, files.page_props, files.siteinfo) if path]
+
+
+def local_source(dump: Path) -> Source:
+    files = find_dump_files(dump)
+    paths = every_file(files)
+    version = digest([fingerprint(path) for path in paths])
+    return Source(version, str(dump), len(files.parts), sum(path.stat().st_size for path in paths))
+
+
+def _remote_source(language: Language, last: Source | None) -> Source:
+    from liel_assets.wiki.releases import find_release
+
+    # A pinned release never changes, and must keep building after the server has dropped it.
+    wanted = (language.mirror, language.source, language.date)
+    if last and (known := last.remote_release()) and (last.mirror, known.source, known.date) == wanted:
+        return last
+    found = find_release(language.code, source=language.source, mirror=language.mirror, date=language.date)
+    parts = sum(file.role == "pages" for file in found.files)
+    label = f"release {found.date} from {found.mirror}"
+    return Source(found.fingerprint[:16], label, parts, found.size, language.mirror, found.to_json())
+
+
+def release_node(language: Language) -> Node:
+    key = f"{language.code}/release"
+
+    def update(run: Run) -> Outcome:
+        if language.dump:
+            source = local_source(language.dump)
+        else:
+            source = _remote_source(language, recorded_source(run.outputs, language.code))
+        facts: Facts = {"rows": source.parts, "source": source.label, "bytes": source.size}
+        return Outcome.of(
+            *run.outputs.update(
+                key,
+                Recipe("", asdict(source)),
+                lambda out: facts,
+                run.progress,
+                force=run.force,
+                version=lambda out: source.version,
+            )
+        )
+
+    return Node(key, "The dump to build from: the newest complete release, or local files.", update)
+
+
+def dump_node(language: Language) -> Node:
+    def build(work: Work) -> Facts:
+        files = dump_files(work.run, language, recheck=work.run.force)
+        return {"rows": len(files.parts), "files": ", ".join(path.name for path in every_file(files))}
+
+    guarded = Guarded(f"{language.code}/dump", build, (), (f"{language.code}/release",))
+    return guarded.node("The dump's files, downloaded and verified, or read where they are.")
+
+
+def dump_files(run: Run, language: Language, *, recheck: bool = False) -> DumpFiles:
+    """The files of the recorded release. Any that were deleted since their download are fetched again."""
+    source = recorded_source(run.outputs, language.code)
+    if source and (release := source.remote_release()):
+        from liel_assets.wiki.download import download_release
+
+        folder = download_folder(run.config, release)
+        folder.mkdir(parents=True, exist_ok=True)
+        write_atomically(folder / _DOWNLOAD_RECORD, release.to_json())
+        return download_release(release, folder, run.progress, recheck=recheck)
+    if not (source and language.dump and local_source(language.dump).version == source.version):
+        raise LielError(f"The dump has changed since {language.code}/release was materialised. Build again.")
+    return find_dump_files(language.dump)
+
+
+def download_folder(config: Config, release: "RemoteRelease") -> Path:
+    return config.home.downloads / release.lang / f"{release.date}-{release.source}"
+
+
+def prune_downloads(config: Config, lang: str, in_use: set[str]) -> None:
+    """Delete the files that liel downloaded for older releases, except in the folders named `in_use`.
+
+    The newest download stays, and so does one that liel.toml names as a local dump.
+    """
+    older = sorted((config.home.downloads / lang).glob(f"*/{_DOWNLOAD_RECORD}"))[:-1]
+    dumps = [language.dump.resolve() for language in config.languages.values() if language.dump]
+    for record in older:
+        folder = record.parent.resolve()
+        if folder.name not in in_use and not any(dump.is_relative_to(folder) for dump in dumps):
+            _delete_download(record)
+
+
+def _delete_download(record: Path) -> None:
+    from liel_assets.wiki.releases import RemoteRelease
+
+    with suppress(LielError, OSError):  # what cannot be accounted for stays
+        names = [file.name for file in RemoteRelease.from_json(record.read_text()).files]
+        made = [form.format(name) for name in names for form in ("{}", "{}.part", ".{}.verified")]
+        for name in (*made, ".lock", record.name):
+            (record.parent / name).unlink(missing_ok=True)
+        record.parent.rmdir()
