@@ -96,13 +96,13 @@ def answer_key(dataset: Dataset, linker: Linker, english: Linker | None = None) 
         return TitleKey(linker)
     if not dataset.tac_kb:
         raise LielError(
-            f"{dataset.name}: TAC's gold links are ids in its reference KB. Put the KB's XML files, or a link "
+            f"{dataset.name}: TAC's gold links are ids in its reference KB. Put its XML files, or a link "
             "to their folder, in the dataset's folder, or pass them to `liel evaluate --tac-kb`."
         )
     english = linker if linker.lang == "en" else english
     if english is None:
         raise LielError(
-            f"{dataset.name}: TAC's KB is English, so {linker.lang} can reach it only through Wikidata ids and "
+            f"{dataset.name}: TAC's KB is English, so {linker.lang} reaches it only through Wikidata ids and "
             "the English KB. Run `liel build en` first."
         )
     return TacKey(linker, english, dataset.tac_kb)

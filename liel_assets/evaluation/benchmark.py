@@ -42,7 +42,7 @@ class Benchmark:
     def link(self, linker: Linker, *, ranking_only: bool = False) -> list[Outcome]:
         """An outcome for each gold mention, in order. A span outside its text gets no answer.
 
-        `ranking_only` is quicker, and enough for accuracy: it skips NIL clusters and all but the best candidate.
+        `ranking_only` is enough for accuracy, and quicker: no NIL clusters, and only the best candidate.
         """
         top = 1 if ranking_only and not self.is_tac else ALL_CANDIDATES
         outcomes: list[list[Outcome]] = []

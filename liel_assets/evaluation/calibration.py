@@ -11,7 +11,7 @@ BINS = 10
 
 
 class Bin(TypedDict):
-    """The answers whose scores fall in one tenth of the range: how many, their mean score, how often right."""
+    """The answers whose scores fall in one tenth of the range: their number, mean score and accuracy."""
 
     count: int
     score: float

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from liel_assets.errors import LielError
 from liel_assets.evaluation.formats import aida, jsonl, ratinov, tac, wned
-from liel_assets.evaluation.formats.files import files_under, read_head
+from liel_assets.evaluation.formats.files import files_under, is_raw_text_folder, read_head
 from liel_assets.evaluation.gold import Dataset
 
 # In order of trial.
 _SIGNATURES = {
-    "jsonl": r"\A\[?\s*\{",
+    "jsonl": r'\A\[?\s*\{\s*"',
     "aida": r"(?m)(?:^|\r)\"?-DOCSTART-",
     "ratinov": r"<ReferenceProblem>",
     "tac": r"<kbpentlink\b",
@@ -60,7 +60,8 @@ def _read_file(path: Path, name: str) -> list[Dataset]:
 
 
 def _read_folder(folder: Path, name: str) -> list[Dataset]:
-    formats = {path: format for path in files_under(folder) if (format := recognise(path))}
+    paths = (path for path in files_under(folder) if not is_raw_text_folder(path.parent))
+    formats = {path: format for path in paths if (format := recognise(path))}
     # Ratinov's problems are a file a document, so their folder is the dataset.
     found = {path.parent if format == "ratinov" else path: format for path, format in formats.items()}
     if not found:

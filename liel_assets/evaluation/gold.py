@@ -43,7 +43,7 @@ class Mention:
         if not self.lies_in(text):
             return True
         held = text[self.start : self.end]
-        return self.stated is not None and unescape(held).split() != unescape(self.stated).split()
+        return self.stated is not None and _spelling(held) != _spelling(self.stated)
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,6 +69,11 @@ class Dataset:
     @property
     def mentions(self) -> list[tuple[GoldDocument, Mention]]:
         return [(document, mention) for document in self.documents for mention in document.mentions]
+
+
+def _spelling(text: str) -> str:
+    """Files state a mention on one line, and with or without the text's own XML escapes."""
+    return re.sub(r"\s+", " ", unescape(text))
 
 
 def fit_line_ends(text: str, mentions: Sequence[Mention]) -> str:

@@ -103,7 +103,7 @@ class MentionTallies:
     def b_cubed(self, unscored: Iterable[tuple[str | None, str | None]] = ()) -> Tallies:
         """B³ and B³+, as NIST's scorer computes them; `in_kb_` is its focus on gold entities.
 
-        `unscored` has the (entity, cluster) of answers to mentions outside the gold, which still enlarge their
+        `unscored` has the (entity, cluster) of answers outside the gold, which still enlarge their
         clusters. Each mention's credit is fixed by the whole collection, before any resampling.
         """
         outcomes = self._outcomes

@@ -27,7 +27,7 @@ def run_models(
     detect: Collection[str] = (),
     lower_cased: bool = False,
 ) -> Iterator[ModelRun]:
-    """Score each linker, and test the later ones against the first. `detect` names those to run end to end."""
+    """Score each linker, and test the later ones against the first. `detect` names those run end to end."""
     baseline: tuple[str, Tallies] | None = None
     for linker in linkers:
         outcomes = benchmark.link(linker)

@@ -39,7 +39,7 @@ def compare(system: Tallies, baseline: Tallies) -> dict[str, Comparison]:
         difference = ours[name] - theirs[name]
         ours_swapped = value_of(system[name].sum(axis=0) + moved[name])
         theirs_swapped = value_of(baseline[name].sum(axis=0) - moved[name])
-        # Written as "not smaller" so that a swap that leaves the metric undefined counts against significance.
+        # "Not smaller", so that a swap that leaves the metric undefined counts against significance.
         as_large = ~(np.abs(ours_swapped - theirs_swapped) < abs(difference) - 1e-12)
         comparisons[name] = Comparison(
             difference=difference,

@@ -38,7 +38,7 @@ def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
 
 
 def read_head(path: Path) -> str:
-    """Enough of a file to recognise it. Dropping NULs lets UTF-16 reach the reader that can name the cause."""
+    """Enough of a file to recognise it. Dropping NULs lets UTF-16 reach a reader that names the cause."""
     with path.open("rb") as file:
         return file.read(8192).decode("ascii", errors="ignore").replace("\0", "").lstrip()
 
@@ -96,9 +96,13 @@ def files_under(folder: Path) -> list[Path]:
     return sorted(path for path in files if path.is_file())
 
 
+def is_raw_text_folder(path: Path) -> bool:
+    return path.name.lower().startswith("rawtext") and path.is_dir()
+
+
 def raw_texts(beside: Path) -> dict[str, Path]:
     """The files of the `RawText*` folders beside a path, by name. A name in a benchmark reaches no others."""
-    folders = [each for each in sorted(beside.parent.iterdir()) if each.name.lower().startswith("rawtext")]
-    if not any(each.is_dir() for each in folders):
+    folders = [each for each in sorted(beside.parent.iterdir()) if is_raw_text_folder(each)]
+    if not folders:
         raise LielError(f"{beside}: its texts belong in a folder beside it whose name starts with RawText.")
-    return {path.name: path for folder in folders if folder.is_dir() for path in files_under(folder)}
+    return {path.name: path for folder in folders for path in files_under(folder)}

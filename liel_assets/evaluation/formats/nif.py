@@ -14,7 +14,7 @@ from liel_assets.evaluation.gold import Dataset, GoldDocument, Mention, fit_line
 
 NIF = Namespace("http://persistence.uni-leipzig.org/nlp2rdf/ontologies/nif-core#")
 IDENTITY = Namespace("http://www.w3.org/2005/11/its/rdf#").taIdentRef
-_STRUCTURE = {NIF.Context, NIF.Paragraph, NIF.Sentence, NIF.Word}
+STRUCTURE = {NIF.Context, NIF.Paragraph, NIF.Sentence, NIF.Word}
 _WIKIDATA = re.compile(r"https?://(?:www\.)?wikidata\.org/(?:entity|wiki)/(Q\d+)")
 
 # rdflib logs a traceback for each malformed number, which this reader reports in a sentence.
@@ -62,7 +62,7 @@ def _parse(path: Path) -> Graph:
 def _spans(graph: Graph) -> set[Node]:
     """Whatever has an identity, and the phrases left without one, which are NIL."""
     placed = graph.subjects(NIF.referenceContext)
-    phrases = {span for span in placed if _STRUCTURE.isdisjoint(graph.objects(span, RDF.type))}
+    phrases = {span for span in placed if STRUCTURE.isdisjoint(graph.objects(span, RDF.type))}
     return phrases | set(graph.subjects(IDENTITY))
 
 

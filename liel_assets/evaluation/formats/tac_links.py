@@ -1,25 +1,22 @@
 """TAC link files: a query a line, with its KB id or its NIL cluster."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from pathlib import Path
 
 from liel_assets.evaluation.formats.files import FormatError, numbered_lines
+from liel_assets.evaluation.metrics import Outcome
 
 _LINK = re.compile(r"NIL\S*|[A-Z]\S*\d\S*")
 _NUMBER = re.compile(r"\d*\.?\d+(E-?\d+)?")
 
 
-def is_nil(link: str) -> bool:
-    return link.startswith("NIL")
-
-
 def entity_and_cluster(link: str) -> tuple[str | None, str | None]:
-    return (None, link) if is_nil(link) else (link, None)
+    return (None, link) if link.startswith("NIL") else (link, None)
 
 
 def read_links(path: Path) -> dict[str, str]:
-    """Each query's link. As in NIST's scorer, ids are upper-cased and the most confident of several counts."""
+    """Each query's link. As in NIST's scorer, ids are upper-cased and the most confident one counts."""
     links: dict[str, tuple[float, str]] = {}
     for number, line in numbered_lines(path):
         columns = re.findall(r'[^\s,;|"]+', line.upper())
@@ -41,7 +38,11 @@ def read_links(path: Path) -> dict[str, str]:
     return {query: link for query, (_, link) in links.items()}
 
 
-def write_links(path: Path, links: Iterable[tuple[str, str, float]]) -> None:
-    """Write (query, link, confidence) rows as NIST's scorer reads them."""
-    rows = (f"{query}\t{link}\t{confidence:.4f}\n" for query, link, confidence in links)
+def write_links(path: Path, queries: Sequence[str], outcomes: Sequence[Outcome]) -> None:
+    """Write each query's link and confidence, as NIST's scorer reads them."""
+    numbers: dict[str | int, int] = {}
+    rows = []
+    for position, (query, outcome) in enumerate(zip(queries, outcomes, strict=True)):
+        link = outcome.answer or f"NIL{numbers.setdefault(outcome.cluster or position, len(numbers) + 1):04d}"
+        rows.append(f"{query}\t{link}\t{outcome.score:.4f}\n")
     path.write_text("".join(rows), encoding="utf-8", newline="\n")

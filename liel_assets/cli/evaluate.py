@@ -1,0 +1,154 @@
+"""`liel evaluate`"""
+
+import json
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
+
+import click
+
+from liel_assets.cli.options import home_option, json_option, lang_option
+from liel_assets.errors import LielError
+from liel_assets.kb.release import built_languages, current_release
+
+if TYPE_CHECKING:
+    from liel_assets.evaluation.benchmark import Benchmark
+    from liel_assets.evaluation.gold import Dataset
+    from liel_assets.linking.linker import Linker
+
+_TUNED = "bayes-weighted"
+_HEADING = (
+    "{name}: {documents:,} documents, {mentions:,} mentions ({nil_mentions:,} NIL), "
+    "{broken_spans:,} broken spans.\nThe KB lacks {missing_entities:,} gold entities. Their "
+    '{missing_mentions:,} mentions count as errors; "covered gold" leaves them out.'
+)
+
+
+@click.command("evaluate")
+@click.argument("paths", metavar="[DATASET]...", nargs=-1, type=click.Path(path_type=Path))
+@lang_option
+@click.option(
+    "--model",
+    "models",
+    multiple=True,
+    metavar="NAME",
+    help="Default: joint. Repeat it to test each later model against the first.",
+)
+@click.option("--detect", is_flag=True, help="Also find the mentions, and give end-to-end F1.")
+@click.option("--tac-kb", type=click.Path(exists=True, path_type=Path), help="The XML of TAC's reference KB.")
+@click.option(
+    "--write-links",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="A folder for a TAC link file of each TAC dataset and model.",
+)
+@click.option(
+    "--tune",
+    type=click.Path(path_type=Path),
+    metavar="DATASET",
+    help=f"Search the weights of {_TUNED} on this dataset, for this run only.",
+)
+@json_option
+@home_option
+def command(
+    paths: tuple[Path, ...],
+    lang: str,
+    models: tuple[str, ...],
+    detect: bool,
+    tac_kb: Path | None,
+    write_links: Path | None,
+    tune: Path | None,
+    as_json: bool,
+    home: Path,
+) -> None:
+    """Score models on benchmarks, or with no DATASET on the language's held-out pages.
+
+    A DATASET is a file or folder in JSON Lines, AIDA TSV, NIF Turtle, WNED or Ratinov XML, or TAC KBP format.
+    FILE#testb picks one of AIDA's splits.
+    """
+    from liel_assets.evaluation.benchmark import Benchmark
+    from liel_assets.evaluation.datasets import read_datasets
+    from liel_assets.evaluation.formats.files import files_under
+    from liel_assets.evaluation.formats.tac import kb_files
+    from liel_assets.evaluation.held_out import held_out_dataset
+    from liel_assets.evaluation.summary import DEFAULT_MODEL
+    from liel_assets.linking.linker import Linker
+
+    models = tuple(dict.fromkeys(models or [_TUNED if tune else DEFAULT_MODEL]))
+    if tune and _TUNED not in models:
+        raise click.UsageError(f"--tune needs --model {_TUNED}.")
+    release = current_release(home, lang)
+    linkers = {model: Linker(release.index, release.models, model, release.id) for model in models}
+
+    datasets = [dataset for path in paths for dataset in read_datasets(path)]
+    if not paths:
+        if (pages := held_out_dataset(release.held_out)) is None:
+            raise LielError(
+                f"{lang} has no held-out test pages: it is too small, or was built with --kb-only."
+            )
+        datasets = [pages]
+    if (tac_kb or write_links) and all(each.tac_kb is None for each in datasets):
+        raise click.UsageError("--tac-kb and --write-links need a TAC dataset.")
+
+    def benchmark_of(dataset: "Dataset") -> Benchmark:
+        english = None
+        if dataset.tac_kb is not None:
+            english = Linker.open("en", home) if "en" in built_languages(home) else None
+            if tac_kb:
+                dataset = replace(
+                    dataset, tac_kb=kb_files(files_under(tac_kb) if tac_kb.is_dir() else [tac_kb])
+                )
+        return Benchmark(dataset, linkers[models[0]], english)
+
+    if tune:
+        linkers[_TUNED] = _tuned(
+            release.index, release.id, [benchmark_of(each) for each in read_datasets(tune)]
+        )
+    for dataset in datasets:
+        _evaluate(benchmark_of(dataset), list(linkers.values()), detect, write_links, as_json)
+
+
+def _tuned(index: Path, release: str, benchmarks: Sequence["Benchmark"]) -> "Linker":
+    from liel_assets.linking.linker import Linker
+    from liel_assets.linking.weights import learnt_weights
+    from liel_assets.training.bayes import search_weights
+
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        search_weights(
+            index, [each for benchmark in benchmarks for each in benchmark.training_documents()], folder
+        )
+        if not (folder / f"{_TUNED}.json").exists():
+            raise LielError("The dataset given to --tune has too few mentions of entities in the KB.")
+        weights = ", ".join(f"{name} = {value:g}" for name, value in learnt_weights(folder, _TUNED).items())
+        click.echo(f"Tuned {_TUNED}: {weights}", err=True)
+        return Linker(index, folder, _TUNED, release)
+
+
+def _evaluate(
+    benchmark: "Benchmark", linkers: Sequence["Linker"], detect: bool, write_links: Path | None, as_json: bool
+) -> None:
+    from liel_assets.evaluation.formats import tac_links
+    from liel_assets.evaluation.models import notes_on, run_models
+    from liel_assets.evaluation.summary import as_table
+
+    name, counts, linker = benchmark.dataset.name, benchmark.counts(), benchmark.linker
+    notes = notes_on(benchmark)
+    if detect and benchmark.is_tac:
+        notes.append("TAC marks only its queries, so it has no end-to-end F1.")
+    for note in notes:
+        click.echo(f"{name}: {note}", err=True)
+    columns = {}
+    for run in run_models(benchmark, linkers, detect=[each.model for each in linkers] if detect else ()):
+        columns[run.model] = run.scores
+        if write_links and benchmark.is_tac:
+            write_links.mkdir(parents=True, exist_ok=True)
+            queries = [str(mention.query) for _, mention in benchmark.dataset.mentions]
+            tac_links.write_links(write_links / f"{name}.{run.model}.tab", queries, run.outcomes)
+        if as_json:
+            subject = {"dataset": name, "model": run.model, "lang": linker.lang, "release": linker.release}
+            click.echo(json.dumps(subject | counts | run.scores))
+    if not as_json:
+        click.echo(_HEADING.format(name=name, **counts))
+        click.echo(as_table(columns) + "\n")
