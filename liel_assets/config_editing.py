@@ -6,7 +6,7 @@ from typing import Any
 
 import tomlkit
 from filelock import FileLock
-from tomlkit.items import InlineTable, Table
+from tomlkit.items import InlineTable, Item, Table
 
 from liel_assets.config import FORMAT, parse_config, read_config_text
 from liel_assets.home import Home
@@ -106,7 +106,8 @@ def _set(table: Any, key: str, value: Any) -> None:
         if table.get(key) != value:
             table[key] = value
     elif key in table:
-        comment = table.item(key).trivia.comment if isinstance(table, Table) else ""
+        item = table.item(key) if isinstance(table, Table) else None
+        comment = item.trivia.comment if isinstance(item, Item) else ""
         del table[key]
         if comment:
             table.add(tomlkit.comment(comment.lstrip("# ")))

@@ -2,7 +2,6 @@
 
 import errno
 import logging
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -15,15 +14,14 @@ from liel_assets.defs.code_version import code_version
 from liel_assets.defs.graph import asset_graph
 from liel_assets.defs.metadata import describe_output
 from liel_assets.defs.naming import LANGUAGE_TAG, Names, flag_tag
-from liel_assets.defs.nodes import FLAGS, Node, Outcome, Run
+from liel_assets.defs.nodes import FLAGS, SHARED, Node, Outcome, Run
 from liel_assets.defs.pages import Pages
 from liel_assets.defs.releases import Publisher
 from liel_assets.defs.sources import dump_files
 from liel_assets.errors import LielError
 
 PROGRESS = logging.getLogger("liel.progress")
-"""Gets every message of the steps that run in this process. Dagster's log gets one every few seconds."""
-_LOG_SECONDS = 3.0
+"""Gets a copy of the messages that steps send to Dagster's log, for the command line."""
 BAD_INPUT = "bad_input"
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
@@ -51,6 +49,13 @@ class AssetFactory:
             kinds={"sample"} if self.is_sample else None,
         )
 
+    def _tags(self, node: Node) -> dict[str, str]:
+        """On one machine, each language is finished before the next starts, the training language first."""
+        if self.config.celery_broker:
+            return {LANGUAGE_TAG: node.lang}
+        order = [self.config.train_on, *self.config.languages, SHARED]
+        return {LANGUAGE_TAG: node.lang, "dagster/priority": str(-order.index(node.lang))}
+
     def _asset(self, node: Node) -> dg.AssetsDefinition:
         spec = self._spec(node)
         checks = [
@@ -58,7 +63,7 @@ class AssetFactory:
         ]
 
         @dg.multi_asset(
-            name=self.names.op(node.key), specs=[spec], check_specs=checks, op_tags={LANGUAGE_TAG: node.lang}
+            name=self.names.op(node.key), specs=[spec], check_specs=checks, op_tags=self._tags(node)
         )
         def asset(context: dg.AssetExecutionContext) -> dg.MaterializeResult:
             with self._start(context, node) as run:
@@ -73,7 +78,7 @@ class AssetFactory:
 
     def _fanned_out_pages(self, node: Node) -> dg.AssetsDefinition:
         """`pages` with a step for each dump part, so that several workers can read the dump."""
-        spec, name, tags = self._spec(node), self.names.op(node.key), {LANGUAGE_TAG: node.lang}
+        spec, name, tags = self._spec(node), self.names.op(node.key), self._tags(node)
         after = {"after": dg.In(dg.Nothing)}
 
         def pages(run: Run) -> Pages:
@@ -114,14 +119,10 @@ class AssetFactory:
     @contextmanager
     def _start(self, context: dg.AssetExecutionContext | dg.OpExecutionContext, node: Node) -> Iterator[Run]:
         """A step's view of its run. liel.toml is read afresh, as a worker outlives many edits of it."""
-        logged = -_LOG_SECONDS
 
         def progress(message: str) -> None:
-            nonlocal logged
             PROGRESS.info("%s: %s", node.key, message)
-            if time.monotonic() - logged >= _LOG_SECONDS:
-                logged = time.monotonic()
-                context.log.info(message)
+            context.log.info(message)
 
         flags = {flag: context.run.tags.get(flag_tag(flag), "").lower() == "true" for flag in FLAGS}
         try:

@@ -12,7 +12,7 @@ from liel_assets.defs.evaluations import (
     study_node,
 )
 from liel_assets.defs.guard import content_version
-from liel_assets.defs.nodes import SHARED, Guarded, Node, Work
+from liel_assets.defs.nodes import SHARED, Guarded, Node, Work, occasionally
 from liel_assets.defs.pages import Pages, page_props_node
 from liel_assets.defs.releases import Publisher, publish_node
 from liel_assets.defs.sources import dump_node, release_node
@@ -66,7 +66,8 @@ def _step_node(language: Language, step: Step) -> Node:
 
     def build(work: Work) -> Facts:
         inputs = {name: work.inputs[key] for name, key in keys.items()}
-        return resolve_name(step.run)(Task(lang, work.out, inputs, language.settings, work.run.progress))
+        task = Task(lang, work.out, inputs, language.settings, occasionally(work.run.progress))
+        return resolve_name(step.run)(task)
 
     def settings() -> dict[str, object]:
         return {"run": step.run} | {name: getattr(language.settings, name) for name in step.settings}

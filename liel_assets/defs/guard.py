@@ -64,7 +64,7 @@ class Outputs:
 
     def version(self, key: str) -> str | None:
         manifest = self.manifest(key)
-        return manifest and manifest.version
+        return manifest.version if manifest else None
 
     def is_whole(self, key: str) -> bool:
         return self.manifest(key) is not None and not folders.damaged_files(self.folder(key))

@@ -1,5 +1,6 @@
 """An asset as plain Python: its place in the graph, and a function that brings it up to date."""
 
+import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,6 +16,19 @@ SHARED = "liel"
 """Stands for the language in the keys of assets that cover all languages."""
 
 FLAGS = ("force", "accept_drop", "republish")
+
+
+def occasionally(progress: Progress, seconds: float = 3.0) -> Progress:
+    """Passes on a message every few seconds, so a short step says nothing and a long one floods no log."""
+    last = time.monotonic()
+
+    def report(message: str) -> None:
+        nonlocal last
+        if time.monotonic() - last >= seconds:
+            last = time.monotonic()
+            progress(message)
+
+    return report
 
 
 @dataclass(frozen=True)

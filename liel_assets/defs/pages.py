@@ -7,7 +7,7 @@ from liel_assets.config import Language
 from liel_assets.defs.code_version import code_version
 from liel_assets.defs.fingerprints import fingerprint
 from liel_assets.defs.guard import Recipe, digest
-from liel_assets.defs.nodes import Guarded, Node, Run, Work
+from liel_assets.defs.nodes import Guarded, Node, Run, Work, occasionally
 from liel_assets.defs.sources import dump_files
 from liel_assets.errors import LielError
 from liel_assets.kb import folders
@@ -49,7 +49,9 @@ class Pages:
 
         def build(out: Path) -> Facts:
             run.progress(f"reading {place}, {part.name}")
-            return parse_part(lang, part, files.siteinfo, out, self.language.settings, run.progress)
+            return parse_part(
+                lang, part, files.siteinfo, out, self.language.settings, occasionally(run.progress)
+            )
 
         recipe = Recipe(code_version(_PARSER), self._settings())
         try:

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import dagster as dg
 from dagster._core.execution.api import execute_run_iterator
@@ -16,6 +17,7 @@ from liel_assets.config import Config, parse_config, read_config_text
 from liel_assets.defs.assets import BAD_INPUT, PROGRESS
 from liel_assets.defs.instance import dagster_home, open_instance
 from liel_assets.defs.naming import Names, flag_tag
+from liel_assets.defs.nodes import SHARED
 from liel_assets.defs.project import define_project
 from liel_assets.errors import LielError
 from liel_assets.home import Home
@@ -78,8 +80,9 @@ def _run(
 ) -> Iterator[dg.DagsterEvent]:
     names = Names()
     selection = {names.asset_key(key) for key in keys}
-    arguments = (str(config.home.root), names.job("all_with_study"))
-    job = dg.build_reconstructable_job(__name__, load_job.__name__, arguments)
+    name = names.job("all_with_study" if f"{SHARED}/study" in keys else "all")
+    arguments = {"home": str(config.home.root), "name": name}
+    job = dg.build_reconstructable_job(__name__, load_job.__name__, reconstructable_kwargs=arguments)
     job = job.get_subset(asset_selection=selection)
     run = instance.create_run_for_job(
         job.get_definition(),
@@ -116,7 +119,7 @@ class _Follower:
         self._started: dict[str, float] = {}
 
     def follow(self, event: dg.DagsterEvent) -> None:
-        key = self._keys.get((event.step_key or "").partition(".")[0], "liel")
+        key = self._keys.get((event.step_key or "").partition(".")[0], SHARED)
         if event.is_step_start:
             self._started.setdefault(key, time.perf_counter())
         elif event.is_step_materialization:
@@ -133,11 +136,14 @@ class _Follower:
             )
 
     def _materialised(self, key: str, materialisation: dg.AssetMaterialization) -> None:
-        facts = {name: value.value for name, value in materialisation.metadata.items()}
+        facts: dict[str, Any] = {name: value.value for name, value in materialisation.metadata.items()}
         seconds = round(time.perf_counter() - self._started[key], 2)
         self.summary.assets.append(Materialised(key, str(facts["status"]), seconds))
         if facts["status"] == "built":
-            result = facts.get("release") or f"{facts['dagster/row_count']:,} rows"
+            rows = facts["dagster/row_count"]
+            result = facts.get("release") or f"{rows:,} {'row' if rows == 1 else 'rows'}"
+            if "resolved_share" in facts:
+                result += f"; {facts['resolved_share']:.0%} of links resolve"
             self._say(f"{key}: built in {seconds:.1f} s, {result}")
         if facts.get("note") and (facts["status"] == "built" or "release" in facts):
             self._say(f"{key}: {facts['note']}")

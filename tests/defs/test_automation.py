@@ -1,0 +1,95 @@
+"""The schedule and the sensor, under the real Dagster daemon."""
+
+import subprocess
+import sys
+from contextlib import contextmanager
+
+import dagster as dg
+
+from liel_assets.defs import build_definitions
+from liel_assets.defs.instance import dagster_home
+from liel_assets.defs.locks import hold_languages
+from liel_assets.home import Home
+from liel_assets.kb.release import current_release
+from tests.defs.support import (
+    CHECKOUT,
+    build,
+    configure,
+    environment,
+    export,
+    has_article,
+    liel,
+    replace_dump,
+    running,
+    wait_for,
+)
+from tests.wikimedia_server import WikimediaServer
+
+WORKSPACE = ["-w", CHECKOUT / "workspace.yaml"]
+
+
+@contextmanager
+def daemon(home, kind, name):
+    """Turns one schedule or sensor on, and yields a function that waits for its first run to end."""
+    folder = str(dagster_home(Home(home)))
+    options = {"env": environment(home, DAGSTER_HOME=folder), "cwd": CHECKOUT}
+    subprocess.run([sys.executable, "-m", "dagster", kind, "start", name, *WORKSPACE], check=True, **options)
+    with (
+        running(["dagster-daemon", "run", *WORKSPACE], home.parent / "daemon.log", **options),
+        dg.DagsterInstance.from_config(folder) as instance,
+    ):
+
+        def finished():
+            runs = instance.get_runs(dg.RunsFilter(tags={f"dagster/{kind}_name": name}), ascending=True)
+            return runs and runs[0].is_finished and runs[0]
+
+        yield lambda: wait_for(finished, pause=1)
+
+
+def test_the_schedule_takes_a_new_release_keeps_a_rollback_and_survives_a_failing_language(home, tmp_path):
+    replace_dump(home, "zh", extra="新")
+    build(home, "zh", "--kb-only")
+    liel(home, "rollback", "zh")
+    kept = [current_release(home, lang) for lang in ("en", "zh")]
+    (home / "dumps/en.xml").write_text("<mediawiki")
+    (home / "liel.toml").write_text('cron = "* * * * *"\n' + (home / "liel.toml").read_text())
+    with WikimediaServer() as server:
+        server.add_dump("es", "20260101", [export("es", tmp_path, extra="Nuevo")])
+        configure(home, "es", dump=None, mirror=server.url)
+        with daemon(home, "schedule", "liel_refresh") as first_run:
+            assert first_run().status == dg.DagsterRunStatus.FAILURE
+    assert has_article(home, "es", "Nuevo")
+    assert [current_release(home, lang) for lang in ("en", "zh")] == kept
+
+
+def test_the_sensor_builds_the_language_whose_dump_was_replaced(home):
+    replace_dump(home, "es", extra="Nuevo")
+    with daemon(home, "sensor", "liel_local_dumps") as first_run:
+        run = first_run()
+    assert (run.job_name, run.status) == ("liel_es", dg.DagsterRunStatus.SUCCESS)
+    assert has_article(home, "es", "Nuevo")
+
+
+def test_the_sensor_asks_once_for_each_change(spanish):
+    definitions = build_definitions(spanish)
+    cursor = None
+
+    def tick():
+        nonlocal cursor
+        context = dg.build_sensor_context(cursor=cursor, definitions=definitions)
+        result = definitions.resolve_sensor_def("liel_local_dumps").evaluate_tick(context)
+        cursor = result.cursor
+        return [request.job_name for request in result.run_requests]
+
+    assert tick() == []
+    replace_dump(spanish, "es", extra="Nuevo")
+    assert (tick(), tick()) == (["liel_es"], [])
+
+
+def test_both_start_off_and_the_schedule_skips_a_tick_during_a_build(spanish):
+    definitions = build_definitions(spanish)
+    (schedule,), (sensor,) = definitions.schedules, definitions.sensors
+    assert (schedule.default_status.value, sensor.default_status.value) == ("STOPPED", "STOPPED")
+    assert isinstance(schedule(), dg.RunRequest)
+    with hold_languages(Home(spanish), ["es"], print):
+        assert isinstance(schedule(), dg.SkipReason)

@@ -1,0 +1,154 @@
+"""After each fault, the published KB answers as before and the next build finishes."""
+
+import json
+import math
+import resource
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from liel_assets.defs.guard import Outputs
+from liel_assets.home import Home
+from liel_assets.kb.folders import content_files
+from liel_assets.kb.release import current_release
+from tests.defs.support import (
+    LIEL,
+    answers,
+    build,
+    configure,
+    export,
+    has_article,
+    liel,
+    replace_dump,
+    tables,
+    write_parts,
+)
+from tests.wikimedia_server import Fault, WikimediaServer
+
+# Runs a build that kills itself just before a file operation on a path that matches.
+KILLED_BUILD = """
+import os, re, signal, sys
+from liel_assets.cli import main
+
+def kill_at(event, arguments):
+    if event in ("open", "os.rename", "os.link", "shutil.rmtree"):
+        if re.search(sys.argv[1], f"{event} {arguments}"):
+            os.kill(os.getpid(), signal.SIGKILL)
+
+sys.addaudithook(kill_at)
+main(sys.argv[2:])
+"""
+KILL_POINTS = [
+    r"os.rename .*/\.release\.new",  # the old output is gone and the new one not yet in place
+    r"open .*/\.parts/.*\.new/inventory",  # the first part is parsed but not recorded
+    r"os.link .*/parts/00002",  # all parts are done
+    r"shutil.rmtree .*/\.parts/\w",  # deleting the parts of the old dump
+    r"open .*/\.entities\.new/manifest",
+    r"os.rename .*/\.priors\.new",
+    r"open .*/\.index\.new/inventory",
+    r"os.link .*/release-\d+/index",  # half of a release is assembled
+    r"os.rename .*/current\.json",  # all of it is, but it is not yet switched in
+]
+
+
+def test_sigkill_at_many_points(spanish, tmp_path):
+    before = answers(spanish, "es")
+    parts = write_parts("es", tmp_path / "parts", 3, extra="Nuevo")
+    configure(spanish, "es", dump=str(parts))
+    read = []
+    for point in KILL_POINTS:
+        command = [sys.executable, "-c", KILLED_BUILD, point, "build", "--kb-only", "--home", spanish]
+        killed = subprocess.run(command, capture_output=True, text=True)
+        assert killed.returncode == -signal.SIGKILL, (point, killed.stderr)
+        assert answers(spanish, "es") == before
+        read += [number for number in (1, 2, 3) if f"reading part {number}" in killed.stderr]
+
+    assert read == [1, 1, 2, 3]
+    assert build(spanish, "--kb-only") == {"es/publish"}
+    configure(tmp_path / "fresh", "es", dump=str(parts), held_out_share=0.2)
+    build(tmp_path / "fresh", "--kb-only")
+    assert tables(spanish, "es") == tables(tmp_path / "fresh", "es")
+    assert answers(spanish, "es") == answers(tmp_path / "fresh", "es")
+    assert not [*spanish.glob("work/**/*.new"), *spanish.glob("work/**/*.old")]
+    assert len(list(spanish.glob("kb/es/release-*"))) == 2
+
+
+@pytest.mark.parametrize("largest_file", [1_000, 300_000])
+def test_a_full_disk(spanish, largest_file):
+    """Writes fail past a size: first the run history's, then a step's."""
+    before = answers(spanish, "es")
+    replace_dump(spanish, "es", extra="Nuevo")
+    full = subprocess.run(
+        [*LIEL, "build", "--kb-only", "--home", spanish],
+        capture_output=True,
+        text=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (largest_file, largest_file)),
+    )
+    assert full.returncode == 1
+    assert "room" in full.stderr
+    assert "Traceback" not in full.stderr
+    assert answers(spanish, "es") == before
+    build(spanish, "--kb-only")
+    assert has_article(spanish, "es", "Nuevo")
+
+
+def test_a_corrupt_download(spanish, tmp_path):
+    before = answers(spanish, "es")
+    with WikimediaServer() as server:
+        server.add_dump("es", "20260101", [export("es", tmp_path, extra="Nuevo")])
+        server.inject("multistream.xml", Fault(corrupt=True, times=math.inf))
+        assert (
+            "checksum" in liel(spanish, "build", "es", "--kb-only", "--mirror", server.url, fails=True).stderr
+        )
+        assert answers(spanish, "es") == before
+        server.faults.clear()
+        build(spanish, "--kb-only")
+    assert has_article(spanish, "es", "Nuevo")
+
+
+def test_two_builds_at_once(spanish):
+    replace_dump(spanish, "es", extra="Nuevo")
+    command = [*LIEL, "build", "--kb-only", "--json", "--home", spanish]
+    builds = [subprocess.Popen(command, stdout=subprocess.PIPE) for _ in range(2)]
+    results = [json.loads(process.communicate()[0])["assets"] for process in builds]
+    assert [process.returncode for process in builds] == [0, 0]
+    assert sorted(sorted({asset["status"] for asset in assets}) for assets in results) == [
+        ["built"],
+        ["reused"],
+    ]
+    assert has_article(spanish, "es", "Nuevo")
+
+
+def overwrite_largest(folder):
+    path = max(content_files(folder), key=lambda path: path.stat().st_size)
+    with path.open("r+b") as file:
+        file.seek(path.stat().st_size // 2)
+        file.write(b"damage" * 4)
+
+
+@pytest.mark.parametrize("key", ["es/pages", "es/anchors"])
+def test_a_damaged_table(spanish, key):
+    before = answers(spanish, "es")
+    overwrite_largest(Outputs(Home(spanish)).folder(key))
+    assert answers(spanish, "es") == before
+    assert build(spanish, "--kb-only") == {key}
+
+
+def test_a_damaged_release_is_reported_and_repaired(spanish):
+    before = answers(spanish, "es")
+    build(spanish, "--kb-only", "--force")  # the copy of the fixture shared no files with its release
+    overwrite_largest(current_release(spanish, "es").index)
+    assert "damaged" in liel(spanish, "status").stdout
+    assert build(spanish, "--kb-only") == {"es/index", "es/publish"}
+    assert answers(spanish, "es") == before
+
+
+@pytest.mark.parametrize("record", ["kb/es/current.json", "kb/es/release-1/release.json"])
+def test_a_damaged_record_is_repaired(spanish, record):
+    before = answers(spanish, "es")
+    (spanish / record).write_text("")
+    assert "liel build es" in liel(spanish, "status").stdout
+    assert build(spanish, "--kb-only") == {"es/publish"}
+    assert answers(spanish, "es") == before
