@@ -1,0 +1,106 @@
+"""The keys under which a name can be found other than whole: its parts, initials and stems."""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+
+from liel_assets.arrays import Bools, Ints, offsets_of, owners, ranges
+from liel_assets.text import characters as chars
+from liel_assets.text.hashing import Keys, SpanHasher
+from liel_assets.text.texts import Pieces, Texts
+
+MAX_UNITS = 16  # later ones are ignored, which bounds the keys of a name
+MIN_STEM = 4
+
+
+class Part(IntEnum):
+    """How a key relates to its name. Each kind is looked up separately."""
+
+    EDGE = 0  # the start or end of it: "Nardelli", 乔丹
+    MIDDLE = 1
+    INITIALS = 2  # "NYSE"; in ideographs, two characters in order: 英超
+    STEM = 3  # all but the last letter or two, to meet "Chinese" half way from "China"
+
+
+class Keyed(NamedTuple):
+    """Keys, each with the name it comes from."""
+
+    name: Ints
+    keys: Keys
+
+
+def salted(keys: Keys, part: Part) -> Keys:
+    """The key under which one kind of part is stored."""
+    return keys + np.uint64(part)
+
+
+def is_ideographic(names: Texts) -> Bools:
+    """Whether each name starts and ends with an ideograph."""
+    return names.has(chars.IDEOGRAPH, names.starts) & names.has(chars.IDEOGRAPH, names.ends - 1)
+
+
+def unit_spans(names: Texts, longest: int) -> tuple[Keyed, Ints, Ints]:
+    """Every run of up to `longest` units short of the whole name, with the units left out before and after."""
+    units = names.units
+    counts = np.diff(units.offsets)
+    used = np.minimum(counts, MAX_UNITS)
+    name, before = owners(used), ranges(0, used)
+    sizes = np.minimum(np.minimum(counts[name] - before, counts[name] - 1), longest)
+    name, before, size = name.repeat(sizes), before.repeat(sizes), ranges(1, sizes)
+    first = units.offsets[name] + before
+    keys = names.keys(units.starts[first], units.ends[first + size - 1])
+    return Keyed(name, keys), before, counts[name] - before - size
+
+
+def stems(names: Texts, dropped: int) -> Keyed:
+    """Each name without its last `dropped` letters, where enough of its last word is left."""
+    name = np.flatnonzero(np.diff(names.units.offsets))
+    last = names.units.offsets[name + 1] - 1
+    name = name[names.units.ends[last] - names.units.starts[last] - dropped >= MIN_STEM - (dropped == 1)]
+    start, end = names.letters_before[names.starts[name]], names.letters_before[names.ends[name]]
+    return Keyed(name, names.letter_keys(start, np.maximum(start, end - dropped)))
+
+
+def acronyms(names: Texts) -> Keyed:
+    """The initials of each name's capitalised words, and of all its words."""
+    words = names.words
+    text, initials = words.text, names.entries[words.starts] & chars.FOLDED
+    found = []
+    for chosen in (names.has(chars.UPPER, words.starts), np.ones(len(text), np.bool_)):
+        counts = np.bincount(text[chosen], minlength=len(names))
+        offsets, name = offsets_of(counts), np.flatnonzero((counts >= 2) & (counts <= 7))
+        found.append(Keyed(name, SpanHasher(initials[chosen])(offsets[name], offsets[name + 1])))
+    return join(found)
+
+
+def ideograph_pairs(names: Texts, first: Pieces) -> Keyed:
+    """Each ideograph that starts one of `first`, paired with each later ideograph of its name but the next."""
+    chosen = names.has(chars.IDEOGRAPH, first.starts)
+    left, name = first.starts[chosen], first.text[chosen]
+    counts = np.maximum(np.minimum(names.ends[name], names.starts[name] + MAX_UNITS) - left - 2, 0)
+    right = ranges(left + 2, counts)
+    kept = names.has(chars.IDEOGRAPH, right)
+    return Keyed(name.repeat(counts)[kept], pair_keys(names, left.repeat(counts)[kept], right[kept]))
+
+
+def pair_keys(names: Texts, left: Ints, right: Ints) -> Keys:
+    """The key of the two characters at these positions, as if they stood together."""
+    letters = names.entries[np.stack([left, right], axis=1).ravel()] & chars.FOLDED
+    starts = np.arange(0, len(letters), 2)
+    return SpanHasher(letters)(starts, starts + 2)
+
+
+def word_stems(texts: Texts) -> Ints:
+    """A hash of each word's first letters, shared by "England" and "English"."""
+    starts, ends, _ = texts.words
+    return (texts.keys(starts, np.minimum(ends, starts + MIN_STEM)) >> np.uint64(33)).astype(np.int32)
+
+
+def unit_hashes(texts: Texts) -> Ints:
+    """A hash of each unit, never 0."""
+    return (texts.keys(texts.units.starts, texts.units.ends) >> np.uint64(33)).astype(np.int32) | 1
+
+
+def join(found: list[Keyed]) -> Keyed:
+    return Keyed(*map(np.concatenate, zip(*found, strict=True)))

@@ -1,0 +1,43 @@
+"""The shorter ways in which a text repeats a name."""
+
+import re
+from itertools import combinations
+
+_IDEOGRAPHS = re.compile("[\u3400-\u9fff]+")
+_SEPARATORS = re.compile(r"[\s·•・‧]+")
+_POSSESSIVE = re.compile(r"['’]s?$")
+_MAX_WORDS, _MAX_IDEOGRAPHS = 8, 14
+
+
+def comparable(name: str) -> str:
+    """A name as `short_forms` writes it: no case, full stops or possessive."""
+    return " ".join(name_words(_POSSESSIVE.sub("", name))).replace(".", "").casefold()
+
+
+def name_words(name: str) -> list[str]:
+    """A name's words as written."""
+    return [word for word in _SEPARATORS.split(name) if word]
+
+
+def acronym(name: str) -> str:
+    """The initials of a name's capitalised words, if it has several."""
+    initials = "".join(word[0] for word in name_words(name) if word[0].isupper())
+    return initials if len(initials) > 1 else ""
+
+
+def short_forms(name: str) -> list[str]:
+    """A proper name's ends, such as its surname, and its initials; in ideographs also its abbreviations."""
+    if name[:1].islower():
+        return []
+    whole = comparable(name)
+    words = whole.split()
+    if len(words) > _MAX_WORDS:
+        return []
+    forms = [" ".join(part) for size in range(1, len(words)) for part in (words[:size], words[size:])]
+    if len(words) > 1:
+        forms.append(acronym(name).casefold())
+        forms.append(f"{words[0]} {words[-1]}")
+    elif 2 < len(whole) <= _MAX_IDEOGRAPHS and _IDEOGRAPHS.fullmatch(whole):
+        forms += [part for size in range(2, len(whole)) for part in (whole[:size], whole[-size:])]
+        forms += map("".join, combinations(whole[:-1], 2)) if len(whole) > 3 else ()
+    return [form for form in forms if len(form) > 1 and form != whole]

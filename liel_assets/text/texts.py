@@ -1,0 +1,156 @@
+"""Many texts as one array, cut into words. Building and linking both see text through this class."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from liel_assets.arrays import Ints, offsets_of, owners, ranges
+from liel_assets.lazy import lazy
+from liel_assets.text import characters as chars
+from liel_assets.text.characters import Codes
+from liel_assets.text.hashing import Keys, SpanHasher
+
+# A token is a word's hash with these flags in its low bits.
+CAPITALISED = 1
+ALL_CAPS = 2
+OPENS_SENTENCE = 4
+
+
+class Pieces(NamedTuple):
+    """Spans of the joined texts, in order. Those of text `i` are `offsets[i]:offsets[i + 1]`."""
+
+    starts: Ints
+    ends: Ints
+    offsets: Ints
+
+    @property
+    def text(self) -> Ints:
+        """The text that each piece belongs to."""
+        return owners(np.diff(self.offsets))
+
+
+class Texts:
+    """Texts joined, each followed by one line break. Positions count code points of the joined text.
+
+    A span has two hashes. Its *key* sees only letters and digits, without case, accents or Chinese script
+    variants, so "U.S." and "us" share one. Its *form* sees everything but the script variant.
+    """
+
+    def __init__(self, codes: Codes, offsets: Ints) -> None:
+        self.codes = codes
+        self.offsets = offsets
+        self.starts, self.ends = offsets[:-1], offsets[1:] - 1
+        self.entries = chars.describe(codes)
+
+    @classmethod
+    def of(cls, texts: Sequence[str]) -> Self:
+        lengths = np.fromiter(map(len, texts), np.int64, len(texts))
+        return cls(chars.encode("\n".join([*texts, ""])), offsets_of(lengths + 1))
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def has(self, flag: int, positions: Ints) -> NDArray[np.bool_]:
+        """Whether the character at each position has this flag of `characters`."""
+        return (self.entries.take(positions) & flag) != 0
+
+    @lazy
+    def _is_letter(self) -> NDArray[np.bool_]:
+        return (self.entries & chars.FOLDED) != 0
+
+    @lazy
+    def letters(self) -> Codes:
+        """The folded characters that keys are made of."""
+        return self.entries.compress(self._is_letter) & chars.FOLDED
+
+    @lazy
+    def letters_before(self) -> Ints:
+        """For each position, the place in `letters` that it corresponds to."""
+        counts = np.zeros(len(self.codes) + 1, np.int32)
+        counts[1:] = self._is_letter
+        return np.cumsum(counts, out=counts)
+
+    @lazy
+    def letter_keys(self) -> SpanHasher:
+        """Keys of spans of `letters`."""
+        return SpanHasher(self.letters)
+
+    def keys(self, starts: Ints | None = None, ends: Ints | None = None) -> Keys:
+        """The key of each span, or of each whole text."""
+        starts, ends = self.starts if starts is None else starts, self.ends if ends is None else ends
+        return self.letter_keys(self.letters_before.take(starts), self.letters_before.take(ends))
+
+    def forms(self) -> Keys:
+        """The form of each whole text."""
+        return SpanHasher(chars.fold_script(self.codes, self.entries))(self.starts, self.ends)
+
+    def spellings(self) -> Codes:
+        """A short hash of each whole text exactly as written."""
+        return (SpanHasher(self.codes)(self.starts, self.ends) >> np.uint64(32)).astype(np.uint32)
+
+    def dictionary_keys(self) -> tuple[Keys, Codes]:
+        """Each whole text's key and a short hash of its form. One without letters, like "!!!", goes by its form."""
+        keys, forms = self.keys(), self.forms()
+        return np.where(keys, keys, forms), (forms >> np.uint64(32)).astype(np.uint32)
+
+    @lazy
+    def words(self) -> Pieces:
+        """Runs of letters and digits, which ICU's dictionaries cut further in scripts without spaces."""
+        unspaced = (self.entries & chars.UNSPACED) != 0
+        return self._pieces(chars.ALONE, self._dictionary_breaks(unspaced) if unspaced.any() else None)
+
+    @lazy
+    def units(self) -> Pieces:
+        """The smallest meaningful parts of a name: words, but single characters where those are ideographs."""
+        return self._pieces(chars.ALONE | chars.IDEOGRAPH, None)
+
+    @lazy
+    def clauses(self) -> Ints:
+        """For each word, a number that it shares with the words up to the next bracket, quote or line break."""
+        return np.flatnonzero((self.entries & chars.BARRIER) != 0).searchsorted(self.words.starts)
+
+    @lazy
+    def tokens(self) -> Codes:
+        """For each word, 29 bits of its key and the three flags of this module."""
+        starts, ends, _ = self.words
+        tokens = (self.keys(starts, ends) >> np.uint64(32)).astype(np.uint32) & ~np.uint32(7)
+        capitalised = self.has(chars.UPPER, starts)
+        all_caps = capitalised & self.has(chars.UPPER, ends - 1) & (ends - starts > 1)
+        opens = np.zeros(len(starts) + 1, np.uint8)
+        opens[0] = opens[np.searchsorted(starts, np.flatnonzero(self.entries >= chars.SENTENCE_END))] = (
+            OPENS_SENTENCE
+        )
+        tokens |= capitalised.view(np.uint8) | (all_caps.view(np.uint8) * np.uint8(ALL_CAPS)) | opens[:-1]
+        return tokens
+
+    def _pieces(self, alone: int, breaks: Ints | None) -> Pieces:
+        inside = (self.entries & chars.WORD) != 0
+        edge = inside.copy()
+        edge[1:] ^= inside[:-1]
+        singles = np.flatnonzero((self.entries & alone) != 0)
+        edge[singles] = edge[singles + 1] = True
+        if breaks is not None:
+            edge[breaks] = True
+        edges = np.flatnonzero(edge)
+        opening = np.flatnonzero(inside.take(edges))
+        starts = edges.take(opening)
+        return Pieces(starts, edges.take(opening + 1), np.searchsorted(starts, self.offsets))
+
+    def _dictionary_breaks(self, unspaced: NDArray[np.bool_]) -> Ints:
+        from icu4py.breakers import WordBreaker  # only such scripts pay for loading it
+
+        edges = np.flatnonzero(np.diff(unspaced, prepend=False))
+        run_starts, run_ends = edges[::2], edges[1::2]
+        # ICU sees these runs alone, each followed by a space.
+        positions = ranges(run_starts, run_ends - run_starts + 1)
+        folded = np.where(unspaced[positions], self.entries[positions] & chars.FOLDED, np.uint32(32))
+        # ICU's own offsets count UTF-16 units, so lengths are taken from the strings.
+        lengths = np.fromiter(map(len, WordBreaker(chars.decode(folded), "und")), np.int64)
+        return np.concatenate([edges, positions[np.cumsum(lengths[:-1])]])
+
+
+def word_ids(tokens: Codes, bits: int) -> NDArray[np.int32]:
+    """Each token's row in a table of 2**bits words. Hashing spares the build a shared vocabulary."""
+    return (tokens >> np.uint32(32 - bits)).view(np.int32)
