@@ -1,0 +1,34 @@
+"""What differs from one wiki to the next."""
+
+from dataclasses import dataclass
+from urllib.parse import quote
+
+FILE_NAMESPACE = 6
+CATEGORY_NAMESPACE = 14
+
+
+@dataclass(frozen=True, eq=False)
+class Site:
+    """A wiki's rules for titles and links. Prefixes are lower case.
+
+    `namespaces` maps each name and alias to its number. `content_namespaces` maps the numbers of those that
+    hold articles to their names. `link_trail` is a class of characters, as a regular expression.
+    """
+
+    lang: str
+    capitalises: bool
+    namespaces: dict[str, int]
+    content_namespaces: dict[int, str]
+    languages: frozenset[str]
+    interwikis: frozenset[str]
+    link_trail: str
+
+
+def has_script_variants(lang: str) -> bool:
+    """Whether a link to a missing title is tried again in the other Chinese script."""
+    return lang in ("zh", "gan", "wuu")
+
+
+def article_url(lang: str, title: str) -> str:
+    """The address of an article on Wikipedia."""
+    return f"https://{lang}.wikipedia.org/wiki/{quote(title.replace(' ', '_'), safe=';@$!*(),/~:')}"

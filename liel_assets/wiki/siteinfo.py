@@ -1,0 +1,96 @@
+"""A `Site` from an export's header and, when there is one, Wikimedia's siteinfo file."""
+
+import json
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from lxml import etree
+from mwconstants import NON_WHITESPACE_LANGUAGES, WIKIPEDIA_LANGUAGES
+from mwconstants.constants.c_namespaces import DEFAULT_NAMESPACES, NAMESPACE_ALIASES
+
+from liel_assets.errors import LielError
+from liel_assets.wiki.dump_files import UNREADABLE, open_unpacked
+from liel_assets.wiki.site import CATEGORY_NAMESPACE, FILE_NAMESPACE, Site
+
+# These stand in for the siteinfo file.
+_INTERWIKIS = frozenset(
+    """b c d f m n q s v w mw voy wikt commons meta species foundation incubator phab wmf wikibooks wikidata
+    wikimedia wikinews wikiquote wikisource wikispecies wikiversity wikivoyage wiktionary oldwikisource
+    arxiv bibcode doi google gutenberg hdl iarchive imdbname imdbtitle iso639-3 issn jstor rfc scores wikia
+    """.split()  # noqa: SIM905
+)
+_LINK_TRAILS = {"en": "[a-z]", "es": "[a-záéíóúñ]"}
+_ANY_LOWER_CASE = r"\p{Ll}"
+_LIST_NAMESPACES = {"es": 104}
+
+_CANONICAL_NUMBERS = {"File": FILE_NAMESPACE, "Category": CATEGORY_NAMESPACE}
+_ANOTHER_NAMESPACE = -1
+
+
+def read_site(header: etree._Element, lang: str, dump: Path, siteinfo: Path | None) -> Site:
+    """The rules of the wiki that `dump` was exported from, which must be that of `lang`."""
+    _check_language(header, lang, dump)
+    namespaces = {}
+    for name, aliases in DEFAULT_NAMESPACES.items():
+        namespaces |= dict.fromkeys([name, *aliases], _CANONICAL_NUMBERS.get(name, _ANOTHER_NAMESPACE))
+    for name, about in NAMESPACE_ALIASES.get(lang, {}).items():
+        number = _CANONICAL_NUMBERS.get(about.get("canonical"), _ANOTHER_NAMESPACE)
+        namespaces |= dict.fromkeys([name, *about.get("aliases", ())], number)
+    declared = {
+        each.text: int(key)
+        for each in header.iterfind(".//{*}namespace")
+        if each.text and re.fullmatch(r"-?\d+", key := each.get("key", ""))
+    }
+    site = Site(
+        lang=lang,
+        capitalises=header.findtext(".//{*}case") != "case-sensitive",
+        namespaces={name.lower(): number for name, number in (namespaces | declared).items()},
+        content_namespaces={key: name for name, key in declared.items() if key == _LIST_NAMESPACES.get(lang)},
+        languages=frozenset([*WIKIPEDIA_LANGUAGES, "nb", "be-tarask", "yue", "nan", "lzh"]),
+        interwikis=_INTERWIKIS,
+        link_trail=_LINK_TRAILS.get(lang, "" if lang in NON_WHITESPACE_LANGUAGES else _ANY_LOWER_CASE),
+    )
+    try:
+        return _with_siteinfo(site, siteinfo) if siteinfo else site
+    except (*UNREADABLE, ValueError, KeyError, TypeError, AttributeError) as error:
+        raise LielError(
+            f"{siteinfo} is not a whole siteinfo file ({error!r}). Replace or remove it."
+        ) from error
+
+
+def _check_language(header: etree._Element, lang: str, dump: Path) -> None:
+    # The database name comes first: simplewiki, for one, gives its language as "en".
+    code = (header.findtext(".//{*}dbname") or "").removesuffix("wiki").replace("_", "-")
+    if code != lang and code not in WIKIPEDIA_LANGUAGES:
+        code = header.get("{http://www.w3.org/XML/1998/namespace}lang", lang)
+    if code != lang:
+        raise LielError(
+            f"{dump} is a dump in the language '{code}', not '{lang}'. "
+            f"Build it as '{code}', or give a dump of the '{lang}' Wikipedia."
+        )
+
+
+def _with_siteinfo(site: Site, path: Path) -> Site:
+    with open_unpacked(path) as file:
+        query = json.load(file)["query"]
+    namespaces, content = dict(site.namespaces), {}
+    for each in query["namespaces"].values():
+        if each["id"]:
+            name = each.get("name") or each["*"]
+            namespaces |= dict.fromkeys([name.lower(), each.get("canonical", name).lower()], each["id"])
+            # The API's older format marks a true flag with an empty string.
+            if each.get("content", False) is not False:
+                content[each["id"]] = name
+    for each in query.get("namespacealiases", ()):
+        namespaces[(each.get("alias") or each["*"]).lower()] = each["id"]
+    prefixes = query.get("interwikimap", ())
+    trail = query.get("general", {}).get("linktrail")
+    return replace(
+        site,
+        namespaces=namespaces,
+        content_namespaces=content,
+        languages=site.languages | {each["prefix"] for each in prefixes if "language" in each},
+        interwikis=site.interwikis | {each["prefix"] for each in prefixes},
+        link_trail=site.link_trail if trail is None else "".join(re.findall(r"\[[^\[\]]+\]", trail)[:1]),
+    )

@@ -1,0 +1,77 @@
+"""How MediaWiki turns the target of a link into a title."""
+
+import html
+import re
+import unicodedata
+from enum import IntEnum
+from urllib.parse import unquote
+
+from liel_assets.wiki.site import CATEGORY_NAMESPACE, FILE_NAMESPACE, Site
+
+MAX_TITLE_BYTES = 255
+_ENTITY = re.compile(r"&#?\w{1,32};")
+_DIRECTION_MARKS = re.compile("[\u200e\u200f\u202a-\u202e]")
+_SPACES = re.compile("[ _\xa0\u1680\u180e\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]+")
+_ILLEGAL = re.compile(r"[<>\[\]{}|\x00-\x1f\x7f\ufffd]")
+_URL = re.compile(r"(?:https?:|ftp:)?//", re.IGNORECASE)
+
+
+class Target(IntEnum):
+    """What a link does."""
+
+    ARTICLE = 0
+    CATEGORY = 1  # puts its page in a category, and shows nothing
+    HIDDEN = 2  # an image, or the same page in another language
+    TEXT = 3  # shows its text, but leads to no article
+
+
+def tidy(target: str) -> str:
+    """Decode a target and settle its white space."""
+    if "%" in target:
+        target = unquote(target)
+    if "&" in target:
+        # `html.unescape` alone would also take names without a semicolon, as in "Barnes&noble".
+        target = _ENTITY.sub(lambda entity: html.unescape(entity[0]), target)
+    if not target.isascii():
+        target = _DIRECTION_MARKS.sub("", unicodedata.normalize("NFC", target))
+    return _SPACES.sub(" ", target).strip(" ")
+
+
+def capitalise(title: str) -> str:
+    """Upper-case the first letter, where MediaWiki would: not ß, and not Georgian."""
+    first = title[:1].upper()
+    return title if len(first) != 1 or "\u10d0" <= title[0] <= "\u10ff" else first + title[1:]
+
+
+def parse_target(target: str, site: Site) -> tuple[Target, str]:
+    """What a link to `target` does, and the title of its article or the name of its category."""
+    title = tidy(target)
+    inline = title.startswith(":")
+    if inline:
+        title = title[1:].lstrip(" ")
+    kind, namespace = Target.ARTICLE, ""
+    prefix, colon, rest = title.partition(":")
+    if colon:
+        prefix = prefix.rstrip(" ").lower()
+        number = site.namespaces.get(prefix)
+        if number in site.content_namespaces:
+            namespace, title = f"{site.content_namespaces[number]}:", rest.lstrip(" ")
+        elif number == CATEGORY_NAMESPACE and not inline:
+            kind, title = Target.CATEGORY, rest.lstrip(" ")
+        elif number is not None:
+            return Target.HIDDEN if number == FILE_NAMESPACE and not inline else Target.TEXT, ""
+        elif prefix == site.lang:
+            return parse_target(f":{rest}", site)
+        elif prefix in site.languages:
+            return Target.TEXT if inline else Target.HIDDEN, ""
+        elif prefix in site.interwikis or _URL.match(title):
+            return Target.TEXT, ""
+    title = title.partition("#")[0].rstrip(" ")
+    if (
+        not title
+        or title[0] == ":"
+        or _ILLEGAL.search(title)
+        or len(title.encode(errors="replace")) > MAX_TITLE_BYTES
+    ):
+        return Target.HIDDEN if kind == Target.CATEGORY else Target.TEXT, ""
+    return kind, namespace + (capitalise(title) if site.capitalises else title)
