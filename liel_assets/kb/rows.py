@@ -1,0 +1,152 @@
+"""The index's storage: rows of unequal length in memory-mapped `.npy` files, written as a stream."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from liel_assets.arrays import Array, Ints, find, offsets_of, owners, ranges, rank_in_run, run_starts
+
+Columns = dict[str, Array]
+
+
+def load(path: Path) -> Array:
+    """Map an array. A plain view is returned, since `np.memmap` slows every operation down."""
+    return np.load(path, mmap_mode="r").view(np.ndarray)
+
+
+class Rows:
+    """A table whose row `r` is `column[offsets[r]:offsets[r + 1]]`. Rows past the last are empty.
+
+    A keyed table also has `keys`, sorted, one for each row.
+    """
+
+    def __init__(self, offsets: Ints, **columns: Array) -> None:
+        self.offsets = offsets
+        self._columns = columns
+
+    @classmethod
+    def open(cls, folder: Path, name: str, *columns: str) -> Self:
+        return cls(**{column: load(folder / f"{name}.{column}.npy") for column in ("offsets", *columns)})
+
+    def __getitem__(self, column: str) -> Array:
+        return self._columns[column]
+
+    def lengths(self, rows: Ints) -> Ints:
+        return self.offsets.take(rows + 1, mode="clip") - self.offsets.take(rows, mode="clip")
+
+    def take(self, rows: Ints, limit: int | Ints | None = None) -> tuple[Ints, Ints]:
+        """For the first `limit` items of each row: which of `rows` it came from, and its place in the columns."""
+        starts = self.offsets.take(rows, mode="clip")
+        lengths = self.offsets.take(rows + 1, mode="clip") - starts
+        if limit is not None:
+            np.minimum(lengths, limit, out=lengths)
+        return owners(lengths), ranges(starts, lengths)
+
+    def rows_of(self, keys: Array) -> Ints:
+        """The row of each key; an empty one where the key is unknown."""
+        rows, found = find(self["keys"], keys)
+        return np.where(found, rows, len(self.offsets))
+
+    def string(self, row: int) -> str:
+        """A row of a table of UTF-8 bytes."""
+        start, end = self.offsets[row : row + 2].tolist() if row + 1 < len(self.offsets) else (0, 0)
+        return str(self["bytes"].data[start:end], "utf-8")
+
+
+class ArrayWriter:
+    """Appends to an `.npy` file, so that an array larger than memory can be written."""
+
+    def __init__(self, path: Path, dtype: type | np.dtype, width: int | None = None) -> None:
+        self._file = path.open("wb")
+        self._dtype, self._tail = np.dtype(dtype), () if width is None else (width,)
+        self.length = 0
+        self._write_header()
+
+    def append(self, values: Array) -> None:
+        self._file.write(np.ascontiguousarray(values, self._dtype).data)
+        self.length += len(values)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        with self._file:
+            # NumPy pads its header so that the first axis can grow in place.
+            self._file.seek(0)
+            self._write_header()
+
+    def _write_header(self) -> None:
+        header = {"descr": self._dtype.str, "fortran_order": False, "shape": (self.length, *self._tail)}
+        np.lib.format.write_array_header_1_0(self._file, header)
+
+
+class RowsWriter(ExitStack):
+    """Writes a `Rows` table from items that arrive in order of row."""
+
+    def __init__(self, folder: Path, name: str, **dtypes: type) -> None:
+        super().__init__()
+        self._writers = {
+            column: self.enter_context(ArrayWriter(folder / f"{name}.{column}.npy", dtype))
+            for column, dtype in {"offsets": np.int64, **dtypes}.items()
+        }
+        self._offsets = self._writers.pop("offsets")
+        self.items = 0
+        self.callback(lambda: self._offsets.append(np.array([self.items])))
+
+    @property
+    def rows(self) -> int:
+        return self._offsets.length
+
+    def append(self, rows: Ints, /, **columns: Array) -> None:
+        """Add items with their rows. The last row of one call may go on in the next."""
+        if len(rows):
+            self._offsets.append(
+                self.items + rows.searchsorted(np.arange(self.rows, rows[-1] + 1, dtype=rows.dtype))
+            )
+            self._append_items(len(rows), columns)
+
+    def append_rows(self, lengths: Ints, /, **columns: Array) -> None:
+        """Add the next whole rows."""
+        offsets = offsets_of(lengths)
+        self._offsets.append(self.items + offsets[:-1])
+        self._append_items(int(offsets[-1]), columns)
+
+    def _append_items(self, count: int, columns: Columns) -> None:
+        for column, writer in self._writers.items():
+            writer.append(columns[column])
+        self.items += count
+
+
+def capped(batches: Iterable[Columns], group: str, limit: int) -> Iterator[Columns]:
+    """The first `limit` items of each group, from batches that are sorted by it."""
+    last, seen = None, 0
+    for batch in batches:
+        groups = batch[group]
+        if len(groups):
+            rank = rank_in_run(groups)
+            if groups[0] == last:
+                rank[groups == last] += seen
+            last, seen = groups[-1], rank[-1] + 1
+            kept = np.flatnonzero(rank < limit)
+            yield {column: values.take(kept) for column, values in batch.items()}
+
+
+def write_keyed(folder: Path, name: str, batches: Iterable[Columns], limit: int, **dtypes: type) -> int:
+    """Write batches sorted by their `key` column, keeping `limit` items for a key. Returns how many were kept."""
+    with (
+        RowsWriter(folder, name, **dtypes) as table,
+        ArrayWriter(folder / f"{name}.keys.npy", np.uint64) as keys,
+    ):
+        last = None
+        for batch in capped(batches, "key", limit):
+            if len(key := batch.pop("key")):
+                starts = run_starts(key)[int(key[0] == last) :]
+                opens_row = np.zeros(len(key), np.int64)
+                opens_row[starts] = 1
+                table.append(keys.length - 1 + np.cumsum(opens_row), **batch)
+                keys.append(key[starts])
+                last = key[-1]
+    return table.items

@@ -1,0 +1,35 @@
+"""Find the dictionary's names in running text."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from liel_assets.arrays import Ints, find
+from liel_assets.kb.rows import Rows
+from liel_assets.text.texts import Texts
+
+MAX_NAME_WORDS = 6
+
+
+class Spots(NamedTuple):
+    """Runs of words `first:first + size`, each with its row in the dictionary."""
+
+    first: Ints
+    size: Ints
+    row: Ints
+
+
+def spot(texts: Texts, names: Rows) -> Spots:
+    """Every run of words within a clause that has the key of a name. Runs may overlap."""
+    starts, ends, _ = texts.words
+    clause = texts.clauses
+    runs = [
+        np.flatnonzero(clause[size - 1 :] == clause[: max(len(clause) - size + 1, 0)])
+        for size in range(1, MAX_NAME_WORDS + 1)
+    ]
+    first, size = np.concatenate(runs), np.arange(1, MAX_NAME_WORDS + 1).repeat([len(each) for each in runs])
+    keys = texts.keys(starts[first], ends[first + size - 1])
+    # A binary search is several times faster when the keys come in order.
+    order = np.argsort(keys)
+    rows, found = find(names["keys"], keys[order])
+    return Spots(first[order[found]], size[order[found]], rows[found])
