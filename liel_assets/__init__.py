@@ -1,1 +1,39 @@
-"""An entity linker for any language, built from its Wikipedia dump."""
+"""An entity linker for any language, built from its Wikipedia dump.
+
+>>> from liel_assets import Linker
+>>> Linker.open("es", home="data/demo").link("Borges nació en Buenos Aires.")  # doctest: +SKIP
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from liel_assets.errors import DocumentError, LielError
+
+if TYPE_CHECKING:
+    from liel_assets.linking.clustering import cluster_nils
+    from liel_assets.linking.documents import Document
+    from liel_assets.linking.linker import Linker
+    from liel_assets.linking.results import Candidate, Entity, Explanation, Link, LinkedDocument, to_frame
+
+__all__ = [
+    "Candidate",
+    "Document",
+    "DocumentError",
+    "Entity",
+    "Explanation",
+    "LielError",
+    "Link",
+    "LinkedDocument",
+    "Linker",
+    "cluster_nils",
+    "to_frame",
+]
+
+_MODULES = {"Linker": "linker", "Document": "documents", "cluster_nils": "clustering"}
+
+
+def __getattr__(name: str) -> Any:
+    # Loaded on first use, so that commands which link nothing do not import NumPy.
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"liel_assets.linking.{_MODULES.get(name, 'results')}"), name)

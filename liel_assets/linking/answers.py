@@ -1,0 +1,66 @@
+"""Turn a model's ranking into what callers see."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from liel_assets.arrays import Floats, run_starts
+from liel_assets.kb.index import Index
+from liel_assets.linking.lookup import qid_of
+from liel_assets.linking.ranking import NIL, Ranking
+from liel_assets.linking.results import Candidate, Explanation
+from liel_assets.wiki.site import article_url
+
+DECIMALS = 4
+
+
+class Answer(NamedTuple):
+    """The fields of a `Link` that do not depend on where its mention stands."""
+
+    title: str | None
+    url: str | None
+    qid: str | None
+    score: float
+    candidates: tuple[Candidate, ...]
+    explanation: Explanation | None
+
+
+def answers_of(index: Index, ranking: Ranking, top: int, explain: bool) -> list[Answer]:
+    """One answer for each mention."""
+    order = np.lexsort((-ranking.preference.round(9), ranking.owner))
+    starts = run_starts(ranking.owner).tolist()
+    entities, scores = ranking.entity[order].tolist(), ranking.probability[order].round(DECIMALS).tolist()
+    evidence = {kind: values[order] for kind, values in ranking.evidence().items()} if explain else {}
+    titles: dict[int, str] = {}
+
+    def title_at(place: int) -> str:
+        row = entities[place]
+        return titles.get(row) or titles.setdefault(row, index.titles.string(row))
+
+    answers = []
+    for first, stop in zip(starts, [*starts[1:], len(order)], strict=True):
+        candidates, explanation = (), None
+        if top:
+            places = sorted(
+                (place for place in range(first, stop) if entities[place] != NIL),
+                key=lambda place: -scores[place],
+            )
+            candidates = tuple(Candidate(title_at(place), scores[place]) for place in places[:top])
+        if explain:
+            second = min(first + 1, stop - 1)
+            runner_up = title_at(second) if entities[second] != NIL else None
+            explanation = Explanation(
+                runner_up, scores[second] * (second != first), _margins(evidence, first, second)
+            )
+        if entities[first] == NIL:
+            answers.append(Answer(None, None, None, scores[first], candidates, explanation))
+        else:
+            title = title_at(first)
+            url, qid = article_url(index.lang, title), qid_of(index, entities[first])
+            answers.append(Answer(title, url, qid, scores[first], candidates, explanation))
+    return [answers[query] for query in ranking.query.tolist()]
+
+
+def _margins(evidence: dict[str, Floats], first: int, second: int) -> dict[str, float]:
+    margins = {kind: round(float(values[first] - values[second]), 2) for kind, values in evidence.items()}
+    return {kind: margin for kind, margin in sorted(margins.items(), key=lambda item: -item[1]) if margin}

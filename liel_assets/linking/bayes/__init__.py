@@ -1,0 +1,1 @@
+"""The generative model of Barrena, Soroa and Agirre (2015)."""

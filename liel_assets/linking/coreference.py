@@ -1,0 +1,23 @@
+"""Which longer name in a document each name is short for."""
+
+from collections.abc import Sequence
+
+from liel_assets.text.short_forms import comparable, short_forms
+
+
+def antecedents(names: Sequence[str]) -> list[str | None]:
+    """For names in reading order, the nearest longer one before each that it is short for, else the first after.
+
+    >>> antecedents(["Nardelli", "Robert Nardelli", "Home Depot", "Steve Nardelli", "Nardelli"])
+    ['Robert Nardelli', None, None, None, 'Steve Nardelli']
+    """
+    distinct = {name: comparable(name) for name in names}
+    present = set(distinct.values())
+    shortened = {name: present.intersection(short_forms(name)) for name in distinct}
+    longer = {form: name for name in reversed(distinct) for form in shortened[name]}
+    found: list[str | None] = []
+    for name in names:
+        found.append(None if name[:1].islower() else longer.get(distinct[name]))
+        for form in shortened[name]:
+            longer[form] = name
+    return found

@@ -1,0 +1,174 @@
+"""The linker that every interface calls."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from liel_assets.errors import LielError
+from liel_assets.kb.index import Index
+from liel_assets.kb.release import current_release, default_home
+from liel_assets.linking import lookup
+from liel_assets.linking.answers import Answer, answers_of
+from liel_assets.linking.batch import Batch
+from liel_assets.linking.casing import restore_case
+from liel_assets.linking.clustering import cluster_ids
+from liel_assets.linking.detection import DEFAULT_THRESHOLD, Detector
+from liel_assets.linking.documents import Document, Span, as_document
+from liel_assets.linking.models import BAYES_ROWS, MODELS, load_model
+from liel_assets.linking.results import Candidate, Entity, Link, LinkedDocument
+from liel_assets.linking.sections import NOT_HELD_OUT, Section, batched, batched_sections, sections_of
+from liel_assets.linking.weights import read_weights
+
+__all__ = ["BAYES_ROWS", "MODELS", "Linker"]
+
+
+@dataclass(frozen=True)
+class _Options:
+    top: int
+    explain: bool
+    concepts: bool
+    threshold: float
+
+
+class Linker:
+    """Links mentions to the entities of one release of one language's knowledge base.
+
+    It holds no state that linking changes, so threads may share it. It keeps answering from its release after
+    a newer one is published; open another to follow.
+    """
+
+    def __init__(
+        self, index: Path, models: Path | None, model: str = "joint", release: str = "unpublished"
+    ) -> None:
+        self._model = load_model(model, models)
+        self._index = Index(index)
+        self._detector = Detector.from_json(read_weights(models, "detector")["weights"])
+        self.lang, self.model, self.release = self._index.lang, model, release
+
+    @classmethod
+    def open(cls, lang: str, home: str | os.PathLike[str] | None = None, model: str = "joint") -> Self:
+        """Open the published release of a language. `home` defaults to `LIEL_HOME`, else `./data`."""
+        release = current_release(default_home() if home is None else Path(home), lang)
+        return cls(release.index, release.models, model, release.id)
+
+    @property
+    def size(self) -> dict[str, Any]:
+        """How many `entities` and `articles` the knowledge base has, and whether it is `partial`."""
+        entities, articles = len(self._index), self._index.articles
+        return {"entities": entities, "articles": articles, "partial": entities > articles}
+
+    def link(
+        self,
+        text: str,
+        spans: Iterable[Span] | None = None,
+        *,
+        top: int = 0,
+        explain: bool = False,
+        concepts: bool = False,
+        threshold: float | None = None,
+    ) -> LinkedDocument:
+        """Link the given `(start, end)` spans of a text, in the order given, or else find its mentions.
+
+        `top` lists that many candidates for each mention, and `explain` says what decided it. When finding
+        mentions, `concepts` adds common nouns to names, and a higher `threshold` (0 to 1) keeps only surer links.
+        """
+        document = {"text": text, "spans": spans}
+        return next(
+            self.link_many([document], top=top, explain=explain, concepts=concepts, threshold=threshold)
+        )
+
+    def link_many(
+        self,
+        documents: Iterable[str | Mapping[str, Any] | Document],
+        *,
+        top: int = 0,
+        explain: bool = False,
+        concepts: bool = False,
+        threshold: float | None = None,
+    ) -> Iterator[LinkedDocument]:
+        """`link` for many texts or documents, lazily and in order. On short texts it is many times faster."""
+        if isinstance(documents, str | Mapping | Document):
+            raise LielError("link_many takes a list of texts or documents. For one text, call link.")
+        if top < 0 or not 0 <= (threshold or 0) <= 1:
+            raise LielError(
+                f"`top` cannot be negative and `threshold` lies from 0 to 1; got {top} and {threshold}."
+            )
+        options = _Options(top, explain, concepts, DEFAULT_THRESHOLD if threshold is None else threshold)
+        sized = ((each, len(each.text), len(each.spans or ())) for each in map(as_document, documents))
+        return (linked for batch in batched(sized) for linked in self._link(batch, options))
+
+    def entity(self, title: str) -> Entity | None:
+        """The entity with this title, as written in a link or a URL. Redirects are followed."""
+        return self._entity(lookup.row_of_title(self._index, title))
+
+    def entity_by_qid(self, qid: str) -> Entity | None:
+        """The entity with this Wikidata id, such as "Q42"."""
+        return self._entity(lookup.row_of_qid(self._index, qid))
+
+    def candidates(self, name: str, top: int = 10) -> list[Candidate]:
+        """The entities that a name may stand for without any context, likeliest first."""
+        return list(self.link(name, [(0, len(name))], top=top)[0].candidates) if name else []
+
+    def restore_case(self, text: str) -> str:
+        """An all-lower or all-upper text with its names capitalised. Other texts come back as they are."""
+        return restore_case(self._index, [text])[0]
+
+    def _entity(self, row: int | None) -> Entity | None:
+        return None if row is None else lookup.entity_at(self._index, row)
+
+    def _link(self, documents: Sequence[Document], options: _Options) -> Iterator[LinkedDocument]:
+        texts = restore_case(self._index, [document.text for document in documents])
+        pages = [self._held_out_row(document) for document in documents]
+        unmarked = [
+            Section(text, held_out=page)
+            for text, page, each in zip(texts, pages, documents, strict=True)
+            if each.spans is None
+        ]
+        detected = iter(self._detector.find(self._index, unmarked, options.concepts))
+        confidences = [
+            next(detected) if each.spans is None else dict.fromkeys(each.spans, 1.0) for each in documents
+        ]
+        spans = [sorted(each) for each in confidences]
+
+        sections = (
+            section for each in zip(texts, spans, pages, strict=True) for section in sections_of(*each)
+        )
+        answers = (answer for batch in batched_sections(sections) for answer in self._answer(batch, options))
+        for document, text, in_order, confidence in zip(documents, texts, spans, confidences, strict=True):
+            answered = {span: next(answers) for span in in_order}
+            if document.spans is None:
+                answered = {
+                    span: answer
+                    for span, answer in answered.items()
+                    if confidence[span] * answer.score >= options.threshold
+                }
+            yield self._assemble(document, text, answered)
+
+    def _held_out_row(self, document: Document) -> int:
+        row = (
+            None
+            if document.held_out_page is None
+            else lookup.row_of_page(self._index, document.held_out_page)
+        )
+        return NOT_HELD_OUT if row is None else row
+
+    def _answer(self, sections: Sequence[Section], options: _Options) -> list[Answer]:
+        return answers_of(
+            self._index, self._model.rank(Batch(self._index, sections)), options.top, options.explain
+        )
+
+    def _assemble(self, document: Document, restored: str, answered: dict[Span, Answer]) -> LinkedDocument:
+        unknown = [span for span, answer in answered.items() if answer.title is None]
+        clusters = dict(
+            zip(unknown, cluster_ids(document, [restored[start:end] for start, end in unknown]), strict=True)
+        )
+        links = []
+        for span in answered if document.spans is None else document.spans:
+            title, url, qid, score, candidates, explanation = answered[span]
+            text = document.text[span[0] : span[1]]
+            links.append(
+                Link(*span, text, title, url, qid, score, clusters.get(span), candidates, explanation)
+            )
+        return LinkedDocument(links, document.id, document.text, self.release)

@@ -1,0 +1,69 @@
+"""A network with one hidden layer, stored as plain numbers."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from liel_assets.arrays import Array, Floats
+
+Features = dict[str, Array]
+"""Columns named `group: feature`."""
+
+_ROWS_AT_ONCE = 2048  # keeps the hidden layer in the processor's cache
+
+
+def group_of(feature: str) -> str:
+    return feature.partition(":")[0]
+
+
+@dataclass(frozen=True)
+class Network:
+    """score(x) = relu(z @ hidden + bias) @ output + z @ linear + offset, where z = x − mean.
+
+    It computes in double precision, so that a result does not depend on the size of its batch.
+    """
+
+    features: list[str]
+    mean: Floats
+    hidden: Floats
+    bias: Floats
+    output: Floats
+    linear: Floats
+    offset: float
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> Self:
+        arrays = (
+            np.array(stored[name], np.float64) for name in ("mean", "hidden", "bias", "output", "linear")
+        )
+        return cls(stored["features"], *arrays, offset=stored["offset"])  # type: ignore[misc]
+
+    def to_json(self) -> dict[str, Any]:
+        numbers = {
+            name: np.round(value, 5).tolist() for name, value in vars(self).items() if name != "features"
+        }
+        return {"features": self.features, **numbers}
+
+    def __call__(self, features: Features) -> Floats:
+        columns = self._columns(features)
+        bias = (self.bias - self.mean @ self.hidden)[:, None]
+        scores = self.linear @ columns + (self.offset - self.mean @ self.linear)
+        for first in range(0, columns.shape[1], _ROWS_AT_ONCE):
+            hidden = self.hidden.T @ columns[:, first : first + _ROWS_AT_ONCE]
+            hidden += bias
+            scores[first : first + _ROWS_AT_ONCE] += self.output @ np.maximum(hidden, 0, out=hidden)
+        return scores
+
+    def attribute(self, features: Features) -> dict[str, Floats]:
+        """Each group's share of score(x) − score(mean), by integrated gradients, which are exact for one layer."""
+        centred = self._columns(features).T - self.mean
+        change = centred @ self.hidden
+        passed = np.maximum(change + self.bias, 0) - np.maximum(self.bias, 0)
+        slopes = np.divide(passed, change, out=np.zeros_like(change), where=change != 0)
+        shares = centred * ((slopes * self.output) @ self.hidden.T + self.linear)
+        groups = np.array([group_of(name) for name in self.features])
+        return {str(group): shares[:, groups == group].sum(axis=1) for group in dict.fromkeys(groups)}
+
+    def _columns(self, features: Features) -> Floats:
+        return np.array([features[name] for name in self.features], np.float64)

@@ -1,0 +1,28 @@
+"""The baseline: the entity most often linked from the mention's text."""
+
+import numpy as np
+
+from liel_assets.arrays import Floats
+from liel_assets.kb import sources
+from liel_assets.kb.index import Index
+from liel_assets.linking.batch import Batch
+from liel_assets.linking.candidates import Candidates, find_candidates
+from liel_assets.linking.ranking import Ranking, ranking_without_nil
+
+_OWN_NAME = sources.TITLE | sources.REDIRECT
+
+
+def link_counts(index: Index, found: Candidates) -> Floats:
+    """Links from the text as written. Other spellings, then titles, then popularity break ties and fill gaps."""
+    popularity = np.log1p(index.link_counts.take(found.entity))
+    own_name = 0.3 * (found.exact_source & _OWN_NAME != 0) + 0.03 * (found.source & _OWN_NAME != 0)
+    return found.exact_links + 0.5 * found.links / (found.total + 1) + own_name + 0.01 + 0.001 * popularity
+
+
+class Prior:
+    def rank(self, batch: Batch) -> Ranking:
+        found = find_candidates(batch.index, batch.names, batch.name_is_held_out).for_each(
+            batch.name, len(batch.names)
+        )
+        evidence = {"link prior": np.log(link_counts(batch.index, found))}
+        return ranking_without_nil(batch, found.owner, found.entity, evidence)
