@@ -1,0 +1,60 @@
+"""Train the mention detector on which spans editors linked, and on those spans' unlinked repeats."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from liel_assets.arrays import Bools, Floats, Ints, offsets_of, pack
+from liel_assets.kb.index import Index
+from liel_assets.linking.detection import Detector, propose
+from liel_assets.linking.network import Features
+from liel_assets.linking.sections import Section, batched
+from liel_assets.linking.weights import write_weights
+from liel_assets.steps import Facts, Task
+from liel_assets.training.examples import Examples, mentions_in, origin, too_few
+from liel_assets.training.labelled import Labelled, first_mentions
+from liel_assets.training.network import Plan, choices_of, fit_network
+
+PLAN = Plan(hidden=24, steps=6000, decay=1e-4)
+MAX_MENTIONS = 80_000
+MIN_LINKS = 1000
+CASELESS_EVERY = 4  # one page in this many is shown without its case, to learn scripts that have none
+
+
+def build_model(task: Task) -> Facts:
+    index, examples = Index(task.inputs["index"]), Examples.load(task.inputs["examples"])
+    if mentions_in(examples.pages) < MIN_LINKS:
+        return too_few("the mention detector")
+    pages = first_mentions(examples.repeats, MAX_MENTIONS)
+    choices = choices_of(_spans(index, pages, CASELESS_EVERY))
+    write_weights(task.out, "detector", fit_network(choices, PLAN).to_json(), origin(index, len(pages)))
+    return {"rows": len(choices.sizes), "mentions": int(choices.is_gold.sum())}
+
+
+def log_likelihood(detector: Detector, index: Index, pages: Sequence[Labelled]) -> float:
+    """How well a detector predicts these pages' labels."""
+    scored = ((detector.network(features), is_gold) for features, _, is_gold, _ in _spans(index, pages))
+    return -sum(
+        float(np.logaddexp(0, np.where(is_gold, -scores, scores)).sum()) for scores, is_gold in scored
+    )
+
+
+def _spans(
+    index: Index, pages: Sequence[Labelled], caseless_every: int = 0
+) -> Iterator[tuple[Features, Ints, Bools, Floats]]:
+    for batch in batched(((number, page), len(page.text), 0) for number, page in enumerate(pages)):
+        use_case = np.array([not caseless_every or number % caseless_every > 0 for number, _ in batch])
+        proposals = propose(index, [Section(page.text, held_out=page.page) for _, page in batch], use_case)
+        shifts = offsets_of(np.array([len(page.text) + 1 for _, page in batch])).tolist()
+        gold = [
+            (start + shift) << 32 | end + shift
+            for (_, page), shift in zip(batch, shifts, strict=False)
+            for start, end, _ in page.labels
+        ]
+        size = len(proposals.starts)
+        yield (
+            proposals.features,
+            np.arange(size),
+            np.isin(pack(proposals.starts, proposals.ends), gold),
+            np.ones(size),
+        )

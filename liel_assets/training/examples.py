@@ -1,0 +1,85 @@
+"""What the models learn from."""
+
+import json
+from pathlib import Path
+from random import Random
+from typing import NamedTuple
+
+from liel_assets.kb.index import Index
+from liel_assets.steps import Facts, Task
+from liel_assets.training.held_out import read_held_out
+from liel_assets.training.labelled import Label, Labelled, first_mentions, from_document
+from liel_assets.training.passages import passages
+from liel_assets.training.repeats import with_repeats
+
+MAX_PASSAGE_MENTIONS = 120_000
+MAX_DEVELOPMENT_MENTIONS = 8_000
+MAX_ROUNDS = 4  # a small wiki's pages are cut into passages several times, differently each time
+
+
+class Examples(NamedTuple):
+    """Training `pages` with editors' links, the same with unlinked `repeats`, `passages` of those, and `dev` pages."""
+
+    pages: list[Labelled]
+    repeats: list[Labelled]
+    passages: list[Labelled]
+    dev: list[Labelled]
+
+    def save(self, folder: Path) -> None:
+        (folder / "examples.json").write_text(json.dumps(self))
+
+    @classmethod
+    def load(cls, folder: Path) -> "Examples":
+        stored = json.loads((folder / "examples.json").read_bytes())
+        return cls(
+            *(
+                [Labelled(text, [Label(*each) for each in labels], page) for text, labels, page in texts]
+                for texts in stored
+            )
+        )
+
+
+def build_examples(task: Task) -> Facts:
+    examples = make_examples(Index(task.inputs["index"]), task.inputs["held_out"])
+    examples.save(task.out)
+    return {
+        "rows": mentions_in(examples.passages),
+        "pages": len(examples.pages),
+        "links": mentions_in(examples.pages),
+    }
+
+
+def make_examples(index: Index, held_out: Path) -> Examples:
+    pages = [from_document(index, document) for document in read_held_out(held_out, "train")]
+    repeats = first_mentions((with_repeats(index, page) for page in pages), MAX_PASSAGE_MENTIONS * 3 // 2)
+    return Examples(
+        pages,
+        repeats,
+        passages_of(index, repeats * MAX_ROUNDS, MAX_PASSAGE_MENTIONS),
+        development_pages(index, held_out),
+    )
+
+
+def development_pages(index: Index, held_out: Path) -> list[Labelled]:
+    documents = read_held_out(held_out, "dev")
+    return first_mentions(
+        (from_document(index, document) for document in documents), MAX_DEVELOPMENT_MENTIONS
+    )
+
+
+def passages_of(index: Index, pages: list[Labelled], limit: int) -> list[Labelled]:
+    random = Random(0)
+    return first_mentions((passage for page in pages for passage in passages(index, page, random)), limit)
+
+
+def mentions_in(texts: list[Labelled]) -> int:
+    return sum(len(text.labels) for text in texts)
+
+
+def origin(index: Index, pages: int) -> str:
+    """Where weights come from, in words."""
+    return f"trained on {pages:,} held-out pages of a wiki in '{index.lang}' with {index.articles:,} articles"
+
+
+def too_few(model: str) -> Facts:
+    return {"rows": 0, "note": f"Too few held-out links to train {model}; the weights in use stay."}

@@ -1,0 +1,104 @@
+"""Train `joint`, and calibrate it on a language's own pages."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from scipy.optimize import minimize
+
+from liel_assets.arrays import Bools, Floats, Ints, best_first, log_softmax, run_starts
+from liel_assets.kb.index import Index
+from liel_assets.linking.joint.model import Calibration, Joint, shortlist
+from liel_assets.linking.joint.name_features import all_options
+from liel_assets.linking.joint.queries import Queries
+from liel_assets.linking.network import Features, Network
+from liel_assets.linking.ranking import NIL
+from liel_assets.linking.weights import write_weights
+from liel_assets.steps import Facts, Progress, Task
+from liel_assets.training.examples import Examples, mentions_in, origin, too_few
+from liel_assets.training.labelled import Labelled, batches, first_mentions
+from liel_assets.training.network import Plan, choices_of, fit_network
+
+FIRST, SECOND = Plan(hidden=16, steps=600, decay=3e-4), Plan(hidden=48, steps=2500, decay=1e-3)
+FIRST_PASS_MENTIONS = 40_000
+WHOLE_PAGE_MENTIONS = 25_000
+MIN_LINKS = 1000
+_CALIBRATION_PRIOR = 20  # pulls the calibration of a small wiki towards none
+
+
+def build_model(task: Task) -> Facts:
+    return train(
+        Index(task.inputs["index"]), Examples.load(task.inputs["examples"]), task.out, progress=task.progress
+    )
+
+
+def train(
+    index: Index,
+    examples: Examples,
+    out: Path,
+    without: str | None = None,
+    progress: Progress = lambda _: None,
+) -> Facts:
+    if mentions_in(examples.pages) < MIN_LINKS:
+        return too_few("joint")
+    texts = examples.passages + first_mentions(examples.pages, WHOLE_PAGE_MENTIONS)
+    progress("Fitting the first pass")
+    sample = texts[:: mentions_in(texts) // FIRST_PASS_MENTIONS + 1]
+    first = fit_network(choices_of(_choices(index, sample, None), without), FIRST)
+    progress("Fitting the second pass")
+    choices = choices_of(_choices(index, texts, first), without)
+    write_weights(
+        out, "joint", Joint(first, fit_network(choices, SECOND)).to_json(), origin(index, len(examples.pages))
+    )
+    return {"rows": len(choices.sizes), "features": len(choices.names)}
+
+
+def _choices(
+    index: Index, texts: Sequence[Labelled], first: Network | None
+) -> Iterator[tuple[Features, Ints, Bools, Floats]]:
+    """A query whose answer is not among its options teaches NIL."""
+    for batch, gold in batches(index, texts):
+        queries = Queries(batch)
+        options = all_options(queries)
+        options = shortlist(queries, options, first) if first else options
+        yield (
+            options.features,
+            options.owner,
+            options.entity == gold[queries.first][options.owner],
+            np.ones(len(queries)),
+        )
+
+
+def calibrated(model: Joint, index: Index, texts: Sequence[Labelled]) -> Joint:
+    """The same networks, with probabilities and a NIL threshold that fit these texts."""
+    model = replace(model, calibration=Calibration())
+    columns, size = [], 0
+    for batch, gold in batches(index, texts):
+        ranking = model.rank(batch)
+        asked = gold[np.unique(ranking.query, return_index=True)[1]]
+        columns.append((ranking.owner + size, ranking.entity, ranking.preference, asked))
+        size += len(asked)
+    owner, entity, scores, gold = map(np.concatenate, zip(*columns, strict=True))
+    is_entity = entity != NIL
+    is_right = (entity == gold[owner]) & is_entity
+    unanswerable = np.bincount(owner, is_right, size) == 0
+    is_target = is_right | (~is_entity & unanswerable[owner])
+
+    def loss(parameters: Floats) -> tuple[float, Floats]:
+        log_probability = log_softmax(owner, (parameters[0] * scores + parameters[1]) * is_entity, size)
+        error, change = (np.exp(log_probability) - is_target) * is_entity, parameters - [1, 0]
+        gradient = np.array([error @ scores, error.sum()]) + _CALIBRATION_PRIOR * change
+        return _CALIBRATION_PRIOR / 2 * change @ change - log_probability[is_target].sum(), gradient
+
+    scale, shift = minimize(
+        loss, np.array([1.0, 0.0]), jac=True, method="L-BFGS-B", bounds=[(0.2, 3), (-5, 5)]
+    ).x
+    nil_share = (np.count_nonzero(gold == NIL) + 1) / (np.count_nonzero(unanswerable) + 2)
+
+    best = best_first(owner, np.where(is_entity, scores, -np.inf))[run_starts(owner)]
+    margins = np.arange(0, 4.01, 0.25)
+    says_nil = ~is_entity[best] | (scale * scores[best] + shift < -margins[:, None])
+    right = np.where(says_nil, gold == NIL, is_right[best]).sum(axis=1)
+    fitted = (scale, shift, nil_share, margins[right.argmax()])
+    return replace(model, calibration=Calibration(*(round(float(value), 3) for value in fitted)))

@@ -1,0 +1,108 @@
+"""Fit LIEL's weights: L2-regularised conditional likelihood (equation 4) by L-BFGS."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+from scipy.optimize import minimize
+from threadpoolctl import threadpool_limits
+
+from liel_assets.arrays import Floats, Ints, run_starts
+from liel_assets.kb.index import Index
+from liel_assets.linking.liel.lattice import Chains, Lattice
+from liel_assets.linking.liel.model import Liel, describe, feature_group
+from liel_assets.linking.ranking import NIL
+from liel_assets.linking.weights import write_weights
+from liel_assets.steps import Facts, Task
+from liel_assets.training.examples import Examples, mentions_in, origin, too_few
+from liel_assets.training.labelled import Labelled, batches, right_answers
+
+SIGMAS = (0.1, 0.5, 1.0, 3.0, 10.0)
+MAX_PAIRS = 3_000_000  # of neighbouring candidates; bounds time and memory where names are very ambiguous
+MIN_LINKS = 20
+
+
+def build_model(task: Task) -> Facts:
+    return train(
+        Index(task.inputs["index"]), Examples.load(task.inputs["examples"]), task.out, task.settings.sigma
+    )
+
+
+def train(
+    index: Index, examples: Examples, out: Path, sigma: float | Literal["auto"], without: str | None = None
+) -> Facts:
+    if mentions_in(examples.pages) < MIN_LINKS:
+        return too_few("liel")
+    lattice, gold, names = _training_set(index, examples.pages)
+    used = np.array([feature_group(name) != without for name in names])
+    sigmas = SIGMAS if sigma == "auto" else (sigma,)
+    fitted = {
+        each: dict(zip(names, fit(lattice, gold, each, used).round(5).tolist(), strict=True))
+        for each in sigmas
+    }
+    if sigma == "auto":
+        # Ties go to the paper's value, or the nearest to it.
+        sigma = max(
+            SIGMAS,
+            key=lambda each: (right_answers(Liel(fitted[each]), index, examples.dev), -abs(each - 0.5)),
+        )
+    write_weights(out, "liel", fitted[sigma], origin(index, len(examples.pages)))
+    return {"rows": len(gold), "components": int(lattice.component[-1]) + 1, "sigma": sigma}
+
+
+def negative_cll(
+    weights: Floats, lattice: Lattice, gold_features: Floats, sigma: float
+) -> tuple[float, Floats]:
+    """Equation 4, negated, and its gradient."""
+    log_z, expected = lattice.expectations(weights)
+    return (
+        log_z - weights @ gold_features + sigma * weights @ weights,
+        expected - gold_features + 2 * sigma * weights,
+    )
+
+
+def fit(lattice: Lattice, gold: Ints, sigma: float, used: np.ndarray) -> Floats:
+    """The weights that maximise equation 4. Those not `used` stay 0."""
+    chains, gold_features = lattice.chains, lattice.features_of(gold)
+    # Searching in units of each feature's spread takes a third of the iterations, and has the same optimum.
+    spreads = [
+        np.square(part).sum(axis=0) / max(len(part), 1) for part in (chains.features, chains.pair_features)
+    ]
+    units = used / np.sqrt(np.r_[spreads[0], 0.1, 0.1, spreads[1]] * len(gold) + 2 * sigma + 1e-9)
+
+    def objective(scaled: Floats) -> tuple[float, Floats]:
+        value, gradient = negative_cll(scaled * units, lattice, gold_features, sigma)
+        return value, gradient * units
+
+    with threadpool_limits(1):
+        options = {"maxiter": 200, "maxcor": 30, "ftol": 1e-7}
+        return (
+            minimize(objective, np.zeros(len(units)), jac=True, method="L-BFGS-B", options=options).x * units
+        )
+
+
+def _training_set(index: Index, pages: Sequence[Labelled]) -> tuple[Lattice, Ints, list[str]]:
+    """The pages' lattice and each mention's gold option. A link to anything but a candidate is NIL."""
+    parts, chosen, mentions, options, pairs = [], [], 0, 0, 0
+    for batch, gold in batches(index, pages):
+        chains, entity, names = describe(batch)
+        acceptable = np.flatnonzero((entity == gold[chains.mention]) | (entity == NIL))
+        chosen.append(options + acceptable[run_starts(chains.mention[acceptable])])
+        parts.append(
+            (
+                chains.follows,
+                chains.mention + mentions,
+                chains.features,
+                chains.booleans,
+                chains.pair_features,
+            )
+        )
+        mentions, options, pairs = (
+            mentions + len(batch),
+            options + len(entity),
+            pairs + len(chains.pair_features),
+        )
+        if pairs + options > MAX_PAIRS:
+            break
+    return Lattice(Chains(*map(np.concatenate, zip(*parts, strict=True)))), np.concatenate(chosen), names

@@ -1,0 +1,112 @@
+"""Fit a `Network` to choose one option of each query, or none, by Adam on the conditional likelihood."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from liel_assets.arrays import Bools, Floats, Ints, offsets_of, owners, ranges, run_lengths, run_starts
+from liel_assets.linking.network import Features, Network, group_of
+
+QUERIES_IN_STEP = 256
+LEARNING_RATE = 0.01
+# Numbers that decay towards zero would turn subnormal, which slows arithmetic fiftyfold.
+_NEGLIGIBLE_SCORE, _NEGLIGIBLE_WEIGHT = -25, 1e-6
+
+
+class Choices(NamedTuple):
+    """Options with their features. `sizes[q]` of them belong to query `q`, and at most one of those `is_gold`."""
+
+    names: list[str]
+    features: Floats
+    is_gold: Bools
+    sizes: Ints
+    weights: Floats
+
+
+class Plan(NamedTuple):
+    hidden: int
+    steps: int
+    decay: float
+
+
+def choices_of(parts: Iterable[tuple[Features, Ints, Bools, Floats]], without: str | None = None) -> Choices:
+    """Join batches of `(features, query of each option, is_gold, weight of each query)`, leaving a group out."""
+    names: list[str] = []
+    joined = []
+    for features, owner, is_gold, weights in parts:
+        names = [name for name in features if group_of(name) != without]
+        starts = run_starts(owner)
+        matrix = np.array([features[name] for name in names], np.float16).T
+        joined.append((matrix, is_gold, run_lengths(starts, len(owner)), weights[owner[starts]]))
+    return Choices(names, *map(np.concatenate, zip(*joined, strict=True)))
+
+
+def fit_network(choices: Choices, plan: Plan) -> Network:
+    random = np.random.default_rng(0)
+    sample = choices.features[:: max(len(choices.features) // 100_000, 1)].astype(np.float32)
+    # A floor on the scale keeps a feature that hardly varies here from deciding everything elsewhere.
+    mean, scale = sample.mean(axis=0), np.maximum(sample.std(axis=0), 0.15)
+    width = len(choices.names)
+    parameters = [
+        (random.standard_normal((width, plan.hidden)) * 0.5 / np.sqrt(width)).astype(np.float32),
+        np.zeros(plan.hidden, np.float32),
+        (random.standard_normal(plan.hidden) * 0.1).astype(np.float32),
+        np.zeros(width, np.float32),
+        np.zeros(1, np.float32),
+    ]
+    speeds, sizes = ([np.zeros_like(each) for each in parameters] for _ in range(2))
+    offsets, cumulative = offsets_of(choices.sizes), np.cumsum(choices.weights) / choices.weights.sum()
+    # One thread gives the same weights on any number of cores, and is no slower on matrices this small.
+    with threadpool_limits(1):
+        for step in range(1, plan.steps + 1):
+            queries = cumulative[:-1].searchsorted(random.random(QUERIES_IN_STEP))
+            options = ranges(offsets[queries], choices.sizes[queries])
+            inputs = (choices.features.take(options, axis=0).astype(np.float32) - mean) / scale
+            _, gradients = loss_and_gradients(
+                parameters, inputs, choices.sizes[queries], choices.is_gold[options]
+            )
+            rate = LEARNING_RATE * min(step / 50, 1 - step / (plan.steps + 1))
+            for number, (values, gradient, speed, size) in enumerate(
+                zip(parameters, gradients, speeds, sizes, strict=True)
+            ):
+                if number in (0, 2):
+                    gradient += plan.decay * values
+                speed += 0.1 * (gradient - speed)
+                size += 0.01 * (gradient * gradient - size)
+                values -= rate * speed / (np.sqrt(size / (1 - 0.99**step)) + 1e-7)
+                values[np.abs(values) < _NEGLIGIBLE_WEIGHT] = _NEGLIGIBLE_WEIGHT
+    hidden, bias, output, linear, offset = (each.astype(np.float64) for each in parameters)
+    return Network(
+        choices.names,
+        mean.astype(np.float64),
+        hidden / scale[:, None],
+        bias,
+        output,
+        linear / scale,
+        offset[0],
+    )
+
+
+def loss_and_gradients(
+    parameters: list[Floats], inputs: Floats, sizes: Ints, is_gold: Bools
+) -> tuple[float, list[Floats]]:
+    """The mean negative log-likelihood of the gold options, where "none of them" scores 0."""
+    hidden, bias, output, linear, offset = parameters
+    active = np.maximum(inputs @ hidden + bias, 0)
+    scores = active @ output + inputs @ linear + offset
+    starts, query = offsets_of(sizes)[:-1], owners(sizes)
+    highest = np.maximum(np.maximum.reduceat(scores, starts), 0)
+    shares = np.exp(np.maximum(scores - highest[query], _NEGLIGIBLE_SCORE))
+    totals = np.add.reduceat(shares, starts) + np.exp(-highest)
+    loss = (np.sum(np.log(totals) + highest) - scores[is_gold].sum()) / len(sizes)
+    error = (shares / totals[query] - is_gold) / len(sizes)
+    inner = (active > 0) * error[:, None]
+    return float(loss), [
+        (inputs.T @ inner) * output,
+        inner.sum(axis=0) * output,
+        error @ active,
+        error @ inputs,
+        error.sum(keepdims=True),
+    ]

@@ -1,0 +1,55 @@
+"""Choose the weights that a language's next release holds."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from liel_assets.kb.index import Index
+from liel_assets.linking.detection import Detector
+from liel_assets.linking.joint.model import Joint
+from liel_assets.linking.models import load_model
+from liel_assets.linking.weights import TRAINED_MODELS, read_weights, write_weights
+from liel_assets.steps import Facts
+from liel_assets.training.detector import log_likelihood
+from liel_assets.training.examples import development_pages, mentions_in, passages_of
+from liel_assets.training.joint import calibrated
+from liel_assets.training.labelled import Labelled, right_answers
+from liel_assets.training.repeats import with_repeats
+
+MIN_CALIBRATION_MENTIONS = 200
+
+
+def choose_weights(
+    out: Path, *, index: Path, held_out: Path | None, trained: Sequence[Path], incumbent: Path | None
+) -> Facts:
+    """Fill `out` with each model's weights: the `trained` ones if they score no worse here than those in use.
+
+    With no `incumbent`, the shipped weights are in use. Without development pages nothing can show that new
+    weights are safe, so those in use stay.
+    """
+    opened = Index(index)
+    pages = development_pages(opened, held_out) if held_out else []
+    repeats = [with_repeats(opened, page) for page in pages]
+    # Users' text is rarely a Wikipedia page, so `joint` is judged and calibrated on passages too.
+    mixed = pages + passages_of(opened, repeats, mentions_in(pages) // 2) if pages else []
+    texts = {"joint": mixed, "detector": repeats}
+    facts: Facts = {"rows": len(TRAINED_MODELS)}
+    for model in TRAINED_MODELS:
+        rivals = [folder for folder in trained if (folder / f"{model}.json").exists() and pages]
+        folder = _best(opened, model, [*rivals, incumbent], texts.get(model, pages))
+        stored = read_weights(folder, model)
+        if model == "joint" and mentions_in(mixed) >= MIN_CALIBRATION_MENTIONS:
+            stored["weights"] = calibrated(Joint.from_json(stored["weights"]), opened, mixed).to_json()
+        write_weights(out, model, **stored)
+        facts[model] = stored["origin"]
+    return facts
+
+
+def _best(index: Index, model: str, folders: list[Path | None], texts: list[Labelled]) -> Path | None:
+    """The first of the folders whose weights score best."""
+
+    def score(folder: Path | None) -> float:
+        if model == "detector":
+            return log_likelihood(Detector.from_json(read_weights(folder, model)["weights"]), index, texts)
+        return right_answers(load_model(model, folder), index, texts)
+
+    return folders[0] if len(folders) == 1 else max(folders, key=score)

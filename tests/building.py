@@ -1,0 +1,86 @@
+"""Build a language's steps without Dagster, and write small dumps to build from."""
+
+from importlib import import_module
+from xml.sax.saxutils import escape, quoteattr
+
+import duckdb
+
+from liel_assets.kb.pages import collect_pages, parse_part
+from liel_assets.kb.publishing import publish
+from liel_assets.kb.steps import KB_STEPS
+from liel_assets.steps import Settings, Task
+from liel_assets.training.selection import choose_weights
+from liel_assets.training.steps import HELD_OUT_STEP
+from liel_assets.wiki.dump_files import find_dump_files
+from liel_assets.wiki.page_props import write_page_props
+
+
+def export_xml(pages, lang="en", namespaces=()):
+    """An export of `{title: wikitext}`. A text of "#REDIRECT [[X]]" is a redirect; ids count from 1."""
+    declared = "".join(f'<namespace key="{key}">{name}</namespace>' for key, name in dict(namespaces).items())
+    numbers = {name: key for key, name in dict(namespaces).items()}
+    xml = f'<mediawiki xml:lang="{lang}"><siteinfo><dbname>{lang}wiki</dbname><namespaces>{declared}</namespaces></siteinfo>\n'
+    for id, (title, text) in enumerate(pages.items(), 1):
+        redirect = f"<redirect title={quoteattr(text[12:-2])}/>" if text.startswith("#REDIRECT [[") else ""
+        xml += (
+            f"<page><title>{escape(title)}</title><ns>{numbers.get(title.partition(':')[0], 0)}</ns><id>{id}</id>"
+            f"{redirect}<revision><id>{id}</id><text>{escape(text)}</text></revision></page>\n"
+        )
+    return xml + "</mediawiki>\n"
+
+
+class Built:
+    """A language built from a dump into `root`, with a folder and facts for each step."""
+
+    def __init__(self, root, lang, dump, **settings):
+        self.root, self.lang, self.settings, self.facts = root, lang, Settings(**settings), {}
+        files = find_dump_files(dump)
+        for number, part in enumerate(files.parts):
+            parse_part(
+                lang,
+                part,
+                files.siteinfo,
+                self._folder(f"pages/parts/{number:05}"),
+                self.settings,
+                lambda _: None,
+            )
+        self.facts["pages"] = collect_pages(Task(lang, root / "pages", {}, self.settings), files.parts)
+        write_page_props(files.page_props, self._folder("page_props"))
+        self.run(*KB_STEPS, HELD_OUT_STEP)
+        self.index, self.held_out, self.database = (
+            root / "index",
+            root / "held_out",
+            root / "database/kb.duckdb",
+        )
+
+    @classmethod
+    def of(cls, root, pages, lang="en", namespaces=(), **settings):
+        root.mkdir(exist_ok=True)
+        (root / "dump.xml").write_text(export_xml(pages, lang, namespaces), encoding="utf-8")
+        return cls(root, lang, root / "dump.xml", **settings)
+
+    def run(self, *steps):
+        for step in steps:
+            module, function = step.run.split(":")
+            task = Task(
+                self.lang,
+                self._folder(step.name),
+                {name: self.root / name for name in step.inputs},
+                self.settings,
+            )
+            self.facts[step.name] = getattr(import_module(module), function)(task)
+
+    def query(self, sql):
+        with duckdb.connect(self.database, read_only=True) as connection:
+            return connection.sql(sql).fetchall()
+
+    def publish(self, home):
+        models = self._folder("weights")
+        choose_weights(models, index=self.index, held_out=self.held_out, trained=(), incumbent=None)
+        return publish(
+            home, self.lang, index=self.index, database=self.database, models=models, held_out=self.held_out
+        )
+
+    def _folder(self, name):
+        (self.root / name).mkdir(parents=True)
+        return self.root / name
