@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from html import unescape
 from pathlib import Path
-from urllib.parse import unquote
 
 from liel_assets.linking.documents import Span
+from liel_assets.wiki.titles import capitalise, tidy
 
 _WIKI_URL = re.compile(
     r"https?://(?:([a-z-]+)\.)?(?:m\.)?(?:wikipedia\.org/wiki|dbpedia\.org/(?:resource|page))/"
@@ -94,5 +94,4 @@ def wiki_of(url: str) -> str | None:
 
 def plain_title(name: str) -> str:
     """A title or its URL in the form that Wikipedia shows, as far as that is known without a KB."""
-    title = " ".join(unquote(_WIKI_URL.sub("", name)).replace("_", " ").split())
-    return title[:1].upper() + title[1:]
+    return capitalise(tidy(_WIKI_URL.sub("", name)))

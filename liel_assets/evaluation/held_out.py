@@ -17,7 +17,10 @@ def held_out_dataset(folder: Path | None) -> Dataset | None:
     documents: list[GoldDocument] = []
     total = 0
     for page in read_held_out(folder, "test") if folder and folder.is_dir() else ():
-        mentions = tuple(Mention(each["start"], each["end"], each["title"]) for each in page["mentions"])
+        mentions = tuple(
+            Mention(each["start"], each["end"], each["title"], each.get("cluster"))
+            for each in page["mentions"]
+        )
         documents.append(GoldDocument(str(page["id"]), page["text"], mentions, page["page"]))
         total += len(mentions)
         if total >= MAX_MENTIONS:

@@ -112,7 +112,7 @@ class MentionTallies:
         outside = [_cluster(entity, cluster, -1) for entity, cluster in unscored]
         shared = _sizes(list(zip(gold, system, strict=True)))
         precision, recall = shared / _sizes(system + outside)[: len(system)], shared / _sizes(gold)
-        tallies = {}
+        tallies: Tallies = {}
         for name, credit, among in (
             ("b3", self._all, self._all),
             ("b3plus", self._right, self._all),

@@ -81,17 +81,19 @@ def _evaluate(
 
 def _results(benchmark: Benchmark, index: Path, models: Path) -> dict[str, Any]:
     linkers = [Linker(index, models, model) for model in MODELS]
+    runs = list(run_models(benchmark, linkers, detect=[DEFAULT_MODEL], lower_cased=True))
     by_model = {
         run.model: {
             "scores": run.scores,
             "reliability": run.reliability,
             "errors": errors_by_cause(benchmark, run.outcomes),
         }
-        for run in run_models(benchmark, linkers, detect=[DEFAULT_MODEL], lower_cased=True)
+        for run in runs
     }
+    known = {run.model: run.outcomes for run in runs}
     bayes_rows = {}
     for model, label in BAYES_ROWS.items():
-        outcomes = benchmark.link(Linker(index, models, model), ranking_only=True)
+        outcomes = known.get(model) or benchmark.link(Linker(index, models, model), ranking_only=True)
         bayes_rows[label] = summarise(benchmark.means(outcomes).accuracy())
     return {
         "name": benchmark.dataset.name,

@@ -5,7 +5,6 @@ The problems look like XML but escape nothing ("AT&T"), so no XML parser reads t
 
 import re
 from pathlib import Path
-from xml.sax.saxutils import unescape
 
 from liel_assets.evaluation.formats import files
 from liel_assets.evaluation.formats.files import FormatError
@@ -35,7 +34,7 @@ def _document(path: Path, texts: dict[str, Path]) -> GoldDocument:
         stated, offset, length, url = (_value(path, line, instance, field) for field in _FIELDS)
         start = files.whole_number(path, line, "Offset", offset)
         end = start + files.whole_number(path, line, "Length", length)
-        mentions.append(Mention(start, end, None if url in _NIL else unescape(url), stated=stated))
+        mentions.append(Mention(start, end, None if url in _NIL else url, stated=stated))
         line += instance.count("\n")
     return GoldDocument(path.name, fit_line_ends(files.read_source(source), mentions), tuple(mentions))
 

@@ -111,7 +111,7 @@ def _by_trial(trials: Mapping[str, Record]) -> Table:
         scores = {_identity(each): each["scores"] for each in trial["datasets"]}
         return lambda dataset: cell(scores[_identity(dataset)], "in_kb_accuracy")
 
-    datasets = next((trial["datasets"] for trial in trials.values()), [])
+    datasets: list[Record] = next((trial["datasets"] for trial in trials.values()), [])
     return by_dataset(datasets, {label: column(trial) for label, trial in trials.items()})
 
 

@@ -1,0 +1,95 @@
+import json
+import shutil
+
+import pytest
+from click.testing import CliRunner
+
+from liel_assets.cli import main
+from liel_assets.sample import EXAMPLES
+from tests.evaluation.samples import write_jsonl
+
+MARKUP = "<img src=x onerror=alert(1)>"
+FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+
+
+def liel(*arguments):
+    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+
+
+def document(text, name, title):
+    start = text.index(name)
+    return {"text": text, "mentions": [{"start": start, "end": start + len(name), "title": title}]}
+
+
+@pytest.fixture(scope="module")
+def benchmarks(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("benchmarks")
+    for lang in ("en", "es"):
+        write_jsonl(folder / f"{lang}-senses.jsonl", [document(*example) for example in EXAMPLES[lang]])
+    write_jsonl(folder / "en-markup.jsonl", [document(f"Ford {MARKUP} \ud83d", "Ford", MARKUP)])
+    write_jsonl(folder / "fr-unbuilt.jsonl", [])
+    return folder
+
+
+@pytest.fixture(scope="module")
+def page(sample_home, benchmarks, tmp_path_factory):
+    """The report, open in Chromium, which must ask for nothing else."""
+    playwright = pytest.importorskip("playwright.sync_api")
+    chromium = shutil.which("chromium") or pytest.skip("Chromium is not installed.")
+    out = tmp_path_factory.mktemp("report") / "report.html"
+    result = liel("report", benchmarks, "--home", sample_home, "--out", out)
+    assert result.exit_code == 0, result.output
+    assert "fr-unbuilt.jsonl: its language is not built" in result.stderr
+    with playwright.sync_playwright() as driver:
+        page = driver.chromium.launch(executable_path=chromium, args=FLAGS).new_page()
+        seen = []
+        page.on("request", lambda request: seen.append(request.url))
+        page.on("console", lambda message: seen.append(message.text))
+        page.goto(out.as_uri())
+        assert seen == [out.as_uri()]
+        yield page
+
+
+def figures(page, row):
+    cells = (
+        page.locator("#accuracy table").first.locator("tr", has_text=row).first.locator("td > :first-child")
+    )
+    return [float(text) for text in cells.all_inner_texts()]
+
+
+def test_the_main_table_has_the_figures_of_liel_evaluate_and_their_mean(page, sample_home, benchmarks):
+    models = page.locator("#accuracy thead").first.locator("th").all_inner_texts()[1:]
+    options = [f"--model={model}" for model in models]
+    lines = liel("evaluate", "--lang", "en", "--home", sample_home, "--json", *options).stdout.splitlines()
+    assert len(lines) == 5
+    assert figures(page, "held-out") == [round(100 * json.loads(line)["in_kb_accuracy"], 1) for line in lines]
+    assert figures(page, "markup") == [0] * 5
+    assert figures(page, "mean of 2") == [value / 2 for value in figures(page, "senses")]
+
+
+def test_a_datasets_text_stays_text(page):
+    errors = page.locator("#errors details", has_text="markup")
+    errors.locator("summary").click()
+    assert errors.locator("blockquote").inner_text().count(MARKUP) == 2
+    assert page.locator("img").count() == 0
+
+
+def test_it_warns_against_comparison_and_draws_its_plots(page):
+    caveat = page.locator(".caveat").inner_text()
+    assert "development sets" in caveat
+    assert caveat.count("entities from") == 3
+    assert page.locator("#bayes thead th").count() == 1 + 4
+    assert page.locator("#calibration svg").count() == 6
+    assert page.locator("#accuracy svg").bounding_box()["height"] > 200
+    assert "--study" in page.locator("#transfer").inner_text()
+
+
+@pytest.mark.parametrize(
+    ("argument", "message"),
+    [("fr=news.tsv", "no dataset of a built language"), ("en=absent.tsv", "no such file")],
+)
+def test_mistakes_are_refused_before_any_work(argument, message, sample_home, tmp_path):
+    result = liel("report", argument, "--home", sample_home, "--out", tmp_path / "report.html")
+    assert result.exit_code == 1
+    assert message in result.stderr
+    assert "Scoring" not in result.stderr
