@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
@@ -91,15 +92,15 @@ def command(
     if (tac_kb or write_links) and all(each.tac_kb is None for each in datasets):
         raise click.UsageError("--tac-kb and --write-links need a TAC dataset.")
 
+    linker = linkers[models[0]]
+    english = cache(lambda: Linker.open("en", home) if "en" in built_languages(home) else None)
+
     def benchmark_of(dataset: "Dataset") -> Benchmark:
-        english = None
-        if dataset.tac_kb is not None:
-            english = Linker.open("en", home) if "en" in built_languages(home) else None
-            if tac_kb:
-                dataset = replace(
-                    dataset, tac_kb=kb_files(files_under(tac_kb) if tac_kb.is_dir() else [tac_kb])
-                )
-        return Benchmark(dataset, linkers[models[0]], english)
+        if dataset.tac_kb is None:
+            return Benchmark(dataset, linker)
+        if tac_kb:
+            dataset = replace(dataset, tac_kb=kb_files(files_under(tac_kb) if tac_kb.is_dir() else [tac_kb]))
+        return Benchmark(dataset, linker, english())
 
     if tune:
         linkers[_TUNED] = _tuned(

@@ -1,6 +1,7 @@
 """A dataset's gold links and a linker's titles in common terms: current titles, or ids in TAC's KB."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Protocol
 
@@ -91,6 +92,10 @@ class TacKey:
         return f"{self._titles[label]} ({label})" if label in self._titles else label
 
 
+# TAC's years share one KB, whose titles take minutes to resolve.
+_tac_key = lru_cache(maxsize=1)(TacKey)
+
+
 def answer_key(dataset: Dataset, linker: Linker, english: Linker | None = None) -> AnswerKey:
     if dataset.tac_kb is None:
         return TitleKey(linker)
@@ -105,7 +110,7 @@ def answer_key(dataset: Dataset, linker: Linker, english: Linker | None = None) 
             f"{dataset.name}: TAC's KB is English, so {linker.lang} reaches it only through Wikidata ids and "
             "the English KB. Run `liel build en` first."
         )
-    return TacKey(linker, english, dataset.tac_kb)
+    return _tac_key(linker, english, tuple(dataset.tac_kb))
 
 
 def _is_answer(entity: Entity | None) -> bool:

@@ -26,6 +26,7 @@ class Example(TypedDict):
     after: str
     gold: str | None
     answer: str | None
+    best: str | None
     score: float
 
 
@@ -71,5 +72,6 @@ def _example(benchmark: Benchmark, document: GoldDocument, mention: Mention, out
         after=text[end : end + _CONTEXT] + ("…" if end + _CONTEXT < len(text) else ""),
         gold=outcome.gold and benchmark.key.display(outcome.gold),
         answer=outcome.answer and benchmark.key.display(outcome.answer),
+        best=outcome.best and benchmark.key.display(outcome.best),
         score=outcome.score,
     )

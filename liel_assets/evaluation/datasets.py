@@ -23,6 +23,8 @@ _KNOWN = "JSON Lines, AIDA TSV, NIF Turtle, WNED XML, Ratinov XML or TAC KBP que
 
 def recognise(path: Path) -> str | None:
     """The format of a file, from its first lines."""
+    if not path.is_file():  # a pipe would lose the lines read here
+        raise LielError(f"{path} is not a regular file. Save its content to one.")
     head = read_head(path)
     return next((name for name, pattern in _SIGNATURES.items() if re.search(pattern, head)), None)
 
@@ -32,7 +34,7 @@ def read_datasets(path: Path, name: str | None = None) -> list[Dataset]:
     whole, _, split = path.name.rpartition("#")
     if whole and not path.exists():
         return _pick_split(path.with_name(whole), name, split)
-    if not path.is_dir() and not path.is_file():
+    if not path.exists():
         raise LielError(f"{path}: there is no such file or folder.")
     name = name or (path.resolve().name if path.is_dir() else path.stem)
     datasets = _read_folder(path, name) if path.is_dir() else _read_file(path, name)

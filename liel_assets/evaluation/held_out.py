@@ -9,7 +9,7 @@ HELD_OUT = "held-out"
 TOO_SMALL = "This wiki is too small to hold out test pages."
 
 # Every rebuild scores every model on these pages, so their number must not grow with the wiki.
-MAX_MENTIONS = 10_000
+MAX_MENTIONS = 5_000
 
 
 def held_out_dataset(folder: Path | None) -> Dataset | None:

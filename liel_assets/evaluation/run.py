@@ -62,7 +62,7 @@ def _evaluate(
 ) -> Facts:
     linker = Linker(index, models, DEFAULT_MODEL)
     benchmarks = [Benchmark(each, linker, english and Linker(*english)) for each in datasets]
-    results = [{**_results(each, index, models), "held_out": held_out} for each in benchmarks]
+    results = [_results(each, index, models, held_out) for each in benchmarks]
     language = {
         "lang": linker.lang,
         "kb": linker.size,
@@ -79,9 +79,9 @@ def _evaluate(
     return {"rows": last["counts"]["mentions"], **facts}
 
 
-def _results(benchmark: Benchmark, index: Path, models: Path) -> dict[str, Any]:
+def _results(benchmark: Benchmark, index: Path, models: Path, held_out: bool) -> dict[str, Any]:
     linkers = [Linker(index, models, model) for model in MODELS]
-    runs = list(run_models(benchmark, linkers, detect=[DEFAULT_MODEL], lower_cased=True))
+    runs = list(run_models(benchmark, linkers, detect=[DEFAULT_MODEL], lower_cased=not held_out))
     by_model = {
         run.model: {
             "scores": run.scores,
@@ -97,6 +97,7 @@ def _results(benchmark: Benchmark, index: Path, models: Path) -> dict[str, Any]:
         bayes_rows[label] = summarise(benchmark.means(outcomes).accuracy())
     return {
         "name": benchmark.dataset.name,
+        "held_out": held_out,
         "counts": benchmark.counts(),
         "notes": notes_on(benchmark),
         "models": by_model,

@@ -1,4 +1,5 @@
 import json
+import os
 
 import pytest
 from click.testing import CliRunner
@@ -95,6 +96,11 @@ def test_output_for_other_documents_is_refused(predicted, message, tmp_path):
     )
     assert result.exit_code == 1
     assert message in result.stderr
+
+
+def test_a_pipe_is_refused_rather_than_half_read(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    assert "not a regular file" in run(write(tmp_path / "gold.tab", "Q1\tE01\n"), tmp_path / "pipe").stderr
 
 
 def test_two_systems_get_a_paired_test(tmp_path):

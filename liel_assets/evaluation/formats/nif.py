@@ -30,7 +30,7 @@ def read(path: Path, name: str) -> list[Dataset]:
     for span in _spans(graph):
         context = graph.value(span, NIF.referenceContext)
         if context is None or context not in texts:
-            raise FormatError(path, None, f"<{span}> has no nif:referenceContext with a nif:isString.")
+            raise FormatError(path, None, f"{str(span)!r} has no nif:referenceContext with a nif:isString.")
         mentions[context].append(_mention(path, graph, span, wiki))
 
     # A text whose sentences are contexts of their own would otherwise be read twice.
@@ -68,7 +68,7 @@ def _spans(graph: Graph) -> set[Node]:
 
 def _mention(path: Path, graph: Graph, span: Node, wiki: str | None) -> Mention:
     start, end = (
-        whole_number(path, None, f"nif:{name} of <{span}>", str(graph.value(span, NIF[name])))
+        whole_number(path, None, f"nif:{name} of {str(span)!r}", str(graph.value(span, NIF[name])))
         for name in ("beginIndex", "endIndex")
     )
     stated = next(map(str, graph.objects(span, NIF.anchorOf)), None)
