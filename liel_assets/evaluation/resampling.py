@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import TypedDict
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from liel_assets.evaluation.metrics import Array, Tallies, value_of, values
 
@@ -55,7 +56,8 @@ def _weighted_sums(tallies: Tallies, draw: _Draw) -> Tallies:
     random, documents = np.random.default_rng(SEED), len(columns)
     step = max(1, _CELLS_AT_ONCE // documents)
     sizes = [min(step, RESAMPLES - done) for done in range(0, RESAMPLES, step)]
-    sums = np.vstack([draw(random, size, documents) @ columns for size in sizes])
+    with threadpool_limits(1):  # BLAS's threads spin on a busy machine, and these products are small
+        sums = np.vstack([draw(random, size, documents) @ columns for size in sizes])
     edges = np.cumsum([tally.shape[1] for tally in tallies.values()])[:-1]
     return dict(zip(tallies, np.split(sums, edges, axis=1), strict=True))
 
