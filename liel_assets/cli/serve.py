@@ -1,0 +1,53 @@
+"""`liel serve`: the HTTP API and the web page."""
+
+import socket
+from contextlib import suppress
+from pathlib import Path
+
+import click
+
+from liel_assets.cli.options import home_option
+from liel_assets.errors import LielError
+from liel_assets.kb.release import built_languages
+
+
+@click.command("serve")
+@home_option
+@click.option("--host", default="127.0.0.1", show_default=True, help="0.0.0.0 opens it to other machines.")
+@click.option(
+    "--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 picks a free one."
+)
+def command(home: Path, host: str, port: int) -> None:
+    """Serve every built language over HTTP, with a web page."""
+    # Imported here because `liel --help` loads this module.
+    import uvicorn
+
+    from liel_assets.serve.app import create_app
+
+    languages = built_languages(home)
+    if not languages:
+        raise LielError(
+            f"No language is built in {home}. Run `liel build LANG`, "
+            f"or `liel demo` and then `liel serve --home {home / 'demo'}`."
+        )
+    # No access log: the query of a GET request holds the user's text.
+    server = uvicorn.Server(uvicorn.Config(create_app(home), log_level="warning", access_log=False))
+    with _listen(host, port) as listener, suppress(KeyboardInterrupt):
+        address = f"[{host}]" if ":" in host else host
+        click.echo(
+            f"Serving {', '.join(languages)} at http://{address}:{listener.getsockname()[1]}", err=True
+        )
+        server.run([listener])
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family)
+    except OSError as error:
+        raise LielError(
+            f"Cannot listen on {host}, port {port}: {error.strerror}. Choose another --port or --host."
+        ) from None
+    # Connections inherit this. Without it a reply's body can wait 40 ms behind its headers.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener

@@ -1,0 +1,65 @@
+"""The ASGI application: the API, the web page, and errors as replies."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, closing
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse
+from fastapi.staticfiles import StaticFiles
+from pydantic import ValidationError
+
+from liel_assets.errors import DocumentError, LielError
+from liel_assets.kb.release import default_home
+from liel_assets.serve.jobs import RefusalError
+from liel_assets.serve.routes import json_reply, router
+from liel_assets.serve.scheduler import Scheduler
+
+_STATIC = Path(__file__).with_name("static")
+_PAGE_HEADERS = {"Content-Security-Policy": "default-src 'self'; base-uri 'none'; frame-ancestors 'none'"}
+
+
+def create_app(home: Path | None = None) -> FastAPI:
+    """An application that serves whatever is published in the home (default: LIEL_HOME, else ./data)."""
+    folder = (home or default_home()).absolute()
+
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[dict[str, Any]]:
+        with closing(Scheduler(folder)) as scheduler:
+            yield {"home": folder, "scheduler": scheduler}
+
+    app = FastAPI(
+        title="liel",
+        summary="Link the names in a text to Wikipedia.",
+        version=version("liel"),
+        lifespan=lifespan,
+        # FastAPI's documentation pages load their scripts from other hosts.
+        docs_url=None,
+        redoc_url=None,
+    )
+    app.include_router(router)
+    app.mount("/static", StaticFiles(directory=_STATIC))
+    app.add_route("/", _page, include_in_schema=False)
+    for kind in (RefusalError, LielError, ValidationError, RequestValidationError):
+        app.add_exception_handler(kind, _refuse)
+    return app
+
+
+async def _page(request: Request) -> Response:
+    return FileResponse(_STATIC / "index.html", headers=_PAGE_HEADERS)
+
+
+async def _refuse(request: Request, error: Exception) -> Response:
+    match error:
+        case RefusalError():
+            status, cause = error.status, error.cause
+        case ValidationError() | RequestValidationError():
+            status, cause = 422, " ".join(f"'{each['loc'][-1]}': {each['msg']}." for each in error.errors())
+        case DocumentError():
+            status, cause = 422, str(error)
+        case _:  # the request is sound, but the knowledge base cannot be opened
+            status, cause = 503, str(error)
+    return json_reply({"detail": cause}, status)

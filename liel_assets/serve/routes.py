@@ -1,0 +1,154 @@
+"""The endpoints of the HTTP API."""
+
+from dataclasses import asdict
+from functools import partial
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Path, Query, Request, Response
+from starlette.requests import ClientDisconnect
+
+from liel_assets.errors import DocumentError
+from liel_assets.kb.release import built_languages
+from liel_assets.linking.results import Candidate, Entity
+from liel_assets.serve import nif, schemas, spotlight
+from liel_assets.serve.jobs import (
+    MAX_BODY_BYTES,
+    MAX_TOP,
+    Job,
+    RefusalError,
+    check_mention_count,
+    current_linker,
+)
+from liel_assets.serve.wire import MAX_MENTION_CHARACTERS, checked_document, dump_json, parse_json
+
+JSON = "application/json"
+TURTLE = "application/x-turtle"
+_OPTIONS = ("top", "explain", "concepts", "threshold")
+
+router = APIRouter(responses={"4XX": {"model": schemas.Problem, "description": "Refused"}})
+
+
+def json_reply(value: Any, status: int = 200) -> Response:
+    return Response(dump_json(value), status, media_type=JSON)
+
+
+async def _read_body(request: Request) -> bytes:
+    too_large = RefusalError(
+        413, f"The request is over the limit of {MAX_BODY_BYTES:,} bytes. Split the text, or use `liel link`."
+    )
+    if int(request.headers.get("content-length", 0)) > MAX_BODY_BYTES:
+        raise too_large
+    body = bytearray()
+    try:
+        async for chunk in request.stream():
+            body += chunk
+            if len(body) > MAX_BODY_BYTES:
+                raise too_large
+    except ClientDisconnect:
+        raise RefusalError(400, "The request ended early.") from None
+    return bytes(body)
+
+
+@router.post(
+    "/link",
+    response_model=schemas.LinkReply,
+    openapi_extra=schemas.request_body(JSON, schemas.LinkRequest.model_json_schema()),
+)
+async def link(request: Request) -> Response:
+    """Link the given mentions of a text, or find and link them."""
+    body = await _read_body(request)
+    try:
+        given = parse_json(body)
+    except DocumentError as error:
+        raise RefusalError(400, str(error)) from None
+    if not isinstance(given, dict):
+        raise DocumentError('Send one object, such as {"lang": "en", "text": "..."}.')
+    asked = schemas.LinkRequest.model_validate(given)
+    if isinstance(spans := given.get("mentions", given.get("spans")), list):
+        check_mention_count(len(spans))
+    job = Job(
+        asked.lang, asked.model, {name: getattr(asked, name) for name in _OPTIONS}, checked_document(given)
+    )
+    return Response(await request.state.scheduler.answer(job), media_type=JSON)
+
+
+@router.get("/entity", response_model=Entity)
+async def entity(request: Request, lang: str, title: str | None = None, qid: str | None = None) -> Response:
+    """Look up an entity by its title, following redirects, or by its Wikidata id."""
+    linker = current_linker(request.state.home, lang)
+    if title is not None and qid is None:
+        found = linker.entity(title)
+    elif qid is not None and title is None:
+        found = linker.entity_by_qid(qid)
+    else:
+        raise RefusalError(422, "Give either 'title' or 'qid'.")
+    if found is None:
+        raise RefusalError(404, f"No entity {(title or qid or '')[:300]!r} in {lang}.")
+    return json_reply(asdict(found))
+
+
+@router.get("/candidates", response_model=list[Candidate])
+def candidates(
+    request: Request,
+    lang: str,
+    name: Annotated[str, Query(max_length=MAX_MENTION_CHARACTERS)],
+    top: Annotated[int, Query(ge=1, le=MAX_TOP)] = 10,
+) -> Response:
+    """List what a name may mean, likeliest first, without any context."""
+    found = current_linker(request.state.home, lang).candidates(name, top=top)
+    return json_reply([asdict(candidate) for candidate in found])
+
+
+@router.get("/health", response_model=schemas.Health)
+async def health(request: Request) -> Response:
+    """Open every built language. The status is 503 if there is none, or one cannot be opened."""
+    home = request.state.home
+    releases = {lang: current_linker(home, lang).release for lang in built_languages(home)}
+    if not releases:
+        raise RefusalError(503, "No language is built. Run `liel build LANG`.")
+    return json_reply({"status": "ok", "languages": releases})
+
+
+_SpotlightLanguage = Annotated[
+    str, Path(description="A built language, or `rest` for English if it is built, else the first language.")
+]
+
+
+async def _spotlight(request: Request, lang: str, *, candidates: bool) -> Response:
+    form = request.scope["query_string"]
+    if request.method == "POST":
+        if not request.headers.get("content-type", schemas.FORM).lower().startswith(schemas.FORM):
+            raise RefusalError(415, f"Send the parameters as {schemas.FORM}.")
+        form += b"&" + await _read_body(request)
+    if lang == "rest":
+        lang = min(built_languages(request.state.home), key=lambda each: each != "en", default="en")
+    job = spotlight.read_job(lang, form, candidates=candidates)
+    return Response(await request.state.scheduler.answer(job), media_type=JSON)
+
+
+@router.get("/{lang}/annotate", tags=["DBpedia Spotlight"], openapi_extra=schemas.SPOTLIGHT_QUERY)
+@router.post("/{lang}/annotate", tags=["DBpedia Spotlight"], openapi_extra=schemas.SPOTLIGHT_FORM)
+async def spotlight_annotate(request: Request, lang: _SpotlightLanguage) -> Response:
+    """Find and link mentions."""
+    return await _spotlight(request, lang, candidates=False)
+
+
+@router.get("/{lang}/candidates", tags=["DBpedia Spotlight"], openapi_extra=schemas.SPOTLIGHT_QUERY)
+@router.post("/{lang}/candidates", tags=["DBpedia Spotlight"], openapi_extra=schemas.SPOTLIGHT_FORM)
+async def spotlight_candidates(request: Request, lang: _SpotlightLanguage) -> Response:
+    """Find mentions and rank their candidates."""
+    return await _spotlight(request, lang, candidates=True)
+
+
+@router.post(
+    "/{lang}/nif",
+    tags=["GERBIL"],
+    response_class=Response,
+    responses={200: {"content": {TURTLE: {}}}},
+    openapi_extra=schemas.request_body(TURTLE, {"type": "string"}),
+)
+async def gerbil(request: Request, lang: str) -> Response:
+    """Link a NIF document: its spans, or the mentions found in it if it has none."""
+    # Parsing Turtle is slow enough to hold up other requests, so even a short document goes to a worker.
+    work = partial(nif.annotate, lang, await _read_body(request))
+    return Response(await request.state.scheduler.in_worker(work), media_type=f"{TURTLE}; charset=utf-8")

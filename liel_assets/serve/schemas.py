@@ -1,0 +1,88 @@
+"""The shapes of requests and replies, as OpenAPI shows them."""
+
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field, SkipValidation, WithJsonSchema, field_validator
+
+from liel_assets.linking.linker import MODELS
+from liel_assets.linking.results import Link
+from liel_assets.serve.jobs import MAX_MENTIONS, MAX_TOP
+
+_OFFSET = {"type": "integer", "minimum": 0}
+_SPANS = {
+    "type": ["array", "null"],
+    "maxItems": MAX_MENTIONS,
+    "items": {
+        "type": "object",
+        "required": ["start", "end"],
+        "properties": {"start": _OFFSET, "end": _OFFSET},
+    },
+}
+
+
+class LinkRequest(BaseModel):
+    """A document and how to link it. Offsets count code points, and `end` is exclusive."""
+
+    model_config = ConfigDict(
+        strict=True, json_schema_extra={"examples": [{"lang": "es", "text": "Borges nació en Buenos Aires."}]}
+    )
+
+    lang: str = Field(description="A built language.")
+    # The document's own fields are checked by `checked_document`, as in every other interface.
+    text: SkipValidation[str]
+    id: SkipValidation[str | int | None] = Field(None, description="Returned as given.")
+    mentions: Annotated[Any, WithJsonSchema(_SPANS)] = Field(None, description="Without it, liel finds them.")
+    model: str = Field("joint", json_schema_extra={"enum": list(MODELS)})
+    top: int = Field(0, ge=0, le=MAX_TOP, description="Candidates to list for each mention.")
+    explain: bool = Field(False, description="Give the evidence for each answer.")
+    concepts: bool = Field(False, description="Find concepts as well as names.")
+    threshold: float | None = Field(None, ge=0, le=1, description="Higher finds fewer, surer mentions.")
+
+    @field_validator("model")
+    @classmethod
+    def _is_a_model(cls, model: str) -> str:
+        if model not in MODELS:
+            raise ValueError(f"choose one of {', '.join(MODELS)}")
+        return model
+
+
+class LinkReply(BaseModel):
+    """The document with its links, and the release of the knowledge base that answered."""
+
+    id: str | int | None
+    text: str
+    mentions: list[Link]
+    release: str
+
+
+class Health(BaseModel):
+    """`languages` maps each built language to the release that answers for it."""
+
+    status: str
+    languages: dict[str, str]
+
+
+class Problem(BaseModel):
+    """Why a request was refused."""
+
+    detail: str
+
+
+def request_body(media_type: str, schema: dict[str, Any]) -> dict[str, Any]:
+    """OpenAPI for a body that the route reads itself."""
+    return {"requestBody": {"required": True, "content": {media_type: {"schema": schema}}}}
+
+
+_SPOTLIGHT_FIELDS = {
+    "text": {"type": "string"},
+    "confidence": {"type": "number", "minimum": 0, "maximum": 1, "default": 0.5},
+    "support": {"type": "integer", "default": 0},
+}
+FORM = "application/x-www-form-urlencoded"
+SPOTLIGHT_FORM = request_body(FORM, {"type": "object", "required": ["text"], "properties": _SPOTLIGHT_FIELDS})
+SPOTLIGHT_QUERY = {
+    "parameters": [
+        {"name": name, "in": "query", "required": name == "text", "schema": schema}
+        for name, schema in _SPOTLIGHT_FIELDS.items()
+    ]
+}

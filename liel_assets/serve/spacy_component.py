@@ -1,0 +1,130 @@
+"""A spaCy component: `nlp.add_pipe("liel")`."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from spacy.language import Language
+from spacy.tokens import Doc, Span
+from spacy.util import filter_spans, minibatch
+
+from liel_assets.errors import LielError
+from liel_assets.linking.documents import Document
+from liel_assets.linking.linker import Linker
+from liel_assets.linking.results import Link
+
+NIL = "NIL"  # as in spaCy's own entity linker
+FOUND_LABEL = "ENTITY"
+_NUMERIC_LABELS = ["CARDINAL", "DATE", "MONEY", "ORDINAL", "PERCENT", "QUANTITY", "TIME"]
+
+Span.set_extension("liel", default=None, force=True)
+
+
+@dataclass(frozen=True)
+class LielComponent:
+    """Sets `kb_id_` on each entity, and `span._.liel` to its link in the JSON shape."""
+
+    lang: str
+    home: str | None
+    model: str
+    kb_id: str
+    find_mentions: bool | None
+    labels_discard: frozenset[str]
+    options: dict[str, Any]
+
+    @cached_property
+    def linker(self) -> Linker:
+        return Linker.open(self.lang, home=self.home, model=self.model)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(replace(self))  # without the linker: another process maps the files itself
+
+    def __call__(self, doc: Doc) -> Doc:
+        return next(self.pipe([doc]))
+
+    def pipe(self, docs: Iterable[Doc], batch_size: int = 256) -> Iterator[Doc]:
+        for batch in minibatch(docs, batch_size):
+            given = [self._given_entities(doc) for doc in batch]
+            documents = [_document(doc, entities) for doc, entities in zip(batch, given, strict=True)]
+            linked = self.linker.link_many(documents, **self.options)
+            for doc, entities, links in zip(batch, given, linked, strict=True):
+                pairs = _add_entities(doc, links) if entities is None else zip(entities, links, strict=True)
+                for entity in doc.ents:
+                    _set_kb_id(entity, NIL)
+                for entity, link in pairs:
+                    _set_kb_id(entity, getattr(link, self.kb_id) or NIL)
+                    # spaCy files an extension's value under the span's kb_id, so take the span anew.
+                    linked_entity = Span(
+                        doc, entity.start, entity.end, entity.label, kb_id=entity[0].ent_kb_id
+                    )
+                    linked_entity.id = entity.id
+                    linked_entity._.liel = link.to_dict()
+                yield doc
+
+    def _given_entities(self, doc: Doc) -> list[Span] | None:
+        """The entities to link, or None if liel is to find them."""
+        finds = not doc.has_annotation("ENT_IOB") if self.find_mentions is None else self.find_mentions
+        return None if finds else [entity for entity in doc.ents if entity.label_ not in self.labels_discard]
+
+
+def _document(doc: Doc, entities: list[Span] | None) -> Document:
+    spans = None if entities is None else tuple((each.start_char, each.end_char) for each in entities)
+    return Document(doc.text, spans)
+
+
+def _add_entities(doc: Doc, links: Iterable[Link]) -> list[tuple[Span, Link]]:
+    """Make the links the document's entities, widened to whole tokens."""
+    found: dict[Span, Link] = {}
+    for link in links:
+        if span := doc.char_span(link.start, link.end, FOUND_LABEL, alignment_mode="expand"):
+            found.setdefault(span, link)
+    entities = filter_spans(found)
+    doc.set_ents(entities)
+    return [(entity, found[entity]) for entity in entities]
+
+
+def _set_kb_id(entity: Span, kb_id: str) -> None:
+    for token in entity:
+        token.ent_kb_id_ = kb_id
+
+
+@Language.factory(
+    "liel",
+    assigns=["token.ent_kb_id", "doc.ents"],
+    default_config={
+        "lang": None,
+        "home": None,
+        "model": "joint",
+        "kb_id": "title",
+        "find_mentions": None,
+        "labels_discard": _NUMERIC_LABELS,
+        "top": 0,
+        "explain": False,
+        "concepts": False,
+        "threshold": None,
+    },
+)
+def make_component(
+    nlp: Language,
+    name: str,
+    lang: str | None,
+    home: str | None,
+    model: str,
+    kb_id: str,
+    find_mentions: bool | None,
+    labels_discard: list[str],
+    top: int,
+    explain: bool,
+    concepts: bool,
+    threshold: float | None,
+) -> LielComponent:
+    """The component for a pipeline. docs/linking.md describes its settings."""
+    if kb_id not in ("title", "qid", "url"):
+        raise LielError(f'The setting "kb_id" is "title", "qid" or "url", not {kb_id!r}.')
+    options = {"top": top, "explain": explain, "concepts": concepts, "threshold": threshold}
+    component = LielComponent(
+        lang or nlp.lang or "", home, model, kb_id, find_mentions, frozenset(labels_discard), options
+    )
+    component.linker  # noqa: B018  (an unbuilt language should fail now, not at the first document)
+    return component

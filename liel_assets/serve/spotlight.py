@@ -1,0 +1,118 @@
+"""DBpedia Spotlight's protocol. Every value in a reply is a string."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import parse_qsl
+
+from liel_assets.linking.documents import Document
+from liel_assets.linking.linker import Linker
+from liel_assets.linking.results import Candidate, Link, LinkedDocument
+from liel_assets.serve.dbpedia import resource_name, resource_uri
+from liel_assets.serve.jobs import Job, RefusalError
+from liel_assets.serve.wire import decode, dump_json
+
+_MAX_FIELDS = 100
+_CANDIDATES = 10
+_REFUSED = {
+    "url": "liel fetches no pages. Send the page's text as 'text'.",
+    "types": "liel has no DBpedia types to filter by.",
+    "sparql": "liel has no SPARQL endpoint to filter by.",
+}
+
+
+def read_job(lang: str, form: bytes, *, candidates: bool) -> Job:
+    """The job for `annotate`, or for `candidates`, from a query string or a form."""
+    try:
+        pairs = parse_qsl(decode(form), keep_blank_values=True, errors="strict", max_num_fields=_MAX_FIELDS)
+    except ValueError:
+        raise RefusalError(400, f"Send at most {_MAX_FIELDS} fields, URL-encoded in UTF-8.") from None
+    fields = dict(pairs)
+    for name, cause in _REFUSED.items():
+        if fields.get(name):
+            raise RefusalError(400, f"The parameter '{name}' is not supported: {cause}")
+    if (fields.get("spotter") or "Default") != "Default":
+        raise RefusalError(400, "The only 'spotter' is Default. To give your own spans, use POST /link.")
+    if "text" not in fields:
+        raise RefusalError(400, "The parameter 'text' is missing.")
+    try:
+        wanted = _Filter(float(fields.get("confidence") or 0.5), int(fields.get("support") or 0))
+    except ValueError:
+        wanted = None
+    if wanted is None or not 0 <= wanted.confidence <= 1:
+        raise RefusalError(400, "'confidence' is a number from 0 to 1, and 'support' is a whole number.")
+    top, render = (_CANDIDATES, wanted.candidates) if candidates else (2, wanted.annotate)
+    return Job(lang, "joint", {"top": top}, Document(fields["text"]), render)
+
+
+@dataclass(frozen=True, slots=True)
+class _Filter:
+    """The least score and the fewest inlinks of a link that is reported."""
+
+    confidence: float
+    support: int
+
+    def annotate(self, linker: Linker, linked: LinkedDocument) -> bytes:
+        reply: dict[str, Any] = {
+            "@text": linked.text,
+            "@confidence": str(self.confidence),
+            "@support": str(self.support),
+            "@types": "",
+            "@sparql": "",
+            "@policy": "whitelist",
+        }
+        resources = [
+            {
+                "@URI": resource_uri(linker.lang, title),
+                "@support": str(_support(linker, title)),
+                "@types": "",
+                "@surfaceForm": link.text,
+                "@offset": str(link.start),
+                "@similarityScore": str(link.score),
+                "@percentageOfSecondRank": str(_share_of_next(link.candidates)),
+            }
+            for link, title in self._kept(linker, linked)
+        ]
+        return dump_json(reply | ({"Resources": resources} if resources else {}))
+
+    def candidates(self, linker: Linker, linked: LinkedDocument) -> bytes:
+        links = [link for link, _ in self._kept(linker, linked)]
+        names = (Document(link.text, ((0, len(link.text)),)) for link in links)
+        forms = [
+            {"@name": link.text, "@offset": str(link.start), "resource": _ranked(linker, link, alone)}
+            for link, [alone] in zip(links, linker.link_many(names, top=_CANDIDATES), strict=True)
+        ]
+        return dump_json({"annotation": {"@text": linked.text} | ({"surfaceForm": forms} if forms else {})})
+
+    def _kept(self, linker: Linker, linked: LinkedDocument) -> Iterator[tuple[Link, str]]:
+        for link in linked:
+            if not link.title or link.score < self.confidence:
+                continue
+            if self.support <= 0 or _support(linker, link.title) >= self.support:
+                yield link, link.title
+
+
+def _ranked(linker: Linker, link: Link, without_context: Link) -> list[dict[str, str]]:
+    priors = {each.title: each.score for each in without_context.candidates}
+    return [
+        {
+            "@label": candidate.title,
+            "@uri": resource_name(candidate.title),
+            "@contextualScore": str(candidate.score),
+            "@percentageOfSecondRank": str(_share_of_next(link.candidates[rank:])),
+            "@support": str(_support(linker, candidate.title)),
+            "@priorScore": str(priors.get(candidate.title, 0.0)),
+            "@finalScore": str(candidate.score),
+            "@types": "",
+        }
+        for rank, candidate in enumerate(link.candidates)
+    ]
+
+
+def _support(linker: Linker, title: str) -> int:
+    entity = linker.entity(title)
+    return entity.inlinks if entity else 0
+
+
+def _share_of_next(ranked: Sequence[Candidate]) -> float:
+    return ranked[1].score / ranked[0].score if len(ranked) > 1 and ranked[0].score else 0.0

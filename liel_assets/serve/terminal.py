@@ -1,0 +1,65 @@
+"""Links as a table for a person at a terminal."""
+
+import re
+from unicodedata import category, east_asian_width
+
+import click
+
+from liel_assets.linking.results import Explanation, Link, LinkedDocument
+
+# Controls, line separators, surrogates, and the marks that reorder the rest of a line.
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_MAX_MENTION_COLUMN = 40
+
+
+def harmless(text: str) -> str:
+    """The text with whatever a terminal would obey spelled out, as in `\\x1b`."""
+    return _UNSAFE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def format_document(document: LinkedDocument) -> str:
+    """A row for each link, under the document's id if it has one."""
+    lines = [] if document.id is None else [click.style(harmless(str(document.id)), underline=True)]
+    spans = [f"{link.start}-{link.end}" for link in document]
+    mentions = [harmless(link.text) for link in document]
+    span_width = max(map(len, spans), default=0)
+    mention_width = min(max(map(_width, mentions), default=0), _MAX_MENTION_COLUMN)
+    indent = " " * (span_width + 4)
+    for link, span, mention in zip(document, spans, mentions, strict=True):
+        padding = " " * (mention_width - _width(mention))
+        lines.append(
+            f"{click.style(span.rjust(span_width), dim=True)}  {click.style(mention, bold=True)}{padding}"
+            f"  {link.score:.2f}  {_answer(link)}"
+        )
+        lines += [indent + detail for detail in _details(link)]
+    if not document:
+        lines.append("No mentions.")
+    return "".join(f"{line}\n" for line in lines)
+
+
+def _answer(link: Link) -> str:
+    if link.title is None:
+        return click.style(f"unknown ({harmless(link.cluster or 'NIL')})", fg="yellow")
+    return click.style(harmless(link.title), fg="green") + (f" ({harmless(link.qid)})" if link.qid else "")
+
+
+def _details(link: Link) -> list[str]:
+    lines = [
+        f"{rank}. {candidate.score:.2f}  {harmless(candidate.title)}"
+        for rank, candidate in enumerate(link.candidates, 1)
+    ]
+    return lines + (_reasons(link.explanation) if link.explanation else [])
+
+
+def _reasons(why: Explanation) -> list[str]:
+    if not why.evidence:
+        return ["no evidence to weigh"]
+    rival = "an unknown entity" if why.runner_up is None else harmless(why.runner_up)
+    evidence = [f"  {odds:+6.2f}  {kind.replace('_', ' ')}" for kind, odds in why.evidence.items()]
+    return [f"beats {rival} ({why.runner_up_score:.2f}), in log-odds:", *evidence]
+
+
+def _width(text: str) -> int:
+    """The columns that the text fills."""
+    visible = (character for character in text if category(character) not in ("Mn", "Me", "Cf"))
+    return sum(2 if east_asian_width(character) in "WF" else 1 for character in visible)
