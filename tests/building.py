@@ -19,7 +19,8 @@ def export_xml(pages, lang="en", namespaces=()):
     """An export of `{title: wikitext}`. A text of "#REDIRECT [[X]]" is a redirect; ids count from 1."""
     declared = "".join(f'<namespace key="{key}">{name}</namespace>' for key, name in dict(namespaces).items())
     numbers = {name: key for key, name in dict(namespaces).items()}
-    xml = f'<mediawiki xml:lang="{lang}"><siteinfo><dbname>{lang}wiki</dbname><namespaces>{declared}</namespaces></siteinfo>\n'
+    xml = f'<mediawiki xml:lang="{lang}"><siteinfo><dbname>{lang}wiki</dbname>'
+    xml += f"<namespaces>{declared}</namespaces></siteinfo>\n"
     for id, (title, text) in enumerate(pages.items(), 1):
         redirect = f"<redirect title={quoteattr(text[12:-2])}/>" if text.startswith("#REDIRECT [[") else ""
         xml += (

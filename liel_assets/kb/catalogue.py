@@ -29,7 +29,8 @@ FROM entities LEFT JOIN popularity ON row = entity ORDER BY row
 # The first paragraph, cut back to a whole sentence or else a whole word.
 _DESCRIPTIONS = r"""
 SELECT coalesce(nullif(regexp_extract(first, '^.{60,}(?:[.!?](?: |$)|[。！？])'), ''),
-                CASE WHEN length(first) < 200 THEN first ELSE regexp_replace(first, ' \S{0,30}$', '') || '…' END) AS text
+                CASE WHEN length(first) < 200 THEN first
+                     ELSE regexp_replace(first, ' \S{0,30}$', '') || '…' END) AS text
 FROM (SELECT row, split_part(opening, chr(10), 1) AS first FROM entities JOIN parsed_pages USING (shard, page))
 ORDER BY row
 """

@@ -29,7 +29,9 @@ _PMI = """
 CREATE TABLE pmi AS
 WITH sample AS (SELECT row FROM entities WHERE has_page AND held_out IS NULL ORDER BY draw LIMIT getvariable('pages')),
 sequence AS (SELECT source, position, target FROM occurrences SEMI JOIN sample ON source = row WHERE start >= 0),
-neighbours AS (SELECT target AS first, lead(target) OVER (PARTITION BY source ORDER BY position) AS second FROM sequence),
+neighbours AS (
+    SELECT target AS first, lead(target) OVER (PARTITION BY source ORDER BY position) AS second FROM sequence
+),
 pairs AS (
     SELECT first, second, count(*) AS n FROM neighbours
     WHERE first IN (SELECT entity FROM members) AND second IN (SELECT entity FROM members) GROUP BY ALL

@@ -1,5 +1,6 @@
 """The DuckDB file that users open."""
 
+from liel_assets.errors import LielError
 from liel_assets.kb.sql import connect
 from liel_assets.steps import Facts, Task
 
@@ -17,11 +18,14 @@ CREATE TABLE kb.category_pmi AS FROM category_pmi;
 
 
 def build_database(task: Task) -> Facts:
+    if "?" in str(task.out):
+        raise LielError(f"DuckDB cannot write under {task.out}, as its path has a '?'. Choose another home.")
     with connect(task) as sql:
         # ATTACH takes no parameter. The old storage version lets every DuckDB since 1.0 read the file.
         path = str(task.out / "kb.duckdb").replace("'", "''")
-        sql.run(f"ATTACH '{path}' AS kb (STORAGE_VERSION 'v1.0.0'); SET preserve_insertion_order = false")
+        sql.run(f"ATTACH '{path}' AS kb (STORAGE_VERSION 'v1.0.0', RECOVERY_MODE no_wal_writes)")
+        sql.run("SET preserve_insertion_order = false")
         sql.run(_TABLES)
         (rows,) = sql.one("SELECT sum(estimated_size) FROM duckdb_tables() WHERE database_name = 'kb'")
-        sql.run("DETACH kb")
+        sql.run("CHECKPOINT kb; DETACH kb")
     return {"rows": int(rows)}

@@ -20,7 +20,8 @@ MIN_LINKS_TO_ABBREVIATE = 2  # initials and stems match so much that they are ke
 
 MACROS = r"""
 CREATE MACRO unqualified(title) AS
-    CASE WHEN suffix(title, ')') OR suffix(title, '）') THEN regexp_replace(title, '(.) ?[(（][^(（]*$', '\1') ELSE title END;
+    CASE WHEN suffix(title, ')') OR suffix(title, '）')
+         THEN regexp_replace(title, '(.) ?[(（][^(（]*$', '\1') ELSE title END;
 CREATE MACRO bare(title) AS split_part(unqualified(title), ', ', 1);
 CREATE VIEW answers AS SELECT row AS entity, title, shard, page, held_out FROM entities WHERE NOT is_disambiguation;
 CREATE VIEW ambiguous AS SELECT row AS entity, title FROM entities WHERE is_disambiguation;
@@ -96,9 +97,7 @@ def _distinct(batch: Columns) -> Columns:
 
 def _keyed_names(frame: pl.DataFrame) -> Columns:
     keys, forms = texts_of(frame["name"]).dictionary_keys()
-    return {"key": keys, "form": forms} | {
-        name: frame[name].to_numpy() for name in ("entity", "count", "source")
-    }
+    return {"key": keys, "form": forms, **{column.name: column.to_numpy() for column in frame.drop("name")}}
 
 
 def _keyed_parts(frame: pl.DataFrame) -> Columns:

@@ -11,7 +11,8 @@ MAX_NEIGHBOURS = 1000
 # Every row lists its neighbours in one pseudo-random order, so the first k of two rows are comparable samples.
 _EDGES = """
 CREATE MACRO shuffled(row) AS (row::BIGINT * 2654435761 % 4294967296)::UINTEGER;
-CREATE VIEW edges AS SELECT source, target, least(count, 255)::UTINYINT AS count FROM links WHERE counted AND source <> target;
+CREATE VIEW edges AS
+SELECT source, target, least(count, 255)::UTINYINT AS count FROM links WHERE counted AND source <> target;
 """
 _INLINKS = "SELECT target AS row, source AS entity FROM edges ORDER BY target, shuffled(source)"
 _OUTLINKS = "SELECT source AS row, target AS entity, count FROM edges ORDER BY source, shuffled(target)"

@@ -43,7 +43,7 @@ def parse_part(
     lang: str, part: Path, siteinfo: Path | None, out: Path, settings: Settings, progress: Progress
 ) -> Facts:
     """Parse one file of a dump into shards in `out`."""
-    threads = max(1, min(settings.threads, settings.memory_limit // _MEMORY_FOR_A_THREAD))
+    threads = settings.threads_within_memory(_MEMORY_FOR_A_THREAD)
     counts = dict.fromkeys(("rows", "articles", "words", "seen", "skipped_pages"), 0)
     with open_export(part, threads=1 + threads // 4) as export:
         site = read_site(export.header, lang, part, siteinfo)

@@ -46,8 +46,8 @@ class Sql:
     def one(self, query: str) -> tuple[Any, ...]:
         return self.connection.execute(query).fetchall()[0]
 
-    def frame(self, query: str) -> pl.DataFrame:
-        return self.connection.sql(query).pl()
+    def frame(self, query: str, parameters: Sequence[Any] = ()) -> pl.DataFrame:
+        return self.connection.sql(query, params=parameters or None).pl()
 
     def frames(self, query: str, rows: int = BATCH_ROWS) -> Iterator[pl.DataFrame]:
         """Stream a result. No other query may run until it ends."""

@@ -15,7 +15,8 @@ _REDIRECTS = "SELECT title, entity FROM aliases WHERE is_redirect"
 _OCCURRENCES = """
 WITH titles AS (SELECT title, row AS entity FROM entities UNION ALL SELECT title, entity FROM aliases),
 sources AS (SELECT shard, page, row, held_out IS NULL AS counted FROM entities WHERE has_page)
-SELECT sources.row AS source, titles.entity AS target, text, counted, position, listed, start, "end", first_word, end_word
+SELECT sources.row AS source, titles.entity AS target, text, counted,
+    position, listed, start, "end", first_word, end_word
 FROM parsed_links JOIN sources USING (shard, page) LEFT JOIN titles ON parsed_links.target = titles.title
 """
 

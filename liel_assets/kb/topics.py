@@ -4,11 +4,15 @@ Most entities are linked too rarely for their context words to overlap with a sh
 pages that link to them still do.
 """
 
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
 import numpy as np
 from scipy import sparse
 
 from liel_assets.arrays import Floats, Ints, offsets_of
-from liel_assets.kb.rows import ArrayWriter, Rows
+from liel_assets.kb.rows import ArrayWriter, Rows, load
 from liel_assets.kb.sql import connect
 from liel_assets.kb.vocabulary import Vocabulary
 from liel_assets.parallel import ordered_map
@@ -19,7 +23,10 @@ MAX_FITTED_PAGES = 40_000
 MAX_WORDS = 200_000
 INLINKS_AVERAGED = 64
 OWN_PAGE_WEIGHT = 3
-_ENTITIES_AT_ONCE = 2**15
+_SMALL_WIKI = 1000  # pages; in a larger one, a word of a single page has no vector
+_ROWS_AT_ONCE = 2**13
+
+_FITTED_PAGES = "SELECT row FROM entities WHERE has_page AND held_out IS NULL ORDER BY draw, row LIMIT ?"
 
 
 def build_topics(task: Task) -> Facts:
@@ -27,66 +34,80 @@ def build_topics(task: Task) -> Facts:
     terms = Rows.open(task.inputs["page_terms"], "page_terms", "word", "count")
     inlinks = Rows.open(task.inputs["graph"], "inlinks", "entity")
     with connect(task) as sql:
-        pages = sql.frame(
-            "SELECT draw, held_out IS NULL AS counted FROM entities WHERE has_page ORDER BY row"
+        counted = (
+            sql.frame("SELECT held_out IS NULL FROM entities WHERE has_page ORDER BY row")
+            .to_series()
+            .to_numpy()
         )
+        fitted = np.sort(sql.frame(_FITTED_PAGES, [MAX_FITTED_PAGES]).to_series().to_numpy())
         (entities,) = sql.one("SELECT count(*) FROM entities")
-    counted = pages["counted"].to_numpy()
-    fitted = np.flatnonzero(counted)
-    fitted = np.sort(fitted[np.argsort(pages["draw"].to_numpy()[fitted], kind="stable")[:MAX_FITTED_PAGES]])
 
-    # Column 0 stands for every word outside the model, and keeps a vector of zeros.
-    pages_with = np.bincount(terms["word"][terms.take(fitted)[1]], minlength=2**vocabulary.bits)
-    known = np.flatnonzero(pages_with > (len(fitted) > 1000))
-    known = np.sort(known[np.argsort(-pages_with[known], kind="stable")[:MAX_WORDS]])
-    columns = np.zeros(2**vocabulary.bits, np.int32)
-    columns[known] = np.arange(1, len(known) + 1)
-
-    def page_matrix(rows: Ints) -> sparse.csr_array:
-        owner, places = terms.take(rows)
-        words = terms["word"].take(places)
-        values = vocabulary.tf_idf(words, terms["count"].take(places)) * (columns.take(words) > 0)
-        values /= np.sqrt(np.bincount(owner, values**2, len(rows)) + 1e-9).astype(np.float32).take(owner)
-        return sparse.csr_array(
-            (values, columns.take(words), offsets_of(terms.lengths(rows))), (len(rows), len(known) + 1)
-        )
-
-    word_vectors = _word_vectors(page_matrix(fitted))
-    np.save(task.out / "topics.columns.npy", columns)
+    pages = _PageMatrix(terms, vocabulary, fitted)
+    word_vectors = _word_vectors(pages.of(fitted))
+    np.save(task.out / "topics.columns.npy", pages.columns)
     np.save(task.out / "topics.words.npy", word_vectors)
 
-    page_vectors = np.zeros((len(pages), DIMENSIONS), np.int8)
-    for first in range(0, len(pages), _ENTITIES_AT_ONCE):
-        rows = np.arange(first, min(first + _ENTITIES_AT_ONCE, len(pages)))
-        page_vectors[rows] = _quantised(page_matrix(rows) @ word_vectors) * counted[rows, None]
-
-    def entity_vectors(first: int) -> Ints:
-        rows = np.arange(first, min(first + _ENTITIES_AT_ONCE, entities))
-        sources, column = np.unique(
-            inlinks["entity"].take(inlinks.take(rows, INLINKS_AVERAGED)[1]), return_inverse=True
+    def write(path: Path, vectors: Callable[[Ints], Ints], size: int) -> None:
+        pieces = (
+            np.arange(first, min(first + _ROWS_AT_ONCE, size)) for first in range(0, size, _ROWS_AT_ONCE)
         )
-        offsets = offsets_of(np.minimum(inlinks.lengths(rows), INLINKS_AVERAGED))
-        linking = sparse.csr_array(
-            (np.ones(len(column), np.float32), column, offsets), (len(rows), len(sources))
-        )
-        vectors = linking @ page_vectors[sources].astype(np.float32)
-        own = page_vectors[first : first + _ENTITIES_AT_ONCE]
-        vectors[: len(own)] += np.float32(OWN_PAGE_WEIGHT) * own
-        return _quantised(vectors)
+        with ArrayWriter(path, np.int8, DIMENSIONS) as writer:
+            for piece in ordered_map(vectors, pieces, task.settings.threads):
+                writer.append(piece)
 
-    with ArrayWriter(task.out / "topics.entities.npy", np.int8, DIMENSIONS) as writer:
-        for vectors in ordered_map(
-            entity_vectors, range(0, entities, _ENTITIES_AT_ONCE), task.settings.threads
-        ):
-            writer.append(vectors)
-    return {"rows": entities, "words": len(known)}
+    # A held-out page's text stays out of every vector, since a vector cannot be masked when the page is scored.
+    of_pages = task.out / "pages.npy"
+    write(
+        of_pages, lambda rows: _quantised(pages.of(rows) @ word_vectors) * counted[rows, None], len(counted)
+    )
+    write(task.out / "topics.entities.npy", partial(_entity_vectors, inlinks, load(of_pages)), entities)
+    of_pages.unlink()
+    return {"rows": entities, "words": len(word_vectors) - 1}
+
+
+class _PageMatrix:
+    """Pages as unit tf-idf vectors over the commonest words of the `fitted` ones.
+
+    `columns` maps word ids to columns. Column 0 stands for every other word, and stays empty.
+    """
+
+    def __init__(self, terms: Rows, vocabulary: Vocabulary, fitted: Ints) -> None:
+        self._terms, self._vocabulary = terms, vocabulary
+        pages_with = np.bincount(terms["word"].take(terms.take(fitted)[1]), minlength=2**vocabulary.bits)
+        known = np.flatnonzero(pages_with >= (2 if len(fitted) > _SMALL_WIKI else 1))
+        known = np.sort(known[np.argsort(-pages_with[known], kind="stable")[:MAX_WORDS]])
+        self.columns, self._width = np.zeros(2**vocabulary.bits, np.int32), len(known) + 1
+        self.columns[known] = np.arange(1, self._width)
+
+    def of(self, rows: Ints) -> sparse.csr_array:
+        page, places = self._terms.take(rows)
+        words = self._terms["word"].take(places)
+        columns = self.columns.take(words)
+        values = self._vocabulary.tf_idf(words, self._terms["count"].take(places)) * (columns > 0)
+        values /= np.sqrt(np.bincount(page, values**2, len(rows)) + 1e-9).astype(np.float32).take(page)
+        return sparse.csr_array(
+            (values, columns, offsets_of(self._terms.lengths(rows))), (len(rows), self._width)
+        )
+
+
+def _entity_vectors(inlinks: Rows, page_vectors: Ints, rows: Ints) -> Ints:
+    """The direction of the pages that link to each entity, and of its own."""
+    sources, column = np.unique(
+        inlinks["entity"].take(inlinks.take(rows, INLINKS_AVERAGED)[1]), return_inverse=True
+    )
+    offsets = offsets_of(np.minimum(inlinks.lengths(rows), INLINKS_AVERAGED))
+    linking = sparse.csr_array((np.ones(len(column), np.float32), column, offsets), (len(rows), len(sources)))
+    vectors = linking @ page_vectors.take(sources, axis=0).astype(np.float32)
+    own = page_vectors[rows[0] : rows[-1] + 1]
+    vectors[: len(own)] += np.float32(OWN_PAGE_WEIGHT) * own
+    return _quantised(vectors)
 
 
 def _word_vectors(pages: sparse.csr_array) -> Floats:
     """The leading right singular vectors of the page-word matrix, by randomised subspace iteration."""
     vectors = np.zeros((pages.shape[1], DIMENSIONS), np.float32)
     basis = np.random.default_rng(0).standard_normal((pages.shape[0], DIMENSIONS + 16), np.float32)
-    for _ in range(3):
+    for _ in range(2):
         basis = _orthonormal(pages @ (pages.T @ basis))
     leading = _orthonormal(pages.T @ basis)[:, :DIMENSIONS]
     vectors[:, : leading.shape[1]] = leading

@@ -39,7 +39,8 @@ def answers_of(index: Index, ranking: Ranking, top: int, explain: bool) -> list[
 
     answers = []
     for first, stop in zip(starts, [*starts[1:], len(order)], strict=True):
-        candidates, explanation = (), None
+        candidates: tuple[Candidate, ...] = ()
+        explanation = None
         if top:
             places = sorted(
                 (place for place in range(first, stop) if entities[place] != NIL),

@@ -15,10 +15,12 @@ from liel_assets.arrays import (
     run_starts,
     sums,
     unpack,
-    value_at,
 )
 from liel_assets.kb.rows import Rows
 from liel_assets.lazy import lazy
+
+_SPREAD = np.int64(2654435761)
+_SEVERAL = -1
 
 
 class Overlap(NamedTuple):
@@ -50,7 +52,11 @@ class Bags:
         return np.sqrt(sums(self.bag, values * values, self.size)) + 1e-9
 
     def weight_of(self, bag: Ints, items: Ints) -> Floats:
-        return value_at(self.keys, self.weights, pack(bag, items))
+        """The weight of `items[i]` in `bag[i]`, or 0."""
+        each, weights = np.arange(len(items)), np.zeros(len(items))
+        shared = self.among(bag, each, each, items)
+        weights[shared.row] = self.weights.take(shared.in_bag)
+        return weights
 
     def as_rows(self) -> Rows:
         """The bags as a table with the columns `item` and `weight`."""
@@ -67,24 +73,30 @@ class Bags:
 
     def among(self, bag: Ints, row: Ints, places: Ints, items: Ints) -> Overlap:
         """`overlap`, for items already taken from a table."""
-        maybe = self._filter.take(self._slots(bag, row, items)).nonzero()[0]
-        row = row.take(maybe)
-        in_bag, found = find(self.keys, pack(bag.take(row), items.take(maybe)))
-        return Overlap(row[found], places.take(maybe[found]), in_bag[found])
+        slots = self._slots((bag * _SPREAD).take(row), items)
+        is_used, occupant = self._table
+        maybe = is_used.take(slots).nonzero()[0]
+        row, in_bag = row.take(maybe), occupant.take(slots.take(maybe))
+        keys = pack(bag.take(row), items.take(maybe))
+        crowded = (in_bag == _SEVERAL).nonzero()[0]
+        in_bag[crowded] = find(self.keys, keys[crowded])[0]
+        found = (self.keys.take(in_bag) == keys).nonzero()[0]
+        return Overlap(row.take(found), places.take(maybe.take(found)), in_bag.take(found))
 
     @lazy
-    def _filter(self) -> Bools:
-        """A Bloom filter: most items are in no bag, and this says so without a binary search."""
-        table = np.zeros(self._mask + 1, np.bool_)
-        table[self._slots(np.arange(self.size), self.bag, self.items)] = True
-        return table
+    def _table(self) -> tuple[Bools, Ints]:
+        """A sparse hash table, which spares all but its few crowded slots a binary search."""
+        slots, places = self._slots(self.bag * _SPREAD, self.items), np.arange(len(self.keys), dtype=np.int32)
+        is_used, occupant = np.zeros(self._mask + 1, np.bool_), np.empty(self._mask + 1, np.int32)
+        is_used[slots], occupant[slots] = True, places
+        occupant[slots[occupant[slots] != places]] = _SEVERAL
+        return is_used, occupant
 
     @property
     def _mask(self) -> int:
-        return (16 << len(self.keys).bit_length()) - 1
+        return (8 << len(self.keys).bit_length()) - 1
 
-    def _slots(self, bag: Ints, row: Ints, items: Ints) -> Ints:
-        slots = (bag * 2654435761).take(row)
-        slots += items
-        slots &= self._mask
-        return slots
+    def _slots(self, spread_bags: Ints, items: Ints) -> Ints:
+        spread_bags += items
+        spread_bags &= self._mask
+        return spread_bags

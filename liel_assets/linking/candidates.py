@@ -1,7 +1,6 @@
-"""The entities that a name may stand for. Every route is a bounded number of binary searches."""
+"""The entities that a name may stand for, merged from every route that reaches them."""
 
 from dataclasses import dataclass
-from enum import IntFlag
 
 import numpy as np
 
@@ -22,28 +21,10 @@ from liel_assets.arrays import (
 from liel_assets.kb import sources
 from liel_assets.kb.index import Index
 from liel_assets.kb.rows import Rows
-from liel_assets.text import characters as chars
-from liel_assets.text import names as parts
-from liel_assets.text.names import Keyed, Part
+from liel_assets.linking.routes import Found, Route, other_routes
 from liel_assets.text.texts import Texts
 
 WELL_KNOWN_LINKS = 3  # a name linked this often is not also looked up in pieces
-
-
-class Route(IntFlag):
-    """How a candidate was found."""
-
-    DICTIONARY = 1
-    EDGE = 2  # the name starts or ends one of the entity's
-    MIDDLE = 4
-    INITIALS = 8
-    STEM = 16  # the two differ in their last few letters
-    PIECE = 32  # a piece of the name is in the dictionary, as with "Philips NV"
-    SHARED_PIECE = 64  # a piece of the name is part of one of the entity's
-
-
-SUB_WORD = Route.EDGE | Route.MIDDLE | Route.PIECE | Route.SHARED_PIECE
-ALL_ROUTES = Route(127)
 
 
 @dataclass
@@ -113,11 +94,11 @@ def find_candidates(
     exact = index.names["form"].take(places) == forms[name]
     total, exact_total = sums(name, links, len(names)), sums(name, links * exact, len(names))
 
-    found = [
+    found: list[Found] = [
         (name, index.names["entity"].take(places), np.full(len(name), Route.DICTIONARY), np.zeros(len(name)))
     ]
     if routes != Route.DICTIONARY:
-        found += _other_routes(index, names, routes, obscure=total < WELL_KNOWN_LINKS)
+        found += other_routes(index, names, routes, obscure=total < WELL_KNOWN_LINKS)
     owner, entity, route, borrowed = map(np.concatenate, zip(*found, strict=True))
     flags = index.flags.take(entity)
     visible = (entity != sources.NO_ENTITY) & ~(held_out[owner] & (flags & sources.ONLY_HELD_OUT != 0))
@@ -147,53 +128,3 @@ def find_candidates(
         route=merged(np.bitwise_or, route),
         borrowed_prior=merged(np.maximum, borrowed),
     )
-
-
-Found = tuple[Ints, Ints, Ints, Floats]
-
-
-def _other_routes(index: Index, names: Texts, routes: Route, obscure: Bools) -> list[Found]:
-    whole = Keyed(np.arange(len(names)), names.keys())
-    ideographic, units = parts.is_ideographic(names), np.diff(names.units.offsets)
-    is_proper = ~names.has(chars.LOWER, names.starts)
-    in_capitals = sums(names.words.text, names.has(chars.LOWER, names.words.ends - 1), len(names)) == 0
-    breadth = np.where(is_proper, 128, 12)
-
-    (name, keys), before, after = parts.unit_spans(names, longest=5)
-    share = 1 - (before + after) / units[name]
-    useful = obscure[name] & ((before == 0) | (after == 0) | ~ideographic[name])
-    useful &= ~ideographic[name] | (units[name] - before - after > 1)
-    pieces, share = Keyed(name[useful], keys[useful]), share[useful]
-    stems = parts.join([parts.stems(names, dropped) for dropped in (1, 2, 3)])
-
-    # Three or four ideographs are found by two of them, and told apart later by the rest.
-    long = np.flatnonzero(ideographic & (units > 2) & (units <= 5) & obscure)
-    first, last = names.starts[long], names.ends[long] - 1
-    pairs = Keyed(
-        np.tile(long, 3), parts.pair_keys(names, np.r_[first, first, first + 1], np.r_[last, first + 1, last])
-    )
-
-    in_parts = [
-        (Route.EDGE, Part.EDGE, whole, breadth),
-        (Route.MIDDLE, Part.MIDDLE, whole, breadth // 4),
-        (Route.INITIALS, Part.INITIALS, whole, 48 * in_capitals),
-        (Route.STEM, Part.STEM, parts.join([whole, stems]), np.full(len(names), 4)),
-        (Route.SHARED_PIECE, Part.EDGE, pieces, np.full(len(names), 16)),
-        (Route.SHARED_PIECE, Part.INITIALS, pairs, np.full(len(names), 24)),
-    ]
-    in_dictionary = [(Route.STEM, stems, np.ones(len(stems.name))), (Route.PIECE, pieces, share)]
-    return [_from_parts(index, *lookup) for lookup in in_parts if lookup[0] in routes] + [
-        _from_dictionary(index, *lookup) for lookup in in_dictionary if lookup[0] in routes
-    ]
-
-
-def _from_parts(index: Index, route: Route, part: Part, keyed: Keyed, limits: Ints) -> Found:
-    key, places = index.parts.take(index.parts.rows_of(parts.salted(keyed.keys, part)), limits[keyed.name])
-    return keyed.name[key], index.parts["entity"].take(places), np.full(len(key), route), np.zeros(len(key))
-
-
-def _from_dictionary(index: Index, route: Route, keyed: Keyed, share: Floats) -> Found:
-    key, places = index.names.take(index.names.rows_of(keyed.keys), 5)
-    links = index.names["count"].take(places) + 0.3
-    prior = links / (sums(key, links, len(share))[key] + 1)
-    return keyed.name[key], index.names["entity"].take(places), np.full(len(key), route), prior * share[key]

@@ -28,15 +28,13 @@ def as_document(given: "str | Mapping[str, Any] | Document") -> Document:
     """Check a text, a `Document` or a mapping in liel's JSON shape. Raises `DocumentError`."""
     if isinstance(given, str):
         return Document(given)
+    text: Any
+    spans: Any
     if isinstance(given, Document):
         text, spans, id, page = given.text, given.spans, given.id, given.held_out_page
     elif isinstance(given, Mapping):
-        text, spans, id, page = (
-            given.get("text"),
-            given.get("mentions", given.get("spans")),
-            given.get("id"),
-            None,
-        )  # type: ignore[assignment]
+        text, id, page = given.get("text"), given.get("id"), None
+        spans = given.get("mentions", given.get("spans"))
     else:
         raise DocumentError(f'A document is a string or an object with a "text", not {type(given).__name__}.')
     if not isinstance(text, str):

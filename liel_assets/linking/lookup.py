@@ -6,6 +6,7 @@ import numpy as np
 
 from liel_assets.kb import sources
 from liel_assets.kb.index import Index
+from liel_assets.kb.rows import Rows
 from liel_assets.linking.results import Entity
 from liel_assets.text.texts import Texts
 from liel_assets.wiki.site import article_url
@@ -21,15 +22,16 @@ def row_of_title(index: Index, title: str) -> int | None:
 
 
 def row_of_qid(index: Index, qid: str) -> int | None:
-    if not re.fullmatch(r"[Qq][0-9]{1,12}", qid):
-        return None
-    _, places = index.by_qid.take(index.by_qid.rows_of(np.array([int(qid[1:])], np.uint64)))
-    return int(index.by_qid["entity"][places[0]]) if len(places) else None
+    return _row_of_number(index.by_qid, int(qid[1:])) if re.fullmatch(r"[Qq][0-9]{1,12}", qid) else None
 
 
 def row_of_page(index: Index, page_id: int) -> int | None:
-    _, places = index.by_page.take(index.by_page.rows_of(np.array([page_id], np.uint64)))
-    return int(index.by_page["entity"][places[0]]) if len(places) else None
+    return _row_of_number(index.by_page, page_id)
+
+
+def _row_of_number(table: Rows, number: int) -> int | None:
+    _, places = table.take(table.rows_of(np.array([number], np.uint64)))
+    return int(table["entity"][places[0]]) if len(places) else None
 
 
 def qid_of(index: Index, row: int) -> str | None:

@@ -10,7 +10,15 @@ from liel_assets.arrays import Array, Floats
 Features = dict[str, Array]
 """Columns named `group: feature`."""
 
-_ROWS_AT_ONCE = 2048  # keeps the hidden layer in the processor's cache
+_BLOCK = (
+    64  # BLAS does a product this small on the calling thread, where a larger one would spin on every core
+)
+_BLOCKS_AT_ONCE = 16  # keeps the hidden layer in the processor's cache
+
+
+def saturated(counts: Array, half: float) -> Floats:
+    """Counts as a share of certainty: 0 for none, a half at `half`, and never above 1."""
+    return counts / (counts + half)
 
 
 def group_of(feature: str) -> str:
@@ -34,10 +42,11 @@ class Network:
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
-        arrays = (
-            np.array(stored[name], np.float64) for name in ("mean", "hidden", "bias", "output", "linear")
-        )
-        return cls(stored["features"], *arrays, offset=stored["offset"])  # type: ignore[misc]
+        arrays = {
+            name: np.array(stored[name], np.float64)
+            for name in ("mean", "hidden", "bias", "output", "linear")
+        }
+        return cls(features=stored["features"], offset=stored["offset"], **arrays)
 
     def to_json(self) -> dict[str, Any]:
         numbers = {
@@ -46,24 +55,25 @@ class Network:
         return {"features": self.features, **numbers}
 
     def __call__(self, features: Features) -> Floats:
-        columns = self._columns(features)
+        size = len(features[self.features[0]])
+        columns = np.zeros((len(self.features), -(-size // _BLOCK) * _BLOCK))
+        for column, name in zip(columns, self.features, strict=True):
+            column[:size] = features[name]
+        blocks = columns.reshape(len(columns), -1, _BLOCK).transpose(1, 0, 2)
         bias = (self.bias - self.mean @ self.hidden)[:, None]
-        scores = self.linear @ columns + (self.offset - self.mean @ self.linear)
-        for first in range(0, columns.shape[1], _ROWS_AT_ONCE):
-            hidden = self.hidden.T @ columns[:, first : first + _ROWS_AT_ONCE]
+        scores = self.linear @ blocks + (self.offset - self.mean @ self.linear)
+        for first in range(0, len(blocks), _BLOCKS_AT_ONCE):
+            hidden = self.hidden.T @ blocks[first : first + _BLOCKS_AT_ONCE]
             hidden += bias
-            scores[first : first + _ROWS_AT_ONCE] += self.output @ np.maximum(hidden, 0, out=hidden)
-        return scores
+            scores[first : first + _BLOCKS_AT_ONCE] += self.output @ np.maximum(hidden, 0, out=hidden)
+        return scores.ravel()[:size]
 
     def attribute(self, features: Features) -> dict[str, Floats]:
         """Each group's share of score(x) − score(mean), by integrated gradients, which are exact for one layer."""
-        centred = self._columns(features).T - self.mean
+        centred = np.array([features[name] for name in self.features], np.float64).T - self.mean
         change = centred @ self.hidden
         passed = np.maximum(change + self.bias, 0) - np.maximum(self.bias, 0)
         slopes = np.divide(passed, change, out=np.zeros_like(change), where=change != 0)
         shares = centred * ((slopes * self.output) @ self.hidden.T + self.linear)
         groups = np.array([group_of(name) for name in self.features])
         return {str(group): shares[:, groups == group].sum(axis=1) for group in dict.fromkeys(groups)}
-
-    def _columns(self, features: Features) -> Floats:
-        return np.array([features[name] for name in self.features], np.float64)

@@ -11,7 +11,7 @@ def cosines(index: Index, table: Rows, rows: Ints, *against: tuple[WordBags, Int
     row, places = table.take(rows)
     words = table["word"].take(places)
     norms = table["sizes"].take(rows, axis=0, mode="clip")[:, 1] + 1e-9
-    found = []
+    found: list[Floats] = []
     for bags, bag in against:
         shared = bags.among(bag, row, places, words)
         values = index.vocabulary.tf_idf(bags.items[shared.in_bag], table["count"].take(shared.place))

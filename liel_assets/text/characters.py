@@ -47,9 +47,10 @@ def describe(codes: Codes) -> Codes:
     """Each character's entry: its flags and its folded form, which is 0 for spaces and punctuation."""
     entries = _table.take(codes)
     if not entries.all():
-        for code in np.unique(codes[entries == 0]).tolist():
+        unseen = np.flatnonzero(entries == 0)
+        for code in np.flatnonzero(np.bincount(codes[unseen])).tolist():
             _table[code] = _entry(chr(code))
-        entries = _table.take(codes)
+        entries[unseen] = _table.take(codes[unseen])
     return entries
 
 

@@ -70,7 +70,9 @@ def acronyms(names: Texts) -> Keyed:
     for chosen in (names.has(chars.UPPER, words.starts), np.ones(len(text), np.bool_)):
         counts = np.bincount(text[chosen], minlength=len(names))
         offsets, name = offsets_of(counts), np.flatnonzero((counts >= 2) & (counts <= 7))
-        found.append(Keyed(name, SpanHasher(initials[chosen])(offsets[name], offsets[name + 1])))
+        found.append(
+            Keyed(name, SpanHasher(initials[chosen].astype(np.uint32))(offsets[name], offsets[name + 1]))
+        )
     return join(found)
 
 

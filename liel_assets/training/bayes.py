@@ -64,7 +64,8 @@ def _search(
 
 def _margins(index: Index, texts: Sequence[Labelled]) -> tuple[Ints, Floats]:
     """For each rival of a gold candidate: its mention, and the gold's lead on each term at each smoothing."""
-    mentions, margins, seen = [np.zeros(0, np.int64)], [np.zeros((2 + 2 * len(SMOOTHING), 0))], 0
+    mentions: list[Ints] = [np.zeros(0, np.int64)]
+    margins, seen = [np.zeros((2 + 2 * len(SMOOTHING), 0))], 0
     for batch, gold in batches(index, texts):
         found = model.candidates(batch)
         context = model.ContextKnowledge(batch, found)

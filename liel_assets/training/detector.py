@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from liel_assets.arrays import Bools, Floats, Ints, offsets_of, pack
+from liel_assets.arrays import Bools, Floats, Ints, offsets_of, pack, unpack
 from liel_assets.kb.index import Index
-from liel_assets.linking.detection import Detector, propose
+from liel_assets.linking.detection import Detector
 from liel_assets.linking.network import Features
+from liel_assets.linking.proposals import propose
 from liel_assets.linking.sections import Section, batched
 from liel_assets.linking.weights import write_weights
 from liel_assets.steps import Facts, Task
@@ -15,9 +16,10 @@ from liel_assets.training.examples import Examples, mentions_in, origin, too_few
 from liel_assets.training.labelled import Labelled, first_mentions
 from liel_assets.training.network import Plan, choices_of, fit_network
 
-PLAN = Plan(hidden=24, steps=6000, decay=1e-4)
+PLAN = Plan(hidden=24, steps=5000, decay=1e-4)
 MAX_MENTIONS = 80_000
 MIN_LINKS = 1000
+UNLINKED_NAME_WEIGHT = 0.3  # editors leave many names unlinked, so one of those is only weak evidence against
 CASELESS_EVERY = 4  # one page in this many is shown without its case, to learn scripts that have none
 
 
@@ -33,9 +35,9 @@ def build_model(task: Task) -> Facts:
 
 def log_likelihood(detector: Detector, index: Index, pages: Sequence[Labelled]) -> float:
     """How well a detector predicts these pages' labels."""
-    scored = ((detector.network(features), is_gold) for features, _, is_gold, _ in _spans(index, pages))
     return -sum(
-        float(np.logaddexp(0, np.where(is_gold, -scores, scores)).sum()) for scores, is_gold in scored
+        float(weights @ np.logaddexp(0, np.where(is_gold, -1, 1) * detector.network(features)))
+        for features, _, is_gold, weights in _spans(index, pages)
     )
 
 
@@ -51,10 +53,11 @@ def _spans(
             for (_, page), shift in zip(batch, shifts, strict=False)
             for start, end, _ in page.labels
         ]
-        size = len(proposals.starts)
-        yield (
-            proposals.features,
-            np.arange(size),
-            np.isin(pack(proposals.starts, proposals.ends), gold),
-            np.ones(size),
+        is_gold = np.isin(pack(proposals.starts, proposals.ends), gold)
+        starts, ends = unpack(np.array([*gold, 2**62], np.int64))
+        crosses_label = (
+            starts[np.minimum(ends[:-1].searchsorted(proposals.starts, side="right"), len(gold))]
+            < proposals.ends
         )
+        weights = np.where(proposals.is_capitalised & ~crosses_label, UNLINKED_NAME_WEIGHT, 1)
+        yield proposals.features, np.arange(len(is_gold)), is_gold, weights

@@ -49,7 +49,10 @@ def train(
     progress("Fitting the second pass")
     choices = choices_of(_choices(index, texts, first), without)
     write_weights(
-        out, "joint", Joint(first, fit_network(choices, SECOND)).to_json(), origin(index, len(examples.pages))
+        out,
+        "joint",
+        Joint(first, fit_network(choices, SECOND), Calibration()).to_json(),
+        origin(index, len(examples.pages)),
     )
     return {"rows": len(choices.sizes), "features": len(choices.names)}
 

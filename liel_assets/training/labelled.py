@@ -74,5 +74,5 @@ def right_answers(model: Model, index: Index, texts: Sequence[Labelled]) -> int:
         ranking = model.rank(batch)
         order = best_first(ranking.owner, np.where(ranking.entity == NIL, -np.inf, ranking.preference))
         best = ranking.entity[order[run_starts(ranking.owner)]][ranking.query]
-        right += np.count_nonzero((best == gold) & (gold != NIL))
+        right += int(np.count_nonzero((best == gold) & (gold != NIL)))
     return right

@@ -57,7 +57,7 @@ def negative_cll(
     """Equation 4, negated, and its gradient."""
     log_z, expected = lattice.expectations(weights)
     return (
-        log_z - weights @ gold_features + sigma * weights @ weights,
+        float(log_z - weights @ gold_features + sigma * weights @ weights),
         expected - gold_features + 2 * sigma * weights,
     )
 

@@ -38,7 +38,7 @@ def choices_of(parts: Iterable[tuple[Features, Ints, Bools, Floats]], without: s
     for features, owner, is_gold, weights in parts:
         names = [name for name in features if group_of(name) != without]
         starts = run_starts(owner)
-        matrix = np.array([features[name] for name in names], np.float16).T
+        matrix = np.array([features[name] for name in names], np.float32).T.astype(np.float16, order="C")
         joined.append((matrix, is_gold, run_lengths(starts, len(owner)), weights[owner[starts]]))
     return Choices(names, *map(np.concatenate, zip(*joined, strict=True)))
 

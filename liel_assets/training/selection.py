@@ -21,7 +21,7 @@ MIN_CALIBRATION_MENTIONS = 200
 def choose_weights(
     out: Path, *, index: Path, held_out: Path | None, trained: Sequence[Path], incumbent: Path | None
 ) -> Facts:
-    """Fill `out` with each model's weights: the `trained` ones if they score no worse here than those in use.
+    """Fill `out` with each model's weights: the `trained` or else the shipped ones, if they score no worse here.
 
     With no `incumbent`, the shipped weights are in use. Without development pages nothing can show that new
     weights are safe, so those in use stay.
@@ -34,7 +34,9 @@ def choose_weights(
     texts = {"joint": mixed, "detector": repeats}
     facts: Facts = {"rows": len(TRAINED_MODELS)}
     for model in TRAINED_MODELS:
-        rivals = [folder for folder in trained if (folder / f"{model}.json").exists() and pages]
+        rivals = (
+            [*(folder for folder in trained if (folder / f"{model}.json").exists()), None] if pages else []
+        )
         folder = _best(opened, model, [*rivals, incumbent], texts.get(model, pages))
         stored = read_weights(folder, model)
         if model == "joint" and mentions_in(mixed) >= MIN_CALIBRATION_MENTIONS:
@@ -52,4 +54,7 @@ def _best(index: Index, model: str, folders: list[Path | None], texts: list[Labe
             return log_likelihood(Detector.from_json(read_weights(folder, model)["weights"]), index, texts)
         return right_answers(load_model(model, folder), index, texts)
 
-    return folders[0] if len(folders) == 1 else max(folders, key=score)
+    distinct: dict[str, Path | None] = {}
+    for folder in folders:
+        distinct.setdefault(repr(read_weights(folder, model)["weights"] | {"calibration": None}), folder)
+    return folders[0] if len(distinct) == 1 else max(distinct.values(), key=score)

@@ -37,11 +37,12 @@ class Export:
         self._pending = self._read()
         if self._pending.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
             stream.seek(0)
-            self._stream = codecs.EncodedFile(stream, "utf-8", "utf-16")  # type: ignore[assignment]
+            self._stream = codecs.EncodedFile(stream, "utf-8", "utf-16")
             self._pending = self._read()
         if b"<mediawiki" not in self._pending[:4096]:
             raise LielError(f"{path} is not a MediaWiki XML export. Give a pages-articles dump.")
-        header_end = re.search(rb"<page>|</mediawiki>|\Z", self._pending).start()  # type: ignore[union-attr]
+        found = re.search(rb"<page>|</mediawiki>", self._pending)
+        header_end = found.start() if found else len(self._pending)
         try:
             self.header = _parse(self._pending[:header_end].lstrip() + b"</mediawiki>")
         except etree.XMLSyntaxError as error:
@@ -92,12 +93,13 @@ def parse_chunk(chunk: bytes) -> list[Page | None]:
     try:
         return [_page(element) for element in _parse(chunk).iterchildren("page")]
     except etree.XMLSyntaxError:
-        return [_lone_page(xml) for xml in chunk.split(b"<page>")[1:]]
+        pages = [_lone_page(xml) for xml in chunk.split(b"<page>")[1:]]
+        return pages + [None] * (chunk.count(b"</page>") - len(pages))
 
 
 def _parse(xml: bytes) -> etree._Element:
     return etree.fromstring(
-        xml, etree.XMLParser(resolve_entities=False, huge_tree=True, remove_blank_text=True)
+        xml, etree.XMLParser(encoding="utf-8", resolve_entities=False, huge_tree=True, remove_blank_text=True)
     )
 
 

@@ -44,23 +44,28 @@ def name_knowledge(index: Index, found: Candidates, theta: float) -> Floats:
 
 
 class ContextKnowledge:
-    """log P(c_bow|e) for any λ, less Σ log (1 − λ) P_w(w), which all candidates of a mention share."""
+    """log P(c_bow|e) for any λ, less Σ log P_w(w), which all candidates of a mention share.
+
+    The words pruned from an entity's contexts are taken to follow P_w, as are all of an entity without any.
+    """
 
     def __init__(self, batch: Batch, found: Candidates) -> None:
         contexts, vocabulary = batch.index.link_contexts, batch.index.vocabulary
         around = batch.window_bags(CONTEXT_WORDS)
         shared = around.overlap(found.owner, contexts, "word", found.entity)
-        given_entity = contexts["count"].take(shared.place) / contexts["sizes"][found.entity[shared.row], 0]
+        totals, _, self._kept = contexts["sizes"].take(found.entity, axis=0).astype(np.float64).T
+        given_entity = contexts["count"].take(shared.place) / totals[shared.row]
         anywhere = np.maximum(vocabulary.frequencies(around.items[shared.in_bag]), 1) / max(
             vocabulary.total, 1
         )
         self._ratios, self._repeats = given_entity / anywhere, around.weights[shared.in_bag]
-        self._candidate, self._size = shared.row, len(found)
+        self._candidate = shared.row
+        self._words = sums(around.bag, around.weights, len(batch))[found.owner]
 
     def __call__(self, lambda_: float) -> Floats:
-        return sums(
-            self._candidate, self._repeats * np.log1p(lambda_ / (1 - lambda_) * self._ratios), self._size
-        )
+        unseen = 1 - lambda_ * self._kept
+        seen = self._repeats * np.log1p(lambda_ * self._ratios / unseen[self._candidate])
+        return self._words * np.log(unseen) + sums(self._candidate, seen, len(unseen))
 
 
 def graph_knowledge(batch: Batch, found: Candidates, effort: Effort = Effort()) -> Floats:  # noqa: B008

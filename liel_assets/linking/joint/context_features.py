@@ -7,9 +7,9 @@ import numpy as np
 
 from liel_assets.arrays import Floats, Ints, maxima, sums
 from liel_assets.linking.bags import Bags
-from liel_assets.linking.joint.name_features import Options, saturated
+from liel_assets.linking.joint.name_features import Options
 from liel_assets.linking.joint.queries import Queries, normalised, topic_cosines, weighted_sums
-from liel_assets.linking.network import Features
+from liel_assets.linking.network import Features, saturated
 from liel_assets.linking.similarity import cosines
 
 MIN_VOTE = 0.08  # a candidate this likely after the first pass speaks for its mention

@@ -53,12 +53,12 @@ def shortlist(queries: Queries, options: Options, first: Network) -> Options:
 class Joint:
     first: Network
     second: Network
-    calibration: Calibration = Calibration()
+    calibration: Calibration
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
-        networks = (Network.from_json(stored[name]) for name in ("first", "second"))
-        return cls(*networks, calibration=Calibration(**stored["calibration"]))  # type: ignore[misc]
+        first, second = Network.from_json(stored["first"]), Network.from_json(stored["second"])
+        return cls(first, second, Calibration(**stored["calibration"]))
 
     def to_json(self) -> dict[str, Any]:
         return {

@@ -7,14 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from liel_assets.arrays import Array, Floats, Ints, maxima, pack, sums, value_at
+from liel_assets.arrays import Floats, Ints, maxima, pack, sums, value_at
 from liel_assets.kb import sources
 from liel_assets.kb.index import Index
 from liel_assets.linking.bags import Bags
 from liel_assets.linking.batch import NO_NAME
-from liel_assets.linking.candidates import ALL_ROUTES, Candidates, Route, find_candidates
+from liel_assets.linking.candidates import Candidates, find_candidates
 from liel_assets.linking.joint.queries import Queries, topic_cosines
-from liel_assets.linking.network import Features
+from liel_assets.linking.network import Features, saturated
+from liel_assets.linking.routes import ALL_ROUTES, Route
 from liel_assets.text import characters as chars
 from liel_assets.text.names import is_ideographic, unit_hashes
 from liel_assets.text.texts import Texts
@@ -33,11 +34,6 @@ class Options(NamedTuple):
     def take(self, places: Ints) -> "Options":
         features = {name: values.take(places) for name, values in self.features.items()}
         return Options(self.owner[places], self.entity[places], features)
-
-
-def saturated(counts: Array, half: float) -> Floats:
-    """Counts as a share of certainty: 0 for none, a half at `half`, and never above 1."""
-    return counts / (counts + half)
 
 
 def all_options(queries: Queries) -> Options:

@@ -10,7 +10,8 @@ from liel_assets.kb import sources
 from liel_assets.kb.index import Index
 from liel_assets.kb.rows import Rows
 from liel_assets.linking.batch import Batch, WordBags
-from liel_assets.linking.candidates import Candidates, Route
+from liel_assets.linking.candidates import Candidates
+from liel_assets.linking.routes import Route
 from liel_assets.linking.similarity import cosines
 
 CONTEXT_WORDS = 50  # on each side
@@ -56,14 +57,16 @@ def page_contexts(batch: Batch, mentions: Ints, pages: Ints) -> tuple[Rows, Ints
     """Context(W(e)): the words around the mention's first occurrence in the opening of each page."""
     openings = batch.index.openings
     _, sample, rows = np.unique(pack(batch.name[mentions], pages), return_index=True, return_inverse=True)
-    pages, first = pages[sample], batch.first_word[mentions[sample]]
-    size = np.minimum(batch.end_word[mentions[sample]] - first, _MENTION_WORDS_MATCHED)
+    # The name is cut into words on its own: in Chinese, each of its mentions may be cut another way.
+    pages, name, limits = pages[sample], batch.name[mentions[sample]], batch.names.words.offsets
+    name_words, first = batch.index.vocabulary.ids(batch.names.tokens), limits[name]
+    size = np.minimum(limits[name + 1] - first, _MENTION_WORDS_MATCHED)
     starts = openings.offsets.take(pages, mode="clip")
     ends = starts + openings.lengths(pages)
 
     pair, places = openings.take(pages, np.maximum(ends - starts - size + 1, 0) * (size > 0))
     for word in range(int(size.max(initial=0))):
-        wanted = batch.words.take(first + word, mode="clip").take(pair)
+        wanted = name_words.take(first + word, mode="clip").take(pair)
         matches = (openings["word"].take(places + word, mode="clip") == wanted) | (size <= word).take(pair)
         pair, places = pair[matches], places[matches]
     earliest = run_starts(pair)

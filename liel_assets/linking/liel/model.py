@@ -6,12 +6,13 @@ import numpy as np
 
 from liel_assets.arrays import Bools, Floats, Ints, maxima, offsets_of, rank_in_run, run_starts
 from liel_assets.linking.batch import Batch
-from liel_assets.linking.candidates import SUB_WORD, Candidates, Route, find_candidates
+from liel_assets.linking.candidates import Candidates, find_candidates
 from liel_assets.linking.liel.lattice import Chains, Lattice
 from liel_assets.linking.liel.mention_features import boolean_features, mention_features
 from liel_assets.linking.liel.pair_features import Pairs, Side, pair_features
 from liel_assets.linking.prior import link_counts
 from liel_assets.linking.ranking import Ranking, WithNil
+from liel_assets.linking.routes import SUB_WORD, Route
 
 MAX_CANDIDATES = 40
 NEAR_WORDS = 4

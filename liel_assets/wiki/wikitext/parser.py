@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 import polars as pl
+import pyarrow as pa
 
 from liel_assets.arrays import Array, Bools, Ints, offsets_of, ranges
 from liel_assets.text.characters import Codes, decode, encode
@@ -146,7 +147,8 @@ def _shown_variant(codes: Codes, start: int, end: int) -> tuple[int, int]:
 def _unwrap(codes: Codes, nodes: Array, shown: Array, called: Ints, names: pl.Series) -> Ints:
     """Show the text of templates that only wrap it, and return those of them that are links."""
     numbers = called[names.str.starts_with(templates.FORMATNUM).to_numpy()]
-    shown[numbers, 0] = nodes[numbers, START] + 2 + len(templates.FORMATNUM)
+    heads = codes.take(nodes[numbers, START, None] + np.arange(_MAX_TEMPLATE_NAME + 2), mode="clip")
+    shown[numbers, 0] = nodes[numbers, START] + (heads == markup.COLON).argmax(axis=1) + 1
     shown[numbers, 1] = np.where(nodes[numbers, PIPES], nodes[numbers, PIPES], nodes[numbers, END] - 2)
 
     is_wrapper = names.is_in(list(templates.WRAPPERS))
@@ -184,7 +186,15 @@ def _strings(codes: Codes, starts: Ints, ends: Ints, limit: int) -> pl.Series:
 
 
 def _split(terminated: Codes) -> pl.Series:
-    return pl.Series([decode(terminated)]).str.split("\0")[0][:-1]
+    """Strings that each end with a NUL, as a column, without making a Python string for each."""
+    utf8 = decode(terminated).encode()
+    ends = np.flatnonzero(np.frombuffer(utf8, np.uint8) == 0)
+    offsets = np.append(0, ends - np.arange(len(ends)))
+    return pl.Series(
+        pa.LargeStringArray.from_buffers(
+            len(ends), pa.py_buffer(offsets), pa.py_buffer(utf8.replace(b"\0", b""))
+        )
+    )
 
 
 def _collapse_spaces(strings: pl.Series) -> pl.Series:
