@@ -1,0 +1,1 @@
+"""An invented wiki of any size, for generate_dump.py."""

@@ -1,0 +1,141 @@
+"""Run `liel build` in a process of its own, watching its memory and disk. Linux only."""
+
+import json
+import os
+import re
+import resource
+import subprocess
+import threading
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import click
+from commands import installed
+
+from liel_assets.home import Home
+
+GB = 1e9
+MEMORY_INTERVAL = 0.02
+DISK_INTERVAL = 2.0
+
+
+@dataclass(frozen=True)
+class Cap:
+    """A watchdog kills a build whose anonymous memory passes `size` bytes.
+
+    With `data_limit` the kernel also refuses allocations past it (RLIMIT_DATA). That is stricter, as it counts
+    memory that is reserved and never touched. Neither counts mapped files, which the kernel can drop.
+    """
+
+    size: int
+    data_limit: bool = True
+
+
+@dataclass
+class Build:
+    """Sizes are peaks, in bytes. `steps` has the seconds of each step that did work."""
+
+    seconds: float = 0.0
+    steps: dict[str, float] = field(default_factory=dict)
+    anonymous_by_step: dict[str, int] = field(default_factory=dict)
+    anonymous: int = 0
+    reserved: int = 0
+    resident: int = 0
+    disk: int = 0
+
+
+def build(
+    home: Path, lang: str, *options: str, cap: Cap | None = None, env: Mapping[str, str] | None = None
+) -> Build:
+    command = [str(installed("liel")), "build", lang, "--json", "--home", str(home), *options]
+    result, log, started = Build(), [], time.perf_counter()
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, env={**os.environ, **(env or {})}
+    ) as process:
+        assert process.stdout and process.stderr
+        if cap and cap.data_limit:
+            resource.prlimit(process.pid, resource.RLIMIT_DATA, (cap.size, cap.size))
+        with _Watch(process, home, cap, result) as watch:
+            for line in process.stderr:
+                log.append(line)
+                if finished := re.match(r"\S+/(\S+): built in", line):
+                    result.anonymous_by_step[finished[1]] = watch.lap()
+            output = process.stdout.read()
+            process.wait()
+            result.seconds = time.perf_counter() - started
+    if process.returncode:
+        killed = cap and result.anonymous > cap.size
+        cause = "passed the memory cap and was killed" if killed else f"exited with {process.returncode}"
+        raise click.ClickException(
+            f"liel build {cause} after {result.seconds:.0f} s, having used {result.anonymous / GB:.2f} GB and "
+            f"reserved {result.reserved / GB:.2f} GB. It last said:\n{''.join(log[-8:])}"
+        )
+    built = (asset for asset in json.loads(output)["assets"] if asset["status"] == "built")
+    result.steps = {asset["key"].partition("/")[2]: asset["seconds"] for asset in built}
+    result.disk = max(result.disk, disk_bytes(home))
+    return result
+
+
+def words_read(home: Path, lang: str) -> int:
+    return json.loads((Home(home).work / lang / "pages" / "manifest.json").read_text())["facts"]["words"]
+
+
+def disk_bytes(folder: Path) -> int:
+    """The size of a folder that may be changing. Hard links count once."""
+    sizes = {}
+    for parent, _, names in os.walk(folder):
+        for name in names:
+            with suppress(FileNotFoundError):
+                status = Path(parent, name).stat()
+                sizes[status.st_ino] = status.st_size
+    return sum(sizes.values())
+
+
+def memory_of(pid: int) -> dict[str, int]:
+    """The kernel's figures for a process, in bytes. Empty once it has ended."""
+    with suppress(FileNotFoundError, ProcessLookupError):
+        status = Path(f"/proc/{pid}/status").read_text()
+        return {name: int(size) * 1024 for name, size in re.findall(r"(\w+):\s+(\d+) kB", status)}
+    return {}
+
+
+class _Watch:
+    """Samples one process, which is enough because a build works in threads."""
+
+    def __init__(self, process: subprocess.Popen[str], home: Path, cap: Cap | None, peaks: Build) -> None:
+        self._process, self._home, self._cap, self._peaks = process, home, cap, peaks
+        self._lap, self._done = 0, threading.Event()
+        self._threads = [threading.Thread(target=watch) for watch in (self._memory, self._disk)]
+
+    def __enter__(self) -> "_Watch":
+        for thread in self._threads:
+            thread.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._done.set()
+        for thread in self._threads:
+            thread.join()
+
+    def lap(self) -> int:
+        """Peak anonymous memory since the last call."""
+        peak, self._lap = max(self._lap, memory_of(self._process.pid).get("RssAnon", 0)), 0
+        return peak
+
+    def _memory(self) -> None:
+        peaks = self._peaks
+        while not self._done.wait(MEMORY_INTERVAL):
+            if now := memory_of(self._process.pid):
+                self._lap = max(self._lap, now["RssAnon"])
+                peaks.anonymous = max(peaks.anonymous, now["RssAnon"])
+                peaks.reserved = max(peaks.reserved, now["VmData"])
+                peaks.resident = max(peaks.resident, now["VmHWM"])
+                if self._cap and peaks.anonymous > self._cap.size:
+                    self._process.kill()
+
+    def _disk(self) -> None:
+        while not self._done.wait(DISK_INTERVAL):
+            self._peaks.disk = max(self._peaks.disk, disk_bytes(self._home))
