@@ -1,0 +1,72 @@
+import pytest
+from pynif import NIFCollection
+
+from liel_assets.sample import EXAMPLES
+
+CITY = EXAMPLES["en"][1]
+TEXT = f'😀 "Zorblat Quux"\r\nsaid: {CITY.text}'
+URI = "http://example.org/document"
+NIF = "@prefix nif: <http://persistence.uni-leipzig.org/nlp2rdf/ontologies/nif-core#> .\n"
+
+
+def post(server, turtle, lang="en"):
+    return server.post(f"/{lang}/nif", content=turtle, headers={"Content-Type": "application/x-turtle"})
+
+
+def exchange(server, collection):
+    reply = post(server, collection.dumps().encode()).raise_for_status()
+    assert reply.headers["content-type"].startswith("application/x-turtle")
+    return NIFCollection.loads(reply.text).contexts
+
+
+def test_mentions_are_found_in_each_context_without_spans(server, english):
+    collection = NIFCollection()
+    for number, text in enumerate([TEXT, f"{TEXT} Again.", "Omaha"]):
+        collection.add_context(f"{URI}#char=0,5" if number == 2 else f"{URI}#{number}", text)
+    contexts = exchange(server, collection)
+    assert sorted(each.mention for each in contexts) == sorted(each.mention for each in collection.contexts)
+    for context in contexts:
+        assert sorted((p.beginIndex, p.endIndex, p.mention, p.score) for p in context.phrases) == [
+            (link.start, link.end, link.text, link.score) for link in english.link(context.mention)
+        ]
+    assert any(context.phrases for context in contexts)
+
+
+def test_given_spans_keep_their_uris_and_get_new_answers(server):
+    collection = NIFCollection()
+    context = collection.add_context(URI, TEXT)
+    for name in (CITY.name, "Zorblat Quux"):
+        start = TEXT.index(name)
+        context.add_phrase(start, start + len(name), taIdentRef=f"{URI}/stale")
+    [answered] = exchange(server, collection)
+    assert {phrase.uri for phrase in answered.phrases} == {phrase.uri for phrase in context.phrases}
+    answers = {phrase.mention: phrase.taIdentRef for phrase in answered.phrases}
+    assert answers[CITY.name] == "http://dbpedia.org/resource/Lincoln,_Nebraska"
+    assert answers["Zorblat Quux"].startswith("http://aksw.org/notInWiki/")
+
+
+@pytest.mark.parametrize(
+    ("turtle", "status", "cause"),
+    [
+        ("<a> <b>", 400, "Not valid Turtle"),
+        ("<a> <b> " + "(" * 100_000, 400, "nested too deeply"),
+        ('<a b> nif:isString "Omaha" .', 400, "Not valid Turtle"),
+        ('<a> nif:isString "\\uD800" .', 400, "Not valid Turtle"),
+        ("", 422, "no context"),
+        ('<a> nif:isString "a" . <b> nif:referenceContext <a> .', 422, "nif:beginIndex"),
+        (
+            '<a> nif:isString "a" . <b> nif:referenceContext <a>; nif:beginIndex 0; nif:endIndex 2 .',
+            422,
+            "outside",
+        ),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_bad_documents_name_their_cause(server, turtle, status, cause):
+    reply = post(server, NIF + turtle)
+    assert reply.status_code == status
+    assert cause in reply.json()["detail"]
+
+
+def test_an_unbuilt_language_is_refused(server):
+    assert post(server, NIF, lang="fr").status_code == 404

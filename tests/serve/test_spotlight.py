@@ -1,0 +1,71 @@
+import pytest
+import spotlight
+
+from liel_assets.sample import EXAMPLES
+
+CITY = EXAMPLES["en"][1]
+
+
+def test_pyspotlight_gets_the_links_that_python_gets(server, english):
+    text = f"😀 & + {CITY.text}"
+    found = spotlight.annotate(f"{server.address}/rest/annotate", text)
+    links = [link for link in english.link(text) if link.title]
+    assert [(each["offset"], each["surfaceForm"], each["similarityScore"]) for each in found] == [
+        (link.start, link.text, link.score) for link in links
+    ]
+    [city] = (each for each in found if each["surfaceForm"] == CITY.name)
+    assert city["URI"] == "http://dbpedia.org/resource/Lincoln,_Nebraska"
+    assert city["support"] == english.entity(CITY.title).inlinks > 0
+    assert 0 <= city["percentageOfSecondRank"] < 1
+
+
+def test_the_path_chooses_the_language(server):
+    found = spotlight.annotate(f"{server.address}/es/annotate", EXAMPLES["es"][0].text)
+    assert "http://es.dbpedia.org/resource/Córdoba_(España)" in [each["URI"] for each in found]
+
+
+@pytest.mark.parametrize(("parameter", "field"), [("confidence", "similarityScore"), ("support", "support")])
+def test_filters_keep_what_reaches_them(server, parameter, field):
+    address, text = f"{server.address}/en/annotate", " ".join(example.text for example in EXAMPLES["en"])
+    everything = spotlight.annotate(address, text)
+    highest = max(each[field] for each in everything)
+    kept = spotlight.annotate(address, text, **{parameter: highest})
+    assert kept == [each for each in everything if each[field] == highest] != everything
+
+
+def test_pyspotlight_gets_ranked_candidates(server):
+    forms = spotlight.candidates(f"{server.address}/rest/candidates", CITY.text)
+    [ranked] = (form["resource"] for form in forms if form["name"] == CITY.name)
+    assert (ranked[0]["label"], ranked[0]["uri"]) == (CITY.title, "Lincoln,_Nebraska")
+    assert "Abraham Lincoln" in [each["label"] for each in ranked[1:]]
+
+
+def test_get_answers_with_strings_and_omits_empty_resources(server):
+    reply = server.get("/rest/annotate", params={"text": CITY.text}).json()
+    resources = reply.pop("Resources")
+    assert {type(value) for fields in (reply, *resources) for value in fields.values()} == {str}
+    assert server.get("/rest/annotate", params={"text": ""}).json() == reply | {"@text": ""}
+
+
+@pytest.mark.parametrize(
+    ("form", "cause"),
+    [
+        ({"url": "a page"}, "fetches no pages"),
+        ({"text": "a", "types": "DBpedia:Person"}, "'types'"),
+        ({"text": "a", "sparql": "SELECT"}, "'sparql'"),
+        ({"text": "a", "spotter": "SpotXmlParser"}, "'spotter'"),
+        ({"text": "a", "confidence": "nan"}, "'confidence'"),
+        ({"text": "a", "support": "many"}, "'support'"),
+        ({}, "'text' is missing"),
+    ],
+)
+def test_what_cannot_be_honoured_is_refused(server, form, cause):
+    reply = server.post("/rest/annotate", data=form)
+    assert reply.status_code == 400
+    assert cause in reply.json()["detail"]
+
+
+def test_other_encodings_and_languages_are_refused(server):
+    assert server.get("/rest/annotate?text=caf%E9").status_code == 400
+    assert server.post("/rest/annotate", json={"text": "a"}).status_code == 415
+    assert server.get("/fr/annotate?text=a").status_code == 404
