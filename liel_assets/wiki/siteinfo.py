@@ -22,6 +22,7 @@ _INTERWIKIS = frozenset(
 )
 _LINK_TRAILS = {"en": "[a-z]", "es": "[a-záéíóúñ]"}
 _ANY_LOWER_CASE = r"\p{Ll}"
+_LOOK_AHEAD = r"\(\?[!=][^()]*\)"
 _LIST_NAMESPACES = {"es": 104}
 
 _CANONICAL_NUMBERS = {"File": FILE_NAMESPACE, "Category": CATEGORY_NAMESPACE}
@@ -31,12 +32,14 @@ _ANOTHER_NAMESPACE = -1
 def read_site(header: etree._Element, lang: str, dump: Path, siteinfo: Path | None) -> Site:
     """The rules of the wiki that `dump` was exported from, which must be that of `lang`."""
     _check_language(header, lang, dump)
-    namespaces = {}
+    namespaces: dict[str, int] = {}
     for name, aliases in DEFAULT_NAMESPACES.items():
         namespaces |= dict.fromkeys([name, *aliases], _CANONICAL_NUMBERS.get(name, _ANOTHER_NAMESPACE))
     for name, about in NAMESPACE_ALIASES.get(lang, {}).items():
-        number = _CANONICAL_NUMBERS.get(about.get("canonical"), _ANOTHER_NAMESPACE)
+        number = _CANONICAL_NUMBERS.get(about.get("canonical", name), _ANOTHER_NAMESPACE)
         namespaces |= dict.fromkeys([name, *about.get("aliases", ())], number)
+    if lang == "zh":
+        namespaces["图片"] = FILE_NAMESPACE  # newer than mwconstants
     declared = {
         each.text: int(key)
         for each in header.iterfind(".//{*}namespace")
@@ -92,5 +95,12 @@ def _with_siteinfo(site: Site, path: Path) -> Site:
         content_namespaces=content,
         languages=site.languages | {each["prefix"] for each in prefixes if "language" in each},
         interwikis=site.interwikis | {each["prefix"] for each in prefixes},
-        link_trail=site.link_trail if trail is None else "".join(re.findall(r"\[[^\[\]]+\]", trail)[:1]),
+        link_trail=site.link_trail if trail is None else _trail_character(trail),
     )
+
+
+def _trail_character(trail: str) -> str:
+    """From MediaWiki's `/^([a-z]+)(.*)$/sD`, a pattern for one character of a trail."""
+    repeated = re.match(r"/\^\((.+)\+\)\(\.\*\)", trail)
+    # Polars, which runs the pattern, has no look-ahead.
+    return f"^(?:{re.sub(_LOOK_AHEAD, '', repeated[1])})$" if repeated else ""

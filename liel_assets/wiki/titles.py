@@ -4,15 +4,17 @@ import html
 import re
 import unicodedata
 from enum import IntEnum
+from html.entities import html5
 from urllib.parse import unquote
 
 from liel_assets.wiki.site import CATEGORY_NAMESPACE, FILE_NAMESPACE, Site
 
 MAX_TITLE_BYTES = 255
-_ENTITY = re.compile(r"&#?\w{1,32};")
+_MAX_TARGET_CHARACTERS = 1000  # with its section; bounds the prefixes that are stripped
+_ENTITY = re.compile(r"&(?:#\w{1,8};|(\w{1,32};))")
 _DIRECTION_MARKS = re.compile("[\u200e\u200f\u202a-\u202e]")
 _SPACES = re.compile("[ _\xa0\u1680\u180e\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]+")
-_ILLEGAL = re.compile(r"[<>\[\]{}|\x00-\x1f\x7f\ufffd]")
+_ILLEGAL = re.compile(r"[<>\[\]{}|\x00-\x1f\x7f\ufffd]|%[0-9A-Fa-f]{2}|&[A-Za-z0-9]+;")
 _URL = re.compile(r"(?:https?:|ftp:)?//", re.IGNORECASE)
 
 
@@ -30,8 +32,8 @@ def tidy(target: str) -> str:
     if "%" in target:
         target = unquote(target)
     if "&" in target:
-        # `html.unescape` alone would also take names without a semicolon, as in "Barnes&noble".
-        target = _ENTITY.sub(lambda entity: html.unescape(entity[0]), target)
+        # `html.unescape` alone would also take names that only start like an entity, as in "Barnes&noble".
+        target = _ENTITY.sub(lambda at: html5.get(at[1], at[0]) if at[1] else html.unescape(at[0]), target)
     if not target.isascii():
         target = _DIRECTION_MARKS.sub("", unicodedata.normalize("NFC", target))
     return _SPACES.sub(" ", target).strip(" ")
@@ -46,6 +48,8 @@ def capitalise(title: str) -> str:
 def parse_target(target: str, site: Site) -> tuple[Target, str]:
     """What a link to `target` does, and the title of its article or the name of its category."""
     title = tidy(target)
+    if len(title) > _MAX_TARGET_CHARACTERS or _URL.match(title):
+        return Target.TEXT, ""
     inline = title.startswith(":")
     if inline:
         title = title[1:].lstrip(" ")
@@ -60,11 +64,11 @@ def parse_target(target: str, site: Site) -> tuple[Target, str]:
             kind, title = Target.CATEGORY, rest.lstrip(" ")
         elif number is not None:
             return Target.HIDDEN if number == FILE_NAMESPACE and not inline else Target.TEXT, ""
-        elif prefix == site.lang:
+        elif prefix == site.lang or (prefix, site.lang) == ("w", "en"):
             return parse_target(f":{rest}", site)
         elif prefix in site.languages:
             return Target.TEXT if inline else Target.HIDDEN, ""
-        elif prefix in site.interwikis or _URL.match(title):
+        elif prefix in site.interwikis:
             return Target.TEXT, ""
     title = title.partition("#")[0].rstrip(" ")
     if (

@@ -83,14 +83,14 @@ def _render(
         else:
             stop, mode, closes = at, stack[depth - 1, 1], True
             if is_link[top] and nodes[top, KIND] == LINK:
-                while codes[stop] < len(is_trail) and is_trail[codes[stop]]:
+                while SPACE < codes[stop] < len(is_trail) and is_trail[codes[stop]]:
                     stop += 1
         opens = not closes and upcoming < len(nodes) and nodes[upcoming, START] < stop
         if opens:
             stop = nodes[upcoming, START]
 
         while mode and at < stop:
-            code = np.int64(codes[at])
+            code: int = np.int64(codes[at])  # type: ignore[assignment]
             at += 1
             if code == _QUOTE and codes[at] == _QUOTE:
                 first = at - 1

@@ -53,7 +53,7 @@ def _scan(codes: Codes, offsets: Ints, nodes: Array, innermost: Ints, last_close
             innermost[slot] = -1
         for slot in range(len(last_closer)):
             last_closer[slot] = stop
-        top, in_list = -1, False
+        top, in_list, lone_square = -1, False, -1
         # Each turn opens a node of some kind (whole, if its end is known), or closes one, or does neither.
         kind, start, end, closing = PAGE, at, 0, -1
         while True:
@@ -96,12 +96,21 @@ def _scan(codes: Codes, offsets: Ints, nodes: Array, innermost: Ints, last_close
                     kind, at = LINK, at + 1
                 elif _starts_url(codes, at):
                     kind = EXTERNAL
+                else:
+                    lone_square = start
             elif code == CLOSE_SQUARE:
+                link = innermost[LINK]
                 if top_kind == EXTERNAL:
                     closing, end = top, at
-                elif following == CLOSE_SQUARE and innermost[LINK] > max(block, innermost[TABLE]):
+                elif (
+                    following == CLOSE_SQUARE
+                    and link > max(block, innermost[TABLE])
+                    # In [[a|[b]]] the first bracket closes the one in the text.
+                    and (codes[at + 1] != CLOSE_SQUARE or lone_square < nodes[link, START])
+                ):
                     at += 1
-                    closing, end = innermost[LINK], at
+                    closing, end = link, at
+                lone_square = -1
             elif code == OPEN_CURLY:
                 if following == OPEN_CURLY:
                     kind, at = TEMPLATE, at + 1
@@ -112,8 +121,10 @@ def _scan(codes: Codes, offsets: Ints, nodes: Array, innermost: Ints, last_close
                     at += 1
                     closing, end = top, at
                 elif following == CLOSE_CURLY and innermost[TEMPLATE] > innermost[ASIDE]:
-                    at += 1
-                    closing, end = innermost[TEMPLATE], at
+                    closing = innermost[TEMPLATE]
+                    third = nodes[closing, START] + 2
+                    is_parameter = codes[third] == OPEN_CURLY and nodes[closing, FIRST_CHILD] != third
+                    at = end = at + 1 + (is_parameter and codes[at + 1] == CLOSE_CURLY)
             elif code == UNDERSCORE:
                 end = _behaviour_switch_end(codes, start)
                 if end:
@@ -171,6 +182,8 @@ def _behaviour_switch_end(codes: Codes, start: int) -> int:
     if codes[start + 1] != UNDERSCORE or not 65 <= codes[start + 2] <= 90:
         return 0
     end = read_name(codes, start + 2, 0)[1]
+    while codes[end] == UNDERSCORE and 65 <= codes[end + 1] <= 90:
+        end = read_name(codes, end + 1, 0)[1]
     return end + 2 if codes[end] == UNDERSCORE and codes[end + 1] == UNDERSCORE else 0
 
 
@@ -208,6 +221,7 @@ def _tag(codes: Codes, start: int, stop: int, last_closer: Ints) -> tuple[int, i
     for at in range(end, last_closer[tag]):
         if codes[at] == LT and codes[at + 1] == SLASH:
             closer, after = read_name(codes, at + 2, 32)
+            after += kind == MARK and codes[after] == SPACE
             if closer == name and codes[after] == GT:
                 return kind, after + 1, after + 1, False
     # Remembering the failure keeps a page of unclosed tags linear.

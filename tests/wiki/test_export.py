@@ -1,0 +1,73 @@
+import pytest
+
+from liel_assets import LielError
+from liel_assets.wiki import export
+from liel_assets.wiki.export import Page, open_export, parse_chunk
+from tests.building import export_xml
+
+PAGES = {"AT&T": "A <page> of 😀 text.\n</page>", "Empty": "", "Bell": "#REDIRECT [[AT&T]]"}
+XML = export_xml(PAGES)
+EXPECTED = [
+    Page(id, title, 0, "AT&T" if id == 3 else None, PAGES[title]) for id, title in enumerate(PAGES, 1)
+]
+
+
+def read(tmp_path, content):
+    (tmp_path / "dump.xml").write_bytes(content)
+    with open_export(tmp_path / "dump.xml") as opened:
+        return [page for chunk in opened.chunks() for page in parse_chunk(chunk)]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        XML.encode(),
+        XML.encode("utf-8-sig"),
+        XML.encode("utf-16"),
+        XML.replace("\n", "\r\n").encode(),
+        f'\n<?xml version="1.0" encoding="UTF-8"?>\n{XML}\n\n'.encode(),
+        f'<?xml version="1.0" encoding="UTF-16"?>\n{XML}'.encode("utf-16"),
+        XML.replace("<mediawiki", '<mediawiki xmlns="http://www.mediawiki.org/xml/export-0.11/"').encode(),
+    ],
+    ids=["plain", "BOM", "UTF-16", "CRLF", "declaration", "declared UTF-16", "XML namespace"],
+)
+def test_an_export_reads_alike_however_it_was_saved(tmp_path, content):
+    assert read(tmp_path, content) == EXPECTED
+
+
+def test_chunks_may_end_anywhere(tmp_path, monkeypatch):
+    for size in range(XML.index("<page>") + 6, len(XML)):
+        monkeypatch.setattr(export, "CHUNK_BYTES", size)
+        assert read(tmp_path, XML.encode()) == EXPECTED
+
+
+@pytest.mark.parametrize(
+    ("inside", "redirect", "text"),
+    [
+        ("<revision><text>old</text></revision><revision><text>new</text></revision>", None, "new"),
+        ('<revision><text bytes="0" /></revision>', None, ""),
+        ('<revision><text deleted="deleted" /></revision>', None, ""),
+        ("<revision><content><text>slot</text></content><text>main</text></revision>", None, "main"),
+        ("<redirect/><revision><text>#REDIRECCIÓN [[B|b]]</text></revision>", "B", "#REDIRECCIÓN [[B|b]]"),
+    ],
+)
+def test_the_text_is_the_main_slot_of_the_last_revision(inside, redirect, text):
+    chunk = f"<pages><page><title>A</title><id>7</id>{inside}</page></pages>"
+    assert parse_chunk(chunk.encode()) == [Page(7, "A", None, redirect, text)]
+
+
+def test_declared_entities_are_not_expanded(tmp_path):
+    (tmp_path / "private.txt").write_text("private")
+    doctype = f'<!DOCTYPE mediawiki [<!ENTITY x SYSTEM "{(tmp_path / "private.txt").as_uri()}">]>'
+    assert read(tmp_path, (doctype + XML.replace("😀", "&x;")).encode()) == [None, *EXPECTED[1:]]
+
+
+def test_a_page_without_end_is_refused_before_it_fills_memory(tmp_path, monkeypatch):
+    monkeypatch.setattr(export, "MAX_PAGE_BYTES", 2**20)
+    with pytest.raises(LielError, match="a page of over 1 MB"):
+        read(tmp_path, export_xml({"A": "x" * 2**22}).encode())
+
+
+def test_another_kind_of_file_is_refused(tmp_path):
+    with pytest.raises(LielError, match=r"dump\.xml is not a MediaWiki XML export"):
+        read(tmp_path, b"<html>404 Not Found</html>")
