@@ -2,24 +2,26 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 from scipy import sparse
 
+from liel_assets.arrays import Floats, Ints, best_first, chunk_bounds, pack, run_starts, unpack
 from liel_assets.linking.coreference import antecedents
 from liel_assets.linking.documents import Document
-from liel_assets.linking.results import LinkedDocument
+from liel_assets.linking.results import Link, LinkedDocument
 from liel_assets.linking.sections import MAX_NAME_CHARACTERS, batched
 from liel_assets.text.characters import simplified
 from liel_assets.text.short_forms import comparable, short_forms
 from liel_assets.text.texts import Texts, word_ids
 
-SAME_WORD_SIMILARITY = 0.03  # of two documents, for a one-word name in both to be one thing
+SAME_WORD_SIMILARITY = 0.01  # of two documents, for a one-word name in both to be one thing
 SHORT_FORM_SIMILARITY = 0.1  # for a short form in one to mean a longer name in the other
 RIVALS_COMPARED = 20  # bounds the work for a name that is everywhere
 _WORD_BITS = 20
+_WORDS_AT_ONCE = 2**20
 
 
 def cluster_ids(document: Document, names: Sequence[str]) -> list[str]:
@@ -27,7 +29,7 @@ def cluster_ids(document: Document, names: Sequence[str]) -> list[str]:
     if not names:
         return []
     names = [name[:MAX_NAME_CHARACTERS] for name in names]
-    longer = antecedents(names)
+    longer = _sure_antecedents(names)
     longest = dict(zip(names, longer, strict=True))
     # The id comes from the document alone, so it is the same in any batch and differs between documents.
     digest = hashlib.blake2b(
@@ -40,6 +42,25 @@ def cluster_ids(document: Document, names: Sequence[str]) -> list[str]:
             name, antecedent = antecedent, longest[antecedent]
         ids.append(f"NIL-{digest}-{numbers.setdefault(comparable(name), len(numbers) + 1)}")
     return ids
+
+
+def _sure_antecedents(names: Sequence[str]) -> list[str | None]:
+    """Words that occur only before a longer name are seldom short for it, as with Ohio and then Ohio River."""
+    last = {name: place for place, name in enumerate(names)}
+    first = {name: place for place, name in reversed(list(enumerate(names)))}
+
+    def is_sure(name: str, longer: str) -> bool:
+        return _may_stand_for(name, longer) and (
+            first[longer] < last[name] or f" {name} " not in f" {longer} "
+        )
+
+    pairs = zip(names, antecedents(names), strict=True)
+    return [longer if longer and is_sure(name, longer) else None for name, longer in pairs]
+
+
+def _may_stand_for(short: str, longer: str) -> bool:
+    """A common noun or a year is not short for a name that holds it, nor is "Ohio" for "Dayton, Ohio"."""
+    return not (short[:1].islower() or short.isdigit() or longer.endswith(f", {short}"))
 
 
 def cluster_nils(documents: Sequence[LinkedDocument], lang: str | None = None) -> list[LinkedDocument]:
@@ -55,40 +76,48 @@ def cluster_nils(documents: Sequence[LinkedDocument], lang: str | None = None) -
                 key = number, link.cluster or link.text
                 names[key] = max(names.get(key, ""), link.text[:MAX_NAME_CHARACTERS], key=len)
 
-    vectors = _tf_idf([document.text for document in documents])
-    by_name: dict[str, list[tuple[int, str]]] = defaultdict(list)
-    by_short_form: dict[str, list[tuple[int, str]]] = defaultdict(list)
-    leader: dict[tuple[int, str], tuple[int, str]] = {}
-    for key, written in sorted(names.items(), key=lambda item: -len(item[1])):
-        name, forms = comparable(simplified(written)), short_forms(simplified(written))
-        is_full = len(name.split()) > 1 or bool(forms)
-        rivals = [
-            (each, -1 if is_full else SAME_WORD_SIMILARITY) for each in by_name[name][-RIVALS_COMPARED:]
-        ]
-        rivals += [(each, SHORT_FORM_SIMILARITY) for each in by_short_form[name][-RIVALS_COMPARED:]]
-        margins = _similarities(vectors, key[0], [each[0] for each, _ in rivals]) - [
-            needed for _, needed in rivals
-        ]
-        leader[key] = leader[rivals[margins.argmax()][0]] if rivals and margins.max() > 0 else key
-        by_name[name].append(key)
-        for form in forms:
-            by_short_form[form].append(key)
+    keys = sorted(names, key=lambda key: -len(names[key]))
+    leaders = _leaders([names[key] for key in keys], [number for number, _ in keys], documents)
+    leader_of = dict(zip(keys, leaders, strict=True))
+    numbers = {each: number for number, each in enumerate(dict.fromkeys(map(leader_of.get, names)), 1)}
 
-    numbers = {each: number for number, each in enumerate(dict.fromkeys(leader[key] for key in names), 1)}
+    def renumbered(number: int, link: Link) -> Link:
+        if link.title is not None:
+            return link
+        return replace(link, cluster=f"NIL{numbers[leader_of[number, link.cluster or link.text]]}")
+
     return [
-        LinkedDocument(
-            (
-                link
-                if link.title is not None
-                else replace(link, cluster=f"NIL{numbers[leader[number, link.cluster or link.text]]}")
-                for link in document
-            ),
-            document.id,
-            document.text,
-            document.release,
-        )
-        for number, document in enumerate(documents)
+        LinkedDocument((renumbered(number, link) for link in each), each.id, each.text, each.release)
+        for number, each in enumerate(documents)
     ]
+
+
+def _leaders(names: list[str], document_of: list[int], documents: Sequence[LinkedDocument]) -> list[int]:
+    """Each name, longest first, joins the group of the earlier one that fits it best, or else leads its own."""
+    pairs = np.fromiter(_rivals(names), [("name", int), ("rival", int), ("needed", float)])
+    vectors, rows = _tf_idf([each.text for each in documents]), np.array(document_of, int)
+    margins = _similarities(vectors, rows[pairs["name"]], rows[pairs["rival"]]) - pairs["needed"]
+    pairs = pairs[margins > 0][best_first(pairs["name"][margins > 0], margins[margins > 0])]
+    leaders = list(range(len(names)))
+    for name, rival, _ in pairs[run_starts(pairs["name"])].tolist():
+        leaders[name] = leaders[rival]
+    return leaders
+
+
+def _rivals(names: list[str]) -> Iterator[tuple[int, int, float]]:
+    """Each name with the earlier ones that it may mean, and how similar their documents must be for that."""
+    by_name: dict[str, list[int]] = defaultdict(list)
+    by_short_form: dict[str, list[int]] = defaultdict(list)
+    for number, written in enumerate(map(simplified, names)):
+        name, forms = comparable(written), short_forms(written)
+        needed = -1 if forms or " " in name else SAME_WORD_SIMILARITY
+        yield from ((number, rival, needed) for rival in by_name[name][-RIVALS_COMPARED:])
+        for rival in by_short_form[name][-RIVALS_COMPARED:]:
+            if _may_stand_for(written, names[rival]):
+                yield number, rival, SHORT_FORM_SIMILARITY
+        by_name[name].append(number)
+        for form in forms:
+            by_short_form[form].append(number)
 
 
 def _tf_idf(texts: Sequence[str]) -> sparse.csr_array:
@@ -107,5 +136,11 @@ def _tf_idf(texts: Sequence[str]) -> sparse.csr_array:
     return counts
 
 
-def _similarities(vectors: sparse.csr_array, row: int, others: list[int]) -> np.ndarray:
-    return (vectors[others] * vectors[[row]]).sum(axis=1) if others else np.zeros(0)
+def _similarities(vectors: sparse.csr_array, left: Ints, right: Ints) -> Floats:
+    """The cosine of each pair of rows. Two documents may share many names, and are compared once."""
+    distinct, which = np.unique(pack(left, right), return_inverse=True)
+    left, right = unpack(distinct)
+    lengths, cosines = np.diff(vectors.indptr), np.zeros(len(distinct))
+    for first, stop in chunk_bounds(lengths[left] + lengths[right], _WORDS_AT_ONCE):
+        cosines[first:stop] = (vectors[left[first:stop]] * vectors[right[first:stop]]).sum(axis=1)
+    return cosines[which]
