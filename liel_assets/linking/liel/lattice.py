@@ -119,7 +119,7 @@ class Lattice:
         """For each depth: its edges grouped by the node they update, their origins, the groups, and those nodes."""
         depth = self._depth[self.mention[ends]]
         order = np.argsort(depth << 32 | ends, kind="stable")
-        steps = []
+        steps: list[tuple[Ints, Ints, Ints, Ints]] = []
         for chosen in np.split(order, run_starts(depth[order])[1:]) if len(order) else ():
             starts = run_starts(ends[chosen])
             steps.append((chosen, origins[chosen], starts, ends[chosen[starts]]))

@@ -1,0 +1,13 @@
+import pytest
+
+from liel_assets.kb.index import Index
+
+
+@pytest.fixture(scope="session")
+def english(sample_builds):
+    return sample_builds["en"]
+
+
+@pytest.fixture(scope="session")
+def index(english):
+    return Index(english.index)

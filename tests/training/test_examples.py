@@ -1,0 +1,54 @@
+from liel_assets.linking.lookup import row_of_title
+from liel_assets.linking.ranking import NIL
+from liel_assets.text.short_forms import acronym, name_words
+from liel_assets.training.examples import Examples, make_examples
+from liel_assets.training.labelled import Label, Labelled, from_document
+from liel_assets.training.repeats import with_repeats
+from tests.random_wiki import unmarked
+
+
+def named(text):
+    return [(text.text[start:end], entity) for start, end, entity in text.labels]
+
+
+def test_unlinked_repeats_surnames_and_the_subject_are_labelled(index):
+    text, spans = unmarked(
+        "Abraham Lincoln met [Ada Grey], [Bo Holt] and [Cy Holt]. So Grey, Holt and Ada Grey left by Grey Street."
+    )
+    subject = row_of_title(index, "Abraham Lincoln")
+    page = Labelled(text, [Label(*span, entity) for entity, span in enumerate(spans, 20)], subject)
+    linked = [("Ada Grey", 20), ("Bo Holt", 21), ("Cy Holt", 22)]
+    assert named(with_repeats(index, page)) == [
+        ("Abraham Lincoln", subject),
+        *linked,
+        ("Grey", 20),
+        ("Ada Grey", 20),
+    ]
+
+
+def test_gold_titles_become_rows_and_unknown_ones_nil(index):
+    titles = ["abraham_Lincoln", "No such page", None]
+    mentions = [{"start": at, "end": at + 1, "title": title} for at, title in enumerate(titles)]
+    first, *others = from_document(index, {"text": "abc", "mentions": mentions[::-1]}).labels
+    assert index.titles.string(first.entity) == "Abraham Lincoln"
+    assert [each.entity for each in others] == [NIL, NIL]
+
+
+def test_passages_keep_each_label_on_a_name_of_its_entity(english, index):
+    examples = make_examples(index, english.held_out)
+    full = [each for page in examples.repeats for each in named(page)]
+    assert examples.passages
+    for name, entity in (each for passage in examples.passages for each in named(passage)):
+        written = [whole for whole, other in full if other == entity]
+        assert any(
+            name == acronym(each) or set(name_words(name)) <= set(name_words(each)) for each in written
+        )
+
+
+def test_examples_repeat_exactly_and_never_use_development_pages(english, index, tmp_path):
+    examples = make_examples(index, english.held_out)
+    examples.save(tmp_path)
+    assert Examples.load(tmp_path) == make_examples(index, english.held_out)
+    trained_on = {text.page for text in examples.pages + examples.repeats + examples.passages}
+    assert examples.dev
+    assert not trained_on & {text.page for text in examples.dev}
