@@ -14,6 +14,7 @@ from liel_assets.serve.wire import decode, parse_json
 STANDARD_INPUT = "-"
 MAX_DOCUMENT_BYTES = 32_000_000
 BATCH_BYTES = 128_000
+_ONE_A_LINE = ' JSON Lines has one whole object, such as {"text": "..."}, on each line, ended by LF or CRLF.'
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +39,7 @@ class Record:
                 "Split it into several files, or several lines for --jsonl."
             )
         if self.line is not None:
-            return parse_json(self.data)
+            return parse_json(self.data, _ONE_A_LINE)
         return {"id": None if self.file == STANDARD_INPUT else self.file, "text": decode(self.data)}
 
 

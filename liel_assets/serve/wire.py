@@ -24,8 +24,8 @@ def decode(data: bytes) -> str:
         raise DocumentError(f"Byte {error.start + 1} is not UTF-8. Save or send the text as UTF-8.") from None
 
 
-def parse_json(data: bytes) -> Any:
-    """One JSON value. Raises `DocumentError`."""
+def parse_json(data: bytes, advice: str = "") -> Any:
+    """One JSON value. Raises `DocumentError`, with the `advice` if the syntax is wrong."""
     text = decode(data)
     too_deep = DocumentError(f"The JSON is nested more than {MAX_NESTING} levels deep.")
     try:
@@ -34,8 +34,7 @@ def parse_json(data: bytes) -> Any:
         raise too_deep from None
     except json.JSONDecodeError as error:
         raise DocumentError(
-            f"Not valid JSON at character {error.pos + 1}: {error.msg.removesuffix(' at')}. "
-            'Expected one object, such as {"text": "..."}.'
+            f"Not valid JSON at character {error.pos + 1}: {error.msg.removesuffix(' at')}.{advice}"
         ) from None
     except ValueError:
         raise DocumentError("The JSON holds a number with too many digits.") from None
