@@ -16,7 +16,7 @@ from liel_assets.steps import Settings
 FORMAT = 1
 
 _SHARED_KEYS: dict[str, values.Reader] = {
-    "mirror": values.web_address,
+    "mirror": values.mirror,
     "source": values.source,
     "date": values.release_date,
     "held_out_share": values.share,

@@ -37,6 +37,8 @@ class Edit:
 
     def undo(self, langs: Collection[str]) -> None:
         """Put these languages back as they were."""
+        if not langs:
+            return
         original = self.before or NEW_FILE
         kept = {lang: keys for lang, keys in self.changes.items() if lang not in langs}
         with _lock(self.home):

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable
 from datetime import date
 from typing import Any
-from urllib.parse import urlsplit
 
 from liel_assets.home import LANGUAGE_CODE
 
@@ -80,10 +79,7 @@ def source(value: Any) -> str:
     return value
 
 
-def web_address(value: Any) -> str:
-    try:
-        address = urlsplit(text(value))
-        _require(address.scheme in ("http", "https") and address.hostname and address.port != 0, "")
-    except ValueError:
-        raise Expected("an address that starts with https:// or http://") from None
-    return value
+def mirror(value: Any) -> str:
+    from liel_assets.wiki.mirror import check_mirror  # a local build does without the HTTP library
+
+    return check_mirror(text(value))

@@ -63,7 +63,7 @@ def test_every_setting_has_a_key(tmp_path, setting):
         ("memory_limit = 3", '"3GB"'),
         ("held_out_share = 5", "such as 0.05"),
         ("date = '2026-13-01'", "a date such as"),
-        ("mirror = 'example.org'", "starts with https://"),
+        ("mirror = 'example.org'", "not a base URL"),
         ("languages = ['es']", "a table"),
         ("[languages.es]\nbayes_dataset = 'aida'", "one of the names"),
         ("[languages.es.datasets]\n'a b' = 'x'", "rename"),

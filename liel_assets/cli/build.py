@@ -92,6 +92,8 @@ def build(
     kb_only: bool = False,
     study: bool = False,
 ) -> "Summary":
+    if "?" in str(config.home.root):
+        raise LielError(f"Databases cannot be kept in {config.home.root}. Use a home without ? in its path.")
     for lang in langs:
         say(f"{lang}: building from {config.languages[lang].describe_source()}")
     if config.train_on not in (*config.languages, Config.train_on):
@@ -129,7 +131,7 @@ def _changes(
     local = _read_dumps(home, dumps)
     chosen = [*map(_read_code, langs), *local] or _configured_languages(home)
     if mirror is not None:
-        read_value("--mirror", config_values.web_address, mirror)
+        read_value("--mirror", config_values.mirror, mirror)
     if (download or mirror) and local.keys() >= set(chosen):
         raise click.UsageError("--dump and a download are two sources for the same language. Give one.")
 

@@ -2,6 +2,7 @@
 
 import errno
 import logging
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -132,14 +133,16 @@ class AssetFactory:
                     f"{config.home.config_file} no longer has {node.key}. Reload the definitions."
                 )
             yield Run(config, progress, **flags)
-        except LielError as error:
-            is_full = getattr(error.__cause__, "errno", None) in _NO_ROOM
-            raise dg.Failure(str(error), {} if is_full else {BAD_INPUT: True}) from None
-        except OSError as error:
-            advice = ""
-            if error.errno in _NO_ROOM:
-                advice = f" Make room in {self.config.home.root} and build again; finished work is kept."
-            raise dg.Failure(f"{error}.{advice}") from error
+        except Exception as error:
+            # DuckDB and Polars raise errors of their own, with only the system's words to tell the cause.
+            if any(os.strerror(code) in str(error) for code in _NO_ROOM):
+                advice = f"Make room in {self.config.home.root} and build again; finished work is kept."
+                raise dg.Failure(f"{str(error).rstrip('.')}. {advice}") from error
+            if isinstance(error, LielError):
+                raise dg.Failure(str(error), {BAD_INPUT: True}) from None
+            if isinstance(error, OSError):
+                raise dg.Failure(str(error)) from error
+            raise
 
 
 def _check(run: Run, node: Node, outcome: Outcome) -> list[dg.AssetCheckResult]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 import dagster as dg
@@ -47,7 +48,10 @@ def _by_language(base: Any, home: Home) -> Any:
             steps = map(plan.get_step, plan.step_handles_to_execute)
             languages = {_op(step.key): (step.tags or {}).get(LANGUAGE_TAG, SHARED) for step in steps}
             ended, failed = set(), {SHARED}
-            with hold_languages(home, set(languages.values()) - {SHARED}, context.log.info):
+            locked = set(languages.values()) - {SHARED}
+            with hold_languages(home, locked, context.log.info):
+                for lang in locked:
+                    _take_over(context, home.locks / f"{lang}.run")
                 for event in super().execute(context, plan):
                     if event.is_step_failure:
                         failed.add(languages[_op(event.step_key)])
@@ -59,8 +63,18 @@ def _by_language(base: Any, home: Home) -> Any:
                 waiting = [key for key in plan.step_keys_to_execute if key == _op(key) and key not in ended]
                 if stranded := [key for key in waiting if languages[key] not in failed]:
                     yield from _execute_here(context, stranded)
+                for lang in locked:
+                    (home.locks / f"{lang}.run").unlink(missing_ok=True)
 
     return ByLanguage
+
+
+def _take_over(context: PlanOrchestrationContext, marker: Path) -> None:
+    """A run that left its marker behind was killed, and the UI would show it as running for ever."""
+    killed = context.instance.get_run_by_id(marker.read_text()) if marker.exists() else None
+    if killed and not killed.is_finished and killed.run_id != context.run_id:
+        context.instance.report_run_failed(killed, "The process of this run was killed.")
+    marker.write_text(context.run_id)
 
 
 def _op(step_key: str) -> str:

@@ -2,6 +2,8 @@
 
 import hashlib
 import os
+import time
+from functools import lru_cache
 from pathlib import Path
 
 from liel_assets.defs.guard import digest
@@ -14,6 +16,18 @@ _END = 2**20
 
 def fingerprint(path: Path) -> str:
     """A hash of a small file's content. A large one is known by its size, its time and its two ends."""
+    status = path.stat()
+    if time.time() - status.st_ctime < 1:  # file times are too coarse to show a second write so soon
+        return _read_fingerprint(path)
+    return _remembered(path, status.st_ino, status.st_ctime_ns)
+
+
+@lru_cache(maxsize=4096)
+def _remembered(path: Path, inode: int, changed: int) -> str:
+    return _read_fingerprint(path)
+
+
+def _read_fingerprint(path: Path) -> str:
     with path.open("rb") as file:
         status = os.fstat(file.fileno())
         if status.st_size <= LARGEST_HASHED:

@@ -9,6 +9,7 @@ from dagster._core.instance.config import dagster_instance_config
 from dagster._core.instance.ref import InstanceRef
 from dagster._core.storage.sqlite_storage import DagsterSqliteStorage
 from dagster._serdes import ConfigurableClassData
+from dagster_shared.yaml_utils import safe_load_yaml
 
 from liel_assets.defs.event_log import ConnectedEventLog
 from liel_assets.home import Home, default_home
@@ -36,10 +37,11 @@ def shown_home(home: Home) -> Home:
 
 
 def dagster_home(home: Home) -> Path:
-    """The folder of the Dagster instance, given liel's settings unless it has its own."""
+    """The folder of the Dagster instance, given liel's settings unless it is already someone's."""
     folder = Path(os.environ.get("DAGSTER_HOME") or home.run_history).expanduser().absolute()
     folder.mkdir(parents=True, exist_ok=True)
-    if not (folder / "dagster.yaml").exists():
+    is_ours = folder == home.run_history.absolute() or not any(folder.iterdir())
+    if is_ours and not (folder / "dagster.yaml").exists():
         write_atomically(folder / "dagster.yaml", SETTINGS)
     return folder
 
@@ -48,7 +50,8 @@ def open_instance(home: Home) -> dg.DagsterInstance:
     """The instance for one run from the command line."""
     folder = dagster_home(home)
     settings, _ = dagster_instance_config(str(folder))
-    overrides = {}
+    ours = safe_load_yaml(SETTINGS)
+    overrides = {key: ours[key] for key in ("telemetry", "compute_logs") if key not in settings}
     if not settings.keys() & {"storage", "event_log_storage"}:
         overrides["event_log_storage"] = {
             "module": ConnectedEventLog.__module__,

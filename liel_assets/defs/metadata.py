@@ -41,6 +41,6 @@ def _preview(table: Path, kept: Path, outcome: Outcome) -> str:
 
 def _cell(value: object) -> str:
     """A wiki's text stays text: it becomes no link, image or column."""
-    text = " ".join(str(value).split())
+    text = "" if value is None else " ".join(str(value).split())
     shown = text if len(text) <= _CELL_WIDTH else f"{text[:_CELL_WIDTH]}…"
     return re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", shown)

@@ -77,16 +77,11 @@ def release_node(language: Language) -> Node:
         else:
             source = _remote_source(language, recorded_source(run.outputs, language.code))
         facts: Facts = {"rows": source.parts, "source": source.label, "bytes": source.size}
-        return Outcome.of(
-            *run.outputs.update(
-                key,
-                Recipe("", asdict(source)),
-                lambda out: facts,
-                run.progress,
-                force=run.force,
-                version=lambda out: source.version,
-            )
-        )
+        # The same dump at another path or mirror is recorded, but is no news.
+        is_new = run.force or run.outputs.version(key) != source.version
+        recipe = Recipe("", asdict(source))
+        run.outputs.update(key, recipe, lambda out: facts, run.progress, version=lambda out: source.version)
+        return Outcome(source.version, facts, is_new)
 
     return Node(key, "The dump to build from: the newest complete release, or local files.", update)
 

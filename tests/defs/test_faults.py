@@ -2,7 +2,6 @@
 
 import json
 import math
-import resource
 import signal
 import subprocess
 import sys
@@ -10,6 +9,7 @@ import sys
 import pytest
 
 from liel_assets.defs.guard import Outputs
+from liel_assets.defs.instance import open_instance
 from liel_assets.home import Home
 from liel_assets.kb.folders import content_files
 from liel_assets.kb.release import current_release
@@ -73,24 +73,36 @@ def test_sigkill_at_many_points(spanish, tmp_path):
     assert answers(spanish, "es") == answers(tmp_path / "fresh", "es")
     assert not [*spanish.glob("work/**/*.new"), *spanish.glob("work/**/*.old")]
     assert len(list(spanish.glob("kb/es/release-*"))) == 2
+    with open_instance(Home(spanish)) as instance:
+        assert all(run.is_finished for run in instance.get_runs())
 
 
-@pytest.mark.parametrize("largest_file", [1_000, 300_000])
-def test_a_full_disk(spanish, largest_file):
-    """Writes fail past a size: first the run history's, then a step's."""
+# Runs a build in which no file can grow, from the making of a folder that matches until it is cleared away.
+FULL_BUILD = """
+import re, resource, sys
+from liel_assets.cli import main
+
+soft, hard = resource.getrlimit(resource.RLIMIT_FSIZE)
+
+def limit(event, arguments):
+    if event in ("os.mkdir", "shutil.rmtree") and re.search(sys.argv[1], str(arguments[0])):
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100 if event == "os.mkdir" else soft, hard))
+
+sys.addaudithook(limit)
+main(sys.argv[2:])
+"""
+
+
+def test_a_full_disk(spanish):
     before = answers(spanish, "es")
     replace_dump(spanish, "es", extra="Nuevo")
-    full = subprocess.run(
-        [*LIEL, "build", "--kb-only", "--home", spanish],
-        capture_output=True,
-        text=True,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (largest_file, largest_file)),
-    )
-    assert full.returncode == 1
-    assert "room" in full.stderr
-    assert "Traceback" not in full.stderr
-    assert answers(spanish, "es") == before
-    build(spanish, "--kb-only")
+    for folder in ("/dagster$", r"\.new/0+$", r"\.database\.new$", r"/release-\d+$"):
+        command = [sys.executable, "-c", FULL_BUILD, folder, "build", "--kb-only", "--home", spanish]
+        full = subprocess.run(command, capture_output=True, text=True)
+        assert (full.returncode, "room" in full.stderr) == (1, True), full.stderr
+        assert "Traceback" not in full.stderr
+        assert answers(spanish, "es") == before
+    assert build(spanish, "--kb-only") == {"es/publish"}
     assert has_article(spanish, "es", "Nuevo")
 
 
@@ -141,7 +153,9 @@ def test_a_damaged_release_is_reported_and_repaired(spanish):
     build(spanish, "--kb-only", "--force")  # the copy of the fixture shared no files with its release
     overwrite_largest(current_release(spanish, "es").index)
     assert "damaged" in liel(spanish, "status").stdout
-    assert build(spanish, "--kb-only") == {"es/index", "es/publish"}
+    built = build(spanish, "--kb-only")
+    assert {"es/index", "es/publish"} <= built
+    assert len(built) <= 3  # and the step whose file the index shares
     assert answers(spanish, "es") == before
 
 

@@ -11,7 +11,7 @@ from liel_assets import sample
 from liel_assets.defs import build_definitions
 from liel_assets.errors import LielError
 from liel_assets.kb.release import built_languages
-from tests.defs.support import build, environment, has_article, liel, replace_dump
+from tests.defs.support import build, environment, has_article, liel, replace_dump, tables
 
 
 def materialisations(home):
@@ -33,7 +33,7 @@ def test_the_demo_links_its_examples_and_stays_in_its_own_home(demo):
 def test_assets_carry_row_counts_previews_scores_and_the_report(demo):
     metadata = materialisations(demo[0] / "demo")
     assert all("dagster/row_count" in each for each in metadata.values())
-    assert metadata["es/anchors"]["dagster/row_count"].value > 100
+    assert metadata["es/links"]["dagster/row_count"].value == len(tables(demo[0] / "demo", "es")["links"])
     assert len(metadata["es/anchors"]["preview"].value.splitlines()) == 7
     assert isinstance(metadata["es/evaluation"]["joint/in_kb_accuracy"], dg.FloatMetadataValue)
     assert "data:image" in metadata["liel/report"]["summary"].value
