@@ -15,6 +15,7 @@ LOWER_CASE, CAPITAL, CAPITALS, OPENING_CAPITAL = range(CASES := 4)
 _CASE_OF_FLAGS = np.array(
     [LOWER_CASE, CAPITAL, 0, CAPITALS, LOWER_CASE, OPENING_CAPITAL, 0, CAPITALS], np.int32
 )
+_WORDS_TO_KNOW_A_LANGUAGE = 200_000
 
 
 def case_of(tokens: Codes) -> Ints:
@@ -48,6 +49,13 @@ class Vocabulary:
 
     def frequencies(self, words: Ints) -> Floats:
         return self.counts.take(words, axis=0) @ np.ones(CASES)
+
+    def capitalised_shares(self, words: Ints) -> Floats:
+        """How often each word has a capital within a sentence. An unknown word is a name, unless the wiki is tiny."""
+        counts = self.counts.take(words, axis=0)
+        capitals = counts[:, CAPITAL] + counts[:, CAPITALS]
+        unknown = 0.2 + 0.5 * self.total / (self.total + _WORDS_TO_KNOW_A_LANGUAGE)
+        return (capitals + unknown) / (capitals + counts[:, LOWER_CASE] + 1)
 
     def tf_idf(self, words: Ints, counts: Array) -> Floats:
         """The weight of a word in a bag that holds it `counts` times."""

@@ -49,7 +49,7 @@ def shard_texts(sql: Sql, pages: Path) -> Iterator[ShardText]:
 def build_words(task: Task) -> Facts:
     with connect(task) as sql:
         shards = shard_texts(sql, task.inputs["pages"])
-        (total,) = sql.one("SELECT sum(words) FROM parsed_pages")
+        total, pages = sql.one("SELECT sum(words), count_if(words > 0) FROM parsed_pages")
     bits = min(max(int(total).bit_length() - 5, MIN_BITS), MAX_BITS)
     counts = np.zeros(2**bits * CASES, np.uint32)
     for shard in shards:
@@ -58,15 +58,17 @@ def build_words(task: Task) -> Facts:
         np.subtract.at(counts, cells[ranges(shard.starts, shard.lengths * ~shard.counted)], np.uint32(1))
     by_case = counts.reshape(-1, CASES)
     frequencies = sum(by_case[:, case].astype(np.int64) for case in range(CASES))
-    Vocabulary(by_case, _weights(np.asarray(frequencies)), int(np.sum(frequencies))).save(task.out)
+    Vocabulary(by_case, _weights(np.asarray(frequencies), pages), int(np.sum(frequencies))).save(task.out)
     return {"rows": int(np.count_nonzero(frequencies)), "words": int(total)}
 
 
-def _weights(frequencies: Ints) -> np.ndarray:
+def _weights(frequencies: Ints, pages: int) -> np.ndarray:
     """Inverse frequency, capped so that a rare word weighs the same in a wiki of any size. Stop words get 0."""
     total = max(int(frequencies.sum()), 1)
     weights = np.log(np.clip(total / 200 / (frequencies + 1), 1.3, 5000)).astype(np.float32)
     falling = np.sort(frequencies[frequencies > 0])[::-1]
     if len(falling):
-        weights[frequencies > falling[np.cumsum(falling).searchsorted(STOP_WORDS_SHARE * total)]] = 0
+        cut = falling[np.cumsum(falling).searchsorted(STOP_WORDS_SHARE * total)]
+        # In a tiny wiki its subjects are among the commonest words, but they are not on every page.
+        weights[frequencies > max(cut, pages)] = 0
     return weights

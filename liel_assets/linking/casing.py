@@ -7,7 +7,7 @@ import numpy as np
 from liel_assets.arrays import Bools, Ints, owners, ranges
 from liel_assets.kb.index import Index
 from liel_assets.kb.spotting import spot
-from liel_assets.kb.vocabulary import CAPITAL, CAPITALS, LOWER_CASE, OPENING_CAPITAL
+from liel_assets.kb.vocabulary import CAPITAL, CAPITALS, LOWER_CASE
 from liel_assets.linking.bags import Bags
 from liel_assets.linking.keyphrases import keyphrases
 from liel_assets.linking.sections import batched, cuts
@@ -46,10 +46,10 @@ def _is_single_case(text: str) -> bool:
 
 def _restored(index: Index, texts: Texts) -> list[str]:
     starts, ends, _ = texts.words
-    counts = index.vocabulary.counts.take(index.vocabulary.ids(texts.tokens), axis=0)
-    # A word that the wiki lacks is most likely a name.
-    capitalised = (
-        counts[:, CAPITAL] + counts[:, CAPITALS] + 0.1 * counts[:, OPENING_CAPITAL] >= counts[:, LOWER_CASE]
+    words = index.vocabulary.ids(texts.tokens)
+    counts, capitalised = (
+        index.vocabulary.counts.take(words, axis=0),
+        index.vocabulary.capitalised_shares(words) > 0.5,
     )
     capitalised[_capitalised_in_titles(index, texts)] = True
     all_capitals = counts[:, CAPITALS] > counts[:, CAPITAL] + counts[:, LOWER_CASE]

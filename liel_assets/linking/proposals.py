@@ -9,7 +9,6 @@ from liel_assets.arrays import Bools, Floats, Ints, offsets_of, pack, ranges, ru
 from liel_assets.kb import sources
 from liel_assets.kb.index import Index
 from liel_assets.kb.spotting import MAX_NAME_WORDS, Spots, spot
-from liel_assets.kb.vocabulary import CAPITAL, CAPITALS, LOWER_CASE
 from liel_assets.linking.keyphrases import Keyphrases, keyphrases
 from liel_assets.linking.network import Features, saturated
 from liel_assets.linking.sections import NOT_HELD_OUT, Section
@@ -47,9 +46,7 @@ class _Words:
         self.is_number = (texts.codes[starts] >= ord("0")) & (texts.codes[starts] <= ord("9"))
         self.is_stop = index.vocabulary.weights.take(words) == 0
         self.rarity = index.vocabulary.weights.take(words)
-        counts = index.vocabulary.counts.take(words, axis=0)
-        capitals = counts[:, CAPITAL] + counts[:, CAPITALS] + 0.7
-        self.usually_capitalised = capitals / (capitals + counts[:, LOWER_CASE] + 0.3) * self.has_case
+        self.usually_capitalised = index.vocabulary.capitalised_shares(words) * self.has_case
         # Whether each word is joined to the one before by no more than a space, hyphen or apostrophe.
         gap = starts[1:] - ends[:-1]
         self.joined = np.append(False, (gap <= 1) & (texts.clauses[1:] == texts.clauses[:-1]))[: len(starts)]

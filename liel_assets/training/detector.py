@@ -16,7 +16,7 @@ from liel_assets.training.examples import Examples, mentions_in, origin, too_few
 from liel_assets.training.labelled import Labelled, first_mentions
 from liel_assets.training.network import Plan, choices_of, fit_network
 
-PLAN = Plan(hidden=24, steps=5000, decay=1e-4)
+PLAN = Plan(hidden=24, steps=4000, decay=1e-4)
 MAX_MENTIONS = 80_000
 MIN_LINKS = 1000
 UNLINKED_NAME_WEIGHT = 0.3  # editors leave many names unlinked, so one of those is only weak evidence against

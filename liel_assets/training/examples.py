@@ -12,9 +12,9 @@ from liel_assets.training.labelled import Label, Labelled, first_mentions, from_
 from liel_assets.training.passages import passages
 from liel_assets.training.repeats import with_repeats
 
-MAX_PASSAGE_MENTIONS = 120_000
+MAX_PASSAGE_MENTIONS = 80_000
 MAX_DEVELOPMENT_MENTIONS = 8_000
-MAX_ROUNDS = 4  # a small wiki's pages are cut into passages several times, differently each time
+MAX_ROUNDS = 6  # a small wiki's pages are cut into passages several times, differently each time
 
 
 class Examples(NamedTuple):

@@ -10,7 +10,7 @@ from scipy.optimize import minimize
 from liel_assets.arrays import Bools, Floats, Ints, best_first, log_softmax, run_starts
 from liel_assets.kb.index import Index
 from liel_assets.linking.joint.model import Calibration, Joint, shortlist
-from liel_assets.linking.joint.name_features import all_options
+from liel_assets.linking.joint.name_features import Options, all_options
 from liel_assets.linking.joint.queries import Queries
 from liel_assets.linking.network import Features, Network
 from liel_assets.linking.ranking import NIL
@@ -20,9 +20,9 @@ from liel_assets.training.examples import Examples, mentions_in, origin, too_few
 from liel_assets.training.labelled import Labelled, batches, first_mentions
 from liel_assets.training.network import Plan, choices_of, fit_network
 
-FIRST, SECOND = Plan(hidden=16, steps=600, decay=3e-4), Plan(hidden=48, steps=2500, decay=1e-3)
-FIRST_PASS_MENTIONS = 40_000
-WHOLE_PAGE_MENTIONS = 25_000
+FIRST = Plan(hidden=16, steps=500, decay=3e-4)
+FIRST_PASS_MENTIONS = 30_000
+WHOLE_PAGE_MENTIONS = 17_000
 MIN_LINKS = 1000
 _CALIBRATION_PRIOR = 20  # pulls the calibration of a small wiki towards none
 
@@ -51,10 +51,28 @@ def train(
     write_weights(
         out,
         "joint",
-        Joint(first, fit_network(choices, SECOND), Calibration()).to_json(),
+        Joint(
+            first, fit_network(choices, _second_plan(mentions_in(examples.pages))), Calibration()
+        ).to_json(),
         origin(index, len(examples.pages)),
     )
     return {"rows": len(choices.sizes), "features": len(choices.names)}
+
+
+def _second_plan(links: int) -> Plan:
+    """Fewer links get fewer steps and more decay. Else the network learns what holds only in a small wiki."""
+    steps = min(max(links // 32, 400), 1500)
+    return Plan(hidden=48, steps=steps, decay=0.06 / steps**0.5)
+
+
+def _weights(options: Options, is_gold: Bools, size: int) -> Floats:
+    """Editors link obscure things by their titles. Users write of known things, and shorten their names."""
+    gold = options.take(np.flatnonzero(is_gold))
+    fame = gold.features["popularity: pages linking"] + 0.1
+    is_shortened = ~gold.features["name: is title or redirect"] & ~gold.features["mention: lower case"]
+    weights = np.full(size, 0.5)
+    weights[gold.owner] = fame * (1 + is_shortened)
+    return weights
 
 
 def _choices(
@@ -65,12 +83,8 @@ def _choices(
         queries = Queries(batch)
         options = all_options(queries)
         options = shortlist(queries, options, first) if first else options
-        yield (
-            options.features,
-            options.owner,
-            options.entity == gold[queries.first][options.owner],
-            np.ones(len(queries)),
-        )
+        is_gold = options.entity == gold[queries.first][options.owner]
+        yield options.features, options.owner, is_gold, _weights(options, is_gold, len(queries))
 
 
 def calibrated(model: Joint, index: Index, texts: Sequence[Labelled]) -> Joint:

@@ -15,24 +15,22 @@ from liel_assets.linking.similarity import cosines
 MIN_VOTE = 0.08  # a candidate this likely after the first pass speaks for its mention
 INLINKS_COMPARED = 150
 
+_ALSO_RELATIVE = ("words: document", "words: nearby")
+# The level of these shifts with the size of the wiki, so only the gap to the best candidate is used.
+_ONLY_RELATIVE = ("topic: document", "topic: nearby", "coherence: topic", "coherence: shared inlinks")
+
 
 def context_features(queries: Queries, options: Options, first_pass: Floats) -> Features:
-    """`first_pass` is each option's probability by the first network."""
-    features = (
-        _words(queries, options) | _title_words(queries, options) | _coherence(queries, options, first_pass)
-    )
-    features["topic: nearby"] = topic_cosines(
+    """All the features of the second pass. `first_pass` is each option's probability by the first network."""
+    features = options.features | _words(queries, options) | _title_words(queries, options)
+    features |= _coherence(queries, options, first_pass)
+    (features["topic: nearby"],) = topic_cosines(
         queries.index, options.entity, options.owner, queries.nearby_topics
-    )[0]
-    for name in (
-        "words: document",
-        "words: nearby",
-        "coherence: shared inlinks",
-        "coherence: topic",
-        "topic: nearby",
-    ):
-        best = maxima(options.owner, features[name].astype(np.float64), len(queries), -1)
-        features[f"{name}, against the best"] = features[name] - best[options.owner]
+    )
+    for name in (*_ALSO_RELATIVE, *_ONLY_RELATIVE):
+        values = (features[name] if name in _ALSO_RELATIVE else features.pop(name)).astype(np.float64)
+        best = maxima(options.owner, values, len(queries), -np.inf)
+        features[f"{name}, against the best"] = values - best[options.owner]
     return features
 
 
@@ -97,8 +95,6 @@ def _coherence(queries: Queries, options: Options, first_pass: Floats) -> Featur
     voter, voter_inlinks = option[of_voters], inlinks[of_voters]
 
     shared_inlinks = from_others(voter, voter_inlinks, (first_pass * scale)[voter], option, inlinks) * scale
-    linked = from_others(voters, entity[voters], votes, option, inlinks)
-    linked += from_others(voter, voter_inlinks, first_pass[voter], itself, entity)
 
     topics, each = index.entity_topics.take(entity[voters], axis=0).astype(np.float32), np.arange(len(voters))
     rest = weighted_sums(sections, section[voters], votes, topics, each)[queries.section]
@@ -106,8 +102,6 @@ def _coherence(queries: Queries, options: Options, first_pass: Floats) -> Featur
     return {
         "coherence: other mentions": saturated(others, 4),
         "coherence: shared inlinks": np.log(shared_inlinks / (others + 1) + 0.002),
-        "coherence: linked with others": saturated(linked, 1),
-        "coherence: share linked with": np.sqrt(linked / (others + 1) + 1e-6),
         "coherence: topic": topic_cosines(index, entity, owner, normalised(rest))[0]
         * (others > MIN_VOTE / 2),
         "coreference: named by another mention": np.minimum(

@@ -43,10 +43,8 @@ def shortlist(queries: Queries, options: Options, first: Network) -> Options:
     behind = scores[order[np.arange(len(order)) - rank]] - scores[order]
     kept = order[(rank < SHORTLIST) & (behind < SHORTLIST_MARGIN)]
     options = options.take(kept)
-    options.features.update(
-        context_features(queries, options, probabilities(options.owner, scores[kept], len(queries)))
-    )
-    return options
+    first_pass = probabilities(options.owner, scores[kept], len(queries))
+    return options._replace(features=context_features(queries, options, first_pass))
 
 
 @dataclass(frozen=True)

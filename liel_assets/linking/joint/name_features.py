@@ -136,7 +136,6 @@ def _shape(names: Texts) -> Features:
     words = np.diff(names.units.offsets) / (1 + is_ideographic(names))
     return {
         "mention: lower case": names.has(chars.LOWER, names.starts),
-        "mention: capitals": names.has(chars.UPPER, names.starts) & names.has(chars.UPPER, names.ends - 1),
         "mention: one word": words <= 1.5,
         "mention: words": saturated(words, 2),
     }
