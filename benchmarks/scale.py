@@ -41,7 +41,7 @@ def build_all(dumps: Sequence[Path], homes: Path, cap: Cap, baseline: float | No
     table = Table(
         "`liel build --kb-only`; sizes in GB",
         *("Dump", "Files", "XML", "s", "× baseline", "XML MB/s", "Peak anonymous RSS", "Peak RSS"),
-        *("Peak disk", "Disk after", "Published"),
+        *("Peak reserved", "Peak disk", "Disk after", "Published"),
     )
     runs = []
     for dump in dumps:
@@ -50,7 +50,7 @@ def build_all(dumps: Sequence[Path], homes: Path, cap: Cap, baseline: float | No
         if kb := _attempt(table, dump.name, home, cap, "--kb-only", f"--dump=en={dump}"):
             runs.append(run := Run(dump.name, home, size, files, kb, disk_bytes(Home(home).published)))
             ratio = kb.seconds / baseline if baseline else ""
-            sizes = (kb.anonymous, kb.resident, kb.disk, disk_bytes(home), run.published_bytes)
+            sizes = (kb.anonymous, kb.resident, kb.reserved, kb.disk, disk_bytes(home), run.published_bytes)
             speed = size / 1e6 / kb.seconds
             table.add(dump.name, files, size / GB, kb.seconds, ratio, speed, *(each / GB for each in sizes))
     _print_steps({run.name: run.kb for run in runs})
