@@ -16,9 +16,8 @@ from liel_assets.serve.wire import checked_document, dump_json
 
 @click.command("cluster")
 @home_option
-@click.option("--lang", help="The documents' language code. Optional.")
 @files_argument
-def command(home: object, lang: str | None, files: tuple[str, ...]) -> None:
+def command(home: object, files: tuple[str, ...]) -> None:
     """Give each unknown entity one cluster id across documents.
 
     Reads the JSON Lines that `liel link` wrote, and writes them again with only `cluster` changed. It needs
@@ -35,7 +34,7 @@ def command(home: object, lang: str | None, files: tuple[str, ...]) -> None:
             except DocumentError as error:
                 raise LielError(harmless(f"{record.place}: {error}")) from None
             lines.append(line)
-    for position, document in zip(linked, cluster_nils(list(linked.values()), lang), strict=True):
+    for position, document in zip(linked, cluster_nils(list(linked.values())), strict=True):
         for mention, link in zip(lines[position]["mentions"], document, strict=True):
             mention["cluster"] = link.cluster
     for line in lines:

@@ -53,7 +53,7 @@ class Benchmark:
                 # Candidates are dropped at once: a full KB has thousands for a common name.
                 links = (replace(link, candidates=()) for link in linked)
                 nils.append(LinkedDocument(links, linked.id, linked.text, linked.release))
-        for position, linked in enumerate(cluster_nils(nils, linker.lang) if nils else ()):
+        for position, linked in enumerate(cluster_nils(nils) if nils else ()):
             clusters = {(link.start, link.end): link.cluster for link in linked if link.title is None}
             for at, mention in enumerate(self.dataset.documents[position].mentions):
                 if mention.span in clusters:

@@ -63,7 +63,7 @@ def _may_stand_for(short: str, longer: str) -> bool:
     return not (short[:1].islower() or short.isdigit() or longer.endswith(f", {short}"))
 
 
-def cluster_nils(documents: Sequence[LinkedDocument], lang: str | None = None) -> list[LinkedDocument]:
+def cluster_nils(documents: Sequence[LinkedDocument]) -> list[LinkedDocument]:
     """Merge the NIL clusters of different documents that name the same thing, and number them NIL1, NIL2, ...
 
     Clusters merge when they have the same full name, or when a one-word name or a short form in one fits
