@@ -1,6 +1,5 @@
 """The DuckDB file that users open."""
 
-from liel_assets.errors import LielError
 from liel_assets.kb.sql import connect
 from liel_assets.steps import Facts, Task
 
@@ -18,8 +17,6 @@ CREATE TABLE kb.category_pmi AS FROM category_pmi;
 
 
 def build_database(task: Task) -> Facts:
-    if "?" in str(task.out):
-        raise LielError(f"DuckDB cannot write under {task.out}, as its path has a '?'. Choose another home.")
     with connect(task) as sql:
         # ATTACH takes no parameter. The old storage version lets every DuckDB since 1.0 read the file.
         path = str(task.out / "kb.duckdb").replace("'", "''")

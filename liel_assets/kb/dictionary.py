@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from liel_assets.arrays import Ints, run_starts
+from liel_assets.arrays import run_starts
 from liel_assets.kb import sources
 from liel_assets.kb.rows import Columns, write_keyed
 from liel_assets.kb.shards import view_shards
@@ -101,9 +101,12 @@ def _keyed_names(frame: pl.DataFrame) -> Columns:
 
 
 def _keyed_parts(frame: pl.DataFrame) -> Columns:
-    names, pages = texts_of(frame["name"]), frame["pages"].to_numpy()
-    name, keys = parts.join([_spans(names), _abbreviations(names, pages)])
-    return {"key": keys, "entity": frame["entity"].to_numpy()[name], "pages": pages[name]}
+    known = frame.filter(frame["pages"].to_numpy() >= MIN_LINKS_TO_ABBREVIATE)
+    pieces = []
+    for names, keys_of in ((frame, _spans), (known, _abbreviations)):
+        name, keys = keys_of(texts_of(names["name"]))
+        pieces.append((keys, names["entity"].to_numpy()[name], names["pages"].to_numpy()[name]))
+    return dict(zip(("key", "entity", "pages"), map(np.concatenate, zip(*pieces, strict=True)), strict=True))
 
 
 def _spans(names: Texts) -> Keyed:
@@ -118,10 +121,8 @@ def _spans(names: Texts) -> Keyed:
     )
 
 
-def _abbreviations(names: Texts, pages: Ints) -> Keyed:
+def _abbreviations(names: Texts) -> Keyed:
     initials = parts.join([parts.acronyms(names), parts.ideograph_pairs(names, names.words)])
     stems = parts.join([parts.stems(names, dropped) for dropped in (1, 2)])
-    name = np.concatenate([initials.name, stems.name])
-    keys = np.concatenate([parts.salted(initials.keys, Part.INITIALS), parts.salted(stems.keys, Part.STEM)])
-    known = pages[name] >= MIN_LINKS_TO_ABBREVIATE
-    return Keyed(name[known], keys[known])
+    keys = [parts.salted(initials.keys, Part.INITIALS), parts.salted(stems.keys, Part.STEM)]
+    return Keyed(np.concatenate([initials.name, stems.name]), np.concatenate(keys))

@@ -30,6 +30,14 @@ def test_context_resolves_one_name_two_ways(sample_home, lang):
         assert Linker.open(lang, sample_home).link(text, spans)[0].title == title
 
 
+@pytest.mark.parametrize("lang", LANGUAGES)
+def test_the_ambiguous_name_is_also_found_in_raw_text(sample_home, lang):
+    for text, name, title in EXAMPLES[lang]:
+        assert (name, title) in [
+            (link.text, link.title) for link in Linker.open(lang, sample_home).link(text)
+        ]
+
+
 @pytest.mark.parametrize(
     "before", ["😀👩‍👩‍👧 ", "e\u0301\u0301 ", "\r\n\r\n", "\ud800 ", "𠮷\0 ", "İß ", "\ufeff"]
 )
