@@ -9,6 +9,10 @@ storage:
 telemetry:
   enabled: false
 
+# The dialog that asks for an email address.
+nux:
+  enabled: false
+
 concurrency:
   runs:
     max_concurrent_runs: -1

@@ -11,6 +11,7 @@ from liel_assets.config import Language, load_config
 from liel_assets.home import Home
 from liel_assets.kb.folders import damaged_files
 from liel_assets.kb.release import DamagedRecordError, built_languages, read_history
+from liel_assets.linking.weights import describe_weights
 
 
 @click.command()
@@ -44,8 +45,6 @@ def _describe(home: Home, lang: str, language: Language | None) -> dict[str, Any
 
 
 def _describe_release(home: Home, lang: str) -> dict[str, Any]:
-    from liel_assets.linking.weights import describe_weights
-
     history = read_history(home.root, lang)
     if not history.releases:
         return {}
@@ -62,10 +61,18 @@ def _describe_release(home: Home, lang: str) -> dict[str, Any]:
         "articles": figures.get("entities", {}).get("articles"),
         "skipped_pages": figures.get("pages", {}).get("skipped_pages"),
         "resolved_share": figures.get("links", {}).get("resolved_share"),
-        "weights": {} if damaged else describe_weights(release.models),
+        "weights": {} if damaged else _describe_weights(release.models),
         "previous": [release.id for release in older],
         "rolled_back": history.is_rolled_back,
         "damaged": damaged,
+    }
+
+
+def _describe_weights(models: Path) -> dict[str, str]:
+    shipped = describe_weights(None)
+    return {
+        model: f"shipped, {origin}" if origin == shipped[model] else origin
+        for model, origin in describe_weights(models).items()
     }
 
 

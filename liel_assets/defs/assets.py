@@ -45,7 +45,7 @@ class AssetFactory:
             self.names.asset_key(node.key),
             deps=[self.names.asset_key(key) for key in node.inputs],
             description=f"Sample. {node.description}" if self.is_sample else node.description,
-            group_name=self.names.group(node.lang),
+            group_name=self.names.group(f"sample_{node.lang}" if self.is_sample else node.lang),
             code_version=code_version(*node.modules),
             kinds={"sample"} if self.is_sample else None,
         )

@@ -19,6 +19,10 @@ SETTINGS = """\
 telemetry:
   enabled: false
 
+# The dialog that asks for an email address.
+nux:
+  enabled: false
+
 # Capturing each step's standard output costs two more processes. liel's steps log through Dagster instead.
 compute_logs:
   module: dagster._core.storage.noop_compute_log_manager
