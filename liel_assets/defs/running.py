@@ -154,4 +154,6 @@ def _failure(key: str, event: dg.DagsterEvent) -> Failed:
     if reported := data.user_failure_data:
         return Failed(key, reported.description or "", is_bad_input=BAD_INPUT in reported.metadata)
     error = data.error and (data.error.cause or data.error)
+    if error and error.cls_name == dg.DagsterExecutionInterruptedError.__name__:
+        return Failed(key, "it was interrupted. The next build keeps what is finished.")
     return Failed(key, f"{error.message.strip() if error else ''} (`liel ui` shows the run's details)")
