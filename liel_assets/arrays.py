@@ -14,7 +14,7 @@ Bools = NDArray[np.bool_]
 def offsets_of(lengths: Ints | Bools) -> Ints:
     """Where each row starts, and then where the last one ends."""
     offsets = np.zeros(len(lengths) + 1, np.int64)
-    np.cumsum(lengths, out=offsets[1:])
+    lengths.cumsum(out=offsets[1:])
     return offsets
 
 

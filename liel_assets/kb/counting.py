@@ -1,13 +1,14 @@
-"""Count the words of stretches of text into pruned bags. As a Numba kernel this is ten times faster than sorting."""
+"""Count the words of stretches of text into pruned bags. A Numba kernel, since sorting them is slower."""
 
 from typing import NamedTuple
 
 import numpy as np
 from numba import njit
 
-from liel_assets.arrays import Array, Floats, Ints, run_starts
+from liel_assets.arrays import Array, Floats, Ints, offsets_of, run_starts
 
 _SCORE_STEPS = 1024
+_DAMPED = 1 + np.log(np.arange(2**16, dtype=np.float32).clip(1))  # as in `Vocabulary.tf_idf`
 
 
 class Counted(NamedTuple):
@@ -31,90 +32,87 @@ def count_words(
     A bag keeps its `limit` best words by tf-idf, or `by_count`. Among equals the first to occur wins.
     """
     firsts = np.append(run_starts(entity), len(entity))
-    room = int((ends - starts).sum())
-    lengths, sizes = np.zeros(len(firsts) - 1, np.int64), np.zeros((len(firsts) - 1, 3), np.float32)
-    word, count, score = (np.empty(room, np.int32) for _ in range(3))
-    place_of, histogram = np.zeros(len(weights), np.int32), np.zeros(_SCORE_STEPS, np.int32)
-    starts, ends = starts.astype(np.int64), ends.astype(np.int64)
-    kept = _count(
-        words,
-        starts,
-        ends,
-        firsts,
-        weights,
-        limit,
-        by_count,
-        place_of,
-        histogram,
-        score,
-        word,
-        count,
-        lengths,
-        sizes,
+    offsets = offsets_of(ends - starts)
+    read = np.diff(offsets[firsts])
+    longest = int(read.max(initial=0))
+    lengths, sizes = np.zeros(len(read), np.int64), np.zeros((len(read), 3), np.float32)
+    word, count = np.empty(offsets[-1], np.int32), np.empty(offsets[-1], np.int32)
+    scratch = (
+        np.empty(4 * longest + 2, np.int32),
+        np.empty(longest, np.float32),
+        np.zeros(_SCORE_STEPS, np.int32),
     )
+    sizes[:, 0] = read
+    stretches = starts.astype(np.int64), ends.astype(np.int64), firsts, read
+    kept = _count(words, stretches, weights, limit, by_count, scratch, word, count, lengths, sizes)
     return Counted(entity[firsts[:-1]], lengths, word[:kept], np.minimum(count[:kept], 2**16 - 1), sizes)
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
 def _count(
     words: Ints,
-    starts: Ints,
-    ends: Ints,
-    firsts: Ints,
+    stretches: tuple[Ints, Ints, Ints, Ints],
     weights: Floats,
     limit: int,
     by_count: bool,
-    place_of: Ints,
-    histogram: Ints,
-    score: Ints,
+    scratch: tuple[Ints, Floats, Ints],
     word: Ints,
     count: Ints,
     lengths: Ints,
     sizes: Array,
 ) -> int:
+    starts, ends, firsts, read = stretches
+    table, values, histogram = scratch
     kept = 0
     for bag in range(len(lengths)):
+        # A hash table no larger than the bag needs stays in the processor's cache. It holds places, or -1.
+        mask = 1
+        while mask < 2 * read[bag]:
+            mask = 2 * mask + 1
+        for slot in range(mask + 1):
+            table[slot] = -1
         first = stop = kept
-        read = 0
         for stretch in range(firsts[bag], firsts[bag + 1]):
-            read += ends[stretch] - starts[stretch]
             for at in range(starts[stretch], ends[stretch]):
-                if place_of[words[at]] == 0:
-                    word[stop], count[stop] = words[at], 0
+                slot = words[at] & mask
+                while table[slot] >= 0 and word[table[slot]] != words[at]:
+                    slot = slot + 1 & mask
+                if table[slot] < 0:
+                    table[slot], word[stop], count[stop] = stop, words[at], 0
                     stop += 1
-                    place_of[words[at]] = stop
-                count[place_of[words[at]] - 1] += 1
+                count[table[slot]] += 1
+        for at in range(first, stop):
+            values[at - first] = weights[word[at]] * _DAMPED[min(count[at], len(_DAMPED) - 1)]
 
         # Find the lowest score that is kept, and how many words that have it there is room for.
-        lowest, spare, is_long = -1, limit, stop - first > limit
-        if is_long:
+        lowest, spare = -1, limit
+        if stop - first > limit:
+            highest = 0
             for at in range(first, stop):
-                value = count[at] if by_count else 32 * _damped(count[at]) * weights[word[at]]
-                score[at - first] = min(int(value), _SCORE_STEPS - 1)
-                histogram[score[at - first]] += 1
-            for step in range(_SCORE_STEPS - 1, -1, -1):
-                if lowest < 0 and histogram[step] >= spare:
-                    lowest = step
+                score = _score(values[at - first], count[at], by_count)
+                histogram[score] += 1
+                highest = max(highest, score)
+            for score in range(highest, -1, -1):
+                if lowest < 0 and histogram[score] >= spare:
+                    lowest = score
                 elif lowest < 0:
-                    spare -= histogram[step]
-                histogram[step] = 0
+                    spare -= histogram[score]
+                histogram[score] = 0
 
         squares, covered = 0.0, 0
         for at in range(first, stop):
-            place_of[word[at]] = 0
-            if is_long and score[at - first] <= lowest:
-                if score[at - first] < lowest or spare == 0:
-                    continue
-                spare -= 1
-            squares += (_damped(count[at]) * weights[word[at]]) ** 2
-            covered += count[at]
+            score = _score(values[at - first], count[at], by_count)
+            keep = (score > lowest) | ((score == lowest) & (spare > 0))
+            spare -= score == lowest
+            squares += keep * values[at - first] ** 2
+            covered += keep * count[at]
             word[kept], count[kept] = word[at], count[at]
-            kept += 1
+            kept += keep
         lengths[bag] = kept - first
-        sizes[bag, 0], sizes[bag, 1], sizes[bag, 2] = read, np.sqrt(squares), covered / max(read, 1)
+        sizes[bag, 1], sizes[bag, 2] = np.sqrt(squares), covered / max(read[bag], 1)
     return kept
 
 
 @njit(inline="always")
-def _damped(count: int) -> float:
-    return 1.0 if count == 1 else 1 + np.log(count)
+def _score(value: float, count: int, by_count: bool) -> int:
+    return min(count if by_count else int(32 * value), _SCORE_STEPS - 1)

@@ -47,7 +47,7 @@ class _BagWriter(RowsWriter):
 
 def build_page_terms(task: Task) -> Facts:
     """Each page's weightiest words, its most frequent ones, and its opening in order."""
-    vocabulary = Vocabulary.open(task.inputs["words"])
+    vocabulary = Vocabulary.read(task.inputs["words"])
     with connect(task) as sql:
         shards = shard_texts(sql, task.inputs["pages"])
         (articles,) = sql.one("SELECT count(page) FROM entities")
@@ -85,7 +85,7 @@ def build_page_terms(task: Task) -> Facts:
 
 def build_link_contexts(task: Task) -> Facts:
     """The words around a sample of the links to each entity."""
-    vocabulary = Vocabulary.open(task.inputs["words"])
+    vocabulary = Vocabulary.read(task.inputs["words"])
     with connect(task) as sql:
         shards = shard_texts(sql, task.inputs["pages"])
         sql.set(context_links=task.settings.context_links)

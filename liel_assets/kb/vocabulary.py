@@ -36,6 +36,12 @@ class Vocabulary:
         )
         return cls(counts, weights, int(total[0]))
 
+    @classmethod
+    def read(cls, folder: Path) -> Self:
+        """`open` for a pass over the whole wiki: random reads are quicker from memory than from a mapped file."""
+        opened = cls.open(folder)
+        return cls(opened.counts, np.array(opened.weights), opened.total)
+
     def save(self, folder: Path) -> None:
         for name, values in (
             ("counts", self.counts),
