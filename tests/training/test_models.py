@@ -24,8 +24,6 @@ def test_joint_is_not_trained_on_too_little(english, tmp_path):
 
 def test_joint_trains_into_weights_that_link(english, tmp_path, monkeypatch):
     monkeypatch.setattr(joint, "MIN_LINKS", 1)
-    for plan in ("FIRST", "SECOND"):
-        monkeypatch.setattr(joint, plan, getattr(joint, plan)._replace(steps=100))
     train_model("joint", english.index, english.held_out, tmp_path, without="topic")
     groups = {name.partition(":")[0] for name in learnt_weights(tmp_path, "joint")}
     assert groups == {*FEATURE_GROUPS["joint"]} - {"topic"}
