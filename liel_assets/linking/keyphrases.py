@@ -21,6 +21,11 @@ class Keyphrases(NamedTuple):
     is_title: Bools
     entity: Ints
 
+    def take(self, places: Ints) -> "Keyphrases":
+        return Keyphrases(
+            self.links[places], self.link_probability[places], self.is_title[places], self.entity[places]
+        )
+
 
 def keyphrases(index: Index, texts: Texts, spots: Spots) -> Keyphrases:
     """A single word's occurrences are counted in the whole wiki, and a phrase's estimated from a sample."""

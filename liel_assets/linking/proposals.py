@@ -75,7 +75,7 @@ def propose(index: Index, sections: Sequence[Section], use_case: Bools | None = 
         words.is_name[first] & ~words.is_stop[last]
     )
     kept = np.flatnonzero(is_run | (known & likely))
-    first, last, phrases = first[kept], last[kept], phrases._make(column[kept] for column in phrases)
+    first, last, phrases = first[kept], last[kept], phrases.take(kept)
 
     starts, ends = texts.words.starts[first], texts.words.ends[last]
     # "U.S." keeps its last full stop.

@@ -1,19 +1,16 @@
-"""Train `joint`, and calibrate it on a language's own pages."""
+"""Train `joint`'s two networks."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from scipy.optimize import minimize
 
-from liel_assets.arrays import Bools, Floats, Ints, best_first, log_softmax, run_starts
+from liel_assets.arrays import Bools, Floats, Ints
 from liel_assets.kb.index import Index
 from liel_assets.linking.joint.model import Calibration, Joint, shortlist
 from liel_assets.linking.joint.name_features import Options, all_options
 from liel_assets.linking.joint.queries import Queries
 from liel_assets.linking.network import Features, Network
-from liel_assets.linking.ranking import NIL
 from liel_assets.linking.weights import write_weights
 from liel_assets.steps import Facts, Progress, Task
 from liel_assets.training.examples import Examples, mentions_in, origin, too_few
@@ -24,7 +21,6 @@ FIRST = Plan(hidden=16, steps=500, decay=3e-4)
 FIRST_PASS_MENTIONS = 30_000
 WHOLE_PAGE_MENTIONS = 17_000
 MIN_LINKS = 1000
-_CALIBRATION_PRIOR = 20  # pulls the calibration of a small wiki towards none
 
 
 def build_model(task: Task) -> Facts:
@@ -85,37 +81,3 @@ def _choices(
         options = shortlist(queries, options, first) if first else options
         is_gold = options.entity == gold[queries.first][options.owner]
         yield options.features, options.owner, is_gold, _weights(options, is_gold, len(queries))
-
-
-def calibrated(model: Joint, index: Index, texts: Sequence[Labelled]) -> Joint:
-    """The same networks, with probabilities and a NIL threshold that fit these texts."""
-    model = replace(model, calibration=Calibration())
-    columns, size = [], 0
-    for batch, gold in batches(index, texts):
-        ranking = model.rank(batch)
-        asked = gold[np.unique(ranking.query, return_index=True)[1]]
-        columns.append((ranking.owner + size, ranking.entity, ranking.preference, asked))
-        size += len(asked)
-    owner, entity, scores, gold = map(np.concatenate, zip(*columns, strict=True))
-    is_entity = entity != NIL
-    is_right = (entity == gold[owner]) & is_entity
-    unanswerable = np.bincount(owner, is_right, size) == 0
-    is_target = is_right | (~is_entity & unanswerable[owner])
-
-    def loss(parameters: Floats) -> tuple[float, Floats]:
-        log_probability = log_softmax(owner, (parameters[0] * scores + parameters[1]) * is_entity, size)
-        error, change = (np.exp(log_probability) - is_target) * is_entity, parameters - [1, 0]
-        gradient = np.array([error @ scores, error.sum()]) + _CALIBRATION_PRIOR * change
-        return _CALIBRATION_PRIOR / 2 * change @ change - log_probability[is_target].sum(), gradient
-
-    scale, shift = minimize(
-        loss, np.array([1.0, 0.0]), jac=True, method="L-BFGS-B", bounds=[(0.2, 3), (-5, 5)]
-    ).x
-    nil_share = (np.count_nonzero(gold == NIL) + 1) / (np.count_nonzero(unanswerable) + 2)
-
-    best = best_first(owner, np.where(is_entity, scores, -np.inf))[run_starts(owner)]
-    margins = np.arange(0, 4.01, 0.25)
-    says_nil = ~is_entity[best] | (scale * scores[best] + shift < -margins[:, None])
-    right = np.where(says_nil, gold == NIL, is_right[best]).sum(axis=1)
-    fitted = (scale, shift, nil_share, margins[right.argmax()])
-    return replace(model, calibration=Calibration(*(round(float(value), 3) for value in fitted)))

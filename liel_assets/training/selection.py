@@ -9,9 +9,9 @@ from liel_assets.linking.joint.model import Joint
 from liel_assets.linking.models import load_model
 from liel_assets.linking.weights import TRAINED_MODELS, read_weights, write_weights
 from liel_assets.steps import Facts
+from liel_assets.training.calibration import calibrated
 from liel_assets.training.detector import log_likelihood
 from liel_assets.training.examples import development_pages, mentions_in, passages_of
-from liel_assets.training.joint import calibrated
 from liel_assets.training.labelled import Labelled, right_answers
 from liel_assets.training.repeats import with_repeats
 
