@@ -1,4 +1,4 @@
-"""Threads for work that releases the interpreter lock. Unlike processes, they run in any Dagster executor."""
+"""Threads for work that releases the interpreter lock."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -15,7 +15,7 @@ def ordered_map(work: Callable[[Item], Result], items: Iterable[Item], threads: 
         running: deque[Future[Result]] = deque()
         for item in items:
             running.append(pool.submit(work, item))
-            if len(running) > threads:
+            if len(running) > 2 * threads:
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()

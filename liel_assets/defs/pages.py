@@ -11,6 +11,7 @@ from liel_assets.defs.nodes import Guarded, Node, Run, Work, occasionally
 from liel_assets.defs.sources import dump_files
 from liel_assets.errors import LielError
 from liel_assets.kb import folders
+from liel_assets.processes import Processes
 from liel_assets.steps import Facts, Task
 from liel_assets.wiki.dump_files import DumpFiles
 
@@ -38,7 +39,9 @@ class Pages:
             return range(0)
         return range(len(dump_files(run, self.language).parts))
 
-    def parse(self, run: Run, files: DumpFiles, number: int, *, force: bool) -> Path:
+    def parse(
+        self, run: Run, files: DumpFiles, number: int, *, force: bool, processes: Processes | None = None
+    ) -> Path:
         """The folder of one parsed part."""
         from liel_assets.kb.pages import parse_part
 
@@ -50,7 +53,7 @@ class Pages:
         def build(out: Path) -> Facts:
             run.progress(f"reading {place}, {part.name}")
             return parse_part(
-                lang, part, files.siteinfo, out, self.language.settings, occasionally(run.progress)
+                lang, part, files.siteinfo, out, self.language.settings, occasionally(run.progress), processes
             )
 
         recipe = Recipe(code_version(_PARSER), self._settings())
@@ -72,7 +75,11 @@ class Pages:
 
         run, files = work.run, dump_files(work.run, self.language)
         force = run.force and not self.parts_are_fresh
-        parsed = [self.parse(run, files, number, force=force) for number in range(len(files.parts))]
+        with Processes() as processes:
+            parsed = [
+                self.parse(run, files, number, force=force, processes=processes)
+                for number in range(len(files.parts))
+            ]
         for number, folder in enumerate(parsed):
             folders.link_folder(folder, work.out / "parts" / f"{number:05}")
         task = Task(self.language.code, work.out, {}, self.language.settings, run.progress)

@@ -6,7 +6,7 @@ import polars as pl
 from liel_assets.arrays import Ints
 from liel_assets.kb.rows import Rows
 from liel_assets.kb.shards import view_shards
-from liel_assets.kb.spotting import spot
+from liel_assets.kb.spotting import sieve_of, spot
 from liel_assets.kb.sql import connect, texts_of
 from liel_assets.parallel import ordered_map
 from liel_assets.steps import Facts, Task
@@ -26,17 +26,17 @@ FROM entities JOIN parsed_pages USING (shard, page)
 def build_phrases(task: Task) -> Facts:
     """Write each name's count in the sample, and the scale from the sample to the whole wiki."""
     names = Rows.open(task.inputs["names"], "names", "keys")
-    counts = np.zeros(len(names["keys"]), np.float32)
+    counts, sieve = np.zeros(len(names["keys"]), np.float32), sieve_of(names)
 
     def spotted(frame: pl.DataFrame) -> tuple[Ints, int]:
-        return spot(texts_of(frame["prose"]), names).row, int(frame["words"].sum())
+        return spot(texts_of(frame["prose"]), names, sieve).row, int(frame["words"].sum())
 
     with connect(task) as sql:
         view_shards(sql, task.inputs["pages"])
         total, held_out_below = sql.one(_SIZES)
         sql.set(below=held_out_below + MAX_SAMPLE_WORDS / max(total, 1))
         sampled = 0
-        for rows, words in ordered_map(spotted, sql.frames(_SAMPLE, 64), task.settings.threads):
+        for rows, words in ordered_map(spotted, sql.frames(_SAMPLE, 32), task.settings.threads):
             np.add.at(counts, rows, np.float32(1))
             sampled += words
     scale = total / max(sampled, 1)

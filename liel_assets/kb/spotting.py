@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from liel_assets.arrays import Ints, find
+from liel_assets.arrays import Bools, Ints, find
 from liel_assets.kb.rows import Rows
+from liel_assets.text.hashing import Keys
 from liel_assets.text.texts import Texts
 
 MAX_NAME_WORDS = 6
@@ -19,7 +20,7 @@ class Spots(NamedTuple):
     row: Ints
 
 
-def spot(texts: Texts, names: Rows) -> Spots:
+def spot(texts: Texts, names: Rows, sieve: Bools | None = None) -> Spots:
     """Every run of words within a clause that has the key of a name. Runs may overlap."""
     starts, ends, _ = texts.words
     clause = texts.clauses
@@ -29,7 +30,19 @@ def spot(texts: Texts, names: Rows) -> Spots:
     ]
     first, size = np.concatenate(runs), np.arange(1, MAX_NAME_WORDS + 1).repeat([len(each) for each in runs])
     keys = texts.keys(starts[first], ends[first + size - 1])
+    maybe = np.arange(len(keys)) if sieve is None else np.flatnonzero(sieve.take(_slots(keys, len(sieve))))
     # A binary search is several times faster when the keys come in order.
-    order = np.argsort(keys)
+    order = maybe[np.argsort(keys[maybe])]
     rows, found = find(names["keys"], keys[order])
     return Spots(first[order[found]], size[order[found]], rows[found])
+
+
+def sieve_of(names: Rows) -> Bools:
+    """A table that rules most keys out without a search. It pays only over a great deal of text."""
+    sieve = np.zeros(min(8 << len(names["keys"]).bit_length(), 2**28), np.bool_)
+    sieve[_slots(names["keys"], len(sieve))] = True
+    return sieve
+
+
+def _slots(keys: Keys, size: int) -> Ints:
+    return (keys >> np.uint64(65 - size.bit_length())).view(np.int64)

@@ -1,13 +1,13 @@
 """What differs from one wiki to the next."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from urllib.parse import quote
 
 FILE_NAMESPACE = 6
 CATEGORY_NAMESPACE = 14
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Site:
     """A wiki's rules for titles and links. Prefixes are lower case.
 
@@ -17,8 +17,8 @@ class Site:
 
     lang: str
     capitalises: bool
-    namespaces: dict[str, int]
-    content_namespaces: dict[int, str]
+    namespaces: dict[str, int] = field(hash=False)
+    content_namespaces: dict[int, str] = field(hash=False)
     languages: frozenset[str]
     interwikis: frozenset[str]
     link_trail: str

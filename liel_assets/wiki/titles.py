@@ -36,7 +36,8 @@ def tidy(target: str) -> str:
         target = _ENTITY.sub(lambda at: html5.get(at[1], at[0]) if at[1] else html.unescape(at[0]), target)
     if not target.isascii():
         target = _DIRECTION_MARKS.sub("", unicodedata.normalize("NFC", target))
-    return _SPACES.sub(" ", target).strip(" ")
+    is_tidy = target.isascii() and "_" not in target and "  " not in target
+    return (target if is_tidy else _SPACES.sub(" ", target)).strip(" ")
 
 
 def capitalise(title: str) -> str:

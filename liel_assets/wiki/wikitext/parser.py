@@ -101,7 +101,12 @@ class WikitextParser:
     def _targets(self, codes: Codes, nodes: Array, shown: Array) -> tuple[Array, pl.Series]:
         is_template = nodes[:, KIND] == markup.TEMPLATE
         starts = np.where(is_template, shown[:, 0], nodes[:, START] + 2)
-        titles = _strings(codes, starts, np.where(is_template, shown[:, 1], _head_ends(nodes)), _MAX_TARGET)
+        written, firsts = _joined(
+            codes, starts, np.where(is_template, shown[:, 1], _head_ends(nodes)), _MAX_TARGET
+        )
+        if self._site.capitalises:  # early for a to z, so that most lower-case targets are titles too
+            written[firsts[written[firsts] - np.uint32(ord("a")) < 26]] -= 32
+        titles = _split(written)
         roles = np.full(len(nodes), Target.ARTICLE, np.int8)
         odd = (~titles.str.contains(_ALREADY_A_TITLE) | (titles.str.len_bytes() > 255)).arg_true()
         if len(odd):
@@ -179,10 +184,15 @@ def _bold_names(prose: Texts, bold: Array) -> pl.DataFrame:
 
 
 def _strings(codes: Codes, starts: Ints, ends: Ints, limit: int) -> pl.Series:
+    return _split(_joined(codes, starts, ends, limit)[0])
+
+
+def _joined(codes: Codes, starts: Ints, ends: Ints, limit: int) -> tuple[Codes, Ints]:
+    """The spans, each cut to `limit` and ended with a NUL, and where each starts."""
     lengths = np.clip(ends - starts, 0, limit) + 1
-    joined = codes.take(ranges(starts, lengths))
-    joined[np.cumsum(lengths) - 1] = 0
-    return _split(joined)
+    joined, offsets = codes.take(ranges(starts, lengths)), offsets_of(lengths)
+    joined[offsets[1:] - 1] = 0
+    return joined, offsets[:-1]
 
 
 def _split(terminated: Codes) -> pl.Series:

@@ -1,0 +1,77 @@
+"""Worker processes for work that holds the interpreter lock.
+
+They are plain subprocesses, because `multiprocessing` cannot start any inside a Celery worker, and would run a
+user's main script again. A worker ends when its pipe closes, so none outlives a killed build.
+"""
+
+import os
+import pickle
+import signal
+import subprocess
+import sys
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from queue import Empty, SimpleQueue
+from typing import Any, TypeVar
+
+Result = TypeVar("Result")
+
+
+class Processes(ExitStack):
+    """Runs functions elsewhere. It starts one worker for each thread that calls it at once, and reuses them."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._idle: SimpleQueue[subprocess.Popen[bytes]] = SimpleQueue()
+
+    def call(self, function: Callable[..., Result], *arguments: Any) -> Result:
+        try:
+            worker = self._idle.get_nowait()
+        except Empty:
+            worker = self._start()
+        assert worker.stdin and worker.stdout
+        try:
+            pickle.dump((function, arguments), worker.stdin, pickle.HIGHEST_PROTOCOL)
+            worker.stdin.flush()
+            result, error = pickle.load(worker.stdout)
+        except (EOFError, BrokenPipeError, pickle.UnpicklingError) as cause:
+            raise OSError(
+                f"A worker process ended with status {worker.wait()}, perhaps out of memory"
+            ) from cause
+        self._idle.put(worker)
+        if error:
+            raise error
+        return result
+
+    def _start(self) -> subprocess.Popen[bytes]:
+        path = os.pathsep.join(sys.path)
+        environment = os.environ | {
+            "PYTHONPATH": path,
+            "POLARS_MAX_THREADS": "1",
+            "OPENBLAS_NUM_THREADS": "1",
+        }
+        command = [sys.executable, "-P", "-m", __name__]
+        worker = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment, pipesize=2**20
+        )
+        self.enter_context(worker)
+        self.callback(worker.kill)
+        return worker
+
+
+def _serve() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to answer
+    replies, sys.stdout = sys.stdout.buffer, sys.stderr
+    with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
+        while True:
+            function, arguments = pickle.load(sys.stdin.buffer)
+            try:
+                reply = function(*arguments), None
+            except Exception as error:
+                reply = None, error
+            pickle.dump(reply, replies, pickle.HIGHEST_PROTOCOL)
+            replies.flush()
+
+
+if __name__ == "__main__":
+    _serve()
