@@ -10,35 +10,37 @@ import signal
 import subprocess
 import sys
 from collections.abc import Callable
+from concurrent.futures import CancelledError
 from contextlib import ExitStack, suppress
-from queue import Empty, SimpleQueue
+from queue import LifoQueue
 from typing import Any, TypeVar
 
 Result = TypeVar("Result")
 
 
 class Processes(ExitStack):
-    """Runs functions elsewhere. It starts one worker for each thread that calls it at once, and reuses them."""
+    """Runs functions in up to `limit` workers, which start as threads call for them."""
 
-    def __init__(self) -> None:
+    def __init__(self, limit: int) -> None:
         super().__init__()
-        self._idle: SimpleQueue[subprocess.Popen[bytes]] = SimpleQueue()
+        self._idle: LifoQueue[subprocess.Popen[bytes] | None] = LifoQueue()
+        for _ in range(limit):
+            self._idle.put(None)
+        self._is_closed = False
+
+    def __exit__(self, *exception: Any) -> bool | None:
+        self._is_closed = True
+        return super().__exit__(*exception)
 
     def call(self, function: Callable[..., Result], *arguments: Any) -> Result:
+        worker = self._idle.get()
         try:
-            worker = self._idle.get_nowait()
-        except Empty:
-            worker = self._start()
-        assert worker.stdin and worker.stdout
-        try:
-            pickle.dump((function, arguments), worker.stdin, pickle.HIGHEST_PROTOCOL)
-            worker.stdin.flush()
-            result, error = pickle.load(worker.stdout)
-        except (EOFError, BrokenPipeError, pickle.UnpicklingError) as cause:
-            raise OSError(
-                f"A worker process ended with status {worker.wait()}, perhaps out of memory"
-            ) from cause
-        self._idle.put(worker)
+            if self._is_closed:
+                raise CancelledError
+            worker = worker or self._start()
+            result, error = _exchange(worker, (function, arguments))
+        finally:
+            self._idle.put(worker)
         if error:
             raise error
         return result
@@ -54,9 +56,20 @@ class Processes(ExitStack):
         worker = subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment, pipesize=2**20
         )
+        self.enter_context(suppress(BrokenPipeError))  # from closing the pipe of a worker that was cut short
         self.enter_context(worker)
         self.callback(worker.kill)
         return worker
+
+
+def _exchange(worker: subprocess.Popen[bytes], request: Any) -> Any:
+    assert worker.stdin and worker.stdout
+    try:
+        pickle.dump(request, worker.stdin, pickle.HIGHEST_PROTOCOL)
+        worker.stdin.flush()
+        return pickle.load(worker.stdout)
+    except (EOFError, BrokenPipeError, pickle.UnpicklingError) as cause:
+        raise OSError(f"A worker process ended with status {worker.wait()}, perhaps out of memory") from cause
 
 
 def _serve() -> None:

@@ -31,6 +31,11 @@ class Settings:
     memory_limit: int = 3 * 2**30
     threads: int = field(default_factory=available_cores)
 
+    @property
+    def parsers(self) -> int:
+        """How many processes may parse a dump."""
+        return self.threads_within_memory(400 * 2**20)
+
     def threads_within_memory(self, each: int) -> int:
         """How many threads may run when each needs this many bytes."""
         return max(1, min(self.threads, self.memory_limit // each))

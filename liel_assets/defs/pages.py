@@ -1,6 +1,8 @@
 """The assets that read the dump. Parsed parts are kept, so a killed build resumes and workers can share."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from liel_assets.config import Language
@@ -75,11 +77,11 @@ class Pages:
 
         run, files = work.run, dump_files(work.run, self.language)
         force = run.force and not self.parts_are_fresh
-        with Processes() as processes:
-            parsed = [
-                self.parse(run, files, number, force=force, processes=processes)
-                for number in range(len(files.parts))
-            ]
+        # Two parts at a time keep the parsers busy while one is being written. On an error the parsers
+        # close first, which stops the other part.
+        with ThreadPoolExecutor(2) as pool, Processes(self.language.settings.parsers) as processes:
+            parse = partial(self.parse, run, files, force=force, processes=processes)
+            parsed = list(pool.map(parse, range(len(files.parts))))
         for number, folder in enumerate(parsed):
             folders.link_folder(folder, work.out / "parts" / f"{number:05}")
         task = Task(self.language.code, work.out, {}, self.language.settings, run.progress)

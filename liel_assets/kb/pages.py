@@ -22,7 +22,6 @@ from liel_assets.wiki.siteinfo import read_site
 CHUNKS_IN_SHARD = 32
 PHRASE_SAMPLE_SHARE = 0.05  # prose is kept for this share of pages besides the held-out ones
 MAX_MALFORMED_SHARE = 0.2
-_MEMORY_FOR_A_PROCESS = 400 * 2**20
 _SMALL_FILE_BYTES = 4 * 2**20  # parsed sooner than a process starts
 
 
@@ -36,9 +35,9 @@ def parse_part(
     processes: Processes | None = None,
 ) -> Facts:
     """Parse one file of a dump into shards in `out`. Sharing `processes` between parts saves starting them again."""
-    threads = settings.threads_within_memory(_MEMORY_FOR_A_PROCESS)
+    threads = settings.parsers
     counts = dict.fromkeys(("rows", "articles", "words", "seen", "skipped_pages"), 0)
-    with Processes() as own, open_export(part, 1 + threads // 3) as export:
+    with Processes(threads) as own, open_export(part, 1 + threads // 4) as export:
         site = read_site(export.header, lang, part, siteinfo)
         is_large = part.stat().st_size > _SMALL_FILE_BYTES and threads > 1
         parse = partial((processes or own).call, parse_batch) if is_large else parse_batch
