@@ -43,8 +43,9 @@ def parse_part(
         parse = partial((processes or own).call, parse_batch) if is_large else parse_batch
         kept_share = settings.held_out_share + PHRASE_SAMPLE_SHARE
         batches = ordered_map(lambda chunk: parse(chunk, site, kept_share), export.chunks(), threads)
-        for number, shard in enumerate(iter(lambda: list(islice(batches, CHUNKS_IN_SHARD)), [])):
-            _write_shard(out / f"{number:06}", shard)
+        shards = enumerate(iter(lambda: list(islice(batches, CHUNKS_IN_SHARD)), []))
+        # Writing on a thread of its own keeps the parsers fed meanwhile.
+        for shard in ordered_map(lambda each: _write_shard(out / f"{each[0]:06}", each[1]), shards, 1):
             for batch in shard:
                 counts["rows"] += len(batch.pages)
                 counts["articles"] += len(batch.pages) - int(batch.pages["is_redirect"].sum())
@@ -75,7 +76,7 @@ def collect_pages(task: Task, parts: Sequence[Path]) -> Facts:
     return totals
 
 
-def _write_shard(folder: Path, batches: list[PageBatch]) -> None:
+def _write_shard(folder: Path, batches: list[PageBatch]) -> list[PageBatch]:
     folder.mkdir()
     tables: dict[str, list[pl.DataFrame]] = {name: [] for name in TABLES}
     pages = 0
@@ -88,3 +89,4 @@ def _write_shard(folder: Path, batches: list[PageBatch]) -> None:
             pages += len(batch.pages)
     for name in TABLES:
         pl.concat(tables[name]).write_parquet(folder / f"{name}.parquet", compression="lz4", statistics=False)
+    return batches
