@@ -7,18 +7,20 @@ import resource
 import subprocess
 import threading
 import time
+from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import click
+import psutil
 from commands import installed
 
 from liel_assets.home import Home
 
 GB = 1e9
-MEMORY_INTERVAL = 0.02
+MEMORY_INTERVAL = 0.1
 DISK_INTERVAL = 2.0
 
 
@@ -102,8 +104,16 @@ def memory_of(pid: int) -> dict[str, int]:
     return {}
 
 
+def memory_with_children(pid: int) -> Counter[str]:
+    total = Counter(memory_of(pid))
+    with suppress(psutil.NoSuchProcess):
+        for child in psutil.Process(pid).children():
+            total.update(memory_of(child.pid))
+    return total
+
+
 class _Watch:
-    """Samples one process, which is enough because a build works in threads."""
+    """Samples a build and its worker processes."""
 
     def __init__(self, process: subprocess.Popen[str], home: Path, cap: Cap | None, peaks: Build) -> None:
         self._process, self._home, self._cap, self._peaks = process, home, cap, peaks
@@ -122,13 +132,13 @@ class _Watch:
 
     def lap(self) -> int:
         """Peak anonymous memory since the last call."""
-        peak, self._lap = max(self._lap, memory_of(self._process.pid).get("RssAnon", 0)), 0
+        peak, self._lap = max(self._lap, memory_with_children(self._process.pid).get("RssAnon", 0)), 0
         return peak
 
     def _memory(self) -> None:
         peaks = self._peaks
         while not self._done.wait(MEMORY_INTERVAL):
-            if now := memory_of(self._process.pid):
+            if now := memory_with_children(self._process.pid):
                 self._lap = max(self._lap, now["RssAnon"])
                 peaks.anonymous = max(peaks.anonymous, now["RssAnon"])
                 peaks.reserved = max(peaks.reserved, now["VmData"])
