@@ -12,11 +12,15 @@ from liel_assets.linking.ranking import Ranking, ranking_without_nil
 _OWN_NAME = sources.TITLE | sources.REDIRECT
 
 
-def link_counts(index: Index, found: Candidates) -> Floats:
-    """Links from the text as written. Other spellings, then titles, then popularity break ties and fill gaps."""
-    popularity = np.log1p(index.link_counts.take(found.entity))
+def link_counts(found: Candidates) -> Floats:
+    """Links from the text as written. Other spellings and titles count for part of one."""
     own_name = 0.3 * (found.exact_source & _OWN_NAME != 0) + 0.03 * (found.source & _OWN_NAME != 0)
-    return found.exact_links + 0.5 * found.links / (found.total + 1) + own_name + 0.01 + 0.001 * popularity
+    return found.exact_links + 0.5 * found.links / (found.total + 1) + own_name
+
+
+def prior_scores(index: Index, found: Candidates) -> Floats:
+    """`link_counts`, with ties broken by popularity."""
+    return link_counts(found) + 0.01 + 0.001 * np.log1p(index.link_counts.take(found.entity))
 
 
 class Prior:
@@ -24,5 +28,5 @@ class Prior:
         found = find_candidates(batch.index, batch.names, batch.name_is_held_out).for_each(
             batch.name, len(batch.names)
         )
-        evidence = {"link prior": np.log(link_counts(batch.index, found))}
+        evidence = {"link prior": np.log(prior_scores(batch.index, found))}
         return ranking_without_nil(batch, found.owner, found.entity, evidence)

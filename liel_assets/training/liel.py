@@ -8,7 +8,7 @@ import numpy as np
 from scipy.optimize import minimize
 from threadpoolctl import threadpool_limits
 
-from liel_assets.arrays import Floats, Ints, run_starts
+from liel_assets.arrays import Floats, Ints, best_first, run_starts
 from liel_assets.kb.index import Index
 from liel_assets.linking.liel.lattice import Chains, Lattice
 from liel_assets.linking.liel.model import Liel, describe, feature_group
@@ -19,6 +19,7 @@ from liel_assets.training.examples import Examples, mentions_in, origin, too_few
 from liel_assets.training.labelled import Labelled, batches, right_answers
 
 SIGMAS = (0.1, 0.5, 1.0, 3.0, 10.0)
+NIL_DISCOUNTS = (0, 0.5, 1, 1.5, 2, 2.5, 3)
 MAX_PAIRS = 3_000_000  # of neighbouring candidates; bounds time and memory where names are very ambiguous
 MIN_LINKS = 20
 
@@ -47,8 +48,35 @@ def train(
             SIGMAS,
             key=lambda each: (right_answers(Liel(fitted[each]), index, examples.dev), -abs(each - 0.5)),
         )
-    write_weights(out, "liel", fitted[sigma], origin(index, len(examples.pages)))
+    weights = fitted[sigma] if without == "title" else _sparing_of_nil(fitted[sigma], index, examples.dev)
+    write_weights(out, "liel", weights, origin(index, len(examples.pages)))
     return {"rows": len(gold), "components": int(lattice.component[-1]) + 1, "sigma": sigma}
+
+
+def _sparing_of_nil(weights: dict[str, float], index: Index, pages: Sequence[Labelled]) -> dict[str, float]:
+    """Make NIL as unlikely for known texts as costs no accuracy on these pages.
+
+    Training takes any answer that is not a candidate for NIL, but most of those are in the knowledge base, and
+    for them NIL is as wrong as any entity.
+    """
+    trials = [
+        weights
+        | {
+            "NIL frequency": round(weights["NIL frequency"] - step, 5),
+            "NIL for unknown text": round(weights["NIL for unknown text"] + step, 5),
+        }
+        for step in NIL_DISCOUNTS
+    ]
+    right = np.zeros(len(trials), np.int64)
+    for batch, gold in batches(index, pages):
+        chains, entity, names = describe(batch)
+        lattice = Lattice(chains)
+        for number, trial in enumerate(trials):
+            scores = lattice.option_scores(np.array([trial[name] for name in names]), np.maximum)
+            right[number] += np.count_nonzero(
+                entity[best_first(chains.mention, scores)[run_starts(chains.mention)]] == gold
+            )
+    return trials[np.flatnonzero(right >= right[0])[-1] if pages else 0]
 
 
 def negative_cll(

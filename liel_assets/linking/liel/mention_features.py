@@ -5,12 +5,13 @@ Text(m) is the mention's document and Context(m) the 100 words around it. W(e) i
 
 import numpy as np
 
-from liel_assets.arrays import Floats, Ints, owners, pack, ranges, run_starts
+from liel_assets.arrays import Floats, Ints, maxima, owners, pack, ranges, run_starts
 from liel_assets.kb import sources
 from liel_assets.kb.index import Index
 from liel_assets.kb.rows import Rows
 from liel_assets.linking.batch import Batch, WordBags
 from liel_assets.linking.candidates import Candidates
+from liel_assets.linking.prior import link_counts
 from liel_assets.linking.routes import Route
 from liel_assets.linking.similarity import cosines
 
@@ -111,12 +112,13 @@ def exact_match(found: Candidates) -> Floats:
 
 
 def link_prior(found: Candidates) -> Floats:
-    """P(e|m), from the text as written where that was ever linked."""
-    return np.where(
-        found.exact_total > 0,
-        found.exact_links / np.maximum(found.exact_total, 1),
-        found.links / np.maximum(found.total, 1),
-    )
+    """P(e|m), smoothed so that a title or another spelling counts for part of a link."""
+    return link_counts(found) / (found.exact_total + 1)
+
+
+def is_unknown(found: Candidates, mentions: int) -> Floats:
+    """The dictionary lacks the mention's text, so that its candidates only share words with it."""
+    return 1.0 - maxima(found.owner, found.by(Route.DICTIONARY), mentions)
 
 
 def boolean_features(found: Candidates) -> Ints:

@@ -8,9 +8,9 @@ from liel_assets.arrays import Bools, Floats, Ints, maxima, offsets_of, rank_in_
 from liel_assets.linking.batch import Batch
 from liel_assets.linking.candidates import Candidates, find_candidates
 from liel_assets.linking.liel.lattice import Chains, Lattice
-from liel_assets.linking.liel.mention_features import boolean_features, mention_features
+from liel_assets.linking.liel.mention_features import boolean_features, is_unknown, mention_features
 from liel_assets.linking.liel.pair_features import Pairs, Side, pair_features
-from liel_assets.linking.prior import link_counts
+from liel_assets.linking.prior import prior_scores
 from liel_assets.linking.ranking import Ranking, WithNil
 from liel_assets.linking.routes import SUB_WORD, Route
 
@@ -34,7 +34,15 @@ def feature_group(name: str) -> str:
         return "link properties"
     return (
         "title"
-        if name in ("NIL frequency", "exact match", "match all", "match acronym", "link prior")
+        if name
+        in (
+            "NIL frequency",
+            "NIL for unknown text",
+            "exact match",
+            "match all",
+            "match acronym",
+            "link prior",
+        )
         else "coherence"
     )
 
@@ -48,7 +56,7 @@ def fast_search(batch: Batch) -> Candidates:
     is_known = maxima(found.owner, listed, len(batch.names))
     found = found.take(listed | (found.by(SUB_WORD) & ~is_known[found.owner]))
     scores = (
-        link_counts(batch.index, found)
+        prior_scores(batch.index, found)
         + found.by(Route.EDGE) * ~found.by(Route.DICTIONARY)
         + found.borrowed_prior * ~found.by(Route.DICTIONARY)
     )
@@ -66,6 +74,7 @@ def describe(batch: Batch) -> Described:
     options = WithNil(found.owner, found.entity, len(batch))
     local = {name: options.column(values, 0) for name, values in mention_features(batch, found).items()}
     local["NIL frequency"] = options.column(np.zeros(len(found)), 1)
+    local["NIL for unknown text"] = options.column(np.zeros(len(found)), is_unknown(found, len(batch)))
 
     # Joint m lies between mentions m - 1 and m. NIL has no pair features.
     is_left, is_right = np.append(follows[1:], False)[found.owner], follows[found.owner]

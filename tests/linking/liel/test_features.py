@@ -98,7 +98,8 @@ def test_link_property_frequencies(wiki, described, relation, side):
 def test_link_prior_and_exact_match(wiki, described):
     for mention, title, values in options(wiki, described):
         targets = [link.target for _, link in wiki.all_links() if link.text == NAMES[mention]]
-        assert values["link prior"] == pytest.approx(targets.count(title) / len(targets))
+        # Smoothing adds less than one link to the entity's count, and one to the total.
+        assert targets.count(title) <= values["link prior"] * (len(targets) + 1) < targets.count(title) + 1
         assert values["exact match"] == (title == NAMES[mention])
 
 
