@@ -75,6 +75,7 @@ def _exchange(worker: subprocess.Popen[bytes], request: Any) -> Any:
 def _serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to answer
     replies, sys.stdout = sys.stdout.buffer, sys.stderr
+    reply: tuple[Any, Exception | None]
     with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
         while True:
             function, arguments = pickle.load(sys.stdin.buffer)
