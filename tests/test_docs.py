@@ -86,7 +86,7 @@ def test_commands(page, shell, address):
         assert shows(output, expected), f"$ {command}\n{output}"
 
 
-@pytest.mark.parametrize("page", PAGES)
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")])
 def test_python(page, shell, address):
     program = "\n".join(block for block in blocks(page, "python") if page != README or "data/demo" in block)
     assert program

@@ -79,7 +79,8 @@ class Pages:
         force = run.force and not self.parts_are_fresh
         # Two parts at a time keep the parsers busy while one is being written. On an error the parsers
         # close first, which stops the other part.
-        with ThreadPoolExecutor(2) as pool, Processes(self.language.settings.parsers) as processes:
+        parsers = self.language.settings.parsers
+        with ThreadPoolExecutor(min(2, parsers)) as pool, Processes(parsers) as processes:
             parse = partial(self.parse, run, files, force=force, processes=processes)
             parsed = list(pool.map(parse, range(len(files.parts))))
         for number, folder in enumerate(parsed):

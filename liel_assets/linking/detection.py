@@ -45,7 +45,12 @@ class Detector:
 
     def _choose(self, proposals: Proposals, length: int, concepts: bool) -> list[tuple[int, int, int, float]]:
         """Take the likeliest span, drop those that it overlaps, and repeat."""
-        confidence = (0.5 + 0.5 * np.tanh(self.network(proposals.features) / 2)).round(6)
+        features = proposals.features
+        # Without capitals the network leans on rare words, and would miss a well-linked name of common ones.
+        observed = (
+            0.5 * features["links: probability"] * features["links: count"] * ~features["case: has case"]
+        )
+        confidence = np.maximum(0.5 + 0.5 * np.tanh(self.network(features) / 2), observed).round(6)
         likely = np.flatnonzero((confidence >= MIN_CONFIDENCE) & (proposals.is_name | concepts))
         order = likely[np.argsort(-confidence[likely], kind="stable")]
         taken, chosen = bytearray(length), []

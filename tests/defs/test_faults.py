@@ -56,7 +56,7 @@ KILL_POINTS = [
 def test_sigkill_at_many_points(spanish, tmp_path):
     before = answers(spanish, "es")
     parts = write_parts("es", tmp_path / "parts", 3, extra="Nuevo")
-    configure(spanish, "es", dump=str(parts))
+    configure(spanish, "es", dump=str(parts), threads=1)  # so that parts are read one at a time
     read = []
     for point in KILL_POINTS:
         command = [sys.executable, "-c", KILLED_BUILD, point, "build", "--kb-only", "--home", spanish]
