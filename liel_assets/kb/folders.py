@@ -1,4 +1,4 @@
-"""Folders that are written once: linking them, replacing files whole, and noticing damage."""
+"""Folders that are written once: linking and copying them, replacing files whole, and noticing damage."""
 
 import json
 import os
@@ -38,19 +38,22 @@ def remove_folder(folder: Path) -> None:
     shutil.rmtree(folder, ignore_errors=True)
 
 
-def link_file(source: Path, target: Path) -> None:
+def copy_durably(source: Path, target: Path) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        target.hardlink_to(source)
-    except OSError:  # another file system, or one without hard links
-        shutil.copy2(source, target)
+    shutil.copyfile(source, target)
+    flush_to_disk(target)
 
 
 def link_folder(source: Path, target: Path) -> None:
     """Give the files of `source` a second name under `target`, at no cost in time or space."""
     target.mkdir(parents=True, exist_ok=True)
     for path in content_files(source):
-        link_file(path, target / path.relative_to(source))
+        link = target / path.relative_to(source)
+        link.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            link.hardlink_to(path)
+        except OSError:  # a file system without hard links
+            shutil.copy2(path, link)
 
 
 def content_files(folder: Path) -> list[Path]:

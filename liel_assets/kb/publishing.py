@@ -4,6 +4,7 @@ import json
 import re
 import zlib
 from collections.abc import Collection, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -23,6 +24,7 @@ from liel_assets.kb.release import (
     current_release,
     read_history,
 )
+from liel_assets.steps import available_cores
 
 KEPT_RELEASES = 2
 _RELEASE_FOLDER = re.compile(r"release-(\d+)")
@@ -42,8 +44,8 @@ def publish(
 ) -> Release:
     """Make these files the language's current release, and delete all but the newest `keep` releases.
 
-    `database` is the DuckDB file; the others are folders. The files are hard-linked, so nothing may write to
-    them afterwards. `details["origin"]` is what `roll_back` withdraws.
+    `database` is the DuckDB file; the others are folders. They are copied, so that no damage to a build
+    reaches a release. `details["origin"]` is what `roll_back` withdraws.
     """
     folder = Home(Path(home)).published / lang
     folder.mkdir(parents=True, exist_ok=True)
@@ -108,16 +110,21 @@ def _id_from_content(serial: int, *sources: Path) -> str:
 def _assemble(
     release: Release, record: dict[str, Any], index: Path, database: Path, models: Path, held_out: Path | None
 ) -> None:
-    folders.link_file(database, release.database)
-    folders.link_folder(index, release.index)
-    folders.link_folder(models, release.models)
-    if held_out is not None:
-        folders.link_folder(held_out, release.held_out)
+    sources = {release.index: index, release.models: models, release.held_out: held_out}
+    copies = {database: release.database} | {
+        path: target / path.relative_to(source)
+        for target, source in sources.items()
+        if source
+        for path in folders.content_files(source)
+    }
+    release.models.mkdir(parents=True)
+    with ThreadPoolExecutor(available_cores()) as pool:
+        list(pool.map(folders.copy_durably, copies, copies.values()))
     published = datetime.now(UTC).isoformat(timespec="seconds")
     (release.path / DETAILS_FILE).write_text(json.dumps({**record, "published": published}, indent=1))
     folders.take_inventory(release.path)
-    for path in [*folders.content_files(release.path), release.path / folders.INVENTORY_FILE]:
-        folders.flush_to_disk(path)
+    for name in (DETAILS_FILE, folders.INVENTORY_FILE):
+        folders.flush_to_disk(release.path / name)
 
 
 def _write_history(folder: Path, history: History) -> None:

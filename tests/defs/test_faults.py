@@ -48,7 +48,7 @@ KILL_POINTS = [
     r"open .*/\.entities\.new/manifest",
     r"os.rename .*/\.priors\.new",
     r"open .*/\.index\.new/inventory",
-    r"os.link .*/release-\d+/index",  # half of a release is assembled
+    r"open .*/release-\d+/index",  # half of a release is assembled
     r"os.rename .*/current\.json",  # all of it is, but it is not yet switched in
 ]
 
@@ -148,14 +148,21 @@ def test_a_damaged_table(spanish, key):
     assert build(spanish, "--kb-only") == {key}
 
 
+def test_damage_to_a_whole_build_spares_its_release(spanish):
+    build(spanish, "--kb-only", "--force")  # the copy of the fixture could share no file with its release
+    before = answers(spanish, "es"), tables(spanish, "es")
+    for path in content_files(Home(spanish).work):
+        path.write_bytes(b"damage")
+    assert (answers(spanish, "es"), tables(spanish, "es")) == before
+    build(spanish, "--kb-only")
+    assert (answers(spanish, "es"), tables(spanish, "es")) == before
+
+
 def test_a_damaged_release_is_reported_and_repaired(spanish):
     before = answers(spanish, "es")
-    build(spanish, "--kb-only", "--force")  # the copy of the fixture shared no files with its release
     overwrite_largest(current_release(spanish, "es").index)
     assert "damaged" in liel(spanish, "status").stdout
-    built = build(spanish, "--kb-only")
-    assert {"es/index", "es/publish"} <= built
-    assert len(built) <= 3  # and the step whose file the index shares
+    assert build(spanish, "--kb-only") == {"es/publish"}
     assert answers(spanish, "es") == before
 
 

@@ -26,10 +26,12 @@ def published_text(home):
     return text
 
 
-def test_a_release_shares_its_files_with_the_build(tmp_path):
+def test_a_release_shares_no_file_with_the_build(tmp_path):
     release = publish_text(tmp_path, "one")
     assert release == current_release(tmp_path, "es")
-    assert release.database.samefile(tmp_path / "sources/one/kb.duckdb")
+    for path in folders.content_files(tmp_path / "sources"):
+        path.write_text("damaged")
+    assert published_text(tmp_path) == "one"
     assert built_languages(tmp_path) == ["es"]
 
 
