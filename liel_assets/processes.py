@@ -4,14 +4,15 @@ They are plain subprocesses, because `multiprocessing` cannot start any inside a
 user's main script again. A worker ends when its pipe closes, so none outlives a killed build.
 """
 
+import gc
 import os
 import pickle
 import signal
 import subprocess
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from queue import LifoQueue
 from typing import Any, TypeVar
 
@@ -72,11 +73,23 @@ def _exchange(worker: subprocess.Popen[bytes], request: Any) -> Any:
         raise OSError(f"A worker process ended with status {worker.wait()}, perhaps out of memory") from cause
 
 
+@contextmanager
+def seldom_collecting() -> Iterator[None]:
+    """For a process's main job. Searching imported libraries for garbage takes a third of start-up, and of exit."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(200_000)
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.set_threshold(*thresholds)
+
+
 def _serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to answer
     replies, sys.stdout = sys.stdout.buffer, sys.stderr
     reply: tuple[Any, Exception | None]
-    with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
+    with seldom_collecting(), suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
         while True:
             function, arguments = pickle.load(sys.stdin.buffer)
             try:

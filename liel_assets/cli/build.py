@@ -1,9 +1,7 @@
 """`liel build`"""
 
-import gc
 import json
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -17,6 +15,7 @@ from liel_assets.config_editing import Changes, record
 from liel_assets.defs.locks import hold_languages
 from liel_assets.errors import LielError
 from liel_assets.home import Home
+from liel_assets.processes import seldom_collecting
 from liel_assets.wiki.dump_files import find_dump_files
 
 if TYPE_CHECKING:
@@ -98,21 +97,11 @@ def build(
         say(f"{lang}: building from {config.languages[lang].describe_source()}")
     if config.train_on not in (*config.languages, Config.train_on):
         say(f"train_on is {config.train_on}, which is not one of the languages, so nothing is trained.")
-    with _long_lived_objects():
+    with seldom_collecting():
         from liel_assets.defs.graph import select
         from liel_assets.defs.running import materialise
-    return materialise(config, select(config, langs, kb_only=kb_only, study=study), flags, say)
 
-
-@contextmanager
-def _long_lived_objects() -> Iterator[None]:
-    """Keep the garbage collector away from what is made here, which saves a third of importing Dagster."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()
+        return materialise(config, select(config, langs, kb_only=kb_only, study=study), flags, say)
 
 
 def raise_failures(summary: "Summary") -> None:

@@ -1,11 +1,11 @@
-"""Count the words of stretches of text into pruned bags. A Numba kernel, since sorting them is slower."""
+"""Count the words of stretches of text into pruned bags. Numba kernels, since sorting them is slower."""
 
 from typing import NamedTuple
 
 import numpy as np
 from numba import njit
 
-from liel_assets.arrays import Array, Floats, Ints, offsets_of, run_starts
+from liel_assets.arrays import Array, Bools, Floats, Ints, offsets_of, run_starts
 
 _SCORE_STEPS = 1024
 _DAMPED = 1 + np.log(np.arange(2**16, dtype=np.float32).clip(1))  # as in `Vocabulary.tf_idf`
@@ -22,6 +22,22 @@ class Counted(NamedTuple):
     words: Ints
     counts: Ints
     sizes: Floats
+
+
+def content_words(words: Ints, weights: Floats) -> tuple[Ints, Ints]:
+    """The words that have a weight, moved to the front in place, and how many of them come before each word."""
+    before = np.empty(len(words) + 1, np.int32)
+    _keep(words, weights > 0, before)
+    return words[: before[-1]], before
+
+
+@njit(cache=True, nogil=True)
+def _keep(words: Ints, is_kept: Bools, before: Ints) -> None:
+    kept = 0
+    for at, word in enumerate(words):
+        before[at], words[kept] = kept, word
+        kept += is_kept[word]
+    before[-1] = kept
 
 
 def count_words(

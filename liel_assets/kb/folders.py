@@ -42,6 +42,7 @@ def copy_durably(source: Path, target: Path) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
     shutil.copyfile(source, target)
     flush_to_disk(target)
+    _checksums[_identity(target)] = checksum(source)
 
 
 def link_folder(source: Path, target: Path) -> None:
@@ -63,8 +64,7 @@ def content_files(folder: Path) -> list[Path]:
 
 def checksum(path: Path) -> int:
     """The file's CRC-32. A file with several names is read once."""
-    status = path.stat()
-    identity = (status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns)
+    identity = _identity(path)
     if identity not in _checksums:
         value = 0
         with path.open("rb", buffering=0) as file:
@@ -72,6 +72,11 @@ def checksum(path: Path) -> int:
                 value = zlib.crc32(block, value)
         _checksums[identity] = value
     return _checksums[identity]
+
+
+def _identity(path: Path) -> tuple[int, ...]:
+    status = path.stat()
+    return status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns
 
 
 def take_inventory(folder: Path) -> None:

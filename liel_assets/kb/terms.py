@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from liel_assets.arrays import Array, Ints, chunk_bounds, offsets_of, ranges
-from liel_assets.kb.counting import Counted, count_words
+from liel_assets.kb.counting import Counted, content_words, count_words
 from liel_assets.kb.rows import Columns, RowsWriter
 from liel_assets.kb.sql import connect
 from liel_assets.kb.vocabulary import Vocabulary
@@ -53,7 +53,7 @@ def build_page_terms(task: Task) -> Facts:
         (articles,) = sql.one("SELECT count(page) FROM entities")
 
     def summarise(shard: ShardText) -> tuple[Counted, Counted, Ints, Ints]:
-        words, before = _content_words(shard, vocabulary)
+        words, before = content_words(vocabulary.ids(shard.tokens), vocabulary.weights)
         pages = (
             words,
             shard.rows,
@@ -136,20 +136,11 @@ def _threads(task: Task) -> int:
     return task.settings.threads_within_memory(_MEMORY_FOR_A_THREAD)
 
 
-def _content_words(shard: ShardText, vocabulary: Vocabulary) -> tuple[Ints, Ints]:
-    """The shard without its stop words, and how many of the rest come before each token."""
-    words = vocabulary.ids(shard.tokens)
-    is_content = (vocabulary.weights > 0).take(words)
-    before = np.zeros(len(words) + 1, np.int32)
-    before[1:] = is_content
-    return words.compress(is_content), np.cumsum(before, out=before)
-
-
 def _windows(
     shard: ShardText, links: Columns, vocabulary: Vocabulary, bounds: list[int]
 ) -> list[tuple[Array, Ints]]:
     """For each bucket: its links as (target, number of words), and the words around them. Links come by target."""
-    words, before = _content_words(shard, vocabulary)
+    words, before = content_words(vocabulary.ids(shard.tokens), vocabulary.weights)
     page, first, end = links["source"] - shard.rows[0], links["first_word"], links["end_word"]
     edges = np.c_[
         np.maximum(first - CONTEXT_WORDS, 0), first, end, np.minimum(end + CONTEXT_WORDS, shard.lengths[page])

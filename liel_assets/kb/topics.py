@@ -43,7 +43,7 @@ def build_topics(task: Task) -> Facts:
         (entities,) = sql.one("SELECT count(*) FROM entities")
 
     pages = _PageMatrix(terms, vocabulary, fitted)
-    word_vectors = _word_vectors(pages.of(fitted))
+    word_vectors = _word_vectors(pages.of(fitted), task.settings.threads)
     np.save(task.out / "topics.columns.npy", pages.columns)
     np.save(task.out / "topics.words.npy", word_vectors)
 
@@ -103,13 +103,17 @@ def _entity_vectors(inlinks: Rows, page_vectors: Ints, rows: Ints) -> Ints:
     return _quantised(vectors)
 
 
-def _word_vectors(pages: sparse.csr_array) -> Floats:
+def _word_vectors(pages: sparse.csr_array, threads: int) -> Floats:
     """The leading right singular vectors of the page-word matrix, by randomised subspace iteration."""
+
+    def by_columns(product: Callable[[Floats], Floats], matrix: Floats) -> Floats:
+        return np.hstack(list(ordered_map(product, np.array_split(matrix, threads, axis=1), threads)))
+
     vectors = np.zeros((pages.shape[1], DIMENSIONS), np.float32)
     basis = np.random.default_rng(0).standard_normal((pages.shape[0], DIMENSIONS + 16), np.float32)
     for _ in range(2):
-        basis = _orthonormal(pages @ (pages.T @ basis))
-    leading = _orthonormal(pages.T @ basis)[:, :DIMENSIONS]
+        basis = _orthonormal(by_columns(lambda columns: pages @ (pages.T @ columns), basis))
+    leading = _orthonormal(by_columns(lambda columns: pages.T @ columns, basis))[:, :DIMENSIONS]
     vectors[:, : leading.shape[1]] = leading
     return vectors
 

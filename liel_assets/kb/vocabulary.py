@@ -19,7 +19,7 @@ _WORDS_TO_KNOW_A_LANGUAGE = 200_000
 
 
 def case_of(tokens: Codes) -> Ints:
-    return _CASE_OF_FLAGS.take(tokens & 7)
+    return _CASE_OF_FLAGS[tokens & 7]
 
 
 class Vocabulary:

@@ -11,6 +11,7 @@ from liel_assets.kb.rows import load
 from liel_assets.kb.shards import shard_folders, view_shards
 from liel_assets.kb.sql import Sql, connect
 from liel_assets.kb.vocabulary import CASES, Vocabulary, case_of
+from liel_assets.parallel import ordered_map
 from liel_assets.steps import Facts, Task
 from liel_assets.text.characters import Codes
 from liel_assets.text.texts import word_ids
@@ -52,10 +53,14 @@ def build_words(task: Task) -> Facts:
         total, pages = sql.one("SELECT sum(words), count_if(words > 0) FROM parsed_pages")
     bits = min(max(int(total).bit_length() - 5, MIN_BITS), MAX_BITS)
     counts = np.zeros(2**bits * CASES, np.uint32)
-    for shard in shards:
+
+    def cells_of(shard: ShardText) -> tuple[Ints, Ints]:
         cells = word_ids(shard.tokens, bits) * CASES + case_of(shard.tokens)
+        return cells, cells[ranges(shard.starts, shard.lengths * ~shard.counted)]
+
+    for cells, held_out in ordered_map(cells_of, shards, min(2, task.settings.threads)):
         np.add.at(counts, cells, np.uint32(1))
-        np.subtract.at(counts, cells[ranges(shard.starts, shard.lengths * ~shard.counted)], np.uint32(1))
+        np.subtract.at(counts, held_out, np.uint32(1))
     by_case = counts.reshape(-1, CASES)
     frequencies = sum(by_case[:, case].astype(np.int64) for case in range(CASES))
     Vocabulary(by_case, _weights(np.asarray(frequencies), pages), int(np.sum(frequencies))).save(task.out)

@@ -52,9 +52,11 @@ class Export:
     def chunks(self) -> Iterator[bytes]:
         """Runs of `<page>` elements."""
         while True:
-            pages, closer, rest = self._pending.rpartition(b"</page>")
-            if closer:
-                yield b"".join((b"<pages>", pages, closer, b"</pages>"))
+            end = self._pending.rfind(b"</page>")
+            end = end + len(b"</page>") if end >= 0 else 0
+            if end:
+                yield b"".join((b"<pages>", memoryview(self._pending)[:end], b"</pages>"))
+            rest = self._pending[end:]
             if len(rest) > MAX_PAGE_BYTES:
                 raise self._fault(
                     f"has a page of over {MAX_PAGE_BYTES >> 20} MB: it is corrupt, or holds page histories"

@@ -127,10 +127,8 @@ def _shown_by_kind(codes: Codes, nodes: Array) -> Array:
     shown[links, 0] = np.where(pipe, pipe + 1, target + (codes[target] == markup.COLON))
     shown[links, 1] = ends[links] - 2
     external = np.flatnonzero(kinds == markup.EXTERNAL)
-    if len(external):
-        spaces = np.flatnonzero(codes == markup.SPACE)
-        shown[external, 1] = ends[external] - 1
-        shown[external, 0] = np.minimum(spaces[spaces.searchsorted(starts[external])] + 1, ends[external] - 1)
+    shown[external, 1] = ends[external] - 1
+    shown[external, 0] = np.minimum(nodes[external, markup.URL_END] + 1, ends[external] - 1)
     literal = kinds == markup.LITERAL
     shown[literal] = nodes[literal, START : END + 1] + [len("<nowiki>"), -len("</nowiki>")]
     for node in np.flatnonzero(kinds == markup.VARIANT).tolist():

@@ -11,8 +11,10 @@ from liel_assets.text.characters import Codes
 PAGE, LINK, TEMPLATE, TABLE, ASIDE, EXTERNAL, VARIANT, LINE, MARK, BREAK, LITERAL = range(11)
 
 # Columns. END is 0 for a node that never closes, whose brackets are then plain text. PIPES holds the first
-# few `|` directly inside a node, or 0. LISTED marks the first link of a list item.
+# few `|` directly inside a node, or 0. LISTED marks the first link of a list item. An external link keeps
+# URL_END in that column instead.
 KIND, START, END, FIRST_CHILD, LISTED, _PARENT, _OUTER, PIPES = range(8)
+URL_END = LISTED
 PIPES_KEPT = 4
 
 NEWLINE, SPACE, BANG, HASH, STAR, DASH, SLASH, COLON, SEMICOLON, LT, EQUALS, GT = map(ord, "\n !#*-/:;<=>")
@@ -53,7 +55,7 @@ def _scan(codes: Codes, offsets: Ints, nodes: Array, innermost: Ints, last_close
             innermost[slot] = -1
         for slot in range(len(last_closer)):
             last_closer[slot] = stop
-        top, in_list, lone_square = -1, False, -1
+        top, in_list, lone_square, next_space = -1, False, -1, -1
         # Each turn opens a node of some kind (whole, if its end is known), or closes one, or does neither.
         kind, start, end, closing = PAGE, at, 0, -1
         while True:
@@ -65,6 +67,11 @@ def _scan(codes: Codes, offsets: Ints, nodes: Array, innermost: Ints, last_close
                     nodes[top, FIRST_CHILD] = start
                 if kind == LINK:
                     nodes[count, LISTED], in_list = in_list, False
+                elif kind == EXTERNAL:
+                    next_space = max(next_space, start)
+                    while next_space < stop and codes[next_space] != SPACE:
+                        next_space += 1
+                    nodes[count, URL_END] = next_space
                 if end == 0:
                     nodes[count, _PARENT], nodes[count, _OUTER] = top, innermost[kind]
                     top = innermost[kind] = count
