@@ -18,6 +18,14 @@ from typing import Any, TypeVar
 
 Result = TypeVar("Result")
 
+_WORKER_ENVIRONMENT = {
+    "POLARS_MAX_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    # glibc then reuses one job's arrays for the next, rather than have the kernel clear new pages.
+    "MALLOC_MMAP_THRESHOLD_": str(2**28),
+    "MALLOC_TRIM_THRESHOLD_": str(2**28),
+}
+
 
 class Processes(ExitStack):
     """Runs functions in up to `limit` workers, which start as threads call for them."""
@@ -47,12 +55,7 @@ class Processes(ExitStack):
         return result
 
     def _start(self) -> subprocess.Popen[bytes]:
-        path = os.pathsep.join(sys.path)
-        environment = os.environ | {
-            "PYTHONPATH": path,
-            "POLARS_MAX_THREADS": "1",
-            "OPENBLAS_NUM_THREADS": "1",
-        }
+        environment = os.environ | _WORKER_ENVIRONMENT | {"PYTHONPATH": os.pathsep.join(sys.path)}
         command = [sys.executable, "-P", "-m", __name__]
         worker = subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment, pipesize=2**20
