@@ -15,7 +15,7 @@ import click
 from generate_dump import STATISTICS_FILE
 from markdown_table import Table, note
 from scale_linking import measure_linking
-from watched_build import GB, Build, Cap, build, disk_bytes
+from watched_build import GB, Build, build, disk_bytes
 
 from liel_assets.home import Home
 from liel_assets.wiki.dump_files import find_dump_files
@@ -35,13 +35,12 @@ class Run:
     published_bytes: int
 
 
-def build_all(dumps: Sequence[Path], homes: Path, cap: Cap, baseline: float | None) -> list[Run]:
-    means = "RLIMIT_DATA and a watchdog" if cap.data_limit else "a watchdog"
-    note(f"Memory is capped at {cap.size / GB:g} GB by {means} on anonymous RSS.")
+def build_all(dumps: Sequence[Path], homes: Path, cap: int, baseline: float | None) -> list[Run]:
+    note(f"Anonymous memory is capped at {cap / GB:g} GB.")
     table = Table(
         "`liel build --kb-only`; sizes in GB",
         *("Dump", "Files", "XML", "s", "× baseline", "XML MB/s", "Peak anonymous RSS", "Peak RSS"),
-        *("Peak reserved", "Peak disk", "Disk after", "Published"),
+        *("Peak disk", "Disk after", "Published"),
     )
     runs = []
     for dump in dumps:
@@ -50,14 +49,14 @@ def build_all(dumps: Sequence[Path], homes: Path, cap: Cap, baseline: float | No
         if kb := _attempt(table, dump.name, home, cap, "--kb-only", f"--dump=en={dump}"):
             runs.append(run := Run(dump.name, home, size, files, kb, disk_bytes(Home(home).published)))
             ratio = kb.seconds / baseline if baseline else ""
-            sizes = (kb.anonymous, kb.resident, kb.reserved, kb.disk, disk_bytes(home), run.published_bytes)
+            sizes = (kb.anonymous, kb.resident, kb.disk, disk_bytes(home), run.published_bytes)
             speed = size / 1e6 / kb.seconds
             table.add(dump.name, files, size / GB, kb.seconds, ratio, speed, *(each / GB for each in sizes))
     _print_steps({run.name: run.kb for run in runs})
     return runs
 
 
-def train_all(runs: Sequence[Run], cap: Cap) -> int:
+def train_all(runs: Sequence[Run], cap: int) -> int:
     """Returns how many builds succeeded."""
     table = Table(
         "`liel build` after it: training and evaluation", "Dump", "s", "× KB build", "Anonymous RSS, GB"
@@ -96,7 +95,7 @@ def project(runs: Sequence[Run]) -> None:
     )
 
 
-def _attempt(table: Table, name: str, home: Path, cap: Cap, *options: str) -> Build | None:
+def _attempt(table: Table, name: str, home: Path, cap: int, *options: str) -> Build | None:
     """One failure must not lose the other sizes' results."""
     try:
         return build(home, "en", *options, cap=cap)
@@ -126,7 +125,6 @@ _FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=
 @click.option("--only", type=click.Choice(SECTIONS), multiple=True, help="Default: both sections.")
 @click.option("--train", is_flag=True, help="Also train and evaluate on each dump.")
 @click.option("--cap-gb", type=click.FloatRange(0, min_open=True), default=4, show_default=True)
-@click.option("--watchdog-only", is_flag=True, help="Cap the memory in use, but not what is merely reserved.")
 @click.option("--baseline-seconds", type=float, help="A time to compare with, such as that of real data.")
 @click.option(
     "--keep", type=click.Path(file_okay=False, path_type=Path), help="Keep each DUMP's home in here."
@@ -137,12 +135,11 @@ def main(
     only: Sequence[str],
     train: bool,
     cap_gb: float,
-    watchdog_only: bool,
     baseline_seconds: float | None,
     keep: Path | None,
     home: Path | None,
 ) -> None:
-    sections, cap = only or SECTIONS, Cap(int(cap_gb * GB), data_limit=not watchdog_only)
+    sections, cap = only or SECTIONS, int(cap_gb * GB)
     if not (dumps if "build" in sections else home):
         raise click.UsageError("Give the dumps to build, or --only linking and a --home.")
     names = [dump.name for dump in dumps]

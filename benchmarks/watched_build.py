@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import resource
 import subprocess
 import threading
 import time
@@ -24,18 +23,6 @@ MEMORY_INTERVAL = 0.1
 DISK_INTERVAL = 2.0
 
 
-@dataclass(frozen=True)
-class Cap:
-    """A watchdog kills a build whose anonymous memory passes `size` bytes.
-
-    With `data_limit` the kernel also refuses allocations past it (RLIMIT_DATA). That is stricter, as it counts
-    memory that is reserved and never touched. Neither counts mapped files, which the kernel can drop.
-    """
-
-    size: int
-    data_limit: bool = True
-
-
 @dataclass
 class Build:
     """Sizes are peaks, in bytes. `steps` has the seconds of each step that did work."""
@@ -44,22 +31,20 @@ class Build:
     steps: dict[str, float] = field(default_factory=dict)
     anonymous_by_step: dict[str, int] = field(default_factory=dict)
     anonymous: int = 0
-    reserved: int = 0
     resident: int = 0
     disk: int = 0
 
 
 def build(
-    home: Path, lang: str, *options: str, cap: Cap | None = None, env: Mapping[str, str] | None = None
+    home: Path, lang: str, *options: str, cap: int | None = None, env: Mapping[str, str] | None = None
 ) -> Build:
+    """The build is killed if its anonymous memory passes `cap` bytes. The kernel can drop mapped files."""
     command = [str(installed("liel")), "build", lang, "--json", "--home", str(home), *options]
     result, log, started = Build(), [], time.perf_counter()
     with subprocess.Popen(
         command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, env={**os.environ, **(env or {})}
     ) as process:
         assert process.stdout and process.stderr
-        if cap and cap.data_limit:
-            resource.prlimit(process.pid, resource.RLIMIT_DATA, (cap.size, cap.size))
         with _Watch(process, home, cap, result) as watch:
             for line in process.stderr:
                 log.append(line)
@@ -69,11 +54,11 @@ def build(
             process.wait()
             result.seconds = time.perf_counter() - started
     if process.returncode:
-        killed = cap and result.anonymous > cap.size
+        killed = cap and result.anonymous > cap
         cause = "passed the memory cap and was killed" if killed else f"exited with {process.returncode}"
         raise click.ClickException(
-            f"liel build {cause} after {result.seconds:.0f} s, having used {result.anonymous / GB:.2f} GB and "
-            f"reserved {result.reserved / GB:.2f} GB. It last said:\n{''.join(log[-8:])}"
+            f"liel build {cause} after {result.seconds:.0f} s, having used {result.anonymous / GB:.2f} GB. "
+            f"It last said:\n{''.join(log[-8:])}"
         )
     built = (asset for asset in json.loads(output)["assets"] if asset["status"] == "built")
     result.steps = {asset["key"].partition("/")[2]: asset["seconds"] for asset in built}
@@ -115,7 +100,7 @@ def memory_with_children(pid: int) -> Counter[str]:
 class _Watch:
     """Samples a build and its worker processes."""
 
-    def __init__(self, process: subprocess.Popen[str], home: Path, cap: Cap | None, peaks: Build) -> None:
+    def __init__(self, process: subprocess.Popen[str], home: Path, cap: int | None, peaks: Build) -> None:
         self._process, self._home, self._cap, self._peaks = process, home, cap, peaks
         self._lap, self._done = 0, threading.Event()
         self._threads = [threading.Thread(target=watch) for watch in (self._memory, self._disk)]
@@ -141,9 +126,8 @@ class _Watch:
             if now := memory_with_children(self._process.pid):
                 self._lap = max(self._lap, now["RssAnon"])
                 peaks.anonymous = max(peaks.anonymous, now["RssAnon"])
-                peaks.reserved = max(peaks.reserved, now["VmData"])
                 peaks.resident = max(peaks.resident, now["VmHWM"])
-                if self._cap and peaks.anonymous > self._cap.size:
+                if self._cap and peaks.anonymous > self._cap:
                     self._process.kill()
 
     def _disk(self) -> None:
