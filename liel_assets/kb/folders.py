@@ -45,16 +45,19 @@ def copy_durably(source: Path, target: Path) -> None:
     _checksums[_identity(target)] = checksum(source)
 
 
+def link_file(source: Path, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        target.hardlink_to(source)
+    except OSError:  # a file system without hard links
+        shutil.copy2(source, target)
+
+
 def link_folder(source: Path, target: Path) -> None:
     """Give the files of `source` a second name under `target`, at no cost in time or space."""
     target.mkdir(parents=True, exist_ok=True)
     for path in content_files(source):
-        link = target / path.relative_to(source)
-        link.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            link.hardlink_to(path)
-        except OSError:  # a file system without hard links
-            shutil.copy2(path, link)
+        link_file(path, target / path.relative_to(source))
 
 
 def content_files(folder: Path) -> list[Path]:

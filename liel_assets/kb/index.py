@@ -3,31 +3,11 @@
 import json
 from pathlib import Path
 
-import numpy as np
-
 from liel_assets.errors import LielError
-from liel_assets.kb import sources
 from liel_assets.kb.rows import Rows, load
 from liel_assets.kb.vocabulary import Vocabulary
-from liel_assets.steps import Facts, Task
 
 INDEX_FORMAT = 1
-
-
-def build_index(task: Task) -> Facts:
-    """Gather the arrays of the input steps, without copying them."""
-    for folder in task.inputs.values():
-        for file in folder.glob("*.npy"):
-            (task.out / file.name).hardlink_to(file)
-    links, flags = load(task.out / "entities.links.npy"), load(task.out / "entities.flags.npy")
-    about = {
-        "format": INDEX_FORMAT,
-        "lang": task.lang,
-        "links": int(links.sum(dtype=np.int64)),
-        "articles": int(np.count_nonzero(flags & sources.HAS_PAGE)),
-    }
-    (task.out / "index.json").write_text(json.dumps(about))
-    return {"rows": len(links), "megabytes": sum(file.stat().st_size for file in task.out.iterdir()) >> 20}
 
 
 class Index:

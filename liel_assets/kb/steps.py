@@ -112,7 +112,7 @@ KB_STEPS = (
     Step(
         "index",
         "The memory-mapped arrays that the linker reads.",
-        "liel_assets.kb.index:build_index",
+        "liel_assets.kb.gathering:build_index",
         (
             "catalogue",
             "names",
