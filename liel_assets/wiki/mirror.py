@@ -1,5 +1,6 @@
 """Polite HTTP requests to Wikimedia's dump site or a mirror of it."""
 
+import os
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -7,6 +8,7 @@ from contextlib import contextmanager, suppress
 from email.utils import mktime_tz, parsedate_tz
 from importlib.metadata import version
 from typing import Self, TypeVar
+from urllib.parse import quote
 
 import httpx
 
@@ -49,9 +51,8 @@ class Mirror:
         self._progress = progress
         self._has_answered = False
         self._quiet_until = 0.0
-        agent = f"liel/{version('liel')} (entity linker; fetches Wikipedia dumps) httpx/{httpx.__version__}"
         self._client = httpx.Client(
-            headers={"User-Agent": agent, "Accept-Encoding": "identity"},
+            headers={"User-Agent": _user_agent(), "Accept-Encoding": "identity"},
             timeout=TIMEOUT,
             # An idle connection would count against the server's limit.
             limits=httpx.Limits(max_keepalive_connections=0),
@@ -153,6 +154,11 @@ class Mirror:
                 f"{response.url} is missing. The release may have expired, or a mirror may not have all of "
                 "it yet: try again later, or use another mirror or date."
             )
+        if status == 403:
+            return LielError(
+                f"{response.url} was refused with {reply}. Wikimedia may block downloads that name no contact: "
+                "set LIEL_CONTACT to your email address or web page, or try a mirror."
+            )
         if status not in (408, 429) and status < 500:
             return LielError(f"{response.url} was refused with {reply}. Check the address or try a mirror.")
         wait = _retry_after(response.headers.get("Retry-After", ""))
@@ -175,6 +181,12 @@ def check_mirror(base: str) -> str:
         if url.scheme in ("http", "https") and url.host.encode("idna") and plain:
             return str(url).rstrip("/?#")
     raise LielError(f"The mirror {base!r} is not a base URL such as https://example.org/wikimedia/dumps.")
+
+
+def _user_agent() -> str:
+    contact = quote(os.environ.get("LIEL_CONTACT", "").strip(), safe=" :/@;+?=&#%", errors="replace")
+    about = f"{contact}; entity linker" if contact else "entity linker; fetches Wikipedia dumps"
+    return f"liel/{version('liel')} ({about}) httpx/{httpx.__version__}"
 
 
 def _same_host(origin: httpx.URL, target: httpx.URL) -> httpx.URL:

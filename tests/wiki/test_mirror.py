@@ -35,6 +35,16 @@ def test_the_user_agent_names_the_program(server):
     assert server.requests[0].headers["User-Agent"].startswith("liel/")
 
 
+@pytest.mark.parametrize(
+    ("contact", "sent"),
+    [(" ops@example.org\n", "(ops@example.org; "), ("é)\r\nX: y", "(%C3%A9%29%0D%0AX: y; ")],
+)
+def test_the_user_agent_gives_the_contact_as_text(server, monkeypatch, contact, sent):
+    monkeypatch.setenv("LIEL_CONTACT", contact)
+    get(server.url)
+    assert sent in server.requests[0].headers["User-Agent"]
+
+
 @pytest.mark.parametrize("as_date", [False, True])
 @pytest.mark.parametrize("status", [429, 503])
 def test_retry_after_is_honoured(server, waits, status, as_date):
@@ -60,7 +70,10 @@ def test_retries_back_off_and_end(server, waits):
 
 @pytest.mark.parametrize(
     ("fault", "message"),
-    [(Fault(status=403), "403"), (Fault(status=429, headers={"Retry-After": "7200"}), "120 minutes")],
+    [
+        (Fault(status=403), "403.*LIEL_CONTACT"),
+        (Fault(status=429, headers={"Retry-After": "7200"}), "120 minutes"),
+    ],
 )
 def test_a_lasting_refusal_is_not_retried(server, fault, message):
     server.inject("file", fault)
