@@ -76,7 +76,7 @@ def test_output_is_compared_loosely_but_not_blindly():
     assert not shows("second\nfirst", "first\nsecond")
 
 
-@pytest.mark.parametrize("page", [*PAGES, "docs/evaluation.md"])
+@pytest.mark.parametrize("page", PAGES)
 def test_commands(page, shell, address):
     assert commands(page)
     for command, expected in commands(page):

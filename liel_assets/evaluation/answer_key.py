@@ -59,9 +59,10 @@ class TacKey:
     def __init__(self, linker: Linker, english: Linker, kb: Sequence[Path]) -> None:
         self._titles: dict[str, str] = {}
         self._ids: dict[str, str] = {}
-        for id, old_title in read_kb(kb):
-            title = self._titles[id] = plain_title(old_title)
-            entity = local = english.entity(old_title)
+        old_titles = dict(read_kb(kb))
+        for id, entity in zip(old_titles, english.entities(old_titles.values()), strict=True):
+            title = self._titles[id] = plain_title(old_titles[id])
+            local = entity
             if entity and english is not linker:
                 local = linker.entity_by_qid(entity.qid) if entity.qid else None
             # Where articles have since been merged, the id of the one that kept its title wins.
@@ -92,7 +93,7 @@ class TacKey:
         return f"{self._titles[label]} ({label})" if label in self._titles else label
 
 
-# TAC's years share one KB, whose titles take minutes to resolve.
+# TAC's years share one KB, which has 818,000 titles to resolve.
 _tac_key = lru_cache(maxsize=1)(TacKey)
 
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Any, Self
 
@@ -102,6 +103,12 @@ class Linker:
     def entity(self, title: str) -> Entity | None:
         """The entity with this title, as written in a link or a URL. Redirects are followed."""
         return self._entity(lookup.row_of_title(self._index, title))
+
+    def entities(self, titles: Iterable[str]) -> Iterator[Entity | None]:
+        """`entity` for each title, lazily and several times as fast."""
+        remaining = iter(titles)
+        while batch := list(islice(remaining, 4096)):
+            yield from map(self._entity, lookup.rows_of_titles(self._index, batch))
 
     def entity_by_qid(self, qid: str) -> Entity | None:
         """The entity with this Wikidata id, such as "Q42"."""

@@ -1,9 +1,11 @@
 """Entities by title, page id and Wikidata id."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 
+from liel_assets.arrays import best_first, run_starts
 from liel_assets.kb import sources
 from liel_assets.kb.index import Index
 from liel_assets.kb.rows import Rows
@@ -13,12 +15,19 @@ from liel_assets.wiki.site import article_url
 from liel_assets.wiki.titles import capitalise, tidy
 
 
-def row_of_title(index: Index, title: str) -> int | None:
+def rows_of_titles(index: Index, titles: Sequence[str]) -> list[int | None]:
     """Follows redirects. The exact title wins over one in the other Chinese script."""
-    spellings = Texts.of([title, tidy(title), capitalise(tidy(title).partition("#")[0])])
+    ways = [(title, tidied := tidy(title), capitalise(tidied.partition("#")[0])) for title in titles]
+    spellings = Texts.of([spelling for each in ways for spelling in each])
     spelling, places = index.by_title.take(index.by_title.rows_of(spellings.forms()))
-    is_exact = index.by_title["exact"][places] == spellings.spellings()[spelling]
-    return int(index.by_title["entity"][places[is_exact.argmax()]]) if len(places) else None
+    title, is_exact = spelling // 3, index.by_title["exact"][places] == spellings.spellings()[spelling]
+    best = best_first(title, is_exact)[run_starts(title)]
+    rows = dict(zip(title[best].tolist(), index.by_title["entity"][places[best]].tolist(), strict=True))
+    return [rows.get(number) for number in range(len(titles))]
+
+
+def row_of_title(index: Index, title: str) -> int | None:
+    return rows_of_titles(index, [title])[0]
 
 
 def row_of_qid(index: Index, qid: str) -> int | None:

@@ -27,6 +27,9 @@ class ScriptedLinker:
         title = self.redirects.get(name, name)
         return Entity(0, title, "", self.qids[title], "", True, False, 1) if title in self.qids else None
 
+    def entities(self, names):
+        return map(self.entity, names)
+
     def entity_by_qid(self, qid):
         return next((self.entity(title) for title in self.qids if self.qids[title] == qid), None)
 

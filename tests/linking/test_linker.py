@@ -214,6 +214,8 @@ def test_every_title_and_redirect_leads_to_its_entity(sample_home, sample_builds
     titles = dict(sample_builds[lang].query("SELECT title, id FROM entities UNION ALL FROM redirects"))
     linker = Linker.open(lang, sample_home)
     assert {title: linker.entity(title).id for title in titles} == titles
+    mixed = [each for title in titles for each in (title, "No such page")] * 30
+    assert [entity and entity.id for entity in linker.entities(mixed)] == list(map(titles.get, mixed))
 
 
 @pytest.mark.parametrize("case", [str.lower, str.upper])
