@@ -44,7 +44,7 @@ class Detector:
         return found
 
     def _choose(self, proposals: Proposals, length: int, concepts: bool) -> list[tuple[int, int, int, float]]:
-        """Take the likeliest span, drop those that it overlaps, and repeat."""
+        """Take the best span, drop those that it overlaps, and repeat."""
         features = proposals.features
         # Without capitals the network leans on rare words, and would miss a well-linked name of common ones.
         observed = (
@@ -52,7 +52,9 @@ class Detector:
         )
         confidence = np.maximum(0.5 + 0.5 * np.tanh(self.network(features) / 2), observed).round(6)
         likely = np.flatnonzero((confidence >= MIN_CONFIDENCE) & (proposals.is_name | concepts))
-        order = likely[np.argsort(-confidence[likely], kind="stable")]
+        # By probability alone, "England" would beat "Bank of England".
+        expected_length = confidence * (proposals.ends - proposals.starts)
+        order = likely[np.argsort(-expected_length[likely], kind="stable")]
         taken, chosen = bytearray(length), []
         columns = (proposals.section, proposals.starts, proposals.ends, confidence)
         for section, start, end, score in zip(*(column[order].tolist() for column in columns), strict=True):

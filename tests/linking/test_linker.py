@@ -10,6 +10,7 @@ from liel_assets.linking import sections
 from liel_assets.linking.linker import MODELS
 from liel_assets.sample import EXAMPLES, LANGUAGES
 from liel_assets.training.held_out import read_held_out
+from tests.building import Built
 from tests.random_wiki import unmarked
 
 
@@ -174,6 +175,14 @@ def test_found_mentions_do_not_overlap_and_a_threshold_only_drops_some(linker):
     loose, strict = (linker.link(text, threshold=threshold) for threshold in (0, 0.9))
     assert all(left.end <= right.start for left, right in pairwise(loose))
     assert set(strict) < set(loose)
+
+
+def test_a_long_name_is_found_whole_though_a_part_of_it_is_linked_more_often(tmp_path):
+    pages = {"England": "A land.", "Bank of England": "A bank."}
+    pages |= {f"Town {number}": "It is a town of the south, in [[England]]." for number in range(60)}
+    pages |= {f"Coin {number}": "It was made by the [[Bank of England]]." for number in range(2)}
+    linker = Linker(Built.of(tmp_path, pages, held_out_share=0).index, None)
+    assert [link.text for link in linker.link("It is in the Bank of England.")] == ["Bank of England"]
 
 
 def test_a_surname_follows_its_full_name_even_sections_later(linker):
