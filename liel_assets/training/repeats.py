@@ -3,13 +3,18 @@
 import re
 from collections import defaultdict
 
+import numpy as np
+
 from liel_assets.kb.index import Index
+from liel_assets.linking.candidates import find_candidates
 from liel_assets.text.short_forms import acronym, name_words
 from liel_assets.text.texts import Texts
 from liel_assets.training.labelled import Label, Labelled
+from liel_assets.training.passages import WELL_KNOWN_SHARE
 
 _QUALIFIER = re.compile(r" ?[(（].*|, .*")
 _MAX_WORDS = 8
+_SURE_PRIOR = 0.7
 
 
 def with_repeats(index: Index, page: Labelled) -> Labelled:
@@ -69,12 +74,29 @@ def _unambiguous_names(index: Index, page: Labelled) -> dict[str, int]:
             shortened[words[-1]].add(entity)
         if len(initials := acronym(name)) > 2:
             shortened[initials].add(entity)
+    # Editors seldom link France beside Air France. Without this, a part of a name would always mean the whole.
+    parts = {part for name in written if name != subject for part in _capitalised_ends(name)}
+    well_known = _well_known(index, sorted(parts.difference(name_words(subject)[-1:])))
     names = {
         name: entities
-        for name, entities in (shortened | written).items()
+        for name, entities in (shortened | well_known | written).items()
         if len(name) > 1 and not name.isdigit()
     }
     return {name: min(entities) for name, entities in names.items() if len(entities) == 1}
+
+
+def _capitalised_ends(name: str) -> list[str]:
+    words = name_words(name)
+    ends = (end for size in range(1, len(words)) for end in (words[:size], words[size:]))
+    return [" ".join(end) for end in ends if end[0][0].isupper() and end[-1][0].isupper()]
+
+
+def _well_known(index: Index, names: list[str]) -> dict[str, set[int]]:
+    """The names that are often linked, and mostly to one entity."""
+    found = find_candidates(index, Texts.of(names), held_out=np.ones(len(names), np.bool_))
+    is_sure = found.exact_links > _SURE_PRIOR * found.exact_total
+    found = found.take(is_sure & (found.exact_links >= 2 + WELL_KNOWN_SHARE * index.articles))
+    return {names[name]: {entity} for name, entity in zip(found.owner, found.entity.tolist(), strict=True)}
 
 
 def _resembles(word: str, title: str) -> bool:

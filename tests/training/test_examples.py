@@ -1,9 +1,11 @@
+from liel_assets.kb.index import Index
 from liel_assets.linking.lookup import row_of_title
 from liel_assets.linking.ranking import NIL
 from liel_assets.text.short_forms import acronym, name_words
 from liel_assets.training.examples import Examples, make_examples
 from liel_assets.training.labelled import Label, Labelled, from_document
 from liel_assets.training.repeats import with_repeats
+from tests.building import Built
 from tests.random_wiki import unmarked
 
 
@@ -24,6 +26,16 @@ def test_unlinked_repeats_surnames_and_the_subject_are_labelled(index):
         ("Grey", 20),
         ("Ada Grey", 20),
     ]
+
+
+def test_a_well_known_part_of_a_linked_name_means_itself_unless_it_is_the_subjects_surname(tmp_path):
+    pages = dict.fromkeys(["France", "Air France", "Anatole France", "Paris"], "A thing.")
+    index = Index(Built.of(tmp_path, pages | dict.fromkeys("ABCD", "[[France]]"), held_out_share=0).index)
+    country, airline, writer, city = (row_of_title(index, title) for title in pages)
+    text, (span,) = unmarked("By [Air France] came France.")
+    for subject, meaning in (city, country), (writer, None):
+        page = Labelled(text, [Label(*span, airline)], subject)
+        assert dict(named(with_repeats(index, page))).get("France") == meaning
 
 
 def test_gold_titles_become_rows_and_unknown_ones_nil(index):
