@@ -19,6 +19,11 @@ def name_words(name: str) -> list[str]:
     return [word for word in _SEPARATORS.split(name) if word]
 
 
+def name_ends(words: list[str]) -> list[list[str]]:
+    """Every run of a name's words that starts or ends it, short of the whole."""
+    return [end for size in range(1, len(words)) for end in (words[:size], words[size:])]
+
+
 def acronym(name: str) -> str:
     """The initials of a name's capitalised words, if it has several."""
     initials = "".join(word[0] for word in name_words(name) if word[0].isupper())
@@ -33,7 +38,7 @@ def short_forms(name: str) -> list[str]:
     words = whole.split()
     if len(words) > _MAX_WORDS:
         return []
-    forms = [" ".join(part) for size in range(1, len(words)) for part in (words[:size], words[size:])]
+    forms = [" ".join(end) for end in name_ends(words)]
     if len(words) > 1:
         forms.append(acronym(name).casefold())
         forms.append(f"{words[0]} {words[-1]}")

@@ -7,7 +7,7 @@ import numpy as np
 
 from liel_assets.kb.index import Index
 from liel_assets.linking.candidates import find_candidates
-from liel_assets.text.short_forms import acronym, name_words
+from liel_assets.text.short_forms import acronym, name_ends, name_words
 from liel_assets.text.texts import Texts
 from liel_assets.training.labelled import Label, Labelled
 from liel_assets.training.passages import WELL_KNOWN_SHARE
@@ -86,8 +86,7 @@ def _unambiguous_names(index: Index, page: Labelled) -> dict[str, int]:
 
 
 def _capitalised_ends(name: str) -> list[str]:
-    words = name_words(name)
-    ends = (end for size in range(1, len(words)) for end in (words[:size], words[size:]))
+    ends = name_ends(name_words(name))
     return [" ".join(end) for end in ends if end[0][0].isupper() and end[-1][0].isupper()]
 
 
