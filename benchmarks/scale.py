@@ -17,7 +17,7 @@ from markdown_table import Table, note
 from scale_linking import measure_linking
 from watched_build import GB, Build, build, disk_bytes
 
-from liel_assets.home import Home
+from liel_assets.store.home import Home
 from liel_assets.wiki.dump_files import find_dump_files
 
 SECTIONS = ("build", "linking")

@@ -20,8 +20,8 @@ from synthetic.words import draw_words, phrases
 from watched_build import disk_bytes, memory_of
 
 from liel_assets import Linker
-from liel_assets.kb.release import current_release
 from liel_assets.linking.linker import MODELS
+from liel_assets.store.release import current_release
 
 DOCUMENTS = 50
 MENTIONS_IN_DOCUMENT = 20

@@ -18,8 +18,8 @@ from liel_assets.evaluation.benchmark import Benchmark
 from liel_assets.evaluation.datasets import read_datasets
 from liel_assets.evaluation.held_out import held_out_dataset
 from liel_assets.evaluation.summary import summarise
-from liel_assets.home import Home
-from liel_assets.kb.release import current_release
+from liel_assets.store.home import Home
+from liel_assets.store.release import current_release
 
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 

@@ -16,7 +16,7 @@ import click
 import psutil
 from commands import installed
 
-from liel_assets.home import Home
+from liel_assets.store.home import Home
 
 GB = 1e9
 MEMORY_INTERVAL = 0.1

@@ -5,10 +5,10 @@ from xml.sax.saxutils import escape, quoteattr
 
 import duckdb
 
-from liel_assets.kb.pages import collect_pages, parse_part
-from liel_assets.kb.publishing import publish
-from liel_assets.kb.steps import KB_STEPS
-from liel_assets.steps import Settings, Task
+from liel_assets.build.pages import collect_pages, parse_part
+from liel_assets.build.steps import KB_STEPS
+from liel_assets.build.task import Settings, Task
+from liel_assets.store.publishing import publish
 from liel_assets.training.selection import choose_weights
 from liel_assets.training.steps import HELD_OUT_STEP
 from liel_assets.wiki.dump_files import find_dump_files

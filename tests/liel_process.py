@@ -10,8 +10,8 @@ from contextlib import contextmanager, suppress
 
 import httpx
 
-from liel_assets.kb.publishing import publish
-from liel_assets.kb.release import current_release
+from liel_assets.store.publishing import publish
+from liel_assets.store.release import current_release
 
 LIEL = [sys.executable, "-m", "liel_assets"]
 COLOUR = re.compile(r"\x1b\[\d+m")

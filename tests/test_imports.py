@@ -8,7 +8,19 @@ from pathlib import Path
 import liel_assets
 
 ROOT = Path(liel_assets.__file__).parent
-LAYERS = ["text", "wiki", "kb", "linking", "training", "evaluation", "defs", "serve", "cli"]
+LAYERS = [
+    "text",
+    "store",
+    "linking",
+    "wiki",
+    "build",
+    "training",
+    "evaluation",
+    "config",
+    "defs",
+    "serve",
+    "cli",
+]
 HEAVY = {"dagster", "duckdb", "lxml", "numba", "polars", "pyarrow"}
 
 

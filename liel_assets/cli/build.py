@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from liel_assets import config_values
+from liel_assets.build.processes import seldom_collecting
 from liel_assets.cli.options import home_option, json_option
-from liel_assets.config import Config, load_config, read_value
-from liel_assets.config_editing import Changes, record
+from liel_assets.config.editing import Changes, record
+from liel_assets.config.reading import Config, load_config, read_value
 from liel_assets.defs.locks import hold_languages
 from liel_assets.errors import LielError
-from liel_assets.home import Home
-from liel_assets.processes import seldom_collecting
+from liel_assets.store.home import Home
 from liel_assets.wiki.dump_files import find_dump_files
 
 if TYPE_CHECKING:
@@ -175,7 +175,7 @@ def _with_bad_sources(summary: "Summary") -> set[str]:
 
 
 def _print_result(config: Config, langs: Sequence[str], summary: "Summary") -> None:
-    from liel_assets.kb.release import current_release
+    from liel_assets.store.release import current_release
 
     status = {asset.key: asset.status for asset in summary.assets}
     for lang in langs:

@@ -7,10 +7,10 @@ import click
 from liel_assets import sample
 from liel_assets.cli.build import build, raise_failures
 from liel_assets.cli.options import home_option
-from liel_assets.config import load_config
+from liel_assets.config.reading import load_config
 from liel_assets.defs.demo import prepare_demo
 from liel_assets.defs.guard import Outputs
-from liel_assets.home import Home
+from liel_assets.store.home import Home
 
 
 @click.command()

@@ -12,7 +12,7 @@ import click
 
 from liel_assets.cli.options import home_option, json_option, lang_option
 from liel_assets.errors import LielError
-from liel_assets.kb.release import built_languages, current_release
+from liel_assets.store.release import built_languages, current_release
 
 if TYPE_CHECKING:
     from liel_assets.evaluation.benchmark import Benchmark

@@ -7,12 +7,12 @@ from pathlib import Path
 
 import click
 
+from liel_assets.cli.inputs import STANDARD_INPUT, line_batches, text_batches
 from liel_assets.cli.options import home_option, lang_option
+from liel_assets.cli.streaming import Output, Run, link_stream
 from liel_assets.errors import LielError
-from liel_assets.kb.release import current_release
 from liel_assets.linking.linker import MODELS
-from liel_assets.serve.inputs import STANDARD_INPUT, line_batches, text_batches
-from liel_assets.serve.streaming import Output, Run, link_stream
+from liel_assets.store.release import current_release
 
 _MAX_DEFAULT_JOBS = 8
 _MAX_ERRORS_SHOWN = 10

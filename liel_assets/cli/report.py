@@ -8,12 +8,12 @@ from tempfile import TemporaryDirectory, mkdtemp
 
 import click
 
+from liel_assets.build.task import Settings
 from liel_assets.cli.options import home_option
-from liel_assets.config import Config, load_config
+from liel_assets.config.reading import Config, load_config
 from liel_assets.errors import LielError
-from liel_assets.home import Home
-from liel_assets.kb.release import built_languages, current_release
-from liel_assets.steps import Settings
+from liel_assets.store.home import Home
+from liel_assets.store.release import built_languages, current_release
 
 
 @click.command("report")

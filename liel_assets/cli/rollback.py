@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from liel_assets.cli.options import home_option
-from liel_assets.kb.publishing import roll_back
+from liel_assets.store.publishing import roll_back
 
 
 @click.command()

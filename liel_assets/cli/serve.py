@@ -8,7 +8,7 @@ import click
 
 from liel_assets.cli.options import home_option
 from liel_assets.errors import LielError
-from liel_assets.kb.release import built_languages
+from liel_assets.store.release import built_languages
 
 
 @click.command("serve")

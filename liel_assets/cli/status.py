@@ -7,11 +7,11 @@ from typing import Any
 import click
 
 from liel_assets.cli.options import home_option, json_option
-from liel_assets.config import Language, load_config
-from liel_assets.home import Home
-from liel_assets.kb.folders import damaged_files
-from liel_assets.kb.release import DamagedRecordError, built_languages, read_history
+from liel_assets.config.reading import Language, load_config
 from liel_assets.linking.weights import describe_weights
+from liel_assets.store.folders import damaged_files
+from liel_assets.store.home import Home
+from liel_assets.store.release import DamagedRecordError, built_languages, read_history
 
 
 @click.command()

@@ -7,8 +7,8 @@ from pathlib import Path
 import click
 
 from liel_assets.cli.options import home_option
-from liel_assets.config import load_config
-from liel_assets.home import Home
+from liel_assets.config.reading import load_config
+from liel_assets.store.home import Home
 
 
 @click.command()

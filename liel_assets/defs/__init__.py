@@ -17,10 +17,10 @@ def build_definitions(
 
     `key_prefix` goes before every asset key and into every name. No resource or default executor is set.
     """
-    from liel_assets.config import load_config
+    from liel_assets.config.reading import load_config
     from liel_assets.defs.naming import Names
     from liel_assets.defs.project import define_project
-    from liel_assets.home import Home
+    from liel_assets.store.home import Home
 
     prefix = key_prefix.split("/") if isinstance(key_prefix, str) else key_prefix or ()
     return define_project(load_config(Home(Path(home).absolute())), Names(tuple(filter(None, prefix))))

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import dagster as dg
 
-from liel_assets.config import Config, load_config
+from liel_assets.config.reading import Config, load_config
 from liel_assets.defs.checks import checks_of, judge
 from liel_assets.defs.code_version import code_version
 from liel_assets.defs.graph import asset_graph

@@ -8,14 +8,14 @@ from pathlib import Path
 import dagster as dg
 from dagster._utils.schedules import is_valid_cron_string
 
-from liel_assets.config import Config, load_config
+from liel_assets.config.reading import Config, load_config
 from liel_assets.defs.guard import Outputs, digest
 from liel_assets.defs.locks import is_building
 from liel_assets.defs.naming import Names
 from liel_assets.defs.sources import every_file, local_source
 from liel_assets.errors import LielError
-from liel_assets.home import Home
-from liel_assets.kb.release import built_languages
+from liel_assets.store.home import Home
+from liel_assets.store.release import built_languages
 from liel_assets.wiki.dump_files import find_dump_files
 
 SENSOR_SECONDS = 30

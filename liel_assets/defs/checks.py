@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Protocol
 
-from liel_assets.steps import Facts
+from liel_assets.progress import Facts
 
 LARGEST_DROP = 0.25
 """The share of a published figure that a new release may lose."""

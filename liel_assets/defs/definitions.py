@@ -2,12 +2,12 @@
 
 import dagster as dg
 
-from liel_assets.config import load_config
+from liel_assets.config.reading import load_config
 from liel_assets.defs.demo import prepare_demo
 from liel_assets.defs.executor import define_executor
 from liel_assets.defs.naming import Names
 from liel_assets.defs.project import define_project
-from liel_assets.home import Home, default_home
+from liel_assets.store.home import Home, default_home
 
 
 def load_definitions(home: Home) -> dg.Definitions:

@@ -4,8 +4,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from liel_assets import sample
-from liel_assets.config_editing import record
-from liel_assets.home import Home
+from liel_assets.config.editing import record
+from liel_assets.store.home import Home
 
 
 def prepare_demo(home: Home) -> Home:

@@ -1,9 +1,10 @@
 """The assets that score: held-out pages, the user's datasets, the study and the report."""
 
-from liel_assets.config import Config, Language
+from liel_assets.build.task import Settings
+from liel_assets.config.reading import Config, Language
 from liel_assets.defs.fingerprints import fingerprint_dataset
 from liel_assets.defs.nodes import SHARED, Guarded, Node, Work
-from liel_assets.steps import Facts, Settings
+from liel_assets.progress import Facts
 
 _SCORING = ("liel_assets.evaluation.run",)
 _LINKER_PARTS = ("index", "weights", "held_out")

@@ -12,12 +12,12 @@ from dagster._core.execution.plan.plan import ExecutionPlan
 from dagster._core.execution.retries import RetryMode
 from dagster._core.executor.in_process import InProcessExecutor
 
-from liel_assets.config import Config
+from liel_assets.config.reading import Config
 from liel_assets.defs.locks import hold_languages
 from liel_assets.defs.naming import LANGUAGE_TAG
 from liel_assets.defs.nodes import SHARED
 from liel_assets.errors import LielError
-from liel_assets.home import Home
+from liel_assets.store.home import Home
 
 
 def define_executor(config: Config) -> dg.ExecutorDefinition:

@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Iterator
 from pkgutil import resolve_name
 
-from liel_assets.config import Config, Language
+from liel_assets.build.steps import KB_STEPS
+from liel_assets.build.task import Step, Task
+from liel_assets.config.reading import Config, Language
 from liel_assets.defs.evaluations import (
     bayes_search_node,
     dataset_node,
@@ -16,8 +18,7 @@ from liel_assets.defs.nodes import SHARED, Guarded, Node, Work, occasionally
 from liel_assets.defs.pages import Pages, page_props_node
 from liel_assets.defs.releases import Publisher, publish_node
 from liel_assets.defs.sources import dump_node, release_node
-from liel_assets.kb.steps import KB_STEPS
-from liel_assets.steps import Facts, Step, Task
+from liel_assets.progress import Facts
 from liel_assets.training.steps import HELD_OUT_STEP, MODEL_STEPS, TRAINING_STEPS
 
 _KB_STEPS = [step for step in KB_STEPS if step != HELD_OUT_STEP]

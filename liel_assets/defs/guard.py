@@ -14,9 +14,9 @@ from typing import Any
 
 from liel_assets.defs.locks import hold_lock
 from liel_assets.errors import LielError
-from liel_assets.home import Home
-from liel_assets.kb import folders
-from liel_assets.steps import Facts, Progress
+from liel_assets.progress import Facts, Progress
+from liel_assets.store import folders
+from liel_assets.store.home import Home
 
 FORMAT = 1
 

@@ -12,8 +12,8 @@ from dagster._serdes import ConfigurableClassData
 from dagster_shared.yaml_utils import safe_load_yaml
 
 from liel_assets.defs.event_log import ConnectedEventLog
-from liel_assets.home import Home, default_home
-from liel_assets.kb.folders import write_atomically
+from liel_assets.store.folders import write_atomically
+from liel_assets.store.home import Home, default_home
 
 SETTINGS = """\
 telemetry:

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from liel_assets.home import Home
-from liel_assets.steps import Progress
+from liel_assets.progress import Progress
+from liel_assets.store.home import Home
 
 
 @contextmanager

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from liel_assets.config import Config
+from liel_assets.config.reading import Config
 from liel_assets.defs.code_version import code_version
 from liel_assets.defs.guard import Manifest, Outputs, Recipe
 from liel_assets.errors import LielError
-from liel_assets.steps import Facts, Progress
+from liel_assets.progress import Facts, Progress
 
 SHARED = "liel"
 """Stands for the language in the keys of assets that cover all languages."""

@@ -5,19 +5,20 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from liel_assets.config import Language
+from liel_assets.build.processes import Processes
+from liel_assets.build.task import Task
+from liel_assets.config.reading import Language
 from liel_assets.defs.code_version import code_version
 from liel_assets.defs.fingerprints import fingerprint
 from liel_assets.defs.guard import Recipe, digest
 from liel_assets.defs.nodes import Guarded, Node, Run, Work, occasionally
 from liel_assets.defs.sources import dump_files
 from liel_assets.errors import LielError
-from liel_assets.kb import folders
-from liel_assets.processes import Processes
-from liel_assets.steps import Facts, Task
+from liel_assets.progress import Facts
+from liel_assets.store import folders
 from liel_assets.wiki.dump_files import DumpFiles
 
-_PARSER = "liel_assets.kb.pages"
+_PARSER = "liel_assets.build.pages"
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ class Pages:
         self, run: Run, files: DumpFiles, number: int, *, force: bool, processes: Processes | None = None
     ) -> Path:
         """The folder of one parsed part."""
-        from liel_assets.kb.pages import parse_part
+        from liel_assets.build.pages import parse_part
 
         lang, part = self.language.code, files.parts[number]
         content = [fingerprint(path) for path in (part, files.siteinfo) if path]
@@ -73,7 +74,7 @@ class Pages:
         return {"held_out_share": self.language.settings.held_out_share}
 
     def _build(self, work: Work) -> Facts:
-        from liel_assets.kb.pages import collect_pages
+        from liel_assets.build.pages import collect_pages
 
         run, files = work.run, dump_files(work.run, self.language)
         force = run.force and not self.parts_are_fresh

@@ -2,7 +2,7 @@
 
 import dagster as dg
 
-from liel_assets.config import Config
+from liel_assets.config.reading import Config
 from liel_assets.defs.assets import AssetFactory
 from liel_assets.defs.automation import define_schedule, define_sensor
 from liel_assets.defs.executor import define_executor

@@ -4,16 +4,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from liel_assets.config import Language
+from liel_assets.config.reading import Language
 from liel_assets.defs.checks import CHECKS, Figures, judge
 from liel_assets.defs.guard import digest
 from liel_assets.defs.nodes import Node, Outcome, Run
 from liel_assets.defs.sources import download_folder, prune_downloads, recorded_source
 from liel_assets.errors import LielError
-from liel_assets.kb import folders
-from liel_assets.kb.publishing import publish, readable_details, readable_history
-from liel_assets.kb.release import Release
-from liel_assets.steps import Facts
+from liel_assets.progress import Facts
+from liel_assets.store import folders
+from liel_assets.store.publishing import publish, readable_details, readable_history
+from liel_assets.store.release import Release
 
 _TABLES = ("index", "database")
 _TRAINED = ("held_out", "weights", "evaluation")

@@ -13,15 +13,15 @@ import dagster as dg
 from dagster._core.execution.api import execute_run_iterator
 from sqlalchemy.exc import DatabaseError
 
-from liel_assets.config import Config, parse_config, read_config_text
+from liel_assets.config.reading import Config, parse_config, read_config_text
 from liel_assets.defs.assets import BAD_INPUT, PROGRESS
 from liel_assets.defs.instance import dagster_home, open_instance
 from liel_assets.defs.naming import Names, flag_tag
 from liel_assets.defs.nodes import SHARED
 from liel_assets.defs.project import define_project
 from liel_assets.errors import LielError
-from liel_assets.home import Home
-from liel_assets.steps import Progress
+from liel_assets.progress import Progress
+from liel_assets.store.home import Home
 
 _QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 

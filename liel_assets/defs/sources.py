@@ -5,13 +5,13 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from liel_assets.config import Config, Language
+from liel_assets.config.reading import Config, Language
 from liel_assets.defs.fingerprints import fingerprint
 from liel_assets.defs.guard import Outputs, Recipe, digest
 from liel_assets.defs.nodes import Guarded, Node, Outcome, Run, Work
 from liel_assets.errors import LielError
-from liel_assets.kb.folders import write_atomically
-from liel_assets.steps import Facts
+from liel_assets.progress import Facts
+from liel_assets.store.folders import write_atomically
 from liel_assets.wiki.dump_files import DumpFiles, find_dump_files
 
 if TYPE_CHECKING:  # a local build does without the HTTP library

@@ -7,7 +7,7 @@ from html import unescape
 from pathlib import Path
 
 from liel_assets.linking.documents import Span
-from liel_assets.wiki.titles import capitalise, tidy
+from liel_assets.text.titles import capitalise, tidy
 
 _WIKI_URL = re.compile(
     r"https?://(?:([a-z-]+)\.)?(?:m\.)?(?:wikipedia\.org/wiki|dbpedia\.org/(?:resource|page))/"

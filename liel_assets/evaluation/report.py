@@ -7,7 +7,7 @@ from pathlib import Path
 from liel_assets.evaluation.page.render import render
 from liel_assets.evaluation.page.results import Results
 from liel_assets.evaluation.stored import EVALUATION, STUDY, read_results
-from liel_assets.steps import Facts
+from liel_assets.progress import Facts
 
 
 def write_report(out: Path, *, evaluations: Sequence[Path], study: Path | None) -> Facts:

@@ -14,7 +14,7 @@ from liel_assets.evaluation.stored import EVALUATION, write_results
 from liel_assets.evaluation.summary import DEFAULT_MODEL, summarise
 from liel_assets.linking.linker import BAYES_ROWS, MODELS, Linker
 from liel_assets.linking.weights import describe_weights, learnt_weights
-from liel_assets.steps import Facts
+from liel_assets.progress import Facts
 
 _PLOTTED = (
     "accuracy",

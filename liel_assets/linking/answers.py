@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from liel_assets.arrays import Floats, run_starts
-from liel_assets.kb.index import Index
 from liel_assets.linking.lookup import qid_of
-from liel_assets.linking.ranking import NIL, Ranking
+from liel_assets.linking.models.ranking import NIL, Ranking
 from liel_assets.linking.results import Candidate, Explanation
-from liel_assets.wiki.site import article_url
+from liel_assets.store.index import Index
+from liel_assets.text.titles import article_url
 
 DECIMALS = 4
 

@@ -16,8 +16,8 @@ from liel_assets.arrays import (
     sums,
     unpack,
 )
-from liel_assets.kb.rows import Rows
 from liel_assets.lazy import lazy
+from liel_assets.store.rows import Rows
 
 _SPREAD = np.int64(2654435761)
 _SEVERAL = -1

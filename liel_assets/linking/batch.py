@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from liel_assets.arrays import Floats, Ints, owners, ranges
-from liel_assets.kb.index import Index
 from liel_assets.lazy import lazy
 from liel_assets.linking.bags import Bags
 from liel_assets.linking.sections import NOT_HELD_OUT, Section
+from liel_assets.store.index import Index
 from liel_assets.text.texts import Texts
 
 NO_NAME = -1

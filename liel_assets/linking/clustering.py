@@ -9,8 +9,8 @@ import numpy as np
 from scipy import sparse
 
 from liel_assets.arrays import Floats, Ints, best_first, chunk_bounds, pack, run_starts, unpack
-from liel_assets.linking.coreference import antecedents
 from liel_assets.linking.documents import Document
+from liel_assets.linking.mentions.coreference import antecedents
 from liel_assets.linking.results import Link, LinkedDocument
 from liel_assets.linking.sections import MAX_NAME_CHARACTERS, batched
 from liel_assets.text.characters import simplified

@@ -8,19 +8,19 @@ from pathlib import Path
 from typing import Any, Self
 
 from liel_assets.errors import LielError
-from liel_assets.kb.index import Index
-from liel_assets.kb.release import current_release, default_home
 from liel_assets.linking import lookup
 from liel_assets.linking.answers import Answer, answers_of
 from liel_assets.linking.batch import Batch
-from liel_assets.linking.casing import restore_case
 from liel_assets.linking.clustering import cluster_ids
-from liel_assets.linking.detection import DEFAULT_THRESHOLD, Detector
 from liel_assets.linking.documents import Document, Span, as_document
-from liel_assets.linking.models import BAYES_ROWS, MODELS, load_model
+from liel_assets.linking.mentions.casing import restore_case
+from liel_assets.linking.mentions.detection import DEFAULT_THRESHOLD, Detector
+from liel_assets.linking.models.loading import BAYES_ROWS, MODELS, load_model
 from liel_assets.linking.results import Candidate, Entity, Link, LinkedDocument
 from liel_assets.linking.sections import NOT_HELD_OUT, Section, batched, batched_sections, sections_of
 from liel_assets.linking.weights import read_weights
+from liel_assets.store.index import Index
+from liel_assets.store.release import current_release, default_home
 
 __all__ = ["BAYES_ROWS", "MODELS", "Linker"]
 

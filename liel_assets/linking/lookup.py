@@ -6,13 +6,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from liel_assets.arrays import best_first, run_starts
-from liel_assets.kb import sources
-from liel_assets.kb.index import Index
-from liel_assets.kb.rows import Rows
 from liel_assets.linking.results import Entity
+from liel_assets.store import marks
+from liel_assets.store.index import Index
+from liel_assets.store.rows import Rows
 from liel_assets.text.texts import Texts
-from liel_assets.wiki.site import article_url
-from liel_assets.wiki.titles import capitalise, tidy
+from liel_assets.text.titles import article_url, capitalise, tidy
 
 
 def rows_of_titles(index: Index, titles: Sequence[str]) -> list[int | None]:
@@ -55,7 +54,7 @@ def entity_at(index: Index, row: int) -> Entity:
         url=article_url(index.lang, title),
         qid=qid_of(index, row),
         description=index.descriptions.string(row),
-        has_page=bool(flags & sources.HAS_PAGE),
-        is_disambiguation=bool(flags & sources.IS_DISAMBIGUATION),
+        has_page=bool(flags & marks.HAS_PAGE),
+        is_disambiguation=bool(flags & marks.IS_DISAMBIGUATION),
         inlinks=int(index.link_counts[row]),
     )

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
-from liel_assets.linking.coreference import antecedents
 from liel_assets.linking.documents import Span
+from liel_assets.linking.mentions.coreference import antecedents
 
 SECTION_CHARACTERS = 20_000
 SECTION_MENTIONS = 1000

@@ -13,10 +13,10 @@ from fastapi.staticfiles import StaticFiles
 from pydantic import ValidationError
 
 from liel_assets.errors import DocumentError, LielError
-from liel_assets.kb.release import default_home
 from liel_assets.serve.jobs import RefusalError
 from liel_assets.serve.routes import json_reply, router
 from liel_assets.serve.scheduler import Scheduler
+from liel_assets.store.release import default_home
 
 _STATIC = Path(__file__).with_name("static")
 _PAGE_HEADERS = {"Content-Security-Policy": "default-src 'self'; base-uri 'none'; frame-ancestors 'none'"}

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from liel_assets.errors import LielError
-from liel_assets.kb.release import Release, built_languages, current_release
 from liel_assets.linking.documents import Document
 from liel_assets.linking.linker import Linker
 from liel_assets.linking.results import LinkedDocument
 from liel_assets.serve.wire import dump_json
+from liel_assets.store.release import Release, built_languages, current_release
 
 MAX_BODY_BYTES = 2_000_000
 MAX_MENTIONS = 20_000

@@ -8,7 +8,6 @@ from fastapi import APIRouter, Path, Query, Request, Response
 from starlette.requests import ClientDisconnect
 
 from liel_assets.errors import DocumentError
-from liel_assets.kb.release import built_languages
 from liel_assets.linking.results import Candidate, Entity
 from liel_assets.serve import nif, schemas, spotlight
 from liel_assets.serve.jobs import (
@@ -20,6 +19,7 @@ from liel_assets.serve.jobs import (
     current_linker,
 )
 from liel_assets.serve.wire import MAX_MENTION_CHARACTERS, checked_document, dump_json, parse_json
+from liel_assets.store.release import built_languages
 
 JSON = "application/json"
 TURTLE = "application/x-turtle"

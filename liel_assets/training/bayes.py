@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 
 from liel_assets.arrays import Floats, Ints, run_starts
-from liel_assets.kb.index import Index
-from liel_assets.linking.bayes import model
+from liel_assets.build.task import Task
+from liel_assets.linking.models.bayes import model
 from liel_assets.linking.weights import write_weights
-from liel_assets.steps import Facts, Task
+from liel_assets.progress import Facts
+from liel_assets.store.index import Index
 from liel_assets.training.examples import Examples, origin, too_few
 from liel_assets.training.labelled import Labelled, batches, from_document
 

@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from liel_assets.arrays import Floats, best_first, log_softmax, run_starts
-from liel_assets.kb.index import Index
-from liel_assets.linking.joint.model import Calibration, Joint
-from liel_assets.linking.ranking import NIL
+from liel_assets.linking.models.joint.model import Calibration, Joint
+from liel_assets.linking.models.ranking import NIL
+from liel_assets.store.index import Index
 from liel_assets.training.labelled import Labelled, batches
 
 _CALIBRATION_PRIOR = 20  # pulls the calibration of a small wiki towards none

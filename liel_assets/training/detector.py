@@ -5,13 +5,14 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from liel_assets.arrays import Bools, Floats, Ints, offsets_of, pack, unpack
-from liel_assets.kb.index import Index
-from liel_assets.linking.detection import Detector
-from liel_assets.linking.network import Features
-from liel_assets.linking.proposals import propose
+from liel_assets.build.task import Task
+from liel_assets.linking.mentions.detection import Detector
+from liel_assets.linking.mentions.proposals import propose
+from liel_assets.linking.models.network import Features
 from liel_assets.linking.sections import Section, batched
 from liel_assets.linking.weights import write_weights
-from liel_assets.steps import Facts, Task
+from liel_assets.progress import Facts
+from liel_assets.store.index import Index
 from liel_assets.training.examples import Examples, mentions_in, origin, too_few
 from liel_assets.training.labelled import Labelled, first_mentions
 from liel_assets.training.network import Plan, choices_of, fit_network

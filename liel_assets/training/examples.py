@@ -5,8 +5,9 @@ from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
-from liel_assets.kb.index import Index
-from liel_assets.steps import Facts, Task
+from liel_assets.build.task import Task
+from liel_assets.progress import Facts
+from liel_assets.store.index import Index
 from liel_assets.training.held_out import read_held_out
 from liel_assets.training.labelled import Label, Labelled, first_mentions, from_document
 from liel_assets.training.passages import passages

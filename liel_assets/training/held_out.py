@@ -5,11 +5,12 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from liel_assets.kb import sources
-from liel_assets.kb.index import Index
-from liel_assets.kb.shards import view_shards
-from liel_assets.kb.sql import connect
-from liel_assets.steps import Facts, Task
+from liel_assets.build.shards import view_shards
+from liel_assets.build.sql import connect
+from liel_assets.build.task import Task
+from liel_assets.progress import Facts
+from liel_assets.store import marks
+from liel_assets.store.index import Index
 
 SPLITS = ("train", "dev", "test")
 
@@ -57,9 +58,9 @@ def _mention(index: Index, text: str, start: int, end: int, target: int | None) 
     """An entity that only held-out pages link to is hidden from them, so a link to it is NIL like a red one."""
     start += text[start] == " "
     flags = 0 if target is None else index.flags[target]
-    if flags & sources.IS_DISAMBIGUATION or start >= end:
+    if flags & marks.IS_DISAMBIGUATION or start >= end:
         return None
-    if target is None or flags & sources.ONLY_HELD_OUT:
+    if target is None or flags & marks.ONLY_HELD_OUT:
         name = text[start:end] if target is None else index.titles.string(target)
         return {"start": start, "end": end, "title": None, "cluster": name}
     return {"start": start, "end": end, "title": index.titles.string(target), "entity": target}

@@ -6,13 +6,14 @@ from pathlib import Path
 import numpy as np
 
 from liel_assets.arrays import Bools, Floats, Ints
-from liel_assets.kb.index import Index
-from liel_assets.linking.joint.model import Calibration, Joint, shortlist
-from liel_assets.linking.joint.name_features import Options, all_options
-from liel_assets.linking.joint.queries import Queries
-from liel_assets.linking.network import Features, Network
+from liel_assets.build.task import Task
+from liel_assets.linking.models.joint.model import Calibration, Joint, shortlist
+from liel_assets.linking.models.joint.name_features import Options, all_options
+from liel_assets.linking.models.joint.queries import Queries
+from liel_assets.linking.models.network import Features, Network
 from liel_assets.linking.weights import write_weights
-from liel_assets.steps import Facts, Progress, Task
+from liel_assets.progress import Facts, Progress
+from liel_assets.store.index import Index
 from liel_assets.training.examples import Examples, mentions_in, origin, too_few
 from liel_assets.training.labelled import Labelled, batches, first_mentions
 from liel_assets.training.network import Plan, choices_of, fit_network

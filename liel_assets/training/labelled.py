@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from liel_assets.arrays import Ints, best_first, run_starts
-from liel_assets.kb.index import Index
 from liel_assets.linking.batch import Batch
 from liel_assets.linking.lookup import row_of_page, row_of_title
-from liel_assets.linking.ranking import NIL, Model
+from liel_assets.linking.models.ranking import NIL, Model
 from liel_assets.linking.sections import NOT_HELD_OUT, batched_sections, sections_of
+from liel_assets.store.index import Index
 
 
 class Label(NamedTuple):

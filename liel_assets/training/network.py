@@ -7,7 +7,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from liel_assets.arrays import Bools, Floats, Ints, offsets_of, owners, ranges, run_lengths, run_starts
-from liel_assets.linking.network import Features, Network, group_of
+from liel_assets.linking.models.network import Features, Network, group_of
 
 QUERIES_IN_STEP = 256
 LEARNING_RATE = 0.01

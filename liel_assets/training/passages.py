@@ -5,8 +5,8 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from random import Random
 
-from liel_assets.kb.index import Index
-from liel_assets.linking.ranking import NIL
+from liel_assets.linking.models.ranking import NIL
+from liel_assets.store.index import Index
 from liel_assets.text.short_forms import acronym, name_words
 from liel_assets.training.labelled import Label, Labelled
 

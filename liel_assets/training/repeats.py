@@ -5,8 +5,8 @@ from collections import defaultdict
 
 import numpy as np
 
-from liel_assets.kb.index import Index
-from liel_assets.linking.candidates import find_candidates
+from liel_assets.linking.candidates.merging import find_candidates
+from liel_assets.store.index import Index
 from liel_assets.text.short_forms import acronym, name_ends, name_words
 from liel_assets.text.texts import Texts
 from liel_assets.training.labelled import Label, Labelled

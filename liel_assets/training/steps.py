@@ -1,6 +1,6 @@
 """The steps from a language's index to trained models."""
 
-from liel_assets.steps import Step
+from liel_assets.build.task import Step
 
 HELD_OUT_STEP = Step(
     "held_out",

@@ -16,7 +16,7 @@ from urllib.parse import urlsplit
 from filelock import FileLock, Timeout
 
 from liel_assets.errors import LielError
-from liel_assets.steps import Progress
+from liel_assets.progress import Progress
 from liel_assets.wiki.dump_files import DumpFiles
 from liel_assets.wiki.mirror import Hiccup, Mirror, Throttled
 from liel_assets.wiki.receipts import is_present, matches, record

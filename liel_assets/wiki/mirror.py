@@ -13,7 +13,7 @@ from urllib.parse import quote
 import httpx
 
 from liel_assets.errors import LielError
-from liel_assets.steps import Progress
+from liel_assets.progress import Progress
 
 WIKIMEDIA = "https://dumps.wikimedia.org"
 

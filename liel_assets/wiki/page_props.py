@@ -8,7 +8,7 @@ import polars as pl
 import pyarrow.parquet as pq
 
 from liel_assets.errors import LielError
-from liel_assets.steps import Facts
+from liel_assets.progress import Facts
 from liel_assets.wiki.dump_files import UNREADABLE, open_unpacked
 
 NAMES = ("wikibase_item", "disambiguation", "hiddencat")

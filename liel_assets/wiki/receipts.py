@@ -6,7 +6,7 @@ import os
 import time
 from pathlib import Path
 
-from liel_assets.steps import Progress
+from liel_assets.progress import Progress
 from liel_assets.wiki.releases import RemoteFile
 
 FORMAT = 1

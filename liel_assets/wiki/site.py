@@ -1,7 +1,6 @@
 """What differs from one wiki to the next."""
 
 from dataclasses import dataclass, field
-from urllib.parse import quote
 
 FILE_NAMESPACE = 6
 CATEGORY_NAMESPACE = 14
@@ -27,8 +26,3 @@ class Site:
 def has_script_variants(lang: str) -> bool:
     """Whether a link to a missing title is tried again in the other Chinese script."""
     return lang in ("zh", "gan", "wuu")
-
-
-def article_url(lang: str, title: str) -> str:
-    """The address of an article on Wikipedia."""
-    return f"https://{lang}.wikipedia.org/wiki/{quote(title.replace(' ', '_'), safe=';@$!*(),/~:')}"

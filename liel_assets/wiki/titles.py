@@ -1,19 +1,13 @@
 """How MediaWiki turns the target of a link into a title."""
 
-import html
 import re
-import unicodedata
 from enum import IntEnum
-from html.entities import html5
-from urllib.parse import unquote
 
+from liel_assets.text.titles import capitalise, tidy
 from liel_assets.wiki.site import CATEGORY_NAMESPACE, FILE_NAMESPACE, Site
 
 MAX_TITLE_BYTES = 255
 _MAX_TARGET_CHARACTERS = 1000  # with its section; bounds the prefixes that are stripped
-_ENTITY = re.compile(r"&(?:#\w{1,8};|(\w{1,32};))")
-_DIRECTION_MARKS = re.compile("[\u200e\u200f\u202a-\u202e]")
-_SPACES = re.compile("[ _\xa0\u1680\u180e\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]+")
 _ILLEGAL = re.compile(r"[<>\[\]{}|\x00-\x1f\x7f\ufffd]|%[0-9A-Fa-f]{2}|&[A-Za-z0-9]+;")
 _URL = re.compile(r"(?:https?:|ftp:)?//", re.IGNORECASE)
 
@@ -25,25 +19,6 @@ class Target(IntEnum):
     CATEGORY = 1  # puts its page in a category, and shows nothing
     HIDDEN = 2  # an image, or the same page in another language
     TEXT = 3  # shows its text, but leads to no article
-
-
-def tidy(target: str) -> str:
-    """Decode a target and settle its white space."""
-    if "%" in target:
-        target = unquote(target)
-    if "&" in target:
-        # `html.unescape` alone would also take names that only start like an entity, as in "Barnes&noble".
-        target = _ENTITY.sub(lambda at: html5.get(at[1], at[0]) if at[1] else html.unescape(at[0]), target)
-    if not target.isascii():
-        target = _DIRECTION_MARKS.sub("", unicodedata.normalize("NFC", target))
-    is_tidy = target.isascii() and "_" not in target and "  " not in target
-    return (target if is_tidy else _SPACES.sub(" ", target)).strip(" ")
-
-
-def capitalise(title: str) -> str:
-    """Upper-case the first letter, where MediaWiki would: not ß, and not Georgian."""
-    first = title[:1].upper()
-    return title if len(first) != 1 or "\u10d0" <= title[0] <= "\u10ff" else first + title[1:]
 
 
 def parse_target(target: str, site: Site) -> tuple[Target, str]:

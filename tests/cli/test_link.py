@@ -11,8 +11,8 @@ import psutil
 import pytest
 
 from liel_assets import Linker
+from liel_assets.cli.streaming import WORKERS_AFTER_BYTES
 from liel_assets.sample import EXAMPLES
-from liel_assets.serve.streaming import WORKERS_AFTER_BYTES
 from tests.liel_process import COLOUR, LIEL, as_lines, json_lines, on_terminal, republish, run
 
 PRESIDENT, CITY = EXAMPLES["en"]

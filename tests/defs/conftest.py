@@ -4,7 +4,7 @@ import pytest
 
 from liel_assets import sample
 from liel_assets.defs.demo import prepare_demo
-from liel_assets.home import Home
+from liel_assets.store.home import Home
 from tests.defs.support import build, configure, liel
 
 

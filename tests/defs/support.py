@@ -18,9 +18,9 @@ from lxml import etree
 
 from liel_assets import sample
 from liel_assets.cli import main
-from liel_assets.config_editing import record
-from liel_assets.home import Home
-from liel_assets.kb.release import current_release
+from liel_assets.config.editing import record
+from liel_assets.store.home import Home
+from liel_assets.store.release import current_release
 
 CHECKOUT = Path(__file__).parents[2]
 LIEL = [sys.executable, "-m", "liel_assets"]

@@ -9,8 +9,8 @@ import dagster as dg
 from liel_assets.defs import build_definitions
 from liel_assets.defs.instance import dagster_home
 from liel_assets.defs.locks import hold_languages
-from liel_assets.home import Home
-from liel_assets.kb.release import current_release
+from liel_assets.store.home import Home
+from liel_assets.store.release import current_release
 from tests.defs.support import (
     CHECKOUT,
     build,

@@ -6,7 +6,7 @@ import dagster as dg
 import pytest
 
 from liel_assets import sample
-from liel_assets.kb.release import built_languages
+from liel_assets.store.release import built_languages
 from tests.defs.support import LIEL, environment, free_port, is_listening, running, wait_for
 
 playwright = pytest.importorskip("playwright.sync_api")

@@ -10,9 +10,9 @@ import pytest
 
 from liel_assets.defs.guard import Outputs
 from liel_assets.defs.instance import open_instance
-from liel_assets.home import Home
-from liel_assets.kb.folders import content_files
-from liel_assets.kb.release import current_release
+from liel_assets.store.folders import content_files
+from liel_assets.store.home import Home
+from liel_assets.store.release import current_release
 from tests.defs.support import (
     LIEL,
     answers,

@@ -5,7 +5,7 @@ import pytest
 
 from liel_assets.defs.guard import Outputs, Recipe
 from liel_assets.errors import LielError
-from liel_assets.home import Home
+from liel_assets.store.home import Home
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ import httpx
 import pytest
 
 from liel_assets.defs.instance import open_instance
-from liel_assets.home import Home
+from liel_assets.store.home import Home
 from tests.defs.support import (
     CHECKOUT,
     LIEL,

@@ -10,7 +10,7 @@ import pytest
 from liel_assets import sample
 from liel_assets.defs import build_definitions
 from liel_assets.errors import LielError
-from liel_assets.kb.release import built_languages
+from liel_assets.store.release import built_languages
 from tests.defs.support import build, environment, has_article, liel, replace_dump, tables
 
 

@@ -7,12 +7,12 @@ import duckdb
 import pytest
 
 from liel_assets import Linker, sample
-from liel_assets.config import load_config
+from liel_assets.config.reading import load_config
 from liel_assets.defs.graph import asset_graph, select
 from liel_assets.defs.nodes import Run
 from liel_assets.errors import LielError
-from liel_assets.home import Home
-from liel_assets.kb.release import current_release
+from liel_assets.store.home import Home
+from liel_assets.store.release import current_release
 from tests.defs.support import answers, build, configure, export, has_article, liel, replace_dump, tables
 from tests.wikimedia_server import WikimediaServer, page_props_sql
 

@@ -6,13 +6,13 @@ import shutil
 import pytest
 
 from liel_assets import sample
-from liel_assets.config import load_config
+from liel_assets.build.steps import KB_STEPS
+from liel_assets.config.reading import load_config
 from liel_assets.defs import code_version
 from liel_assets.defs.graph import asset_graph
 from liel_assets.defs.guard import Outputs
-from liel_assets.home import Home
-from liel_assets.kb.release import current_release
-from liel_assets.kb.steps import KB_STEPS
+from liel_assets.store.home import Home
+from liel_assets.store.release import current_release
 from liel_assets.training.steps import MODEL_STEPS
 from tests.defs.support import CHECKOUT, answers, build, configure, has_article, liel, replace_dump, tables
 
@@ -86,7 +86,7 @@ def test_one_changed_setting(home):
 
 
 def test_changed_code(spanish, edit_package):
-    edit_package("kb/category_pmi.py")
+    edit_package("build/category_pmi.py")
     built = build(spanish, "--kb-only")
     assert {"es/category_pmi", "es/index", "es/publish"} <= built
     assert not built & {"es/pages", "es/entities", "es/anchors"}

@@ -3,13 +3,13 @@ from base64 import b64decode
 import pytest
 from lxml import etree, html
 
+from liel_assets.build.task import Settings
 from liel_assets.errors import LielError
 from liel_assets.evaluation.report import write_report
 from liel_assets.evaluation.run import evaluate_dataset, evaluate_held_out
 from liel_assets.evaluation.study import StudyInput, run_study
-from liel_assets.kb.release import current_release
 from liel_assets.linking.linker import MODELS
-from liel_assets.steps import Settings
+from liel_assets.store.release import current_release
 from liel_assets.training.models import FEATURE_GROUPS
 from tests.evaluation import samples
 

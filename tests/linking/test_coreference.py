@@ -1,6 +1,6 @@
 import pytest
 
-from liel_assets.linking.coreference import antecedents
+from liel_assets.linking.mentions.coreference import antecedents
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pytest
 
-from liel_assets.linking.network import Network
+from liel_assets.linking.models.network import Network
 
 NAMES = ["name: a", "words: b", "name: c"]
 RANDOM = np.random.default_rng(0)

@@ -1,10 +1,10 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
-from liel_assets.kb.publishing import roll_back
-from liel_assets.kb.release import current_release
 from liel_assets.sample import EXAMPLES
 from liel_assets.serve.scheduler import MAX_SHORT_SIZE
+from liel_assets.store.publishing import roll_back
+from liel_assets.store.release import current_release
 from tests.liel_process import republish, serving
 
 SHORT = EXAMPLES["en"][1].text

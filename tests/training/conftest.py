@@ -1,6 +1,6 @@
 import pytest
 
-from liel_assets.kb.index import Index
+from liel_assets.store.index import Index
 
 
 @pytest.fixture(scope="session")

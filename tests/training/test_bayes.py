@@ -3,7 +3,7 @@ from itertools import product
 import pytest
 
 from liel_assets import Linker
-from liel_assets.linking.bayes.model import Weights
+from liel_assets.linking.models.bayes.model import Weights
 from liel_assets.linking.weights import learnt_weights, write_weights
 from liel_assets.training import bayes
 from tests.random_wiki import SURNAMES, RandomWiki

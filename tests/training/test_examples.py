@@ -1,6 +1,6 @@
-from liel_assets.kb.index import Index
 from liel_assets.linking.lookup import row_of_title
-from liel_assets.linking.ranking import NIL
+from liel_assets.linking.models.ranking import NIL
+from liel_assets.store.index import Index
 from liel_assets.text.short_forms import acronym, name_words
 from liel_assets.training.examples import Examples, make_examples
 from liel_assets.training.labelled import Label, Labelled, from_document

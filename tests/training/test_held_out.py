@@ -3,8 +3,8 @@
 import pytest
 
 from liel_assets import Document, Linker
-from liel_assets.kb.index import Index
 from liel_assets.linking.linker import MODELS
+from liel_assets.store.index import Index
 from liel_assets.training.held_out import SPLITS, read_held_out
 from tests.building import Built
 from tests.random_wiki import WORDS, RandomWiki

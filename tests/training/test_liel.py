@@ -3,9 +3,9 @@ import pytest
 from scipy.optimize import approx_fprime, minimize
 from scipy.special import logsumexp
 
-from liel_assets.linking.liel.lattice import Lattice
+from liel_assets.linking.models.liel.lattice import Lattice
 from liel_assets.training.liel import fit, negative_cll
-from tests.linking.liel.chains import WEIGHTS, components, random_chains
+from tests.linking.models.liel.chains import WEIGHTS, components, random_chains
 
 SIGMA = 0.5
 

@@ -1,9 +1,9 @@
 import pytest
 
 from liel_assets import Linker
-from liel_assets.linking.liel.model import feature_group
+from liel_assets.build.task import Settings
+from liel_assets.linking.models.liel.model import feature_group
 from liel_assets.linking.weights import learnt_weights
-from liel_assets.steps import Settings
 from liel_assets.training import joint
 from liel_assets.training.liel import SIGMAS
 from liel_assets.training.models import FEATURE_GROUPS, train_model

@@ -1,0 +1,1 @@
+"""From a parsed dump to tables, statistics and the index."""

@@ -1,0 +1,129 @@
+"""The dictionary from names to entities, and the index of the names' parts."""
+
+import numpy as np
+import polars as pl
+
+from liel_assets.arrays import run_starts
+from liel_assets.build.shards import view_shards
+from liel_assets.build.sql import connect, texts_of
+from liel_assets.build.task import Task
+from liel_assets.parallel import ordered_map
+from liel_assets.progress import Facts
+from liel_assets.store import marks
+from liel_assets.store.rows import Columns, write_keyed
+from liel_assets.text import names as parts
+from liel_assets.text.names import Keyed, Part
+from liel_assets.text.texts import Texts
+
+ENTRIES_OF_A_NAME = 256
+ENTITIES_OF_A_PART = 128
+MIN_LINKS_TO_ABBREVIATE = 2  # initials and stems match so much that they are kept for known entities only
+
+MACROS = r"""
+CREATE MACRO unqualified(title) AS
+    CASE WHEN suffix(title, ')') OR suffix(title, '）')
+         THEN regexp_replace(title, '(.) ?[(（][^(（]*$', '\1') ELSE title END;
+CREATE MACRO bare(title) AS split_part(unqualified(title), ', ', 1);
+CREATE VIEW answers AS SELECT row AS entity, title, shard, page, held_out FROM entities WHERE NOT is_disambiguation;
+CREATE VIEW ambiguous AS SELECT row AS entity, title FROM entities WHERE is_disambiguation;
+"""
+
+_NAMES = """
+WITH items AS (
+    SELECT source, target, listed FROM occurrences SEMI JOIN ambiguous ON source = entity
+    WHERE target IS NOT NULL AND target NOT IN (SELECT entity FROM ambiguous)
+    QUALIFY listed OR NOT bool_or(listed) OVER (PARTITION BY source)
+),
+ambiguous_names AS (
+    SELECT entity, unqualified(title) AS name FROM ambiguous
+    UNION SELECT entity, unqualified(title) FROM redirects SEMI JOIN ambiguous USING (entity)
+    UNION SELECT entity, text FROM anchors SEMI JOIN ambiguous USING (entity) WHERE counted > 0
+)
+SELECT surface AS name, entity, count, 0 AS source FROM priors
+UNION ALL SELECT text, getvariable('no_entity'), counted, 0 FROM anchors
+    WHERE counted > 0 AND (entity IS NULL OR entity IN (SELECT entity FROM ambiguous))
+UNION ALL SELECT title, entity, 0, getvariable('title') FROM answers
+UNION ALL SELECT bare(title), entity, 0, getvariable('bare_title') FROM answers WHERE bare(title) <> title
+UNION ALL SELECT title, entity, 0, getvariable('redirect') FROM redirects ANTI JOIN ambiguous USING (entity)
+UNION ALL SELECT name, target, 0, getvariable('listed') FROM items JOIN ambiguous_names ON source = entity
+UNION ALL SELECT unnest(bold_names), entity, 0, getvariable('bold')
+    FROM answers JOIN parsed_pages USING (shard, page) WHERE held_out IS NULL
+"""
+
+_SORTED_NAMES = """
+SELECT key, entity, form, least(sum(count), 2 ** 31 - 1)::INT AS count, bit_or(source) AS source
+FROM keyed LEFT JOIN popularity USING (entity)
+GROUP BY key, entity, form, links ORDER BY key, count DESC, links DESC NULLS LAST, entity, form
+"""
+
+_WHOLE_NAMES = """
+SELECT bare(title) AS name, entity, least(coalesce(pages, 0), 2 ** 31 - 1)::INT AS pages FROM (
+    SELECT title, entity FROM answers
+    UNION ALL SELECT title, entity FROM redirects ANTI JOIN ambiguous USING (entity)
+) LEFT JOIN popularity USING (entity)
+"""
+
+
+def build_names(task: Task) -> Facts:
+    """For each key, the entities that a name with that key was linked to or stands for."""
+    with connect(task) as sql:
+        view_shards(sql, task.inputs["pages"])
+        flags = ("TITLE", "BARE_TITLE", "REDIRECT", "LISTED", "BOLD", "NO_ENTITY")
+        sql.set(**{flag.lower(): getattr(marks, flag) for flag in flags})
+        sql.run(MACROS)
+        schema = "key UBIGINT, form UINTEGER, entity INT, count BIGINT, source UTINYINT"
+        sql.load("keyed", schema, ordered_map(_keyed_names, sql.frames(_NAMES), task.settings.threads))
+        columns = {"entity": np.int32, "form": np.uint32, "count": np.int32, "source": np.uint8}
+        return {
+            "rows": write_keyed(task.out, "names", sql.batches(_SORTED_NAMES), ENTRIES_OF_A_NAME, **columns)
+        }
+
+
+def build_name_parts(task: Task) -> Facts:
+    """For each part of a title or redirect, the most linked entities that have it."""
+    with connect(task) as sql:
+        sql.run(MACROS)
+        keyed = ordered_map(_keyed_parts, sql.frames(_WHOLE_NAMES, 2**16), task.settings.threads)
+        sql.load("keyed", "key UBIGINT, entity INT, pages INT", keyed)
+        batches = map(
+            _distinct, sql.batches("SELECT key, entity FROM keyed ORDER BY key, pages DESC, entity")
+        )
+        return {"rows": write_keyed(task.out, "parts", batches, ENTITIES_OF_A_PART, entity=np.int32)}
+
+
+def _distinct(batch: Columns) -> Columns:
+    firsts = run_starts(*batch.values())
+    return {name: column.take(firsts) for name, column in batch.items()}
+
+
+def _keyed_names(frame: pl.DataFrame) -> Columns:
+    keys, forms = texts_of(frame["name"]).dictionary_keys()
+    return {"key": keys, "form": forms, **{column.name: column.to_numpy() for column in frame.drop("name")}}
+
+
+def _keyed_parts(frame: pl.DataFrame) -> Columns:
+    known = frame.filter(frame["pages"].to_numpy() >= MIN_LINKS_TO_ABBREVIATE)
+    pieces = []
+    for names, keys_of in ((frame, _spans), (known, _abbreviations)):
+        name, keys = keys_of(texts_of(names["name"]))
+        pieces.append((keys, names["entity"].to_numpy()[name], names["pages"].to_numpy()[name]))
+    return dict(zip(("key", "entity", "pages"), map(np.concatenate, zip(*pieces, strict=True)), strict=True))
+
+
+def _spans(names: Texts) -> Keyed:
+    ideographic = parts.is_ideographic(names)
+    (name, keys), before, after = parts.unit_spans(names, longest=5)
+    size = np.diff(names.units.offsets)[name] - before - after
+    at_edge = (before == 0) | (after == 0)
+    # An ideograph is a smaller unit than a word, so more of them make a part.
+    kept = np.where(ideographic[name], (size > 1) & (at_edge | (size <= 3)), size <= np.where(at_edge, 3, 1))
+    return Keyed(
+        name[kept], np.where(at_edge, parts.salted(keys, Part.EDGE), parts.salted(keys, Part.MIDDLE))[kept]
+    )
+
+
+def _abbreviations(names: Texts) -> Keyed:
+    initials = parts.join([parts.acronyms(names), parts.ideograph_pairs(names, names.words)])
+    stems = parts.join([parts.stems(names, dropped) for dropped in (1, 2)])
+    keys = [parts.salted(initials.keys, Part.INITIALS), parts.salted(stems.keys, Part.STEM)]
+    return Keyed(np.concatenate([initials.name, stems.name]), np.concatenate(keys))

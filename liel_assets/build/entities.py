@@ -1,0 +1,104 @@
+"""Which entities exist, and which entity each title leads to.
+
+Besides its public `id`, an entity has a `row`, counted from 0, by which the index knows it. Entities with a
+page come first, in dump order.
+"""
+
+from liel_assets.build.shards import view_shards
+from liel_assets.build.sql import Sql, connect, define_fold_script
+from liel_assets.build.task import Task
+from liel_assets.progress import Facts
+from liel_assets.wiki.site import has_script_variants
+from liel_assets.wiki.wikitext.templates import DISAMBIGUATION_TITLE
+
+MIN_HELD_OUT_PAGES = 10
+MAX_HELD_OUT_PAGES = 16_667  # three fifths of them train, which is the paper's 10,000
+_REDIRECT_DOUBLINGS = 10  # resolves chains of up to 1,024 redirects
+
+_PAGES = """
+CREATE TABLE pages AS
+WITH by_title AS (SELECT min({id: id, shard: shard, page: page}) AS first FROM parsed_pages GROUP BY title),
+by_id AS (SELECT unnest(min(first)) FROM by_title GROUP BY first.id)
+SELECT shard, page, id, title, is_redirect, redirect, is_disambiguation, draw
+FROM parsed_pages SEMI JOIN by_id USING (shard, page);
+
+CREATE TABLE missing AS
+WITH wanted AS (
+    SELECT target AS title FROM parsed_links SEMI JOIN pages USING (shard, page)
+    UNION ALL SELECT redirect FROM pages WHERE redirect IS NOT NULL
+)
+SELECT title, count(*) AS uses FROM wanted ANTI JOIN pages USING (title) GROUP BY title;
+
+CREATE TABLE hops AS SELECT title, redirect AS next, true AS is_redirect FROM pages WHERE is_redirect;
+"""
+
+# A missing title leads to the same title in another script: a page if there is one, else the commonest spelling.
+_VARIANT_HOPS = """
+INSERT INTO hops
+WITH spellings AS MATERIALIZED (
+    SELECT title, fold_script(title) AS folded, is_redirect::INT AS rank, 0 AS uses FROM pages
+    UNION ALL SELECT title, fold_script(title), 2, uses FROM missing
+),
+best AS (SELECT folded, arg_min(title, (rank, -uses, title)) AS next FROM spellings GROUP BY folded)
+SELECT title, next, false FROM spellings JOIN best USING (folded) WHERE rank = 2 AND title <> next
+"""
+
+_DOUBLE_HOPS = "UPDATE hops SET next = further.next FROM hops AS further WHERE hops.next = further.title"
+
+_ARTICLES = """
+CREATE TABLE articles AS
+WITH properties AS (
+    SELECT page_id AS id, max(value) FILTER (name = 'wikibase_item') AS qid, bool_or(name = 'disambiguation') AS flagged
+    FROM page_props GROUP BY page_id
+)
+SELECT shard, page, id, title, draw, qid,
+    CASE WHEN EXISTS (FROM page_props) THEN coalesce(flagged, false)
+         ELSE is_disambiguation OR regexp_matches(title, getvariable('disambiguation_title')) END AS is_disambiguation
+FROM pages LEFT JOIN properties USING (id) WHERE NOT is_redirect
+"""
+
+_ENTITIES = """
+WITH with_pages AS (
+    SELECT id, title, true AS has_page, is_disambiguation, qid,
+        CASE WHEN draw < getvariable('held_out_below') AND NOT is_disambiguation
+             THEN ['train', 'train', 'train', 'dev', 'test'][1 + (draw * 2 ** 40)::BIGINT % 5] END AS held_out,
+        draw, shard, page, row_number() OVER (ORDER BY shard, page) - 1 AS row
+    FROM articles
+),
+without_pages AS (
+    SELECT (SELECT max(id) FROM pages) + number AS id, title, false AS has_page,
+        regexp_matches(title, getvariable('disambiguation_title')) AS is_disambiguation,
+        (SELECT count(*) FROM articles) + number - 1 AS row
+    FROM (SELECT title, row_number() OVER (ORDER BY title) AS number FROM missing ANTI JOIN hops USING (title))
+    WHERE getvariable('partial')
+)
+SELECT * REPLACE (row::INT AS row) FROM (FROM with_pages UNION ALL BY NAME FROM without_pages) ORDER BY row
+"""
+
+# A loop's hops still end at a redirect, which is no entity, so the join drops them.
+_ALIASES = "SELECT hops.title, row AS entity, is_redirect FROM hops JOIN entities ON next = entities.title"
+
+
+def build_entities(task: Task) -> Facts:
+    """Write `entities`, and `aliases`: the redirects and script variants that lead to them."""
+    with connect(task) as sql:
+        view_shards(sql, task.inputs["pages"])
+        sql.set(partial=task.settings.partial, disambiguation_title=DISAMBIGUATION_TITLE)
+        sql.run(_PAGES)
+        if has_script_variants(task.lang):
+            define_fold_script(sql, active=True)
+            sql.run(_VARIANT_HOPS)
+        for _ in range(_REDIRECT_DOUBLINGS):
+            if sql.one(_DOUBLE_HOPS) == (0,):
+                break
+        sql.run(_ARTICLES)
+        sql.set(held_out_below=_held_out_share(sql, task.settings.held_out_share))
+        rows = sql.write("entities", _ENTITIES)
+        sql.write("aliases", _ALIASES)
+        articles, held_out = sql.one("SELECT count(page), count(held_out) FROM entities")
+    return {"rows": rows, "articles": articles, "held_out_pages": held_out}
+
+
+def _held_out_share(sql: Sql, wanted: float) -> float:
+    (articles,) = sql.one("SELECT count(*) FROM articles WHERE NOT is_disambiguation")
+    return min(wanted, MAX_HELD_OUT_PAGES / articles) if articles * wanted >= MIN_HELD_OUT_PAGES else 0.0

@@ -1,0 +1,93 @@
+"""The one pass over the dump: XML to shards of pages, links, categories and tokens."""
+
+import json
+from collections.abc import Sequence
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from liel_assets.build.page_batches import PageBatch, parse_batch
+from liel_assets.build.processes import Processes
+from liel_assets.build.shards import TABLES
+from liel_assets.build.task import Settings, Task
+from liel_assets.errors import LielError
+from liel_assets.parallel import ordered_map
+from liel_assets.progress import Facts, Progress
+from liel_assets.store.rows import ArrayWriter
+from liel_assets.wiki.export import open_export
+from liel_assets.wiki.siteinfo import read_site
+
+CHUNKS_IN_SHARD = 32
+PHRASE_SAMPLE_SHARE = 0.05  # prose is kept for this share of pages besides the held-out ones
+MAX_MALFORMED_SHARE = 0.2
+_SMALL_FILE_BYTES = 4 * 2**20  # parsed sooner than a process starts
+
+
+def parse_part(
+    lang: str,
+    part: Path,
+    siteinfo: Path | None,
+    out: Path,
+    settings: Settings,
+    progress: Progress,
+    processes: Processes | None = None,
+) -> Facts:
+    """Parse one file of a dump into shards in `out`. Sharing `processes` between parts saves starting them again."""
+    threads = settings.parsers
+    counts = dict.fromkeys(("rows", "articles", "words", "seen", "skipped_pages"), 0)
+    with Processes(threads) as own, open_export(part, 1 + threads // 4) as export:
+        site = read_site(export.header, lang, part, siteinfo)
+        is_large = part.stat().st_size > _SMALL_FILE_BYTES and threads > 1
+        parse = partial((processes or own).call, parse_batch) if is_large else parse_batch
+        kept_share = settings.held_out_share + PHRASE_SAMPLE_SHARE
+        batches = ordered_map(lambda chunk: parse(chunk, site, kept_share), export.chunks(), threads)
+        shards = enumerate(iter(lambda: list(islice(batches, CHUNKS_IN_SHARD)), []))
+        # Writing on a thread of its own keeps the parsers fed meanwhile.
+        for shard in ordered_map(lambda each: _write_shard(out / f"{each[0]:06}", each[1]), shards, 1):
+            for batch in shard:
+                counts["rows"] += len(batch.pages)
+                counts["articles"] += len(batch.pages) - int(batch.pages["is_redirect"].sum())
+                counts["words"] += len(batch.tokens)
+                counts["seen"] += batch.seen
+                counts["skipped_pages"] += batch.malformed
+            progress(f"{part.name}: {counts['seen']:,} pages read")
+    seen = counts.pop("seen")
+    if counts["skipped_pages"] > max(10, MAX_MALFORMED_SHARE * seen):
+        raise LielError(
+            f"{part} is corrupt: {counts['skipped_pages']:,} of its {seen:,} pages are malformed."
+        )
+    (out / "counts.json").write_text(json.dumps(counts))
+    return dict(counts)
+
+
+def collect_pages(task: Task, parts: Sequence[Path]) -> Facts:
+    """Add up the parsed parts in `task.out`, refusing a dump without articles."""
+    counts = [json.loads(file.read_text()) for file in task.out.glob("parts/*/counts.json")]
+    totals: Facts = {name: sum(each[name] for each in counts) for name in counts[0]}
+    if not totals["articles"]:
+        raise LielError(
+            f"{parts[0] if len(parts) == 1 else parts[0].parent} holds no articles "
+            f"({totals['rows']} redirects, {totals['skipped_pages']} malformed pages). Give a pages-articles dump."
+        )
+    if totals["skipped_pages"]:
+        totals["note"] = f"Skipped {totals['skipped_pages']} malformed page(s)."
+    return totals
+
+
+def _write_shard(folder: Path, batches: list[PageBatch]) -> list[PageBatch]:
+    folder.mkdir()
+    tables: dict[str, list[pl.DataFrame]] = {name: [] for name in TABLES}
+    pages = 0
+    with ArrayWriter(folder / "tokens.npy", np.uint32) as tokens:
+        for batch in batches:
+            batch = batch._replace(pages=batch.pages.with_columns(pl.col("first_word") + tokens.length))
+            for name in TABLES:
+                tables[name].append(getattr(batch, name).with_columns(pl.col("^page$") + pages))
+            tokens.append(batch.tokens)
+            pages += len(batch.pages)
+    for name in TABLES:
+        pl.concat(tables[name]).write_parquet(folder / f"{name}.parquet", compression="lz4", statistics=False)
+    return batches

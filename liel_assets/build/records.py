@@ -1,0 +1,115 @@
+"""What the index says of each entity: its title, description and ids, and the words of its names."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from liel_assets.arrays import Ints
+from liel_assets.build.dictionary import MACROS
+from liel_assets.build.shards import view_shards
+from liel_assets.build.sql import Sql, connect, texts_of
+from liel_assets.build.task import Task
+from liel_assets.parallel import ordered_map
+from liel_assets.progress import Facts
+from liel_assets.store import marks
+from liel_assets.store.rows import ArrayWriter, Columns, RowsWriter, write_keyed
+from liel_assets.text.names import unit_hashes, word_stems
+
+_ENTITIES = """
+SELECT id, title, bare(title) AS bare_title, coalesce(try_cast(qid[2:] AS UINTEGER), 0) AS qid,
+    least(coalesce(links, 0), 2 ** 31 - 1)::INT AS links, coalesce(pages, 0)::INT AS pages,
+    has_page::INT * getvariable('has_page')
+    + is_disambiguation::INT * getvariable('is_disambiguation')
+    + (NOT has_page AND links IS NULL AND row NOT IN (SELECT entity FROM redirects))::INT * getvariable('only_held_out')
+    + (unqualified(title) <> title)::INT * getvariable('has_qualifier') AS flags
+FROM entities LEFT JOIN popularity ON row = entity ORDER BY row
+"""
+
+# The first paragraph, cut back to a whole sentence or else a whole word.
+_DESCRIPTIONS = r"""
+SELECT coalesce(nullif(regexp_extract(first, '^.{60,}(?:[.!?](?: |$)|[。！？])'), ''),
+                CASE WHEN length(first) < 200 THEN first
+                     ELSE regexp_replace(first, ' \S{0,30}$', '') || '…' END) AS text
+FROM (SELECT row, split_part(opening, chr(10), 1) AS first FROM entities JOIN parsed_pages USING (shard, page))
+ORDER BY row
+"""
+
+_TITLES = "SELECT title, row AS entity FROM entities UNION ALL SELECT title, entity FROM redirects"
+_BY_QID = "SELECT try_cast(qid[2:] AS UBIGINT) AS key, row AS entity FROM entities WHERE key IS NOT NULL ORDER BY ALL"
+_BY_PAGE = "SELECT id::UBIGINT AS key, row AS entity FROM entities WHERE has_page ORDER BY ALL"
+_WORDS = {
+    "category_words": "SELECT entity, category AS name FROM categories ORDER BY ALL",
+    "redirect_words": "SELECT entity, title AS name FROM redirects ORDER BY ALL",
+}
+
+
+def build_catalogue(task: Task) -> Facts:
+    with connect(task) as sql:
+        view_shards(sql, task.inputs["pages"])
+        sql.run(MACROS)
+        flags = ("HAS_PAGE", "IS_DISAMBIGUATION", "ONLY_HELD_OUT", "HAS_QUALIFIER")
+        sql.set(**{flag.lower(): getattr(marks, flag) for flag in flags})
+        rows = _write_entities(sql, task)
+        with RowsWriter(task.out, "descriptions", bytes=np.uint8) as table:
+            for frame in sql.frames(_DESCRIPTIONS):
+                _append_strings(table, frame["text"].str.strip_chars())
+        for name, query in _WORDS.items():
+            _write_words(task.out, name, sql.frames(query))
+        keyed = ordered_map(_keyed_titles, sql.frames(_TITLES), task.settings.threads)
+        sql.load("keyed", "key UBIGINT, entity INT, exact UINTEGER", keyed)
+        write_keyed(
+            task.out, "by_title", sql.batches("FROM keyed ORDER BY ALL"), 64, entity=np.int32, exact=np.uint32
+        )
+        for name, query in (("by_qid", _BY_QID), ("by_page", _BY_PAGE)):
+            write_keyed(task.out, name, sql.batches(query), 1, entity=np.int32)
+    return {"rows": rows}
+
+
+def _write_entities(sql: Sql, task: Task) -> int:
+    dtypes = {"id": np.int64, "qid": np.uint32, "links": np.int32, "pages": np.int32, "flags": np.uint8}
+    with (
+        RowsWriter(task.out, "titles", bytes=np.uint8) as titles,
+        RowsWriter(task.out, "title_words", token=np.uint32, stem=np.int32) as words,
+        RowsWriter(task.out, "title_units", unit=np.int32) as units,
+    ):
+        columns = {
+            name: titles.enter_context(ArrayWriter(task.out / f"entities.{name}.npy", dtype))
+            for name, dtype in dtypes.items()
+        }
+        for frame, word_counts, unit_counts, items in ordered_map(
+            _split_titles, sql.frames(_ENTITIES), task.settings.threads
+        ):
+            for name, writer in columns.items():
+                writer.append(frame[name].to_numpy())
+            _append_strings(titles, frame["title"])
+            words.append_rows(word_counts, **items)
+            units.append_rows(unit_counts, **items)
+        return titles.rows
+
+
+def _split_titles(frame: pl.DataFrame) -> tuple[pl.DataFrame, Ints, Ints, Columns]:
+    whole, bare = texts_of(frame["title"]), texts_of(frame["bare_title"])
+    items: Columns = {"token": whole.tokens, "stem": word_stems(whole), "unit": unit_hashes(bare)}
+    return frame, np.diff(whole.words.offsets), np.diff(bare.units.offsets), items
+
+
+def _append_strings(table: RowsWriter, strings: pl.Series) -> None:
+    table.append_rows(
+        strings.str.len_bytes().to_numpy(), bytes=np.frombuffer(strings.str.join().item().encode(), np.uint8)
+    )
+
+
+def _write_words(folder: Path, name: str, frames: Iterable[pl.DataFrame]) -> None:
+    with RowsWriter(folder, name, token=np.uint32, stem=np.int32) as table:
+        for frame in frames:
+            texts = texts_of(frame["name"])
+            table.append(
+                frame["entity"].to_numpy()[texts.words.text], token=texts.tokens, stem=word_stems(texts)
+            )
+
+
+def _keyed_titles(frame: pl.DataFrame) -> Columns:
+    titles = texts_of(frame["title"])
+    return {"key": titles.forms(), "entity": frame["entity"].to_numpy(), "exact": titles.spellings()}

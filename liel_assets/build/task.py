@@ -1,0 +1,59 @@
+"""What a build step is: a function from input folders and settings to one output folder."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from liel_assets.parallel import available_cores
+from liel_assets.progress import Progress
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The settings that steps read. `memory_limit` (bytes) and `threads` never change a result."""
+
+    partial: bool = False
+    held_out_share: float = 0.05
+    context_links: int = 100
+    context_terms: int = 128
+    pmi_pages: int = 20_000
+    pmi_min_support: int = 3
+    sigma: float | Literal["auto"] = 0.5
+    memory_limit: int = 3 * 2**30
+    threads: int = field(default_factory=available_cores)
+
+    @property
+    def parsers(self) -> int:
+        """How many processes may parse a dump."""
+        return self.threads_within_memory(400 * 2**20)
+
+    def threads_within_memory(self, each: int) -> int:
+        """How many threads may run when each needs this many bytes."""
+        return max(1, min(self.threads, self.memory_limit // each))
+
+
+@dataclass(frozen=True)
+class Task:
+    """One run of a step. `out` is an empty folder; `inputs` holds the output folder of each input step."""
+
+    lang: str
+    out: Path
+    inputs: Mapping[str, Path]
+    settings: Settings = field(default_factory=Settings)
+    progress: Progress = lambda message: None
+
+
+@dataclass(frozen=True)
+class Step:
+    """A step's place in the graph.
+
+    `run` names a `Callable[[Task], Facts]` as `module:function`, so that a build with nothing to do imports
+    none of them. `settings` lists the fields of `Settings` that the result depends on.
+    """
+
+    name: str
+    description: str
+    run: str
+    inputs: tuple[str, ...]
+    settings: tuple[str, ...] = ()

@@ -1,1 +1,0 @@
-"""Tables, statistics, the memory-mapped index and publishing."""

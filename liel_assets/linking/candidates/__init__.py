@@ -1,0 +1,1 @@
+"""The entities that a name may stand for."""

@@ -1,0 +1,85 @@
+"""Ways to reach an entity from a name that the dictionary lacks or under-serves, each a few binary searches."""
+
+from enum import IntFlag
+
+import numpy as np
+
+from liel_assets.arrays import (
+    Bools,
+    Floats,
+    Ints,
+    sums,
+)
+from liel_assets.store.index import Index
+from liel_assets.text import characters as chars
+from liel_assets.text import names as parts
+from liel_assets.text.names import Keyed, Part
+from liel_assets.text.texts import Texts
+
+
+class Route(IntFlag):
+    """How a candidate was found."""
+
+    DICTIONARY = 1
+    EDGE = 2  # the name starts or ends one of the entity's
+    MIDDLE = 4
+    INITIALS = 8
+    STEM = 16  # the two differ in their last few letters
+    PIECE = 32  # a piece of the name is in the dictionary, as with "Philips NV"
+    SHARED_PIECE = 64  # a piece of the name is part of one of the entity's
+
+
+SUB_WORD = Route.EDGE | Route.MIDDLE | Route.PIECE | Route.SHARED_PIECE
+ALL_ROUTES = Route(127)
+
+
+Found = tuple[Ints, Ints, Ints, Floats]
+"""Columns of name, entity, route and borrowed prior."""
+
+
+def other_routes(index: Index, names: Texts, routes: Route, obscure: Bools) -> list[Found]:
+    """What these routes find, besides the dictionary. Only `obscure` names are looked up in pieces."""
+    whole = Keyed(np.arange(len(names)), names.keys())
+    ideographic, units = parts.is_ideographic(names), np.diff(names.units.offsets)
+    is_proper = ~names.has(chars.LOWER, names.starts)
+    in_capitals = sums(names.words.text, names.has(chars.LOWER, names.words.ends - 1), len(names)) == 0
+    breadth = np.where(is_proper, 128, 12)
+
+    (name, keys), before, after = parts.unit_spans(names, longest=5)
+    share = 1 - (before + after) / units[name]
+    useful = obscure[name] & ((before == 0) | (after == 0) | ~ideographic[name])
+    useful &= ~ideographic[name] | (units[name] - before - after > 1)
+    pieces, share = Keyed(name[useful], keys[useful]), share[useful]
+    stems = parts.join([parts.stems(names, dropped) for dropped in (1, 2, 3)])
+
+    # Three or four ideographs are found by two of them, and told apart later by the rest.
+    long = np.flatnonzero(ideographic & (units > 2) & (units <= 5) & obscure)
+    first, last = names.starts[long], names.ends[long] - 1
+    pairs = Keyed(
+        np.tile(long, 3), parts.pair_keys(names, np.r_[first, first, first + 1], np.r_[last, first + 1, last])
+    )
+
+    in_parts = [
+        (Route.EDGE, Part.EDGE, whole, breadth),
+        (Route.MIDDLE, Part.MIDDLE, whole, breadth // 4),
+        (Route.INITIALS, Part.INITIALS, whole, 48 * in_capitals),
+        (Route.STEM, Part.STEM, parts.join([whole, stems]), np.full(len(names), 4)),
+        (Route.SHARED_PIECE, Part.EDGE, pieces, np.full(len(names), 16)),
+        (Route.SHARED_PIECE, Part.INITIALS, pairs, np.full(len(names), 24)),
+    ]
+    in_dictionary = [(Route.STEM, stems, np.ones(len(stems.name))), (Route.PIECE, pieces, share)]
+    return [_from_parts(index, *lookup) for lookup in in_parts if lookup[0] in routes] + [
+        _from_dictionary(index, *lookup) for lookup in in_dictionary if lookup[0] in routes
+    ]
+
+
+def _from_parts(index: Index, route: Route, part: Part, keyed: Keyed, limits: Ints) -> Found:
+    key, places = index.parts.take(index.parts.rows_of(parts.salted(keyed.keys, part)), limits[keyed.name])
+    return keyed.name[key], index.parts["entity"].take(places), np.full(len(key), route), np.zeros(len(key))
+
+
+def _from_dictionary(index: Index, route: Route, keyed: Keyed, share: Floats) -> Found:
+    key, places = index.names.take(index.names.rows_of(keyed.keys), 5)
+    links = index.names["count"].take(places) + 0.3
+    prior = links / (sums(key, links, len(share))[key] + 1)
+    return keyed.name[key], index.names["entity"].take(places), np.full(len(key), route), prior * share[key]

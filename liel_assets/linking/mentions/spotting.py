@@ -1,0 +1,48 @@
+"""Find the dictionary's names in running text."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from liel_assets.arrays import Bools, Ints, find
+from liel_assets.store.rows import Rows
+from liel_assets.text.hashing import Keys
+from liel_assets.text.texts import Texts
+
+MAX_NAME_WORDS = 6
+
+
+class Spots(NamedTuple):
+    """Runs of words `first:first + size`, each with its row in the dictionary."""
+
+    first: Ints
+    size: Ints
+    row: Ints
+
+
+def spot(texts: Texts, names: Rows, sieve: Bools | None = None) -> Spots:
+    """Every run of words within a clause that has the key of a name. Runs may overlap."""
+    starts, ends, _ = texts.words
+    clause = texts.clauses
+    runs = [
+        np.flatnonzero(clause[size - 1 :] == clause[: max(len(clause) - size + 1, 0)])
+        for size in range(1, MAX_NAME_WORDS + 1)
+    ]
+    first, size = np.concatenate(runs), np.arange(1, MAX_NAME_WORDS + 1).repeat([len(each) for each in runs])
+    keys = texts.keys(starts[first], ends[first + size - 1])
+    maybe = np.arange(len(keys)) if sieve is None else np.flatnonzero(sieve.take(_slots(keys, len(sieve))))
+    # A binary search is several times faster when the keys come in order.
+    order = maybe[np.argsort(keys[maybe])]
+    rows, found = find(names["keys"], keys[order])
+    return Spots(first[order[found]], size[order[found]], rows[found])
+
+
+def sieve_of(names: Rows) -> Bools:
+    """A table that rules most keys out without a search. It pays only over a great deal of text."""
+    sieve = np.zeros(min(8 << len(names["keys"]).bit_length(), 2**28), np.bool_)
+    sieve[_slots(names["keys"], len(sieve))] = True
+    return sieve
+
+
+def _slots(keys: Keys, size: int) -> Ints:
+    return (keys >> np.uint64(65 - size.bit_length())).view(np.int64)

@@ -1,0 +1,1 @@
+"""The models that choose among candidates: prior, liel, bayes and joint."""

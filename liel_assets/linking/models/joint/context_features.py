@@ -1,0 +1,110 @@
+"""The costlier evidence, computed only for each query's shortlist: words, topics and the other mentions.
+
+An entity's own page only ever adds to the evidence of its links, so having a page is no feature by itself.
+"""
+
+import numpy as np
+
+from liel_assets.arrays import Floats, Ints, maxima, sums
+from liel_assets.linking.bags import Bags
+from liel_assets.linking.models.joint.name_features import Options
+from liel_assets.linking.models.joint.queries import Queries, normalised, topic_cosines, weighted_sums
+from liel_assets.linking.models.network import Features, saturated
+from liel_assets.linking.models.similarity import cosines
+
+MIN_VOTE = 0.08  # a candidate this likely after the first pass speaks for its mention
+INLINKS_COMPARED = 150
+
+_ALSO_RELATIVE = ("words: document", "words: nearby")
+# The level of these shifts with the size of the wiki, so only the gap to the best candidate is used.
+_ONLY_RELATIVE = ("topic: document", "topic: nearby", "coherence: topic", "coherence: shared inlinks")
+
+
+def context_features(queries: Queries, options: Options, first_pass: Floats) -> Features:
+    """All the features of the second pass. `first_pass` is each option's probability by the first network."""
+    features = options.features | _words(queries, options) | _title_words(queries, options)
+    features |= _coherence(queries, options, first_pass)
+    (features["topic: nearby"],) = topic_cosines(
+        queries.index, options.entity, options.owner, queries.nearby_topics
+    )
+    for name in (*_ALSO_RELATIVE, *_ONLY_RELATIVE):
+        values = (features[name] if name in _ALSO_RELATIVE else features.pop(name)).astype(np.float64)
+        best = maxima(options.owner, values, len(queries), -np.inf)
+        features[f"{name}, against the best"] = values - best[options.owner]
+    return features
+
+
+def _words(queries: Queries, options: Options) -> Features:
+    index, batch, section = queries.index, queries.batch, queries.section[options.owner]
+    sides = (batch.section_bags, section), (queries.nearby, options.owner)
+    around_links = cosines(index, index.link_contexts, options.entity, *sides)
+    on_page = cosines(index, index.page_terms, batch.own_page_masked(options.entity, section), *sides)
+    document, nearby = np.sqrt(np.maximum(around_links, on_page))
+    return {"words: document": document, "words: nearby": nearby}
+
+
+def _title_words(queries: Queries, options: Options) -> Features:
+    """Whether the text has the words of the title that the mention lacks, as in "Lincoln ... Nebraska"."""
+    index, batch, size = queries.index, queries.batch, len(options.owner)
+    option, places = index.title_words.take(options.entity)
+    words, query = index.vocabulary.ids(index.title_words["token"].take(places)), options.owner[option]
+    in_name = Bags(len(batch.names), batch.names.words.text, index.vocabulary.ids(batch.names.tokens))
+    weights = index.vocabulary.weights.take(words) * (in_name.weight_of(queries.name[query], words) == 0)
+    missing = sums(option, weights, size)
+    in_document = sums(
+        option, weights * (batch.section_bags.weight_of(queries.section[query], words) > 0), size
+    )
+
+    name_weights = index.vocabulary.weights.take(in_name.items)
+    matched = sums(option, index.vocabulary.weights.take(words), size) - missing
+    unmatched = sums(in_name.bag, name_weights, len(batch.names))[queries.name[options.owner]] - matched
+    return {
+        "words: rest of title in document": in_document / (missing + 1),
+        "words: rest of title not in document": saturated(missing - in_document, 5),
+        "words: rest of title adjacent": sums(
+            option, weights * (queries.adjacent.weight_of(query, words) > 0), size
+        )
+        / (missing + 1),
+        "name: weight shared with title": saturated(matched, 5),
+        "name: weight not in title": saturated(np.maximum(unmatched, 0), 5),
+    }
+
+
+def _coherence(queries: Queries, options: Options, first_pass: Floats) -> Features:
+    """How each option fits the likely entities of the section's other queries."""
+    index, size = queries.index, len(options.owner)
+    owner, entity, section = options.owner, options.entity, queries.section[options.owner]
+    voters = np.flatnonzero(first_pass > MIN_VOTE)
+    votes, sections = first_pass[voters], len(queries.batch.texts)
+    others = sums(section[voters], votes, sections)[section] - sums(owner[voters], votes, len(queries))[owner]
+    others = np.maximum(others, 0)
+
+    def from_others(voter: Ints, items: Ints, weights: Floats, option: Ints, wanted: Ints) -> Floats:
+        """For each option, the weight that other queries' voters give its `wanted` items."""
+        everyone = Bags(sections, section[voter], items, weights)
+        shared = everyone.among(section, option, option, wanted)
+        own = Bags(len(queries), owner[voter], items, weights).weight_of(
+            owner[shared.row], everyone.items[shared.in_bag]
+        )
+        return np.maximum(sums(shared.row, everyone.weights[shared.in_bag] - own, size), 0)
+
+    option, places = index.inlinks.take(entity, INLINKS_COMPARED)
+    inlinks, itself = index.inlinks["entity"].take(places), np.arange(size)
+    scale = 1 / np.sqrt(np.minimum(index.inlinks.lengths(entity), INLINKS_COMPARED) + 1)
+    of_voters = np.flatnonzero((first_pass > MIN_VOTE).take(option))
+    voter, voter_inlinks = option[of_voters], inlinks[of_voters]
+
+    shared_inlinks = from_others(voter, voter_inlinks, (first_pass * scale)[voter], option, inlinks) * scale
+
+    topics, each = index.entity_topics.take(entity[voters], axis=0).astype(np.float32), np.arange(len(voters))
+    rest = weighted_sums(sections, section[voters], votes, topics, each)[queries.section]
+    rest -= weighted_sums(len(queries), owner[voters], votes, topics, each)
+    return {
+        "coherence: other mentions": saturated(others, 4),
+        "coherence: shared inlinks": np.log(shared_inlinks / (others + 1) + 0.002),
+        "coherence: topic": topic_cosines(index, entity, owner, normalised(rest))[0]
+        * (others > MIN_VOTE / 2),
+        "coreference: named by another mention": np.minimum(
+            from_others(voters, entity[voters], votes, itself, entity), 1
+        ),
+    }

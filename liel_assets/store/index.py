@@ -1,0 +1,72 @@
+"""The index: everything that linking reads, as memory-mapped arrays in one folder."""
+
+import json
+from pathlib import Path
+
+from liel_assets.errors import LielError
+from liel_assets.store.rows import Rows, load
+from liel_assets.store.vocabulary import Vocabulary
+
+INDEX_FORMAT = 1
+
+
+class Index:
+    """An open index. Opening reads next to nothing, and processes share the pages that they touch.
+
+    Entities go by row. Tables named for words hold word ids of `vocabulary`, or tokens that it turns into ids.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        try:
+            about = json.loads((folder / "index.json").read_bytes())
+            if about["format"] != INDEX_FORMAT:
+                raise LielError(
+                    f"{folder} has index format {about['format']}; this liel reads {INDEX_FORMAT}. Upgrade liel."
+                )
+            self.lang: str = about["lang"]
+            self.total_links: int = about["links"]
+            self.articles: int = about["articles"]
+            self._map(folder)
+        except (OSError, ValueError, EOFError, KeyError) as error:
+            raise LielError(
+                f"The index in {folder} is damaged ({error}). Run `liel build` to mend it."
+            ) from error
+
+    def _map(self, folder: Path) -> None:
+        self.ids, self.qids, self.flags = (
+            load(folder / f"entities.{name}.npy") for name in ("id", "qid", "flags")
+        )
+        self.link_counts = load(folder / "entities.links.npy")
+        self.linking_pages = load(folder / "entities.pages.npy")
+        self.titles = Rows.open(folder, "titles", "bytes")
+        self.descriptions = Rows.open(folder, "descriptions", "bytes")
+        self.by_title = Rows.open(folder, "by_title", "keys", "entity", "exact")
+        self.by_page = Rows.open(folder, "by_page", "keys", "entity")
+        self.by_qid = Rows.open(folder, "by_qid", "keys", "entity")
+
+        self.names = Rows.open(folder, "names", "keys", "entity", "form", "count", "source")
+        self.parts = Rows.open(folder, "parts", "keys", "entity")
+        self.phrase_counts = load(folder / "phrases.counts.npy")
+        self.phrase_scale = float(load(folder / "phrases.scale.npy")[0])
+
+        self.vocabulary = Vocabulary.open(folder)
+        self.title_units = Rows.open(folder, "title_units", "unit")
+        self.title_words = Rows.open(folder, "title_words", "token", "stem")
+        self.category_words = Rows.open(folder, "category_words", "token", "stem")
+        self.redirect_words = Rows.open(folder, "redirect_words", "token")
+        self.page_terms = Rows.open(folder, "page_terms", "word", "count", "sizes")
+        self.top_terms = Rows.open(folder, "top_terms", "word", "count", "sizes")
+        self.link_contexts = Rows.open(folder, "link_contexts", "word", "count", "sizes")
+        self.openings = Rows.open(folder, "openings", "word")
+
+        self.inlinks = Rows.open(folder, "inlinks", "entity")
+        self.outlinks = Rows.open(folder, "outlinks", "entity", "count")
+        self.categories = Rows.open(folder, "categories", "category")
+        self.pmi = Rows.open(folder, "pmi", "category", "pmi")
+
+        self.topic_columns = load(folder / "topics.columns.npy")
+        self.word_topics = load(folder / "topics.words.npy")
+        self.entity_topics = load(folder / "topics.entities.npy")
+
+    def __len__(self) -> int:
+        return len(self.ids)

@@ -1,0 +1,144 @@
+"""Publishing and rolling back. Replacing one small file switches a language from one release to another."""
+
+import json
+import re
+import zlib
+from collections.abc import Collection, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from liel_assets.errors import LielError
+from liel_assets.parallel import available_cores
+from liel_assets.store import folders
+from liel_assets.store.home import Home
+from liel_assets.store.release import (
+    DETAILS_FILE,
+    FORMAT,
+    HISTORY_FILE,
+    DamagedRecordError,
+    History,
+    Release,
+    current_release,
+    read_history,
+)
+
+KEPT_RELEASES = 2
+_RELEASE_FOLDER = re.compile(r"release-(\d+)")
+
+
+def publish(
+    home: Path,
+    lang: str,
+    *,
+    index: Path,
+    database: Path,
+    models: Path,
+    held_out: Path | None,
+    release_id: str | None = None,
+    details: Mapping[str, Any] | None = None,
+    keep: int = KEPT_RELEASES,
+) -> Release:
+    """Make these files the language's current release, and delete all but the newest `keep` releases.
+
+    `database` is the DuckDB file; the others are folders. They are copied, so that no damage to a build
+    reaches a release. `details["origin"]` is what `roll_back` withdraws.
+    """
+    folder = Home(Path(home)).published / lang
+    folder.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder / ".lock"):
+        history = readable_history(home, lang)
+        serial = max(_release_folders(folder).values(), default=0) + 1
+        release_id = release_id or _id_from_content(serial, index, models)
+        release = Release(release_id, lang, folder / f"release-{serial}")
+        record = {"format": FORMAT, "id": release_id, "lang": lang, "origin": release_id, **(details or {})}
+        try:
+            _assemble(release, record, index, database, models, held_out)
+        except OSError:
+            folders.remove_folder(release.path)
+            raise
+        kept = [release, *(older for older in history.releases if older.id != release.id)][:keep]
+        withdrawn = [origin for origin in history.withdrawn if origin != record["origin"]]
+        _write_history(folder, History(kept, withdrawn))
+        # A reader may have just been told of the release that was current.
+        _prune(folder, {spared.path for spared in (*kept, *history.releases[:1])})
+    return release
+
+
+def roll_back(home: Path, lang: str) -> tuple[Release, Release]:
+    """Restore the previous release. Returns the release withdrawn and the one restored."""
+    folder = (read_history(home, lang).releases or [current_release(home, lang)])[0].path.parent
+    with FileLock(folder / ".lock"):
+        history = read_history(home, lang)
+        current, *older = history.releases
+        if not older:
+            raise LielError(f"{lang} has no release older than {current.id} to go back to.")
+        if damaged := folders.damaged_files(older[0].path):
+            raise LielError(
+                f"The previous release of {lang} is damaged ({older[0].path / damaged[0]}), "
+                f"so {current.id} stays."
+            )
+        older[0].details()  # refuses a newer format
+        withdrawn = [*history.withdrawn, readable_details(current).get("origin", current.id)]
+        _write_history(folder, History(older, withdrawn, is_rolled_back=True))
+    return current, older[0]
+
+
+def readable_history(home: Path, lang: str) -> History:
+    """The history, or none if its record is damaged: a build must be able to repair that."""
+    try:
+        return read_history(home, lang)
+    except DamagedRecordError:
+        return History()
+
+
+def readable_details(release: Release | None) -> dict[str, Any]:
+    try:
+        return release.details() if release else {}
+    except DamagedRecordError:
+        return {}
+
+
+def _id_from_content(serial: int, *sources: Path) -> str:
+    checksums = [folders.checksum(path) for source in sources for path in folders.content_files(source)]
+    return f"{serial}-{zlib.crc32(repr(checksums).encode()):08x}"
+
+
+def _assemble(
+    release: Release, record: dict[str, Any], index: Path, database: Path, models: Path, held_out: Path | None
+) -> None:
+    sources = {release.index: index, release.models: models, release.held_out: held_out}
+    copies = {database: release.database} | {
+        path: target / path.relative_to(source)
+        for target, source in sources.items()
+        if source
+        for path in folders.content_files(source)
+    }
+    release.models.mkdir(parents=True)
+    with ThreadPoolExecutor(available_cores()) as pool:
+        list(pool.map(folders.copy_durably, copies, copies.values()))
+    published = datetime.now(UTC).isoformat(timespec="seconds")
+    (release.path / DETAILS_FILE).write_text(json.dumps({**record, "published": published}, indent=1))
+    folders.take_inventory(release.path)
+    for name in (DETAILS_FILE, folders.INVENTORY_FILE):
+        folders.flush_to_disk(release.path / name)
+
+
+def _write_history(folder: Path, history: History) -> None:
+    releases = [{"id": release.id, "folder": release.path.name} for release in history.releases]
+    record = {"format": FORMAT, **vars(history), "releases": releases}
+    folders.write_atomically(folder / HISTORY_FILE, json.dumps(record, indent=1), durable=True)
+
+
+def _release_folders(folder: Path) -> dict[Path, int]:
+    matches = {path: _RELEASE_FOLDER.fullmatch(path.name) for path in folder.iterdir()}
+    return {path: int(match[1]) for path, match in matches.items() if match}
+
+
+def _prune(folder: Path, spared: Collection[Path]) -> None:
+    for path in _release_folders(folder):
+        if path not in spared:
+            folders.remove_folder(path)

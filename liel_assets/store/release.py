@@ -1,0 +1,104 @@
+"""Finding a language's published release. Standard library only: every `liel link` comes through here."""
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from liel_assets.errors import LielError
+from liel_assets.store.home import LANGUAGE_CODE, Home, default_home
+
+__all__ = ["Release", "built_languages", "current_release", "default_home"]
+
+FORMAT = 1
+HISTORY_FILE = "current.json"
+DETAILS_FILE = "release.json"
+
+
+@dataclass(frozen=True)
+class Release:
+    """A knowledge base, its index and its weights, published together in one folder that never changes."""
+
+    id: str
+    lang: str
+    path: Path
+
+    @property
+    def index(self) -> Path:
+        return self.path / "index"
+
+    @property
+    def models(self) -> Path:
+        return self.path / "models"
+
+    @property
+    def held_out(self) -> Path:
+        """Absent from a release built with `--kb-only`."""
+        return self.path / "held_out"
+
+    @property
+    def database(self) -> Path:
+        return self.path / "kb.duckdb"
+
+    def details(self) -> dict[str, Any]:
+        """When it was published, from what, and its figures."""
+        return _read_record(self.path / DETAILS_FILE, self.lang)
+
+
+@dataclass(frozen=True)
+class History:
+    """The releases that are kept, the current one first, and the `origin` of each that was rolled back."""
+
+    releases: list[Release] = field(default_factory=list)
+    withdrawn: list[str] = field(default_factory=list)
+    is_rolled_back: bool = False
+
+
+class DamagedRecordError(LielError):
+    """A release's record cannot be read. Building again replaces it."""
+
+
+def _read_record(path: Path, lang: str) -> dict[str, Any]:
+    try:
+        record = json.loads(path.read_bytes())
+        is_newer = record["format"] > FORMAT
+    except (FileNotFoundError, ValueError, KeyError, TypeError) as error:
+        raise DamagedRecordError(f"{path} is missing or damaged. Run `liel build {lang}`.") from error
+    if is_newer:
+        raise LielError(
+            f"{path} has format {record['format']}, from a newer liel; this one reads format {FORMAT}. "
+            "Upgrade liel."
+        )
+    return record
+
+
+def read_history(home: Path, lang: str) -> History:
+    folder = Home(Path(home)).published / lang
+    if not (LANGUAGE_CODE.fullmatch(lang) and (folder / HISTORY_FILE).exists()):
+        return History()
+    record = _read_record(folder / HISTORY_FILE, lang)
+    releases = [Release(entry["id"], lang, folder / entry["folder"]) for entry in record["releases"]]
+    return History(releases, record["withdrawn"], record.get("is_rolled_back", False))
+
+
+def built_languages(home: Path) -> list[str]:
+    return sorted(path.parent.name for path in Home(Path(home)).published.glob(f"*/{HISTORY_FILE}"))
+
+
+def current_release(home: Path, lang: str) -> Release:
+    """The release that answers for `lang` now."""
+    releases = read_history(home, lang).releases
+    if not releases:
+        raise LielError(_describe_unbuilt(Path(home), lang))
+    releases[0].details()  # refuses a newer format
+    return releases[0]
+
+
+def _describe_unbuilt(home: Path, lang: str) -> str:
+    built = built_languages(home)
+    others = f" Built there: {', '.join(built)}." if built else ""
+    if not LANGUAGE_CODE.fullmatch(lang):
+        return f"{lang!r} is not a language code, such as es; it is not built in {home}.{others}"
+    demo = Home(home).demo.root
+    sample = f" To use the sample, add `--home {demo}`." if lang in built_languages(demo) else ""
+    return f"{lang} is not built in {home}. Run `liel build {lang}`.{others}{sample}"
