@@ -2,35 +2,22 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from typing import Any, Self
 
 from liel_assets.errors import LielError
 from liel_assets.linking import lookup
-from liel_assets.linking.answers import Answer, answers_of
-from liel_assets.linking.batch import Batch
-from liel_assets.linking.clustering import cluster_ids
 from liel_assets.linking.documents import Document, Span, as_document
 from liel_assets.linking.mentions.casing import restore_case
-from liel_assets.linking.mentions.detection import DEFAULT_THRESHOLD, Detector
-from liel_assets.linking.models.loading import BAYES_ROWS, MODELS, load_model
-from liel_assets.linking.results import Candidate, Entity, Link, LinkedDocument
-from liel_assets.linking.sections import NOT_HELD_OUT, Section, batched, batched_sections, sections_of
-from liel_assets.linking.weights import read_weights
-from liel_assets.store.index import Index
+from liel_assets.linking.mentions.detection import DEFAULT_THRESHOLD
+from liel_assets.linking.models.loading import BAYES_ROWS, MODELS
+from liel_assets.linking.pipeline import Options, Pipeline
+from liel_assets.linking.results import Candidate, Entity, LinkedDocument
+from liel_assets.linking.sections import batched
 from liel_assets.store.release import current_release, default_home
 
 __all__ = ["BAYES_ROWS", "MODELS", "Linker"]
-
-
-@dataclass(frozen=True)
-class _Options:
-    top: int
-    explain: bool
-    concepts: bool
-    threshold: float
 
 
 class Linker:
@@ -43,9 +30,8 @@ class Linker:
     def __init__(
         self, index: Path, models: Path | None, model: str = "joint", release: str = "unpublished"
     ) -> None:
-        self._model = load_model(model, models)
-        self._index = Index(index)
-        self._detector = Detector.from_json(read_weights(models, "detector")["weights"])
+        self._pipeline = Pipeline(index, models, model)
+        self._index = self._pipeline.index
         self.lang, self.model, self.release = self._index.lang, model, release
 
     @classmethod
@@ -96,7 +82,7 @@ class Linker:
             raise LielError(
                 f"`top` cannot be negative and `threshold` lies from 0 to 1; got {top} and {threshold}."
             )
-        options = _Options(top, explain, concepts, DEFAULT_THRESHOLD if threshold is None else threshold)
+        options = Options(top, explain, concepts, DEFAULT_THRESHOLD if threshold is None else threshold)
         sized = ((each, len(each.text), len(each.spans or ())) for each in map(as_document, documents))
         return (linked for batch in batched(sized) for linked in self._link(batch, options))
 
@@ -125,57 +111,6 @@ class Linker:
     def _entity(self, row: int | None) -> Entity | None:
         return None if row is None else lookup.entity_at(self._index, row)
 
-    def _link(self, documents: Sequence[Document], options: _Options) -> Iterator[LinkedDocument]:
-        texts = restore_case(self._index, [document.text for document in documents])
-        pages = [self._held_out_row(document) for document in documents]
-        unmarked = [
-            Section(text, held_out=page)
-            for text, page, each in zip(texts, pages, documents, strict=True)
-            if each.spans is None
-        ]
-        detected = iter(self._detector.find(self._index, unmarked, options.concepts))
-        confidences = [
-            next(detected) if each.spans is None else dict.fromkeys(each.spans, 1.0) for each in documents
-        ]
-        spans = [sorted(each) for each in confidences]
-
-        sections = (
-            section for each in zip(texts, spans, pages, strict=True) for section in sections_of(*each)
-        )
-        answers = (answer for batch in batched_sections(sections) for answer in self._answer(batch, options))
-        for document, text, in_order, confidence in zip(documents, texts, spans, confidences, strict=True):
-            answered = {span: next(answers) for span in in_order}
-            if document.spans is None:
-                answered = {
-                    span: answer
-                    for span, answer in answered.items()
-                    if confidence[span] * answer.score >= options.threshold
-                }
-            yield self._assemble(document, text, answered)
-
-    def _held_out_row(self, document: Document) -> int:
-        row = (
-            None
-            if document.held_out_page is None
-            else lookup.row_of_page(self._index, document.held_out_page)
-        )
-        return NOT_HELD_OUT if row is None else row
-
-    def _answer(self, sections: Sequence[Section], options: _Options) -> list[Answer]:
-        return answers_of(
-            self._index, self._model.rank(Batch(self._index, sections)), options.top, options.explain
-        )
-
-    def _assemble(self, document: Document, restored: str, answered: dict[Span, Answer]) -> LinkedDocument:
-        unknown = [span for span, answer in answered.items() if answer.title is None]
-        clusters = dict(
-            zip(unknown, cluster_ids(document, [restored[start:end] for start, end in unknown]), strict=True)
-        )
-        links = []
-        for span in answered if document.spans is None else document.spans:
-            title, url, qid, score, candidates, explanation = answered[span]
-            text = document.text[span[0] : span[1]]
-            links.append(
-                Link(*span, text, title, url, qid, score, clusters.get(span), candidates, explanation)
-            )
-        return LinkedDocument(links, document.id, document.text, self.release)
+    def _link(self, documents: Sequence[Document], options: Options) -> Iterator[LinkedDocument]:
+        for document, links in zip(documents, self._pipeline.link(documents, options), strict=True):
+            yield LinkedDocument(links, document.id, document.text, self.release)
