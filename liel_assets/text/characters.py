@@ -21,9 +21,12 @@ ALONE = 1 << 29  # a symbol that is a word by itself, so that C, C++ and C# diff
 IDEOGRAPH = 1 << 30
 SENTENCE_END = 1 << 31
 
+SOFT_BREAK = "\v"  # a line break that ends a sentence, but that a known name may cross
+
 _IDEOGRAPHS = ((0x3400, 0x9FFF), (0xF900, 0xFAFF), (0x20000, 0x323AF))
 # Thai and Lao, Myanmar, Khmer, kana.
 _OTHER_UNSPACED = ((0x0E00, 0x0EFF), (0x1000, 0x109F), (0x1780, 0x17FF), (0x3040, 0x30FF), (0xFF66, 0xFF9F))
+_WIDE_PUNCTUATION = ((0x3001, 0x303F), (0xFF01, 0xFF1F))
 # Accents, the soft hyphen, Hebrew points, Arabic vowel signs and tatweel, joiners.
 _OPTIONAL = ((0x300, 0x36F), (0xAD, 0xAD), (0x591, 0x5BD), (0x640, 0x640), (0x64B, 0x652), (0x200C, 0x200D))
 _VARIATION_SELECTORS = ((0xFE00, 0xFE0F), (0xE0100, 0xE01EF))
@@ -78,6 +81,11 @@ def with_case(codes: Codes, upper: NDArray[np.bool_]) -> Codes:
     return np.array(cases, np.uint32)[which, upper.view(np.uint8)]
 
 
+def is_unspaced(character: str) -> bool:
+    """Whether a character is of a script without spaces, or is such a script's punctuation."""
+    return character >= "\u0e00" and _within(character, _IDEOGRAPHS + _OTHER_UNSPACED + _WIDE_PUNCTUATION)
+
+
 def _entry(character: str) -> int:
     category = unicodedata.category(character)
     if _within(character, _IDEOGRAPHS):
@@ -93,7 +101,7 @@ def _entry(character: str) -> int:
         return KNOWN | WORD | case | spacing | ord(_plain(character))
     if category == "Sc" or character in "%#+&％":
         return KNOWN | WORD | ALONE | ord(_plain(character))
-    ends_sentence = character in ".!?\n。！？؟।"
+    ends_sentence = character in ".!?\n\v。！？؟।"
     is_barrier = category in ("Ps", "Pe") or character in '\n\t"“”«»;!?|。，、；：！？؟।'
     return KNOWN | SENTENCE_END * ends_sentence | BARRIER * is_barrier
 
