@@ -7,7 +7,7 @@ import numpy as np
 from liel_assets.arrays import Floats, run_starts
 from liel_assets.linking.lookup import qid_of
 from liel_assets.linking.models.ranking import NIL, Ranking
-from liel_assets.linking.results import Candidate, Explanation
+from liel_assets.linking.results import WIKI, Candidate, Explanation
 from liel_assets.store.index import Index
 from liel_assets.text.titles import article_url
 
@@ -23,6 +23,8 @@ class Answer(NamedTuple):
     score: float
     candidates: tuple[Candidate, ...]
     explanation: Explanation | None
+    entity_id: str | None = None
+    source: str | None = None
 
 
 def answers_of(index: Index, ranking: Ranking, top: int, explain: bool) -> list[Answer]:
@@ -37,6 +39,9 @@ def answers_of(index: Index, ranking: Ranking, top: int, explain: bool) -> list[
         row = entities[place]
         return titles.get(row) or titles.setdefault(row, index.titles.string(row))
 
+    def id_at(place: int) -> str:
+        return str(index.ids[entities[place]])
+
     answers = []
     for first, stop in zip(starts, [*starts[1:], len(order)], strict=True):
         candidates: tuple[Candidate, ...] = ()
@@ -46,7 +51,9 @@ def answers_of(index: Index, ranking: Ranking, top: int, explain: bool) -> list[
                 (place for place in range(first, stop) if entities[place] != NIL),
                 key=lambda place: -scores[place],
             )
-            candidates = tuple(Candidate(title_at(place), scores[place]) for place in places[:top])
+            candidates = tuple(
+                Candidate(title_at(place), scores[place], id_at(place), WIKI) for place in places[:top]
+            )
         if explain:
             second = min(first + 1, stop - 1)
             runner_up = title_at(second) if entities[second] != NIL else None
@@ -58,7 +65,9 @@ def answers_of(index: Index, ranking: Ranking, top: int, explain: bool) -> list[
         else:
             title = title_at(first)
             url, qid = article_url(index.lang, title), qid_of(index, entities[first])
-            answers.append(Answer(title, url, qid, scores[first], candidates, explanation))
+            answers.append(
+                Answer(title, url, qid, scores[first], candidates, explanation, id_at(first), WIKI)
+            )
     return [answers[query] for query in ranking.query.tolist()]
 
 

@@ -78,9 +78,6 @@ class Pipeline:
         )
         links = []
         for span in answered if document.spans is None else document.spans:
-            title, url, qid, score, candidates, explanation = answered[span]
             text = document.text[span[0] : span[1]]
-            links.append(
-                Link(*span, text, title, url, qid, score, clusters.get(span), candidates, explanation)
-            )
+            links.append(Link(*span, text, cluster=clusters.get(span), **answered[span]._asdict()))
         return links

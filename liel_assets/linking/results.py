@@ -7,6 +7,9 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     import polars as pl
 
+WIKI, OWN = "wiki", "own"
+"""The values of `source`."""
+
 
 @dataclass(frozen=True, slots=True)
 class Entity:
@@ -28,6 +31,8 @@ class Candidate:
 
     title: str
     score: float
+    entity_id: str | None = None
+    source: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +53,8 @@ class Link:
     """A mention and its answer. Offsets count code points of the caller's text; `end` is exclusive.
 
     A mention of something that the knowledge base lacks (NIL) has no `title`, and shares its `cluster` with
-    the other mentions of that thing. `score` is the probability of the answer, NIL included.
+    the other mentions of that thing. `score` is the probability of the answer, NIL included. `source` says
+    whether `entity_id` is an id of the wiki or of the user's own catalogue.
     """
 
     start: int
@@ -61,11 +67,15 @@ class Link:
     cluster: str | None = None
     candidates: tuple[Candidate, ...] = ()
     explanation: Explanation | None = None
+    entity_id: str | None = None
+    source: str | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """The link as it stands in a JSON document."""
         fields: dict[str, Any] = {name: getattr(self, name) for name in _COLUMNS}
-        fields["candidates"] = [{"title": each.title, "score": each.score} for each in self.candidates]
+        fields["candidates"] = [
+            {name: getattr(each, name) for name in each.__slots__} for each in self.candidates
+        ]
         if why := self.explanation:
             fields["explanation"] = {name: getattr(why, name) for name in why.__slots__}
         return fields
@@ -80,6 +90,8 @@ _COLUMNS = {
     "qid": str,
     "score": float,
     "cluster": str,
+    "entity_id": str,
+    "source": str,
 }
 
 
