@@ -11,6 +11,7 @@ ROOT = Path(liel_assets.__file__).parent
 LAYERS = [
     "text",
     "store",
+    "catalogue",
     "linking",
     "wiki",
     "build",

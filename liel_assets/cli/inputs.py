@@ -9,12 +9,10 @@ from pathlib import Path
 from typing import Any, cast
 
 from liel_assets.errors import DocumentError
-from liel_assets.serve.wire import decode, parse_json
+from liel_assets.text.decoding import MAX_DOCUMENT_BYTES, ONE_A_LINE, decode, parse_json
 
 STANDARD_INPUT = "-"
-MAX_DOCUMENT_BYTES = 32_000_000
 BATCH_BYTES = 128_000
-_ONE_A_LINE = ' JSON Lines has one whole object, such as {"text": "..."}, on each line, ended by LF or CRLF.'
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +37,7 @@ class Record:
                 "Split it into several files, or several lines for --jsonl."
             )
         if self.line is not None:
-            return parse_json(self.data, _ONE_A_LINE)
+            return parse_json(self.data, ONE_A_LINE)
         return {"id": None if self.file == STANDARD_INPUT else self.file, "text": decode(self.data)}
 
 

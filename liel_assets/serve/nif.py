@@ -12,7 +12,8 @@ from liel_assets.linking.documents import Span
 from liel_assets.linking.results import Link
 from liel_assets.serve.dbpedia import resource_uri
 from liel_assets.serve.jobs import RefusalError, check_mention_count, current_linker
-from liel_assets.serve.wire import checked_document, decode
+from liel_assets.serve.wire import checked_document
+from liel_assets.text.decoding import decode
 
 ITSRDF = Namespace("http://www.w3.org/2005/11/its/rdf#")
 # GERBIL takes a URI outside the knowledge bases it knows for an unknown entity; its datasets use this one.

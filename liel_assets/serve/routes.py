@@ -18,8 +18,9 @@ from liel_assets.serve.jobs import (
     check_mention_count,
     current_linker,
 )
-from liel_assets.serve.wire import MAX_MENTION_CHARACTERS, checked_document, dump_json, parse_json
+from liel_assets.serve.wire import MAX_MENTION_CHARACTERS, checked_document, dump_json
 from liel_assets.store.release import built_languages
+from liel_assets.text.decoding import parse_json
 
 JSON = "application/json"
 TURTLE = "application/x-turtle"

@@ -10,7 +10,8 @@ from liel_assets.linking.linker import Linker
 from liel_assets.linking.results import Candidate, Link, LinkedDocument
 from liel_assets.serve.dbpedia import resource_name, resource_uri
 from liel_assets.serve.jobs import Job, RefusalError
-from liel_assets.serve.wire import decode, dump_json
+from liel_assets.serve.wire import dump_json
+from liel_assets.text.decoding import decode
 
 _MAX_FIELDS = 100
 _CANDIDATES = 10

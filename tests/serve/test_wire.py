@@ -5,7 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from liel_assets.errors import DocumentError
-from liel_assets.serve.wire import MAX_NESTING, checked_document, dump_json, parse_json
+from liel_assets.serve.wire import checked_document, dump_json
+from liel_assets.text.decoding import MAX_NESTING, parse_json
 
 
 def nested(depth):
