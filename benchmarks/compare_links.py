@@ -21,7 +21,7 @@ from liel_assets.wiki.site import Site
 from liel_assets.wiki.siteinfo import read_site
 from liel_assets.wiki.titles import Target, parse_target
 from liel_assets.wiki.wikitext.parser import WikitextParser
-from liel_assets.wiki.wikitext.templates import WRAPPERS
+from liel_assets.wiki.wikitext.wrappers import Unwrapper
 
 UNEXPLAINED = "unexplained"
 
@@ -46,12 +46,9 @@ def causes(code: Wikicode, site: Site) -> dict[str, set[str]]:
     tags = defaultdict(list)
     for tag in code.filter_tags():
         tags[str(tag.tag).lower()].append(str(tag))
-    wrapped = {
-        parse_target(str(template.get(rule.parameter).value).strip(), site)[1]
-        for template in code.filter_templates()
-        if (rule := WRAPPERS.get(str(template.name).strip().lower())) and rule.links
-        if template.has(rule.parameter)
-    }
+    unwrap = Unwrapper(site.lang)
+    calls = [str(template) for template in code.filter_templates()]
+    wrapped = titles_in([unwrapped for call in calls if (unwrapped := unwrap(call)) != call], site)
     nested = [str(link) for link in code.filter_wikilinks() if link.text and link.text.filter_wikilinks()]
     return {
         "only liel: a template that links": wrapped,

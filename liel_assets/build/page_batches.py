@@ -1,7 +1,7 @@
 """One chunk of a dump's XML as tables of pages, links and categories, and an array of tokens."""
 
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -13,23 +13,20 @@ from liel_assets.wiki.site import CATEGORY_NAMESPACE, Site
 from liel_assets.wiki.titles import Target, parse_target
 from liel_assets.wiki.wikitext.parser import Parsed, WikitextParser
 
-DESCRIPTION_CHARACTERS = 240
-
-_PAGES = pl.Schema(
-    {
-        "page": pl.Int32,
-        "id": pl.Int64,
-        "title": pl.String,
-        "is_redirect": pl.Boolean,
-        "redirect": pl.String,
-        "is_disambiguation": pl.Boolean,
-        "draw": pl.Float64,  # the title's hash as a fraction, by which pages are sampled
-        "first_word": pl.Int32,
-        "words": pl.Int32,
-        "opening": pl.String,
-        "prose": pl.String,
-    }
-)
+_PAGES: dict[str, Any] = {
+    "page": pl.Int32,
+    "id": pl.Int64,
+    "title": pl.String,
+    "is_redirect": pl.Boolean,
+    "redirect": pl.String,
+    "is_disambiguation": pl.Boolean,
+    "draw": pl.Float64,  # the title's hash as a fraction, by which pages are sampled
+    "first_word": pl.Int32,
+    "words": pl.Int32,
+    "description": pl.String,
+    "bold_names": pl.List(pl.String),
+    "prose": pl.String,
+}
 
 _parser_for = lru_cache(1)(WikitextParser)
 
@@ -64,20 +61,16 @@ def parse_batch(chunk: bytes, site: Site, kept_share: float) -> PageBatch:
             "draw": draws,
             "first_word": words.offsets[:-1],
             "words": np.diff(words.offsets),
-            "opening": [
-                decode(prose.codes[start : min(end, start + DESCRIPTION_CHARACTERS)])
-                for start, end, _ in spans
+            "description": [
+                lead.describe(page.title) for page, lead in zip(pages, parsed.leads, strict=True)
             ],
+            "bold_names": [lead.names for lead in parsed.leads],
             "prose": [
                 decode(prose.codes[start:end]) if draw < kept_share else None for start, end, draw in spans
             ],
         },
         schema=_PAGES,
     )
-    bold_names = parsed.bold_names.group_by("page", maintain_order=True).agg(
-        bold_names=pl.col("name").head(5)
-    )
-    table = table.join(bold_names, on="page", how="left", maintain_order="left")
     # Wikimedia flags a hidden category by the id of its page.
     category_pages = pl.DataFrame(
         [

@@ -27,15 +27,7 @@ SELECT id, title, bare(title) AS bare_title, coalesce(try_cast(qid[2:] AS UINTEG
 FROM entities LEFT JOIN popularity ON row = entity ORDER BY row
 """
 
-# The first paragraph, cut back to a whole sentence or else a whole word.
-_DESCRIPTIONS = r"""
-SELECT coalesce(nullif(regexp_extract(first, '^.{60,}(?:[.!?](?: |$)|[。！？])'), ''),
-                CASE WHEN length(first) < 200 THEN first
-                     ELSE regexp_replace(first, ' \S{0,30}$', '') || '…' END) AS text
-FROM (SELECT row, split_part(opening, chr(10), 1) AS first FROM entities JOIN parsed_pages USING (shard, page))
-ORDER BY row
-"""
-
+_DESCRIPTIONS = "SELECT description FROM entities JOIN parsed_pages USING (shard, page) ORDER BY row"
 _TITLES = "SELECT title, row AS entity FROM entities UNION ALL SELECT title, entity FROM redirects"
 _BY_QID = "SELECT try_cast(qid[2:] AS UBIGINT) AS key, row AS entity FROM entities WHERE key IS NOT NULL ORDER BY ALL"
 _BY_PAGE = "SELECT id::UBIGINT AS key, row AS entity FROM entities WHERE has_page ORDER BY ALL"
@@ -54,7 +46,7 @@ def build_catalogue(task: Task) -> Facts:
         rows = _write_entities(sql, task)
         with RowsWriter(task.out, "descriptions", bytes=np.uint8) as table:
             for frame in sql.frames(_DESCRIPTIONS):
-                _append_strings(table, frame["text"].str.strip_chars())
+                _append_strings(table, frame["description"])
         for name, query in _WORDS.items():
             _write_words(task.out, name, sql.frames(query))
         keyed = ordered_map(_keyed_titles, sql.frames(_TITLES), task.settings.threads)

@@ -105,7 +105,9 @@ def test_markup_that_holds_nothing(wikitext):
         ("[//example.org a b] [sic] [http://example.org\nc]", "a b [sic] [http://example.org c]"),
         ("{{lang|fr|oui}} {{Nowrap|1=a=b}} {{convert|5|km}} {{formatnum:7|R}}", "oui a=b 5 7"),
         ("{{ formatnum:12}}", "12"),
-        ("east{{snd}}west", "east west"),
+        ("east{{bullet}}west{{snd}}north{{'}}s", "east west – north's"),
+        ("a<hr>b<hr />c <inputbox>\ntype=search\n</inputbox>", "a b c"),
+        ("<nowiki>{{nowrap|a}}</nowiki> {{nowrap|b}}", "{{nowrap|a}} b"),
         ("snake__case__ a_b", "snake__case__ a_b"),
     ],
 )
@@ -129,6 +131,8 @@ def test_an_unclosed_comment_runs_to_the_end():
     [
         ("-{zh-tw:滑鼠; zh-hans:鼠标}-和-{乾}-", "鼠标和乾", []),
         ("-{H|zh-cn:甲;zh-tw:乙}-丙-{A|zh-hant:軟體;zh-cn:软件}-", "丙软件", []),
+        ("甲-{H|巨集=>zh-cn:宏;}-乙-{巨集=>zh-cn:宏;巨集=>zh-sg:宏}-丙-{A;H|zh-cn:丁}-", "甲乙丙", []),
+        ("{{le|甲|A|乙}}{{tsl|en|A|丙|丁}}", "乙丁", ["乙>甲", "丁>丙"]),
         ("[[软件|-{zh-cn:软件;zh-tw:軟體}-]]abc", "软件abc", ["软件"]),
         ("{{tsl|en|Oslo|奥斯陆}}和{{Link-ja|东京|東京}}", "奥斯陆和东京", ["奥斯陆", "东京"]),
         ("[[檔案:A.png|缩略图|[[北京]]]]好[[分类:城市]]", "好", ["北京"]),
@@ -173,9 +177,76 @@ def test_the_first_link_of_a_list_item_is_listed():
     assert links.filter("listed")["target"].to_list() == ["B", "D"]
 
 
-def test_bold_names_come_from_the_lead():
-    pages = [
-        "{{a|'''No'''}}'''''Io''''' or '''[[Jupiter]] I''' " + "is " * 200 + "'''late'''",
-        "'''Open\n'''",
-    ]
-    assert parser_for("en").parse(pages).bold_names.rows() == [(0, "Io"), (0, "Jupiter I")]
+@pytest.mark.parametrize(
+    ("wikitext", "prose", "links"),
+    [
+        ("{{nihongo|[[Tokyo|The capital]]|東京|Tōkyō|[[Edo]]}}", "The capital", ["The capital>Tokyo", "Edo"]),
+        ("{{Nihongo||東京|Tōkyō}} {{nihongo|lead=yes|2=京都|1=Kyoto}}", "Tōkyō Kyoto", []),
+        ("{{nowrap|{{lang|fr|italic=no|[[Lyon]]}}<ref>a|b</ref>}}", "Lyon", ["Lyon"]),
+        ("{{USS|Iowa|BB-61}}", "USS Iowa (BB-61)", ["USS Iowa (BB-61)"]),
+        ("{{HMS|Hood|51|6}}, {{SMS|Emden||2}}", "HMS Hood, Emden", ["HMS Hood>HMS Hood (51)", "Emden>SMS Emden"]),
+        ("{{ship|French ship|Redoutable|1791|2}}", "Redoutable", ["Redoutable>French ship Redoutable (1791)"]),
+        ("{{ill|lt=Bo|Bo Ek|sv}} {{ill|de|Ute Ott}}", "Bo Ute Ott", ["Bo>Bo Ek", "Ute Ott"]),
+        ("{{Interlanguage_link |2=sv |1=Bo Ek}}", "Bo Ek", ["Bo Ek"]),
+        ("{{sortname|Bo|Ek|dab=poet}} {{sortname|Al|Li|nolink=1}}", "Bo Ek Al Li", ["Bo Ek>Bo Ek (poet)"]),
+        ("{{flag|Peru}} {{flag|PER}}", "Peru PER", ["Peru"]),
+        ("{{Main|Oslo|l1=x|Bergen}}Towns", "Towns", ["Oslo", "Bergen"]),
+        ("{{нп5|Осло|там|en|Oslo}} {{нп|надо=Берген|есть=:en:B}}", "там Берген", ["там>Осло", "Берген"]),
+    ],
+)  # fmt: skip
+def test_wrappers_give_their_text_and_link(wikitext, prose, links):
+    check(wikitext, prose, links)
+
+
+IO = "'''Io''' is a moon."
+
+
+@pytest.mark.parametrize(
+    "wikitext",
+    [
+        IO + " It is hot.\n\nMore.",
+        ":''For '''Io''' the nymph, see elsewhere.''\n" + IO,
+        "''This article is about the moon.''\n\n" + IO,
+        ":{{Other uses}}\n\n" + IO,
+        "<div>A view from orbit.</div>\n" + IO,
+        "<center>'''Seen from orbit'''</center>\n" + IO,
+        "{{Infobox|a={{b}}}}\n| mass = 3. }}\n" + IO,
+        "{{nihongo|'''Io'''|イオ}} is a moon.",
+        "{{Spoken name|Io.ogg|'''Io'''}} is a moon.",
+        "{{Title in italics}} is a moon.",
+        "'''Io''' ({{IPA|a}}; {{respell|b}}) is a moon {{cn}}.",
+        "Io is a moon.\n== Name ==\nThe name '''Jupiter I''' is older.",
+    ],
+)
+def test_the_description_is_the_first_sentence_of_the_lead(wikitext):
+    assert parser_for("en").parse([wikitext]).leads[0].describe("Io (moon)") == "Io is a moon."
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "'''Acme Inc.''' (est. 1901. Closed) is a U.S. Army supplier in St. Louis.",
+        "'''Bo''' ist seit dem 3. Mai König.",
+        "'''Bo''' fought in the Civil War.",
+    ],
+)
+def test_an_abbreviation_ends_no_description(sentence):
+    (lead,) = parser_for("en").parse([sentence + " It ended, so it seems."]).leads
+    assert lead.description == sentence.replace("'''", "")
+
+
+@pytest.mark.parametrize(
+    ("wikitext", "names"),
+    [
+        ("{{a|***No***}}***''Io''*** or ***[[Jupiter]] I*** " + "is " * 200 + "***late***.", ["Io", "Jupiter I"]),
+        ("***Open\n***", []),
+        (":See ***Other***.\n***Io*** is a moon.\n\n***Loki*** is on it.", ["Io"]),
+        ("***NATO*** (***N***orth ***A***tlantic) is a pact.", ["NATO"]),
+        ('***Timothy*** "***Tim***" ***Duncan*** plays.', ["Timothy Duncan", "Tim Duncan"]),
+        ("***«Ко́смос»*** и ***Café,*** — это.", ["Космос", "Café"]),
+        ("L'***Italie*** est un pays.", ["Italie"]),
+        ("***서울***은 수도이다.", ["서울"]),
+    ],
+)  # fmt: skip
+def test_bold_names_are_the_aliases_in_the_lead(wikitext, names):
+    assert parser_for("en").parse([wikitext.replace("***", "'''")]).leads[0].names == names

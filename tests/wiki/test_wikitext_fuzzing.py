@@ -28,9 +28,9 @@ def by_page(parsed):
         if start >= 0:
             assert prose.starts[page] <= start <= end <= prose.ends[page] + 1
         found[page].append((target, text, start - prose.starts[page] if start >= 0 else None, end - start))
-    for page, name in parsed.categories.rows() + parsed.bold_names.rows():
+    for page, name in parsed.categories.rows():
         found[page].append(name)
-    return found
+    return [[*each, [lead]] for each, lead in zip(found, parsed.leads, strict=True)]
 
 
 @pytest.mark.parametrize("lang", ["en", "zh"])

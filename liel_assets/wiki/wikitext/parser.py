@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache, partial
-from typing import NamedTuple
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -16,16 +17,19 @@ from liel_assets.wiki.site import Site
 from liel_assets.wiki.titles import Target, parse_target
 from liel_assets.wiki.wikitext import scanner as markup
 from liel_assets.wiki.wikitext import templates
-from liel_assets.wiki.wikitext.renderer import render
-from liel_assets.wiki.wikitext.scanner import END, FIRST_CHILD, KIND, LISTED, PIPES, START
+from liel_assets.wiki.wikitext.lead import Lead, read_lead
+from liel_assets.wiki.wikitext.renderer import Rendered, render
+from liel_assets.wiki.wikitext.scanner import END, FIRST_CHILD, FIRST_PIPE, KIND, LISTED, START
+from liel_assets.wiki.wikitext.wrappers import Unwrapper
 
-LEAD_CHARACTERS = 300  # bold text that starts this early names the article
+_OPENING_CHARACTERS = 2000  # the lead is looked for in this much of a page's prose
 _MAX_TARGET, _MAX_TEMPLATE_NAME, _MAX_VARIANTS = 800, 40, 500
 
 # Most targets are titles already. Each of these characters passes through `parse_target` unchanged.
 _PLAIN = r"[A-Za-z0-9À-ÖØ-öø-žА-я一-鿿(),.'!?+\-–·]"
 _ALREADY_A_TITLE = rf"^[A-Z0-9А-Я一-鿿]( ?{_PLAIN})*$"
 _VARIANT_TEXT = re.compile(r"(?:^|[;|])\s*(?:zh|sr)(?:-(\w+))?\s*:\s*([^;]*)")
+_ONE_WAY_RULE = re.compile(r"=>\s*(?:zh|sr)[\w-]*\s*:")
 _VARIANT_ORDER = {"cn": 0, "hans": 1, None: 2, "sg": 3}
 
 
@@ -34,13 +38,14 @@ class Parsed(NamedTuple):
 
     `links` has `page, target, text, start, end, listed`, in reading order. `start` and `end` are positions in
     `prose`, or -1 for links in templates, tables, captions and references. `categories` has `page, category`,
-    and `bold_names` has `page, name`.
+    and `templates` has `page, template`: each page's distinct templates, in lower case.
     """
 
     prose: Texts
     links: pl.DataFrame
     categories: pl.DataFrame
-    bold_names: pl.DataFrame
+    templates: pl.DataFrame
+    leads: list[Lead]
     is_disambiguation: Bools
 
 
@@ -49,11 +54,13 @@ class WikitextParser:
 
     def __init__(self, site: Site) -> None:
         self._site = site
+        self._unwrap = Unwrapper(site.lang)
         self._parse_target = lru_cache(2**17)(partial(parse_target, site=site))
         characters = pl.Series([chr(code) for code in range(0x3000)])
         self._is_trail = characters.str.contains(site.link_trail or r"[^\s\S]").to_numpy(writable=True)
 
     def parse(self, pages: Sequence[str]) -> Parsed:
+        pages = [self._unwrap(page) for page in pages]
         # The kernels peek a few characters ahead, and expect a line break on both sides of a page.
         codes = encode("\n" + "\n\n".join([*pages, "   "]))
         nodes = markup.scan(codes, offsets_of(np.fromiter(map(len, pages), np.int64, len(pages)) + 2))
@@ -64,13 +71,12 @@ class WikitextParser:
         called = np.flatnonzero(kinds == markup.TEMPLATE)
         names = _strings(codes, nodes[called, START] + 2, _head_ends(nodes[called]), _MAX_TEMPLATE_NAME)
         names = names.str.to_lowercase().str.replace_all("_", " ", literal=True).str.strip_chars()
-        linking_templates = _unwrap(codes, nodes, shown, called, names)
         is_disambiguation = np.array(["__DISAMBIG__" in page for page in pages], np.bool_)
         marks = pl.select(templates.is_disambiguation_template(pl.lit(names), self._site.lang)).to_series()
         is_disambiguation[page_of[called[marks.to_numpy()]]] = True
 
-        linking = np.sort(np.concatenate([np.flatnonzero(kinds == markup.LINK), linking_templates]))
-        roles, titles = self._targets(codes, nodes[linking], shown[linking])
+        linking = np.flatnonzero(kinds == markup.LINK)
+        roles, titles = self._targets(codes, nodes[linking])
         shown[linking[(roles == Target.CATEGORY) | (roles == Target.HIDDEN)]] = 0
         is_article = roles == Target.ARTICLE
         # As in MediaWiki, a link that holds another link is none.
@@ -96,14 +102,12 @@ class WikitextParser:
         categories = pl.DataFrame(
             {"page": page_of[linking[is_category]], "category": titles.filter(is_category)}
         )
-        return Parsed(prose, link_table, categories, _bold_names(prose, out.bold), is_disambiguation)
+        used = pl.DataFrame({"page": page_of[called], "template": names}).unique(maintain_order=True)
+        leads = _leads(prose, out, codes, nodes)
+        return Parsed(prose, link_table, categories, used, leads, is_disambiguation)
 
-    def _targets(self, codes: Codes, nodes: Array, shown: Array) -> tuple[Array, pl.Series]:
-        is_template = nodes[:, KIND] == markup.TEMPLATE
-        starts = np.where(is_template, shown[:, 0], nodes[:, START] + 2)
-        written, firsts = _joined(
-            codes, starts, np.where(is_template, shown[:, 1], _head_ends(nodes)), _MAX_TARGET
-        )
+    def _targets(self, codes: Codes, nodes: Array) -> tuple[Array, pl.Series]:
+        written, firsts = _joined(codes, nodes[:, START] + 2, _head_ends(nodes), _MAX_TARGET)
         if self._site.capitalises:  # early for a to z, so that most lower-case targets are titles too
             written[firsts[written[firsts] - np.uint32(ord("a")) < 26]] -= 32
         titles = _split(written)
@@ -117,13 +121,13 @@ class WikitextParser:
 
 
 def _shown_by_kind(codes: Codes, nodes: Array) -> Array:
-    """The span that each node shows, before templates and targets are considered."""
+    """The span that each node shows, before targets are considered."""
     kinds, starts, ends = nodes[:, KIND], nodes[:, START], nodes[:, END]
     shown = np.zeros((len(nodes), 2), np.int32)
     pages = kinds == markup.PAGE
     shown[pages] = nodes[pages, START : END + 1]
     links = np.flatnonzero(kinds == markup.LINK)
-    target, pipe = starts[links] + 2, nodes[links, PIPES]
+    target, pipe = starts[links] + 2, nodes[links, FIRST_PIPE]
     shown[links, 0] = np.where(pipe, pipe + 1, target + (codes[target] == markup.COLON))
     shown[links, 1] = ends[links] - 2
     external = np.flatnonzero(kinds == markup.EXTERNAL)
@@ -139,7 +143,10 @@ def _shown_by_kind(codes: Codes, nodes: Array) -> Array:
 def _shown_variant(codes: Codes, start: int, end: int) -> tuple[int, int]:
     """The Simplified text of `-{zh-cn:...;zh-tw:...}-`, all of `-{text}-`, and nothing of a rule."""
     content = decode(codes[start : min(end, start + _MAX_VARIANTS)])
-    if content.startswith(("H|", "T|", "-|")):
+    flags, has_flags, _ = content.partition("|")
+    if has_flags and not {"H", "T", "-"}.isdisjoint(flags.replace(" ", "").split(";")):
+        return 0, 0
+    if _ONE_WAY_RULE.search(content) and not _VARIANT_TEXT.search(content):
         return 0, 0
     if variants := list(_VARIANT_TEXT.finditer(content)):
         best = min(variants, key=lambda variant: _VARIANT_ORDER.get(variant[1], len(_VARIANT_ORDER)))
@@ -147,38 +154,35 @@ def _shown_variant(codes: Codes, start: int, end: int) -> tuple[int, int]:
     return start + 2 * content.startswith(("A|", "R|")), end
 
 
-def _unwrap(codes: Codes, nodes: Array, shown: Array, called: Ints, names: pl.Series) -> Ints:
-    """Show the text of templates that only wrap it, and return those of them that are links."""
-    numbers = called[names.str.starts_with(templates.FORMATNUM).to_numpy()]
-    heads = codes.take(nodes[numbers, START, None] + np.arange(_MAX_TEMPLATE_NAME + 2), mode="clip")
-    shown[numbers, 0] = nodes[numbers, START] + (heads == markup.COLON).argmax(axis=1) + 1
-    shown[numbers, 1] = np.where(nodes[numbers, PIPES], nodes[numbers, PIPES], nodes[numbers, END] - 2)
-
-    is_wrapper = names.is_in(list(templates.WRAPPERS))
-    wrappers = called[is_wrapper.to_numpy()]
-    rules = np.array([templates.WRAPPERS[name] for name in names.filter(is_wrapper).to_list()], int).reshape(
-        -1, 2
-    )
-    opening, closing = nodes[wrappers, PIPES + rules[:, 0] - 1], nodes[wrappers, PIPES + rules[:, 0]]
-    numbered = (codes[opening + 2] == markup.EQUALS) & (codes[opening + 1] == rules[:, 0] + ord("0"))
-    window = np.stack(
-        [opening + 1 + 2 * numbered, np.where(closing, closing, nodes[wrappers, END] - 2)], axis=1
-    )
-    shown[wrappers[opening > 0]] = window[opening > 0]
-    return wrappers[(opening > 0) & (rules[:, 1] > 0)]
-
-
 def _head_ends(nodes: Array) -> Ints:
     """Where each target or template name ends. Markup inside leaves its first bracket, which no title has."""
-    ends = np.where(nodes[:, PIPES], nodes[:, PIPES], nodes[:, END] - 2)
+    ends = np.where(nodes[:, FIRST_PIPE], nodes[:, FIRST_PIPE], nodes[:, END] - 2)
     return np.where(nodes[:, FIRST_CHILD], np.minimum(ends, nodes[:, FIRST_CHILD] + 2), ends)
 
 
-def _bold_names(prose: Texts, bold: Array) -> pl.DataFrame:
-    pages = (prose.offsets.searchsorted(bold[:, 0], side="right") - 1).astype(np.int32)
-    early = bold[:, 0] - prose.starts[pages] < LEAD_CHARACTERS
-    names = _collapse_spaces(_strings(prose.codes, bold[early, 0], bold[early, 1], _MAX_TARGET))
-    return pl.DataFrame({"page": pages[early], "name": names})
+def _leads(prose: Texts, out: Rendered, codes: Codes, nodes: Array) -> list[Lead]:
+    places, first = out.spans[:, 0], codes[nodes[:, START]]
+    in_prose = places >= 0
+    headings = places[in_prose & (nodes[:, KIND] == markup.LINE) & (first == markup.EQUALS)]
+    is_indent = (nodes[:, KIND] == markup.MARK) & np.isin(first, (markup.COLON, markup.STAR, markup.HASH))
+    # The lead ends at the first heading that has prose before it.
+    next_heading = np.append(headings, len(prose.codes))[headings.searchsorted(prose.starts, side="right")]
+    ends = np.minimum(np.minimum(prose.ends, prose.starts + _OPENING_CHARACTERS), next_heading)
+    is_bold = out.emphasis[:, 2] > 0
+    tables = (out.emphasis[is_bold, :2], out.emphasis[~is_bold, :2], places[in_prose & is_indent, None])
+    bold, italic, indents = (_rows_within(table, prose.starts, ends) for table in tables)
+    return [
+        read_lead(decode(prose.codes[start:end]), bold[page], italic[page], [at for (at,) in indents[page]])
+        for page, (start, end) in enumerate(zip(prose.starts.tolist(), ends.tolist(), strict=True))
+    ]
+
+
+def _rows_within(table: Array, starts: Ints, ends: Ints) -> list[list[Any]]:
+    """For each stretch, the rows of a sorted table of places that start in it, counted from its start."""
+    firsts = table[:, 0].searchsorted(starts)
+    counts = np.maximum(table[:, 0].searchsorted(ends) - firsts, 0)
+    rows = (table[ranges(firsts, counts)] - starts.repeat(counts)[:, None]).tolist()
+    return [rows[first:stop] for first, stop in pairwise(offsets_of(counts).tolist())]
 
 
 def _strings(codes: Codes, starts: Ints, ends: Ints, limit: int) -> pl.Series:

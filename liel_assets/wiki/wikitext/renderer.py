@@ -13,7 +13,7 @@ from liel_assets.wiki.wikitext.scanner import (
     END,
     HASH,
     KIND,
-    LINK,
+    MARK,
     NEWLINE,
     PAGE,
     SEMICOLON,
@@ -35,22 +35,23 @@ _BLANK = np.isin(np.arange(161), [0, 9, 13, 32, 160])
 class Rendered(NamedTuple):
     """Each page's `prose` ends with a line break, and each link's text in `labels` with a NUL.
 
-    `spans[n]` is where node `n` stands in the prose, or -1. `bold` holds the spans of bold prose.
+    `spans[n]` is where node `n` stands in the prose, or -1. `emphasis` has a row for each stretch of
+    bold or italic prose, in the order that they end: its start, its end and whether it is bold.
     """
 
     prose: Codes
     labels: Codes
     spans: Array
-    bold: Array
+    emphasis: Array
 
 
 def render(codes: Codes, nodes: Array, shown: Array, is_link: Bools, is_trail: Bools) -> Rendered:
     """Node `n` shows only `codes[shown[n, 0]:shown[n, 1]]`. Links are found even in what does not show."""
     prose, labels = np.empty(len(codes), np.uint32), np.empty(len(codes), np.uint32)
-    spans, bold = np.full((len(nodes), 2), -1, np.int32), np.empty((len(codes) // 6 + 1, 2), np.int32)
+    spans, emphasis = np.full((len(nodes), 2), -1, np.int32), np.empty((len(codes) // 3 + 1, 3), np.int32)
     stack = np.empty((len(nodes), 2), np.int32)
-    sizes = _render(codes, nodes, shown, is_link, is_trail, stack, prose, labels, spans, bold)
-    return Rendered(prose[: sizes[0]], labels[: sizes[1]], spans, bold[: sizes[2]])
+    sizes = _render(codes, nodes, shown, is_link, is_trail, stack, prose, labels, spans, emphasis)
+    return Rendered(prose[: sizes[0]], labels[: sizes[1]], spans, emphasis[: sizes[2]])
 
 
 @njit(cache=True, nogil=True)
@@ -64,10 +65,10 @@ def _render(
     prose: Codes,
     labels: Codes,
     spans: Array,
-    bold: Array,
+    emphasis: Array,
 ) -> tuple[int, int, int]:
-    at = depth = upcoming = prose_size = label_size = bold_count = 0
-    bold_start, after_blank = -1, True
+    at = depth = upcoming = prose_size = label_size = emphases = 0
+    bold_start, italic_start, indent, after_blank = -1, -1, -1, True
     while depth or upcoming < len(nodes):
         # Find the next stretch of plain text, and where it goes.
         top = stack[depth - 1, 0] if depth else -1
@@ -82,7 +83,7 @@ def _render(
             stop = nodes[top, END]
         else:
             stop, mode, closes = at, stack[depth - 1, 1], True
-            if is_link[top] and nodes[top, KIND] == LINK:
+            if is_link[top]:
                 while SPACE < codes[stop] < len(is_trail) and is_trail[codes[stop]]:
                     stop += 1
         opens = not closes and upcoming < len(nodes) and nodes[upcoming, START] < stop
@@ -96,11 +97,15 @@ def _render(
                 first = at - 1
                 while codes[at] == _QUOTE:
                     at += 1
-                if at - first > 2 and mode & _TO_PROSE:
-                    if bold_start >= 0:
-                        bold[bold_count, 0], bold[bold_count, 1] = bold_start, prose_size
-                        bold_count += 1
-                    bold_start = prose_size if bold_start < 0 else -1
+                for is_bold in range(2 if mode & _TO_PROSE else 0):
+                    if at - first > 4 or (at - first > 2) == is_bold:
+                        opened = bold_start if is_bold else italic_start
+                        if opened >= 0:
+                            emphasis[emphases, 0], emphasis[emphases, 1] = opened, prose_size
+                            emphasis[emphases, 2] = is_bold
+                            emphases += 1
+                        opened = prose_size if opened < 0 else -1
+                        bold_start, italic_start = (opened, italic_start) if is_bold else (bold_start, opened)
                 if at - first != 4:
                     continue
             elif code == _AMPERSAND:
@@ -112,7 +117,9 @@ def _render(
                 label_size += 1
             if mode & _TO_PROSE:
                 if code == NEWLINE:
-                    bold_start = -1
+                    bold_start = italic_start = -1
+                    if indent >= 0 and spans[indent, 0] == prose_size:
+                        spans[indent, 0] = -1  # its line shows nothing, so it must not mark the next
                     if prose_size and prose[prose_size - 1] == SPACE:
                         prose[prose_size - 1] = NEWLINE
                 blank = code in (SPACE, NEWLINE)
@@ -126,6 +133,8 @@ def _render(
             mode = _TO_PROSE if top < 0 else mode | _TO_LABEL * is_link[upcoming]
             if mode & _TO_PROSE:
                 spans[upcoming, 0] = prose_size
+                if nodes[upcoming, KIND] == MARK and codes[nodes[upcoming, START] - 1] == NEWLINE:
+                    indent = upcoming
             stack[depth, 0], stack[depth, 1] = upcoming, mode
             depth, upcoming = depth + 1, upcoming + 1
         elif closes:
@@ -143,8 +152,10 @@ def _render(
                 spans[top, 1] = max(spans[top, 0], prose_size - after_blank)
                 if kind == PAGE or (gap and not after_blank):
                     prose[prose_size] = NEWLINE if kind == PAGE else SPACE
-                    prose_size, after_blank, bold_start = prose_size + 1, True, -1
-    return prose_size, label_size, bold_count
+                    prose_size, after_blank = prose_size + 1, True
+                if kind == PAGE:
+                    bold_start = italic_start = -1
+    return prose_size, label_size, emphases
 
 
 @njit(nogil=True)

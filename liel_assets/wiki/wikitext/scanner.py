@@ -10,12 +10,11 @@ from liel_assets.text.characters import Codes
 # row; MARK is markup with nothing to show or search; LITERAL is a nowiki tag.
 PAGE, LINK, TEMPLATE, TABLE, ASIDE, EXTERNAL, VARIANT, LINE, MARK, BREAK, LITERAL = range(11)
 
-# Columns. END is 0 for a node that never closes, whose brackets are then plain text. PIPES holds the first
-# few `|` directly inside a node, or 0. LISTED marks the first link of a list item. An external link keeps
+# Columns. END is 0 for a node that never closes, whose brackets are then plain text. FIRST_PIPE is the first
+# `|` directly inside a node, or 0. LISTED marks the first link of a list item. An external link keeps
 # URL_END in that column instead.
-KIND, START, END, FIRST_CHILD, LISTED, _PARENT, _OUTER, PIPES = range(8)
+KIND, START, END, FIRST_CHILD, LISTED, _PARENT, _OUTER, FIRST_PIPE = range(8)
 URL_END = LISTED
-PIPES_KEPT = 4
 
 NEWLINE, SPACE, BANG, HASH, STAR, DASH, SLASH, COLON, SEMICOLON, LT, EQUALS, GT = map(ord, "\n !#*-/:;<=>")
 OPEN_SQUARE, CLOSE_SQUARE, UNDERSCORE, OPEN_CURLY, PIPE, CLOSE_CURLY = map(ord, "[]_{|}")
@@ -30,8 +29,9 @@ def name_code(name: str) -> int:
 _TAGS = (
     dict.fromkeys(["pre", "math", "chem", "ce", "syntaxhighlight", "source", "score", "timeline"], MARK)
     | dict.fromkeys(["hiero", "graph", "mapframe", "maplink", "templatedata", "includeonly"], MARK)
+    | dict.fromkeys(["inputbox", "categorytree", "charinsert", "indicator", "style", "script"], MARK)
     | dict.fromkeys(["ref", "references", "gallery", "imagemap", "table"], ASIDE)
-    | dict.fromkeys(["br", "p", "div", "li", "blockquote"], BREAK)
+    | dict.fromkeys(["br", "hr", "p", "div", "li", "blockquote"], BREAK)
     | {"nowiki": LITERAL}
 )
 _TAG_NAMES = np.array([name_code(name) for name in _TAGS])
@@ -41,7 +41,7 @@ _TAG_KINDS = np.array(list(_TAGS.values()))
 def scan(codes: Codes, offsets: Ints) -> Array:
     """The closed nodes of the pages `codes[offsets[i]:offsets[i + 1]]`, each page between line breaks."""
     # No node is shorter than two characters. Rows that stay unused are never paged in.
-    nodes = np.empty((len(codes) // 2 + len(offsets), PIPES + PIPES_KEPT), np.int32)
+    nodes = np.empty((len(codes) // 2 + len(offsets), FIRST_PIPE + 1), np.int32)
     nodes = nodes[: _scan(codes, offsets, nodes, np.empty(LITERAL + 1, np.int64), np.empty_like(_TAG_NAMES))]
     return nodes.compress(nodes[:, END] > 0, axis=0)
 
@@ -94,10 +94,8 @@ def _scan(codes: Codes, offsets: Ints, nodes: Array, innermost: Ints, last_close
             at += 1
 
             if code == PIPE:
-                for column in range(PIPES, PIPES + PIPES_KEPT):
-                    if nodes[top, column] == 0:
-                        nodes[top, column] = start
-                        break
+                if nodes[top, FIRST_PIPE] == 0:
+                    nodes[top, FIRST_PIPE] = start
             elif code == OPEN_SQUARE:
                 if following == OPEN_SQUARE and codes[at + 1] != OPEN_SQUARE:
                     kind, at = LINK, at + 1

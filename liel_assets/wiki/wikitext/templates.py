@@ -1,30 +1,6 @@
-"""The few templates that matter without being expanded. Names are lower case."""
-
-from typing import NamedTuple
+"""The templates and titles that mark a disambiguation page. Names are lower case."""
 
 import polars as pl
-
-
-class Wrapper(NamedTuple):
-    """A template that shows one of its parameters, counted from 1, and may link to it."""
-
-    parameter: int
-    links: bool = False
-
-
-_TEXT = ("nowrap", "nobr", "nobreak", "small", "smaller", "big", "em", "strong", "sic", "abbr", "versalita")
-_NUMBERS = ("convert", "cvt", "val", "esd")
-_LOCAL_TITLE_FIRST = ("ill", "interlanguage link", "le", "ilh", "仮リンク")
-_LINK_LANGUAGES = ("en", "ja", "de", "fr", "es", "it", "ko", "ru", "pt", "nl", "pl", "sv", "ar", "vi", "th")
-
-WRAPPERS = {
-    **dict.fromkeys(_TEXT + _NUMBERS, Wrapper(1)),
-    **dict.fromkeys(("lang", "transl", "transliteration"), Wrapper(2)),
-    **dict.fromkeys(_LOCAL_TITLE_FIRST, Wrapper(1, links=True)),
-    **{f"link-{lang}": Wrapper(1, links=True) for lang in _LINK_LANGUAGES},
-    **dict.fromkeys(("tsl", "translink"), Wrapper(3, links=True)),
-}
-FORMATNUM = "formatnum:"
 
 _DISAMBIGUATION_WORDS = (
     "disambiguation|desambiguación|desambiguação|desambiguació|disambigua|homonymie|begriffsklärung|"
