@@ -71,6 +71,8 @@ def parse_batch(chunk: bytes, site: Site, kept_share: float) -> PageBatch:
         },
         schema=_PAGES,
     )
+    templates = parsed.templates.group_by("page").agg(templates="template")
+    table = table.join(templates, on="page", how="left", maintain_order="left")
     # Wikimedia flags a hidden category by the id of its page.
     category_pages = pl.DataFrame(
         [
