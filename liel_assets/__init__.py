@@ -13,7 +13,10 @@ if TYPE_CHECKING:
     from liel_assets.linking.clustering import cluster_nils
     from liel_assets.linking.documents import Document
     from liel_assets.linking.linker import Linker
-    from liel_assets.linking.results import Candidate, Entity, Explanation, Link, LinkedDocument, to_frame
+    from liel_assets.linking.results import Candidate, Entity, Explanation, Link, LinkedDocument
+    from liel_assets.linking.rows import to_frame
+
+__version__ = "0.2.0"
 
 __all__ = [
     "Candidate",
@@ -29,7 +32,7 @@ __all__ = [
     "to_frame",
 ]
 
-_MODULES = {"Linker": "linker", "Document": "documents", "cluster_nils": "clustering"}
+_MODULES = {"Linker": "linker", "Document": "documents", "cluster_nils": "clustering", "to_frame": "rows"}
 
 
 def __getattr__(name: str) -> Any:

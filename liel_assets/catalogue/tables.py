@@ -34,7 +34,7 @@ _UNDECODED = re.compile("[\x00\udc80-\udcff]")
 class TableError(LielError):
     """A table cannot be used. Rows count as in a spreadsheet, from 1 at the top of the file."""
 
-    def __init__(self, path: Path, row: int | None, cause: str) -> None:
+    def __init__(self, path: Path | str, row: int | None, cause: str) -> None:
         super().__init__(path, row, cause)
 
     def __str__(self) -> str:
@@ -108,11 +108,7 @@ class Table:
         raise NotImplementedError
 
     def _choose(self, header: Sequence[str], row: int | None = None) -> None:
-        self.names = matching_columns(header, self._wanted, self.path, row)
-        if missing := [name for name in self._required if name not in self.names]:
-            listed = ", ".join(repr(name[:40]) for name in header[:40] if name)
-            found = f"Its columns are {listed}." if listed else "It is empty."
-            raise MissingColumnError(self.path, row, f"there is no column {missing[0]!r}. {found}")
+        self.names = choose_columns(header, self._required, self._wanted, self.path, row)
 
     @contextmanager
     def _open_text(self) -> Iterator[TextIO]:
@@ -157,18 +153,26 @@ def open_table(path: str | os.PathLike[str], required: Sequence[str], optional: 
     return _Separated(path, required, optional)
 
 
-def matching_columns(
-    header: Sequence[str], wanted: Iterable[str], path: Path, row: int | None = None
+def choose_columns(
+    header: Sequence[str],
+    required: Sequence[str],
+    optional: Sequence[str],
+    source: Path | str,
+    row: int | None = None,
 ) -> dict[str, str]:
-    """Each wanted name that the header has, with its spelling there. The exact spelling wins."""
+    """Each of these names that the header has, with its spelling there. The exact spelling wins."""
     names = {}
-    for name in wanted:
+    for name in (*required, *optional):
         alike = [each for each in header if _folded(each) == _folded(name)]
         matches = [each for each in alike if each == name] or alike
         if len(matches) > 1:
-            raise TableError(path, row, f"{len(matches)} columns are named {name!r}. Rename all but one.")
+            raise TableError(source, row, f"{len(matches)} columns are named {name!r}. Rename all but one.")
         if matches:
             names[name] = matches[0]
+        elif name in required:
+            listed = ", ".join(repr(each[:40]) for each in header[:40] if each)
+            found = f"Its columns are {listed}." if listed else "It is empty."
+            raise MissingColumnError(source, row, f"there is no column {name!r}. {found}")
     return names
 
 
@@ -288,7 +292,7 @@ class _JsonLines(Table):
                 columns: dict[str, list[Any]] = {name: [] for name in self._wanted}
                 for number, fields in zip(numbers, objects, strict=True):
                     if (keys := tuple(fields)) not in spellings:
-                        spellings[keys] = matching_columns(keys, self._wanted, self.path, number)
+                        spellings[keys] = choose_columns(keys, (), self._wanted, self.path, number)
                     for name, column in columns.items():
                         column.append(fields.get(spellings[keys].get(name)))
                 spellings.clear()

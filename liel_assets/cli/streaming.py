@@ -45,7 +45,7 @@ class Output:
 
 @cache
 def _open_linker(release: Release, model: str) -> Linker:
-    return Linker(release.index, release.models, model, release.id)
+    return Linker.of(release, model)
 
 
 def link_stream(

@@ -87,8 +87,7 @@ def cluster_nils(documents: Sequence[LinkedDocument]) -> list[LinkedDocument]:
         return replace(link, cluster=f"NIL{numbers[leader_of[number, link.cluster or link.text]]}")
 
     return [
-        LinkedDocument((renumbered(number, link) for link in each), each.id, each.text, each.release)
-        for number, each in enumerate(documents)
+        each.with_links(renumbered(number, link) for link in each) for number, each in enumerate(documents)
     ]
 
 

@@ -1,13 +1,15 @@
 """Documents as callers give them, checked once on the way in."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from numbers import Integral
 from typing import Any
 
 from liel_assets.errors import DocumentError
 
 Span = tuple[int, int]
+
+_OWN_FIELDS = frozenset(("id", "text", "mentions", "spans", "kb", "release"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,12 +18,16 @@ class Document:
 
     `held_out_page` is the page id of the held-out article that the text comes from. What the knowledge base
     knows only from held-out pages is then hidden, so that the text cannot vouch for itself.
+
+    `lang` counts only where the linker chooses the language. `extra` is returned with the links.
     """
 
     text: str
     spans: tuple[Span, ...] | None = None
     id: str | int | None = None
     held_out_page: int | None = None
+    lang: str | None = None
+    extra: Mapping[str, Any] | None = field(default=None, hash=False)
 
 
 def as_document(given: "str | Mapping[str, Any] | Document") -> Document:
@@ -32,20 +38,25 @@ def as_document(given: "str | Mapping[str, Any] | Document") -> Document:
     spans: Any
     if isinstance(given, Document):
         text, spans, id, page = given.text, given.spans, given.id, given.held_out_page
+        lang, extra = given.lang, given.extra
     elif isinstance(given, Mapping):
         text, id, page = given.get("text"), given.get("id"), None
         spans = given.get("mentions", given.get("spans"))
+        extra = {name: value for name, value in given.items() if name not in _OWN_FIELDS} or None
+        lang = given["lang"] if isinstance(given.get("lang"), str) else None
     else:
         raise DocumentError(f'A document is a string or an object with a "text", not {type(given).__name__}.')
     if not isinstance(text, str):
         raise DocumentError('A document needs a "text" that is a string.')
     if id is not None and not isinstance(id, str | int):
-        raise DocumentError(f'A document\'s "id" is a string or an integer, not {type(id).__name__}.')
+        if not isinstance(id, Integral):
+            raise DocumentError(f'A document\'s "id" is a string or an integer, not {type(id).__name__}.')
+        id = int(id)
     if spans is None:
-        return Document(text, None, id, page)
+        return Document(text, None, id, page, lang, extra)
     if isinstance(spans, str | Mapping) or not isinstance(spans, Iterable):
         raise DocumentError('"mentions" is a list, such as [{"start": 0, "end": 8}].')
-    return Document(text, tuple(_checked_span(span, len(text)) for span in spans), id, page)
+    return Document(text, tuple(_checked_span(span, len(text)) for span in spans), id, page, lang, extra)
 
 
 def _checked_span(span: Any, length: int) -> Span:

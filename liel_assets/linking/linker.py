@@ -1,30 +1,34 @@
 """The linker that every interface calls."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from liel_assets.errors import LielError
 from liel_assets.linking import lookup
 from liel_assets.linking.documents import Document, Span, as_document
+from liel_assets.linking.languages import Languages
 from liel_assets.linking.mentions.casing import restore_case
 from liel_assets.linking.mentions.detection import DEFAULT_THRESHOLD
 from liel_assets.linking.models.loading import BAYES_ROWS, MODELS
 from liel_assets.linking.pipeline import Options, Pipeline
-from liel_assets.linking.results import Candidate, Entity, LinkedDocument
+from liel_assets.linking.results import Candidate, Entity, Link, LinkedDocument
 from liel_assets.linking.sections import batched
-from liel_assets.store.release import current_release, default_home
+from liel_assets.store.release import AUTO, Release, default_home, kept_release, wikipedia_releases
 
 __all__ = ["BAYES_ROWS", "MODELS", "Linker"]
+
+Frame = TypeVar("Frame")
 
 
 class Linker:
     """Links mentions to the entities of one release of one language's knowledge base.
 
     It holds no state that linking changes, so threads may share it. It keeps answering from its release after
-    a newer one is published; open another to follow.
+    a newer one is published; open another to follow. It pickles as the way to open it again, not as its data.
     """
 
     def __init__(
@@ -33,12 +37,41 @@ class Linker:
         self._pipeline = Pipeline(index, models, model)
         self._index = self._pipeline.index
         self.lang, self.model, self.release = self._index.lang, model, release
+        self.kb = self.lang
+        self._reopen: Callable[[], Linker] = partial(
+            type(self), index.absolute(), models and models.absolute(), model, release
+        )
 
     @classmethod
-    def open(cls, lang: str, home: str | os.PathLike[str] | None = None, model: str = "joint") -> Self:
-        """Open the published release of a language. `home` defaults to `LIEL_HOME`, else `./data`."""
-        release = current_release(default_home() if home is None else Path(home), lang)
-        return cls(release.index, release.models, model, release.id)
+    def open(
+        cls,
+        lang: str,
+        home: str | os.PathLike[str] | None = None,
+        model: str = "joint",
+        release: str | None = None,
+    ) -> "Linker":
+        """Open a knowledge base, or with `auto` every built Wikipedia. `home` defaults to `LIEL_HOME`, else `./data`.
+
+        `release` is the id of a kept release to use in place of the current one.
+        """
+        folder = default_home() if home is None else Path(home)
+        if lang != AUTO:
+            return cls.of(kept_release(folder, lang, release), model)
+        if release is not None:
+            raise LielError("A release belongs to one knowledge base. Name that in place of `auto`.")
+        return AutoLinker([cls.of(each, model) for each in wikipedia_releases(folder)])
+
+    @classmethod
+    def of(cls, release: Release, model: str = "joint") -> Self:
+        """The linker of a published release."""
+        linker = cls(release.index, release.models, model, release.id)
+        linker.kb = release.lang
+        # By id, since another machine may keep the same release in a folder of another number.
+        linker._reopen = partial(cls.open, release.lang, release.home.absolute(), model, release.id)
+        return linker
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self._reopen, ()
 
     @property
     def size(self) -> dict[str, Any]:
@@ -86,6 +119,22 @@ class Linker:
         sized = ((each, len(each.text), len(each.spans or ())) for each in map(as_document, documents))
         return (linked for batch in batched(sized) for linked in self._link(batch, options))
 
+    def link_frame(
+        self,
+        frame: Frame,
+        column: str = "text",
+        id_column: str | None = None,
+        keep: Sequence[str] = (),
+        **options: Any,
+    ) -> Frame:
+        """Link a column of a Polars or pandas frame, with the options of `link`.
+
+        Returns a frame of the same kind with one row for each link, beside its text's id and the columns to `keep`.
+        """
+        from liel_assets.linking.frames import link_frame
+
+        return link_frame(self.link_many, frame, column, id_column, keep, options)
+
     def entity(self, title: str) -> Entity | None:
         """The entity with this title, as written in a link or a URL. Redirects are followed."""
         return self._entity(lookup.row_of_title(self._index, title))
@@ -113,4 +162,42 @@ class Linker:
 
     def _link(self, documents: Sequence[Document], options: Options) -> Iterator[LinkedDocument]:
         for document, links in zip(documents, self._pipeline.link(documents, options), strict=True):
-            yield LinkedDocument(links, document.id, document.text, self.release)
+            yield LinkedDocument(links, document.id, document.text, self.release, self.kb, document.extra)
+
+
+class AutoLinker(Linker):
+    """Hands each document to the Wikipedia of its language. `linkers` has them by name."""
+
+    def __init__(self, linkers: Sequence[Linker]) -> None:
+        self.linkers = {each.kb: each for each in linkers}
+        self.lang = self.kb = AUTO
+        self.model = linkers[0].model
+        self.release = ", ".join(f"{each.kb} {each.release}" for each in linkers)
+        self._languages = Languages({each.kb: each._index.vocabulary for each in linkers})
+        self._reopen = partial(AutoLinker, linkers)
+
+    def __getattr__(self, name: str) -> Any:
+        if name in ("_index", "_pipeline"):
+            raise LielError(
+                f"This needs one knowledge base. Name one of {', '.join(self.linkers)}, not `auto`."
+            )
+        raise AttributeError(name)
+
+    def _link(self, documents: Sequence[Document], options: Options) -> Iterator[LinkedDocument]:
+        names = self._languages.of_documents(documents)
+        linked = {
+            name: linker._link(
+                [each for each, its in zip(documents, names, strict=True) if its == name], options
+            )
+            for name, linker in self.linkers.items()
+            if name in names
+        }
+        for document, name in zip(documents, names, strict=True):
+            yield next(linked[name]) if name else self._unlinked(document)
+
+    def _unlinked(self, document: Document) -> LinkedDocument:
+        links = (
+            Link(*span, document.text[slice(*span)], None, None, None, 0.0) for span in document.spans or ()
+        )
+        warning = f"Not linked: the text is in none of the built languages ({', '.join(self.linkers)})."
+        return LinkedDocument(links, document.id, document.text, None, None, document.extra, warning)

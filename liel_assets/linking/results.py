@@ -1,6 +1,6 @@
 """What the linker returns."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -96,36 +96,51 @@ _COLUMNS = {
 
 
 class LinkedDocument(list[Link]):
-    """A document's links, as a list that also knows the document and the release that answered."""
+    """A document's links, as a list that also knows the document, and the `kb` and release that answered.
 
-    def __init__(self, links: Iterable[Link], id: str | int | None, text: str, release: str) -> None:
+    `extra` holds the input's other fields. A text in none of the built languages has a `warning` and no `kb`.
+    """
+
+    def __init__(
+        self,
+        links: Iterable[Link],
+        id: str | int | None,
+        text: str,
+        release: str | None,
+        kb: str | None = None,
+        extra: Mapping[str, Any] | None = None,
+        warning: str | None = None,
+    ) -> None:
         super().__init__(links)
         self.id = id
         self.text = text
         self.release = release
+        self.kb = kb
+        self.extra = extra or {}
+        self.warning = warning
 
     @property
     def mentions(self) -> list[Link]:
         """The links, under the name that JSON documents use."""
         return self
 
+    def with_links(self, links: Iterable[Link]) -> "LinkedDocument":
+        """The same document with other links."""
+        return LinkedDocument(links, **vars(self))
+
     def to_dict(self) -> dict[str, Any]:
         """The document in liel's JSON shape."""
-        mentions = [link.to_dict() for link in self]
-        return {"id": self.id, "text": self.text, "mentions": mentions, "release": self.release}
+        fields = {
+            "id": self.id,
+            "text": self.text,
+            **self.extra,
+            "mentions": [link.to_dict() for link in self],
+        }
+        fields |= {"kb": self.kb, "release": self.release}
+        return fields | {"warning": self.warning} if self.warning else fields
 
     def to_frame(self) -> "pl.DataFrame":
         """The links as a Polars frame."""
+        from liel_assets.linking.rows import to_frame
+
         return to_frame([self])
-
-
-def to_frame(documents: Iterable[LinkedDocument]) -> "pl.DataFrame":
-    """One row for each link. `document` is the document's id, or its position where it has none."""
-    import polars as pl  # slow to import, and most callers never need it
-
-    rows = [
-        (str(position if document.id is None else document.id), *(getattr(link, name) for name in _COLUMNS))
-        for position, document in enumerate(documents)
-        for link in document
-    ]
-    return pl.DataFrame(rows, schema={"document": str, **_COLUMNS}, orient="row")

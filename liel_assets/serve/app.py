@@ -2,7 +2,6 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +11,7 @@ from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 from pydantic import ValidationError
 
+from liel_assets import __version__
 from liel_assets.errors import DocumentError, LielError
 from liel_assets.serve.jobs import RefusalError
 from liel_assets.serve.routes import json_reply, router
@@ -34,7 +34,7 @@ def create_app(home: Path | None = None) -> FastAPI:
     app = FastAPI(
         title="liel",
         summary="Link the names in a text to Wikipedia.",
-        version=version("liel"),
+        version=__version__,
         lifespan=lifespan,
         # FastAPI's documentation pages load their scripts from other hosts.
         docs_url=None,

@@ -50,7 +50,7 @@ def current_linker(home: Path, lang: str, model: str = "joint") -> Linker:
         linkers = {}
         _LINKERS[home, lang] = release, linkers
     if model not in linkers:
-        linkers[model] = Linker(release.index, release.models, model, release.id)
+        linkers[model] = Linker.of(release, model)
     return linkers[model]
 
 

@@ -25,6 +25,7 @@ from liel_assets.text.decoding import parse_json
 JSON = "application/json"
 TURTLE = "application/x-turtle"
 _OPTIONS = ("top", "explain", "concepts", "threshold")
+_SETTINGS = frozenset(schemas.LinkRequest.model_fields) - {"id", "text", "mentions"}
 
 router = APIRouter(responses={"4XX": {"model": schemas.Problem, "description": "Refused"}})
 
@@ -67,9 +68,8 @@ async def link(request: Request) -> Response:
     asked = schemas.LinkRequest.model_validate(given)
     if isinstance(spans := given.get("mentions", given.get("spans")), list):
         check_mention_count(len(spans))
-    job = Job(
-        asked.lang, asked.model, {name: getattr(asked, name) for name in _OPTIONS}, checked_document(given)
-    )
+    document = checked_document({name: value for name, value in given.items() if name not in _SETTINGS})
+    job = Job(asked.lang, asked.model, {name: getattr(asked, name) for name in _OPTIONS}, document)
     return Response(await request.state.scheduler.answer(job), media_type=JSON)
 
 

@@ -47,12 +47,19 @@ class LinkRequest(BaseModel):
 
 
 class LinkReply(BaseModel):
-    """The document with its links, and the release of the knowledge base that answered."""
+    """The document with its links, and the release of the knowledge base that answered.
+
+    Fields of the request that liel does not know come back unchanged.
+    """
+
+    model_config = ConfigDict(extra="allow")
 
     id: str | int | None
     text: str
     mentions: list[Link]
-    release: str
+    kb: str | None
+    release: str | None
+    warning: str | None = Field(None, description="Only on a text in none of the built languages.")
 
 
 class Health(BaseModel):

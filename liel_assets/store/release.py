@@ -10,6 +10,8 @@ from liel_assets.store.home import LANGUAGE_CODE, Home, default_home
 
 __all__ = ["Release", "built_languages", "current_release", "default_home"]
 
+AUTO = "auto"
+"""In place of a knowledge base's name: each document's own language."""
 FORMAT = 1
 HISTORY_FILE = "current.json"
 DETAILS_FILE = "release.json"
@@ -39,6 +41,10 @@ class Release:
     @property
     def database(self) -> Path:
         return self.path / "kb.duckdb"
+
+    @property
+    def home(self) -> Path:
+        return self.path.parents[2]
 
     def details(self) -> dict[str, Any]:
         """When it was published, from what, and its figures."""
@@ -92,6 +98,36 @@ def current_release(home: Path, lang: str) -> Release:
         raise LielError(_describe_unbuilt(Path(home), lang))
     releases[0].details()  # refuses a newer format
     return releases[0]
+
+
+def kept_release(home: Path, lang: str, release_id: str | None) -> Release:
+    """The release with this id, or the current one for None."""
+    current = current_release(home, lang)
+    if release_id in (None, current.id):
+        return current
+    kept = {release.id: release for release in read_history(home, lang).releases}
+    if release_id not in kept:
+        raise LielError(f"{lang} has no release {release_id!r} in {home}. Kept there: {', '.join(kept)}.")
+    kept[release_id].details()
+    return kept[release_id]
+
+
+def wikipedia_releases(home: Path) -> list[Release]:
+    """The current release of each knowledge base that is named for its language: those that `auto` chooses from."""
+    releases = [current_release(home, name) for name in built_languages(home)]
+    wikipedias = [each for each in releases if _language_of(each) == each.lang]
+    if not wikipedias:
+        raise LielError(f"No Wikipedia is built in {home}. Run `liel build LANG`.")
+    return wikipedias
+
+
+def _language_of(release: Release) -> str | None:
+    if not release.index.exists():
+        return None
+    try:
+        return json.loads((release.index / "index.json").read_bytes())["lang"]
+    except (OSError, ValueError, KeyError):
+        return release.lang  # opening the index reports the damage
 
 
 def _describe_unbuilt(home: Path, lang: str) -> str:

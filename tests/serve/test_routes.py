@@ -120,7 +120,7 @@ def test_openapi_describes_what_is_sent(server):
     request = description["paths"]["/link"]["post"]["requestBody"]["content"]["application/json"]["schema"]
     reply = server.post("/link", json=request["examples"][0] | {"explain": True}).json()
     shapes = description["components"]["schemas"]
-    assert set(reply) == set(shapes["LinkReply"]["properties"])
+    assert set(reply) == set(shapes["LinkReply"]["required"])
     assert set(reply["mentions"][0]) == set(shapes["Link"]["properties"])
     assert server.get("/docs").status_code == server.get("/redoc").status_code == 404
 
