@@ -27,7 +27,7 @@ class LielComponent:
 
     lang: str
     home: str | None
-    model: str
+    opening: dict[str, Any]
     kb_id: str
     find_mentions: bool | None
     labels_discard: frozenset[str]
@@ -35,7 +35,7 @@ class LielComponent:
 
     @cached_property
     def linker(self) -> Linker:
-        return Linker.open(self.lang, home=self.home, model=self.model)
+        return Linker.open(self.lang, self.home, **self.opening)
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(replace(self))  # without the linker: another process maps the files itself
@@ -96,6 +96,7 @@ def _set_kb_id(entity: Span, kb_id: str) -> None:
         "lang": None,
         "home": None,
         "model": "joint",
+        "release": None,
         "kb_id": "title",
         "find_mentions": None,
         "labels_discard": _NUMERIC_LABELS,
@@ -111,6 +112,7 @@ def make_component(
     lang: str | None,
     home: str | None,
     model: str,
+    release: str | None,
     kb_id: str,
     find_mentions: bool | None,
     labels_discard: list[str],
@@ -122,9 +124,10 @@ def make_component(
     """The component for a pipeline. docs/linking.md describes its settings."""
     if kb_id not in ("title", "qid", "url"):
         raise LielError(f'The setting "kb_id" is "title", "qid" or "url", not {kb_id!r}.')
+    opening = {"model": model, "release": release}
     options = {"top": top, "explain": explain, "concepts": concepts, "threshold": threshold}
     component = LielComponent(
-        lang or nlp.lang or "", home, model, kb_id, find_mentions, frozenset(labels_discard), options
+        lang or nlp.lang or "", home, opening, kb_id, find_mentions, frozenset(labels_discard), options
     )
     component.linker  # noqa: B018  (an unbuilt language should fail now, not at the first document)
     return component

@@ -18,7 +18,7 @@ from tests.liel_process import COLOUR, on_terminal, serving
 
 ROOT = Path(__file__).parents[1]
 README = "README.md"
-PAGES = [README, "docs/linking.md", "docs/http.md", "docs/evaluation.md"]
+PAGES = [README, "docs/linking.md", "docs/tables.md", "docs/http.md", "docs/evaluation.md"]
 ADDRESS = "http://127.0.0.1:8000"
 
 
@@ -90,8 +90,8 @@ def test_commands(page, shell, address):
 def test_python(page, shell, address):
     program = "\n".join(block for block in blocks(page, "python") if page != README or "data/demo" in block)
     assert program
-    if "import spacy" in program:
-        pytest.importorskip("spacy")
+    for extra in re.findall(r"^(?:import|from) (spacy|distributed)\b", program, re.MULTILINE):
+        pytest.importorskip(extra)
     python = [sys.executable, "-c", program.replace(ADDRESS, address)]
     done = subprocess.run(python, capture_output=True, text=True, timeout=300, **shell)
     assert done.returncode == 0, done.stderr

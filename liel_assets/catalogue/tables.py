@@ -64,6 +64,13 @@ class Rows:
             return [None] * len(self)
         return column if isinstance(column, list) else column.to_pylist()
 
+    def taken(self, name: str, places: Sequence[int]) -> Any:
+        """The cells at these places, with the type that the column has in the file."""
+        column = self.columns[name]
+        if isinstance(column, list):
+            return [column[place] for place in places]
+        return column.take(places) if places else column[:0]
+
     def texts(self, name: str) -> list[str]:
         """A column's cells as trimmed text, empty where there is none. `007` stays `007`, and 7.0 is `7`."""
         return [self._text(value, name, place) for place, value in enumerate(self.values(name))]
@@ -105,7 +112,14 @@ class Table:
         self.share_read = 0.0
 
     def __iter__(self) -> Iterator[Rows]:
+        return self.batches(_BATCH_CHARACTERS)
+
+    def batches(self, characters: int) -> Iterator[Rows]:
+        """The rows, in batches of about this size or less."""
         raise NotImplementedError
+
+    def no_rows(self) -> Rows:
+        return Rows(self.path, [], {name: [] for name in self._wanted})
 
     def _choose(self, header: Sequence[str], row: int | None = None) -> None:
         self.names = choose_columns(header, self._required, self._wanted, self.path, row)
@@ -118,13 +132,15 @@ class Table:
         except UnicodeDecodeError:
             raise _not_utf8(self.path) from None
 
-    def _batches(self, file: TextIO, rows: Iterable[tuple[int, Any]]) -> Iterator[tuple[Any, Any]]:
+    def _grouped(
+        self, file: TextIO, rows: Iterable[tuple[int, Any]], characters: int
+    ) -> Iterator[tuple[Any, Any]]:
         """The numbers and the contents of some rows at a time, fewer where they are long."""
         size = os.fstat(file.fileno()).st_size or 1
         remaining = iter(rows)
         while True:
             batch: list[tuple[int, Any]] = []
-            limit = file.buffer.tell() + _BATCH_CHARACTERS
+            limit = file.buffer.tell() + characters
             while len(batch) < BATCH_ROWS and file.buffer.tell() < limit:
                 if not (more := list(islice(remaining, 32))):
                     break
@@ -240,10 +256,10 @@ class _Separated(Table):
             except csv.Error:
                 return False
 
-    def __iter__(self) -> Iterator[Rows]:
+    def batches(self, characters: int) -> Iterator[Rows]:
         places = {name: self._header.index(spelling) for name, spelling in self.names.items()}
         with self._open_text() as file:
-            for numbers, rows in self._batches(file, self._numbered_rows(file)):
+            for numbers, rows in self._grouped(file, self._numbered_rows(file), characters):
                 yield Rows(
                     self.path, numbers, {name: [row[at] for row in rows] for name, at in places.items()}
                 )
@@ -285,10 +301,10 @@ class _JsonLines(Table):
             top = islice(self._numbered_objects(file), _HEADER_WITHIN_ROWS)
             self._choose(list({_folded(key): key for _, fields in top for key in fields}.values()))
 
-    def __iter__(self) -> Iterator[Rows]:
+    def batches(self, characters: int) -> Iterator[Rows]:
         spellings: dict[tuple[str, ...], dict[str, str]] = {}
         with self._open_text() as file:
-            for numbers, objects in self._batches(file, self._numbered_objects(file)):
+            for numbers, objects in self._grouped(file, self._numbered_objects(file), characters):
                 columns: dict[str, list[Any]] = {name: [] for name in self._wanted}
                 for number, fields in zip(numbers, objects, strict=True):
                     if (keys := tuple(fields)) not in spellings:
@@ -333,11 +349,16 @@ class _Parquet(Table):
         except (pa.ArrowException, OSError) as error:
             raise TableError(self.path, None, f"this is not a whole Parquet file: {error}") from None
 
-    def __iter__(self) -> Iterator[Rows]:
+    def no_rows(self) -> Rows:
+        with self._open() as file:
+            empty = file.schema_arrow.empty_table()
+        return Rows(self.path, [], {name: empty[each].combine_chunks() for name, each in self.names.items()})
+
+    def batches(self, characters: int) -> Iterator[Rows]:
         with self._open() as file:
             first, total = 1, file.metadata.num_rows
             size = sum(file.metadata.row_group(group).total_byte_size for group in range(file.num_row_groups))
-            rows = min(max(total * _BATCH_CHARACTERS // (size or 1), 1), BATCH_ROWS)
+            rows = min(max(total * characters // (size or 1), 1), BATCH_ROWS)
             for batch in file.iter_batches(rows, columns=list(set(self.names.values())), use_threads=False):
                 numbers = range(first, first + len(batch))
                 first, self.share_read = numbers.stop, (numbers.stop - 1) / total

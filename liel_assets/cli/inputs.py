@@ -1,11 +1,13 @@
 """Files and pipes, read as batches of unparsed documents."""
 
+import shutil
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from io import BufferedReader
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, cast
 
 from liel_assets.errors import DocumentError
@@ -13,6 +15,8 @@ from liel_assets.text.decoding import MAX_DOCUMENT_BYTES, ONE_A_LINE, decode, pa
 
 STANDARD_INPUT = "-"
 BATCH_BYTES = 128_000
+# Workbooks count, so that the reader of tables can say how to save them.
+_TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".parquet", ".pq", ".xlsx", ".xls", ".ods")
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +43,27 @@ class Record:
         if self.line is not None:
             return parse_json(self.data, ONE_A_LINE)
         return {"id": None if self.file == STANDARD_INPUT else self.file, "text": decode(self.data)}
+
+
+def is_table(file: str) -> bool:
+    return file.lower().endswith(_TABLE_SUFFIXES)
+
+
+def is_json_lines(file: str) -> bool:
+    return file.lower().endswith((".jsonl", ".ndjson"))
+
+
+@contextmanager
+def seekable(file: str) -> Iterator[Path]:
+    """The file, or a temporary copy of a pipe: a table is read more than once."""
+    if file != STANDARD_INPUT and Path(file).is_file():
+        yield Path(file)
+        return
+    with TemporaryDirectory() as folder:
+        copy = Path(folder, "standard input" if file == STANDARD_INPUT else Path(file).name)
+        with _open(file) as source, copy.open("wb") as target:
+            shutil.copyfileobj(source, target)
+        yield copy
 
 
 def text_batches(files: Sequence[str]) -> Iterator[list[Record]]:

@@ -3,19 +3,29 @@
 import math
 import os
 import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack
 from pathlib import Path
+from typing import Any, BinaryIO
 
 import click
 
-from liel_assets.cli.inputs import STANDARD_INPUT, line_batches, text_batches
-from liel_assets.cli.options import home_option, lang_option
-from liel_assets.cli.streaming import Output, Run, link_stream
+from liel_assets.catalogue.tables import MissingColumnError
+from liel_assets.cli import inputs
+from liel_assets.cli.batches import DOCUMENTS, READABLE, ROWS, Batch, Output, Work, size_of
+from liel_assets.cli.options import home_option
+from liel_assets.cli.outputs import JSON_LINES, output_format, row_writer
+from liel_assets.cli.streaming import link_stream
 from liel_assets.errors import LielError
-from liel_assets.linking.linker import MODELS
-from liel_assets.store.release import current_release
+from liel_assets.linking.linker import MODELS, Linker
+from liel_assets.linking.table_files import TextTables
+from liel_assets.parallel import available_cores
+from liel_assets.store.whole_files import whole_file
 
 _MAX_DEFAULT_JOBS = 8
 _MAX_ERRORS_SHOWN = 10
+# These options go to `Linker.open`. Any other that `command` does not name goes to `Linker.link`.
+_OPENING = ("model", "release")
 
 files_argument = click.argument(
     "files", nargs=-1, metavar="[FILE]...", type=click.Path(exists=True, dir_okay=False, allow_dash=True)
@@ -24,7 +34,10 @@ files_argument = click.argument(
 
 @click.command("link")
 @home_option
-@lang_option
+@click.option("--lang", required=True, help="A knowledge base, such as es, or auto for each text's language.")
+@click.option(
+    "--release", metavar="RELEASE", help="A release that `liel status` lists. Default: the current one."
+)
 @click.option("--model", type=click.Choice(MODELS), default="joint", show_default=True)
 @click.option("--top", type=click.IntRange(0), default=0, metavar="K", help="List the K best candidates.")
 @click.option("--explain", is_flag=True, help="Show the evidence for each answer.")
@@ -32,6 +45,18 @@ files_argument = click.argument(
 @click.option("--concepts", is_flag=True, help="Find concepts as well as names.")
 @click.option(
     "--threshold", type=click.FloatRange(0, 1), help="Higher finds fewer, surer mentions; lower finds more."
+)
+@click.option("--column", metavar="NAME", help="The column of a table to link. Default: text.")
+@click.option(
+    "--id-column", metavar="NAME", help="The column that tells rows apart. Default: id, if there is one."
+)
+@click.option(
+    "--keep", multiple=True, metavar="NAME", help="A column to repeat beside each link. Repeatable."
+)
+@click.option(
+    "--output",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Write a .csv, .tsv, .parquet or .jsonl file.",
 )
 @click.option(
     "--jobs",
@@ -43,45 +68,118 @@ files_argument = click.argument(
 def command(
     home: Path,
     lang: str,
-    model: str,
-    top: int,
-    explain: bool,
     jsonl: bool,
-    concepts: bool,
-    threshold: float | None,
+    column: str | None,
+    id_column: str | None,
+    keep: tuple[str, ...],
+    output: Path | None,
     jobs: int | None,
     files: tuple[str, ...],
+    **options: Any,
 ) -> None:
     """Link the names in text to Wikipedia.
 
-    Each FILE, or else standard input, is one document of UTF-8 text. On a terminal the links are printed as
-    a table, elsewhere as JSON Lines.
+    Each FILE, or else standard input, is one document of UTF-8 text. A .jsonl file holds a document a line. A
+    CSV, TSV or Parquet file is a table, and gives one row for each link. On a terminal the links are printed
+    to be read, elsewhere as JSON Lines.
     """
-    if threshold is not None and math.isnan(threshold):
+    if math.isnan(options["threshold"] or 0):
         raise click.BadParameter("give a number from 0 to 1.", param_hint="--threshold")
-    options = {"top": top, "explain": explain, "concepts": concepts, "threshold": threshold}
-    run = Run(current_release(home, lang), model, options, readable=not jsonl and sys.stdout.isatty())
-    if not files and sys.stdin.isatty():
+    files = files or (inputs.STANDARD_INPUT,)
+    opening = {name: options.pop(name) for name in _OPENING}
+    suffix = output_format(output, [*files, "/dev/stdin", *_paths_among(opening.values())])
+    jobs = jobs or min(available_cores(), _MAX_DEFAULT_JOBS)
+    # Before waiting for input: the release may be pruned meanwhile.
+    linker = Linker.open(lang, home, **opening)
+    if files == (inputs.STANDARD_INPUT,) and sys.stdin.isatty():
         click.echo("Type the text, then Ctrl-D on a line of its own.", err=True)
-    if not jsonl and any(file.lower().endswith((".jsonl", ".ndjson")) for file in files):
-        click.echo("Reading each file as plain text. For one document a line, add --jsonl.", err=True)
-    refused = 0
 
-    def write(output: Output) -> None:
-        nonlocal refused
-        if run.readable:
+    with ExitStack() as stack:
+        batches: Iterable[Batch]
+        if is_table := bool(column or id_column or keep) or _all_or_none(files, inputs.is_table, "tables"):
+            batches = _tables(
+                {stack.enter_context(inputs.seekable(file)): file for file in files}, column, id_column, keep
+            )
+        elif jsonl or _all_or_none(files, inputs.is_json_lines, "JSON Lines"):
+            batches = inputs.line_batches(files)
+        else:
+            batches = inputs.text_batches(files)
+        shape = ROWS if is_table or suffix != JSON_LINES else DOCUMENTS
+        if not output and not jsonl and sys.stdout.isatty():
+            shape = READABLE
+        stream = stack.enter_context(whole_file(output)) if output else sys.stdout.buffer
+        writer = _Writer(stream, stack.enter_context(row_writer(stream, suffix)), shape)
+        if output and sys.stderr.isatty():
+            batches = _with_progress(batches, files)
+        work = Work(options, shape)
+        link_stream(linker, work, batches, writer.write, jobs)
+        if shape == ROWS and not is_table:
+            writer.write(work(linker, []))  # the columns, should there have been no document
+        if shape == ROWS and output:
+            writer.check(f" {output} was not written.")  # rows have no place for an error record
+    writer.check()
+    if writer.foreign:
+        click.echo(f"Texts in none of the built languages, and so not linked: {writer.foreign:,}.", err=True)
+
+
+class _Writer:
+    """Writes each batch's output, and counts what was not linked."""
+
+    def __init__(self, stream: BinaryIO, write_rows: Callable[[Any], None], shape: str) -> None:
+        self._stream, self._write_rows, self._shape = stream, write_rows, shape
+        self.refused = self.foreign = 0
+
+    def write(self, output: Output) -> None:
+        if not isinstance(output.data, bytes):
+            self._write_rows(output.data)
+        elif self._shape == READABLE:
             click.echo(output.data.decode(), nl=False, color=not os.environ.get("NO_COLOR"))
         else:
-            click.echo(output.data, nl=False)
-        for message in output.errors[: max(_MAX_ERRORS_SHOWN - refused, 0)]:
+            self._stream.write(output.data)
+            self._stream.flush()
+        for message in output.errors[: max(_MAX_ERRORS_SHOWN - self.refused, 0)]:
             click.echo(message, err=True)
-        refused += len(output.errors)
+        self.refused += len(output.errors)
+        self.foreign += output.foreign
 
-    read = line_batches if jsonl else text_batches
-    link_stream(run, read(files or [STANDARD_INPUT]), write, jobs or min(_cores(), _MAX_DEFAULT_JOBS))
-    if refused:
-        raise LielError(f"{refused:,} document{'s' * (refused > 1)} could not be linked.")
+    def check(self, consequence: str = "") -> None:
+        if self.refused:
+            raise LielError(
+                f"{self.refused:,} document{'s' * (self.refused > 1)} could not be linked.{consequence}"
+            )
 
 
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+def _paths_among(values: Iterable[Any]) -> Iterator[str | Path]:
+    for value in values:
+        yield from (
+            each for each in (value if isinstance(value, tuple) else [value]) if isinstance(each, str | Path)
+        )
+
+
+def _all_or_none(files: Sequence[str], is_of_kind: Callable[[str], bool], kind: str) -> bool:
+    others = [file for file in files if not is_of_kind(file)]
+    if 0 < len(others) < len(files):
+        raise LielError(f"Some of the files are {kind}, but {others[0]} is not. Link each kind by itself.")
+    return not others
+
+
+def _tables(
+    files: dict[Path, str], column: str | None, id_column: str | None, keep: Sequence[str]
+) -> TextTables:
+    try:
+        return TextTables(
+            files if len(files) > 1 else dict.fromkeys(files), column or "text", id_column, keep
+        )
+    except MissingColumnError as error:
+        if column is None and "'text'" in error.args[2].partition(".")[0]:
+            raise LielError(f"{error} Name the one to link with --column.") from None
+        raise
+
+
+def _with_progress(batches: Iterable[Batch], files: Sequence[str]) -> Iterator[Batch]:
+    total = sum(Path(file).stat().st_size for file in files if file != inputs.STANDARD_INPUT)
+    with click.progressbar(length=total, label="Linking", file=sys.stderr, hidden=not total) as bar:
+        for batch in batches:
+            yield batch
+            bar.update(batches.bytes_read - bar.pos if isinstance(batches, TextTables) else size_of(batch))
+        bar.update(total - bar.pos)

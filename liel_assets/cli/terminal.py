@@ -33,7 +33,7 @@ def format_document(document: LinkedDocument) -> str:
         )
         lines += [indent + detail for detail in _details(link)]
     if not document:
-        lines.append("No mentions.")
+        lines.append(document.warning or "No mentions.")
     return "".join(f"{line}\n" for line in lines)
 
 

@@ -29,8 +29,9 @@ class _Language:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
         shares = self._shares(np.arange(min(len(vocabulary.counts), _SAMPLED_WORDS)))
-        mass = np.bincount(_BAND_EDGES.searchsorted(shares), shares, 4)
-        mass = mass * (len(vocabulary.counts) / len(shares))
+        mass = np.bincount(_BAND_EDGES.searchsorted(shares), shares, 4) * (
+            len(vocabulary.counts) / len(shares)
+        )
         # Function words are too few to sample, and rare ones have no share: they make up the rest.
         mass[3] = mass[3] if len(shares) == len(vocabulary.counts) else max(0.9 - mass[1:3].sum(), 0.1)
         mass[0] = max(1 - mass[1:].sum(), 0)

@@ -7,17 +7,24 @@ from typing import Any
 
 from liel_assets.errors import LielError
 from liel_assets.linking.documents import Document
-from liel_assets.linking.linker import Linker
+from liel_assets.linking.linker import AutoLinker, Linker
 from liel_assets.linking.results import LinkedDocument
 from liel_assets.serve.wire import dump_json
-from liel_assets.store.release import Release, built_languages, current_release
+from liel_assets.store.release import (
+    AUTO,
+    Release,
+    built_languages,
+    kept_release,
+    read_history,
+    wikipedia_releases,
+)
 
 MAX_BODY_BYTES = 2_000_000
 MAX_MENTIONS = 20_000
 MAX_TOP = 100
 
-# For each home and language: the release last seen, and its linker for each model in use.
-_LINKERS: dict[tuple[Path, str], tuple[Release, dict[str, Linker]]] = {}
+# For each home, language and pinned release: the releases last seen, and their linker for each model in use.
+_LINKERS: dict[tuple[Path, str, str | None], tuple[list[Release], dict[str, Linker]]] = {}
 
 
 class RefusalError(Exception):
@@ -34,24 +41,48 @@ def check_mention_count(count: int) -> None:
         raise RefusalError(413, f"{count:,} mentions are over the limit of {MAX_MENTIONS:,}. Split the text.")
 
 
-def current_linker(home: Path, lang: str, model: str = "joint") -> Linker:
-    """The linker of the release that is published at this moment."""
-    try:
-        release = current_release(home, lang)
-    except LielError:
-        if lang in (built := built_languages(home)):
-            raise
-        raise RefusalError(
-            404, f"The language {lang[:40]!r} is not built. Built: {', '.join(built)}."
-        ) from None
-    opened, linkers = _LINKERS.get((home, lang), (None, {}))
-    if opened != release:
+def current_linker(home: Path, lang: str, model: str = "joint", release: str | None = None) -> Linker:
+    """The linker of the release that is published at this moment, unless another is named."""
+    releases = _releases(home, lang, release)
+    opened, linkers = _LINKERS.get((home, lang, release), (None, {}))
+    if opened != releases:
         # Requests under way keep the old linkers, whose files are unmapped when the last one ends.
+        for key, (others, _) in list(_LINKERS.items()):
+            if not all(each.path.exists() for each in others):
+                _LINKERS.pop(key, None)
         linkers = {}
-        _LINKERS[home, lang] = release, linkers
+        _LINKERS[home, lang, release] = releases, linkers
     if model not in linkers:
-        linkers[model] = Linker.of(release, model)
+        linkers[model] = (
+            AutoLinker([current_linker(home, each.lang, model) for each in releases])
+            if lang == AUTO
+            else Linker.of(releases[0], model)
+        )
     return linkers[model]
+
+
+def _releases(home: Path, lang: str, release: str | None) -> list[Release]:
+    if lang == AUTO:
+        if release is not None:
+            raise RefusalError(422, "A 'release' belongs to one language. Name that in place of auto.")
+        return wikipedia_releases(home)
+    try:
+        return [kept_release(home, lang, release)]
+    except LielError:
+        if lang not in (built := built_languages(home)):
+            raise RefusalError(
+                404, f"The language {lang[:40]!r} is not built. Built: {', '.join(built)}."
+            ) from None
+        if release not in (None, *(kept := [each.id for each in read_history(home, lang).releases])):
+            raise RefusalError(
+                404, f"{lang} has no release {release!r:.80}. Kept: {', '.join(kept)}."
+            ) from None
+        raise
+
+
+def answerer(linker: Linker, linked: LinkedDocument) -> Linker:
+    """The linker that gave these links, which under `auto` is that of their language."""
+    return linker.linkers[linked.kb] if isinstance(linker, AutoLinker) and linked.kb else linker
 
 
 def render_document(linker: Linker, linked: LinkedDocument) -> bytes:
@@ -67,6 +98,7 @@ class Job:
     options: Mapping[str, Any]
     document: Document
     render: Callable[[Linker, LinkedDocument], bytes] = render_document
+    release: str | None = None
 
     @property
     def size(self) -> int:
@@ -78,8 +110,8 @@ class Job:
 
 
 def run_together(home: Path, jobs: Sequence[Job]) -> list[bytes]:
-    """The replies to jobs that share their language, model and options."""
+    """The replies to jobs that share their language, release, model and options."""
     first = jobs[0]
-    linker = current_linker(home, first.lang, first.model)
+    linker = current_linker(home, first.lang, first.model, first.release)
     linked = linker.link_many([job.document for job in jobs], **first.options)
-    return [job.render(linker, document) for job, document in zip(jobs, linked, strict=True)]
+    return [job.render(answerer(linker, each), each) for job, each in zip(jobs, linked, strict=True)]

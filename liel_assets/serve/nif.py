@@ -11,7 +11,8 @@ from liel_assets.evaluation.formats.nif import NIF, STRUCTURE
 from liel_assets.linking.documents import Span
 from liel_assets.linking.results import Link
 from liel_assets.serve.dbpedia import resource_uri
-from liel_assets.serve.jobs import RefusalError, check_mention_count, current_linker
+from liel_assets.serve.jobs import RefusalError, answerer, check_mention_count, current_linker
+from liel_assets.serve.units import Units
 from liel_assets.serve.wire import checked_document
 from liel_assets.text.decoding import decode
 
@@ -33,16 +34,23 @@ def annotate(lang: str, turtle: bytes, home: Path) -> bytes:
     }
     if not texts:
         raise DocumentError("The NIF document has no context: nothing in it has a nif:isString.")
-    given = {context: _given_spans(graph, context) for context in texts}
+    units = {context: _units_of(graph, context, text) for context, text in texts.items()}
+    given = {context: _given_spans(graph, context, units[context]) for context in texts}
     check_mention_count(sum(map(len, given.values())))
     documents = [
         checked_document({"id": str(context), "text": text, "mentions": [*given[context].values()] or None})
         for context, text in texts.items()
     ]
     for context, linked in zip(texts, linker.link_many(documents), strict=True):
-        phrases = list(given[context]) or [_add_phrase(graph, context, link) for link in linked]
+        phrases = list(given[context]) or [
+            _add_phrase(graph, context, link, units[context]) for link in linked
+        ]
         for phrase, link in zip(phrases, linked, strict=True):
-            uri = resource_uri(lang, link.title) if link.title else _UNKNOWN + quote(link.cluster or "")
+            uri = (
+                resource_uri(answerer(linker, linked).lang, link.title)
+                if link.title
+                else _UNKNOWN + quote(link.cluster or "")
+            )
             graph.set((phrase, ITSRDF.taIdentRef, URIRef(uri)))
             graph.set((phrase, ITSRDF.taConfidence, Literal(link.score, datatype=XSD.double)))
     return _serialize(graph)
@@ -66,7 +74,14 @@ def _serialize(graph: Graph) -> bytes:
         raise RefusalError(400, f"Not valid Turtle: {str(error)[:300]}") from None
 
 
-def _given_spans(graph: Graph, context: Node) -> dict[Node, Span]:
+def _units_of(graph: Graph, context: Node, text: str) -> Units:
+    """GERBIL counts UTF-16 units and pynif code points. The context's own end tells which."""
+    end = graph.value(context, NIF.endIndex) or str(context).rpartition(",")[2]
+    utf16 = Units(text)
+    return utf16 if str(end) == str(utf16.to_client(len(text))) else Units()
+
+
+def _given_spans(graph: Graph, context: Node, units: Units) -> dict[Node, Span]:
     spans = {}
     for phrase in graph.subjects(NIF.referenceContext, context):
         if phrase != context and STRUCTURE.isdisjoint(graph.objects(phrase, RDF.type)):
@@ -76,19 +91,20 @@ def _given_spans(graph: Graph, context: Node) -> dict[Node, Span]:
                 raise DocumentError(
                     f"<{str(phrase)[:200]}> needs whole numbers as nif:beginIndex and nif:endIndex."
                 ) from None
-            spans[phrase] = start, end
+            spans[phrase] = units.from_client(start), units.from_client(end)
     return dict(sorted(spans.items(), key=lambda item: item[1]))
 
 
-def _add_phrase(graph: Graph, context: Node, link: Link) -> Node:
-    phrase: Node = URIRef(f"{str(context).partition('#')[0]}#char={link.start},{link.end}")
+def _add_phrase(graph: Graph, context: Node, link: Link, units: Units) -> Node:
+    start, end = units.to_client(link.start), units.to_client(link.end)
+    phrase: Node = URIRef(f"{str(context).partition('#')[0]}#char={start},{end}")
     if isinstance(context, BNode) or (phrase, None, None) in graph:
         # The name is taken when a mention fills its whole context, or contexts differ only after the "#".
-        phrase = URIRef(f"{_BASE}{quote(str(context), safe='')}#char={link.start},{link.end}")
+        phrase = URIRef(f"{_BASE}{quote(str(context), safe='')}#char={start},{end}")
     for kind in (NIF.RFC5147String, NIF.String, NIF.Phrase):
         graph.add((phrase, RDF.type, kind))
     graph.add((phrase, NIF.referenceContext, context))
     graph.add((phrase, NIF.anchorOf, Literal(link.text, datatype=XSD.string)))
-    graph.add((phrase, NIF.beginIndex, Literal(link.start, datatype=XSD.nonNegativeInteger)))
-    graph.add((phrase, NIF.endIndex, Literal(link.end, datatype=XSD.nonNegativeInteger)))
+    graph.add((phrase, NIF.beginIndex, Literal(start, datatype=XSD.nonNegativeInteger)))
+    graph.add((phrase, NIF.endIndex, Literal(end, datatype=XSD.nonNegativeInteger)))
     return phrase

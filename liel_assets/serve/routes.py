@@ -8,6 +8,7 @@ from fastapi import APIRouter, Path, Query, Request, Response
 from starlette.requests import ClientDisconnect
 
 from liel_assets.errors import DocumentError
+from liel_assets.linking.linker import Linker
 from liel_assets.linking.results import Candidate, Entity
 from liel_assets.serve import nif, schemas, spotlight
 from liel_assets.serve.jobs import (
@@ -19,7 +20,7 @@ from liel_assets.serve.jobs import (
     current_linker,
 )
 from liel_assets.serve.wire import MAX_MENTION_CHARACTERS, checked_document, dump_json
-from liel_assets.store.release import built_languages
+from liel_assets.store.release import AUTO, built_languages
 from liel_assets.text.decoding import parse_json
 
 JSON = "application/json"
@@ -69,14 +70,21 @@ async def link(request: Request) -> Response:
     if isinstance(spans := given.get("mentions", given.get("spans")), list):
         check_mention_count(len(spans))
     document = checked_document({name: value for name, value in given.items() if name not in _SETTINGS})
-    job = Job(asked.lang, asked.model, {name: getattr(asked, name) for name in _OPTIONS}, document)
+    options = {name: getattr(asked, name) for name in _OPTIONS}
+    job = Job(asked.lang, asked.model, options, document, release=asked.release)
     return Response(await request.state.scheduler.answer(job), media_type=JSON)
+
+
+def _one_linker(request: Request, lang: str) -> Linker:
+    if lang == AUTO:
+        raise RefusalError(422, "A name alone shows no language. Give 'lang' as a built one, not auto.")
+    return current_linker(request.state.home, lang)
 
 
 @router.get("/entity", response_model=Entity)
 async def entity(request: Request, lang: str, title: str | None = None, qid: str | None = None) -> Response:
     """Look up an entity by its title, following redirects, or by its Wikidata id."""
-    linker = current_linker(request.state.home, lang)
+    linker = _one_linker(request, lang)
     if title is not None and qid is None:
         found = linker.entity(title)
     elif qid is not None and title is None:
@@ -96,7 +104,7 @@ def candidates(
     top: Annotated[int, Query(ge=1, le=MAX_TOP)] = 10,
 ) -> Response:
     """List what a name may mean, likeliest first, without any context."""
-    found = current_linker(request.state.home, lang).candidates(name, top=top)
+    found = _one_linker(request, lang).candidates(name, top=top)
     return json_reply([asdict(candidate) for candidate in found])
 
 
@@ -115,7 +123,7 @@ _SpotlightLanguage = Annotated[
 ]
 
 
-async def _spotlight(request: Request, lang: str, *, candidates: bool) -> Response:
+async def _spotlight(request: Request, lang: str, service: str) -> Response:
     form = request.scope["query_string"]
     if request.method == "POST":
         if not request.headers.get("content-type", schemas.FORM).lower().startswith(schemas.FORM):
@@ -123,7 +131,7 @@ async def _spotlight(request: Request, lang: str, *, candidates: bool) -> Respon
         form += b"&" + await _read_body(request)
     if lang == "rest":
         lang = min(built_languages(request.state.home), key=lambda each: each != "en", default="en")
-    job = spotlight.read_job(lang, form, candidates=candidates)
+    job = spotlight.read_job(lang, form, service)
     return Response(await request.state.scheduler.answer(job), media_type=JSON)
 
 
@@ -131,14 +139,28 @@ async def _spotlight(request: Request, lang: str, *, candidates: bool) -> Respon
 @router.post("/{lang}/annotate", tags=["DBpedia Spotlight"], openapi_extra=schemas.SPOTLIGHT_FORM)
 async def spotlight_annotate(request: Request, lang: _SpotlightLanguage) -> Response:
     """Find and link mentions."""
-    return await _spotlight(request, lang, candidates=False)
+    return await _spotlight(request, lang, "annotate")
 
 
 @router.get("/{lang}/candidates", tags=["DBpedia Spotlight"], openapi_extra=schemas.SPOTLIGHT_QUERY)
 @router.post("/{lang}/candidates", tags=["DBpedia Spotlight"], openapi_extra=schemas.SPOTLIGHT_FORM)
 async def spotlight_candidates(request: Request, lang: _SpotlightLanguage) -> Response:
     """Find mentions and rank their candidates."""
-    return await _spotlight(request, lang, candidates=True)
+    return await _spotlight(request, lang, "candidates")
+
+
+@router.get("/{lang}/spot", tags=["DBpedia Spotlight"], openapi_extra=schemas.SPOTLIGHT_QUERY)
+@router.post("/{lang}/spot", tags=["DBpedia Spotlight"], openapi_extra=schemas.SPOTLIGHT_FORM)
+async def spotlight_spot(request: Request, lang: _SpotlightLanguage) -> Response:
+    """Find mentions."""
+    return await _spotlight(request, lang, "spot")
+
+
+@router.get("/{lang}/disambiguate", tags=["DBpedia Spotlight"], openapi_extra=schemas.SPOTLIGHT_QUERY)
+@router.post("/{lang}/disambiguate", tags=["DBpedia Spotlight"], openapi_extra=schemas.SPOTLIGHT_FORM)
+async def spotlight_disambiguate(request: Request, lang: _SpotlightLanguage) -> Response:
+    """Link the mentions that `text` marks, as `[[Berlin]]` or in an `<annotation>`."""
+    return await _spotlight(request, lang, "disambiguate")
 
 
 @router.post(

@@ -67,7 +67,7 @@ class Scheduler:
             size = 0
             while self._waiting and size < _MAX_BATCH_SIZE:
                 job, reply = self._waiting.popleft()
-                groups[job.lang, job.model, *job.options.items()].append((job, reply))
+                groups[job.lang, job.release, job.model, *job.options.items()].append((job, reply))
                 size += job.size
             for group in groups.values():
                 await self._run(group)

@@ -27,7 +27,8 @@ class LinkRequest(BaseModel):
         strict=True, json_schema_extra={"examples": [{"lang": "es", "text": "Borges nació en Buenos Aires."}]}
     )
 
-    lang: str = Field(description="A built language.")
+    lang: str = Field(description="A built language, or `auto` to tell it from the text.")
+    release: str | None = Field(None, description="A kept release, in place of the current one.")
     # The document's own fields are checked by `checked_document`, as in every other interface.
     text: SkipValidation[str]
     id: SkipValidation[str | int | None] = Field(None, description="Returned as given.")

@@ -10,11 +10,14 @@ from liel_assets.linking.linker import Linker
 from liel_assets.linking.results import Candidate, Link, LinkedDocument
 from liel_assets.serve.dbpedia import resource_name, resource_uri
 from liel_assets.serve.jobs import Job, RefusalError
+from liel_assets.serve.spots import read_spotted
+from liel_assets.serve.units import Units
 from liel_assets.serve.wire import dump_json
 from liel_assets.text.decoding import decode
 
 _MAX_FIELDS = 100
 _CANDIDATES = 10
+_GIVEN_SPOTTERS = ("SpotXmlParser", "WikiMarkupSpotter")
 _REFUSED = {
     "url": "liel fetches no pages. Send the page's text as 'text'.",
     "types": "liel has no DBpedia types to filter by.",
@@ -22,8 +25,8 @@ _REFUSED = {
 }
 
 
-def read_job(lang: str, form: bytes, *, candidates: bool) -> Job:
-    """The job for `annotate`, or for `candidates`, from a query string or a form."""
+def read_job(lang: str, form: bytes, service: str) -> Job:
+    """The job for `annotate`, `candidates`, `spot` or `disambiguate`, from a query string or a form."""
     try:
         pairs = parse_qsl(decode(form), keep_blank_values=True, errors="strict", max_num_fields=_MAX_FIELDS)
     except ValueError:
@@ -32,26 +35,33 @@ def read_job(lang: str, form: bytes, *, candidates: bool) -> Job:
     for name, cause in _REFUSED.items():
         if fields.get(name):
             raise RefusalError(400, f"The parameter '{name}' is not supported: {cause}")
-    if (fields.get("spotter") or "Default") != "Default":
-        raise RefusalError(400, "The only 'spotter' is Default. To give your own spans, use POST /link.")
+    if (spotter := fields.get("spotter") or "Default") not in ("Default", *_GIVEN_SPOTTERS):
+        raise RefusalError(
+            400, f"The 'spotter' is Default, or for your own spans {' or '.join(_GIVEN_SPOTTERS)}."
+        )
     if "text" not in fields:
         raise RefusalError(400, "The parameter 'text' is missing.")
+    document, units = Document(fields["text"]), Units()
+    if service == "disambiguate" or spotter in _GIVEN_SPOTTERS:
+        document, units = read_spotted(fields["text"])
     try:
-        wanted = _Filter(float(fields.get("confidence") or 0.5), int(fields.get("support") or 0))
+        wanted = _Filter(float(fields.get("confidence") or 0.5), int(fields.get("support") or 0), units)
     except ValueError:
         wanted = None
     if wanted is None or not 0 <= wanted.confidence <= 1:
         raise RefusalError(400, "'confidence' is a number from 0 to 1, and 'support' is a whole number.")
-    top, render = (_CANDIDATES, wanted.candidates) if candidates else (2, wanted.annotate)
-    return Job(lang, "joint", {"top": top}, Document(fields["text"]), render)
+    renders = {"candidates": (_CANDIDATES, wanted.candidates), "spot": (0, wanted.spot)}
+    top, render = renders.get(service, (2, wanted.annotate))
+    return Job(lang, "joint", {"top": top}, document, render)
 
 
 @dataclass(frozen=True, slots=True)
 class _Filter:
-    """The least score and the fewest inlinks of a link that is reported."""
+    """The least score and the fewest inlinks of a link that is reported, and the unit of its offset."""
 
     confidence: float
     support: int
+    units: Units
 
     def annotate(self, linker: Linker, linked: LinkedDocument) -> bytes:
         reply: dict[str, Any] = {
@@ -68,7 +78,7 @@ class _Filter:
                 "@support": str(_support(linker, title)),
                 "@types": "",
                 "@surfaceForm": link.text,
-                "@offset": str(link.start),
+                "@offset": str(self.units.to_client(link.start)),
                 "@similarityScore": str(link.score),
                 "@percentageOfSecondRank": str(_share_of_next(link.candidates)),
             }
@@ -80,9 +90,17 @@ class _Filter:
         links = [link for link, _ in self._kept(linker, linked)]
         names = (Document(link.text, ((0, len(link.text)),)) for link in links)
         forms = [
-            {"@name": link.text, "@offset": str(link.start), "resource": _ranked(linker, link, alone)}
+            {
+                "@name": link.text,
+                "@offset": str(self.units.to_client(link.start)),
+                "resource": _ranked(linker, link, alone),
+            }
             for link, [alone] in zip(links, linker.link_many(names, top=_CANDIDATES), strict=True)
         ]
+        return dump_json({"annotation": {"@text": linked.text} | ({"surfaceForm": forms} if forms else {})})
+
+    def spot(self, linker: Linker, linked: LinkedDocument) -> bytes:
+        forms = [{"@name": link.text, "@offset": str(self.units.to_client(link.start))} for link in linked]
         return dump_json({"annotation": {"@text": linked.text} | ({"surfaceForm": forms} if forms else {})})
 
     def _kept(self, linker: Linker, linked: LinkedDocument) -> Iterator[tuple[Link, str]]:

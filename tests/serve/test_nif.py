@@ -1,6 +1,8 @@
 import pytest
 from pynif import NIFCollection
+from rdflib import Graph, URIRef
 
+from liel_assets.evaluation.formats.nif import NIF as NIF_TERMS
 from liel_assets.sample import EXAMPLES
 
 CITY = EXAMPLES["en"][1]
@@ -43,6 +45,26 @@ def test_given_spans_keep_their_uris_and_get_new_answers(server):
     answers = {phrase.mention: phrase.taIdentRef for phrase in answered.phrases}
     assert answers[CITY.name] == "http://dbpedia.org/resource/Lincoln,_Nebraska"
     assert answers["Zorblat Quux"].startswith("http://aksw.org/notInWiki/")
+
+
+@pytest.mark.parametrize("given", [False, True])
+def test_a_client_that_counts_utf16_units_is_read_and_answered_in_them(server, given):
+    def units(text):
+        return len(text.encode("utf-16-le")) // 2
+
+    text = f"😀𠮷 {CITY.text} 😀"
+    start = units(text[: text.index(CITY.name)])
+    span = (start, start + len(CITY.name))
+    turtle = (
+        f'{NIF} <{URI}> a nif:Context; nif:isString "{text}"; nif:beginIndex 0; nif:endIndex {units(text)} .'
+    )
+    if given:
+        turtle += (
+            f"<{URI}#a> nif:referenceContext <{URI}>; nif:beginIndex {span[0]}; nif:endIndex {span[1]} ."
+        )
+    graph = Graph().parse(data=post(server, turtle.encode()).text, format="turtle")
+    [phrase] = graph.subjects(object=URIRef("http://dbpedia.org/resource/Lincoln,_Nebraska"))
+    assert tuple(int(graph.value(phrase, NIF_TERMS[name])) for name in ("beginIndex", "endIndex")) == span
 
 
 @pytest.mark.parametrize(

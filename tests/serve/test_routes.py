@@ -115,6 +115,18 @@ def test_health_names_each_release(server, english):
     assert health["languages"]["en"] == english.release
 
 
+def test_auto_a_pinned_release_and_a_documents_own_fields(server, english):
+    reply = server.post(
+        "/link", json={"lang": "auto", "text": EXAMPLES["es"][0].text, "mine": [1], "top": 1}
+    ).json()
+    assert (reply["kb"], reply["mine"]) == ("es", [1]) and "top" not in reply
+    request = {"lang": "en", "text": "Omaha", "release": english.release}
+    assert server.post("/link", json=request).json()["release"] == english.release
+    missing = server.post("/link", json=request | {"release": "older"})
+    assert missing.status_code == 404 and english.release in missing.json()["detail"]
+    assert server.get("/entity", params={"lang": "auto", "title": "Omaha"}).status_code == 422
+
+
 def test_openapi_describes_what_is_sent(server):
     description = server.get("/openapi.json").json()
     request = description["paths"]["/link"]["post"]["requestBody"]["content"]["application/json"]["schema"]

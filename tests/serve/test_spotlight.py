@@ -1,3 +1,5 @@
+from xml.sax.saxutils import quoteattr
+
 import pytest
 import spotlight
 
@@ -40,6 +42,43 @@ def test_pyspotlight_gets_ranked_candidates(server):
     assert "Abraham Lincoln" in [each["label"] for each in ranked[1:]]
 
 
+def test_spotting_and_then_disambiguating_is_annotating(server):
+    text = f"😀 <b> {CITY.text}"
+    forms = server.post("/rest/spot", data={"text": text}).json()["annotation"]["surfaceForm"]
+    annotated = server.post("/rest/annotate", data={"text": text}).json()
+
+    def disambiguated(shift):
+        spots = "".join(
+            f'<surfaceForm name="{f["@name"]}" offset="{int(f["@offset"]) + shift}"/>' for f in forms
+        )
+        return server.post(
+            "/rest/disambiguate", data={"text": f"<annotation text={quoteattr(text)}>{spots}</annotation>"}
+        )
+
+    def found(reply, shift=0):
+        return [(each["@URI"], int(each["@offset"]) - shift) for each in reply["Resources"]]
+
+    assert found(disambiguated(0).json()) == found(annotated)
+    assert found(disambiguated(1).json(), 1) == found(annotated)  # as Java counts
+    assert "is not at offset" in disambiguated(2).json()["detail"]
+    marked = text.replace("Omaha", "[[Omaha]]").replace("Lincoln", "[[Lincoln]]")
+    assert found(server.post("/rest/disambiguate", data={"text": marked}).json()) == found(annotated)
+
+
+@pytest.mark.parametrize(
+    "text", ["Omaha", "<annotation>", "<annotation/>", "<!DOCTYPE a><annotation text=''/>"]
+)
+def test_disambiguating_needs_marked_mentions(server, text):
+    assert server.post("/rest/disambiguate", data={"text": text}).status_code == 400
+
+
+def test_auto_answers_in_the_texts_language(server):
+    text = EXAMPLES["es"][0].text
+    assert spotlight.annotate(f"{server.address}/auto/annotate", text) == spotlight.annotate(
+        f"{server.address}/es/annotate", text
+    )
+
+
 def test_get_answers_with_strings_and_omits_empty_resources(server):
     reply = server.get("/rest/annotate", params={"text": CITY.text}).json()
     resources = reply.pop("Resources")
@@ -53,7 +92,7 @@ def test_get_answers_with_strings_and_omits_empty_resources(server):
         ({"url": "a page"}, "fetches no pages"),
         ({"text": "a", "types": "DBpedia:Person"}, "'types'"),
         ({"text": "a", "sparql": "SELECT"}, "'sparql'"),
-        ({"text": "a", "spotter": "SpotXmlParser"}, "'spotter'"),
+        ({"text": "a", "spotter": "LingPipeSpotter"}, "'spotter'"),
         ({"text": "a", "confidence": "nan"}, "'confidence'"),
         ({"text": "a", "support": "many"}, "'support'"),
         ({}, "'text' is missing"),

@@ -1,0 +1,45 @@
+"""The two ways in which Spotlight's clients give their own mentions."""
+
+import re
+from xml.etree import ElementTree
+
+from liel_assets.linking.documents import Document
+from liel_assets.serve.jobs import RefusalError, check_mention_count
+from liel_assets.serve.units import Units
+from liel_assets.serve.wire import checked_document
+
+_BRACKETED = re.compile(r"\[\[([^\[\]]+)\]\]")
+_EXAMPLE = '<annotation text="Berlin is big"><surfaceForm name="Berlin" offset="0"/></annotation>'
+
+
+def read_spotted(given: str) -> tuple[Document, Units]:
+    """The document of an `<annotation>` or of a text with `[[mentions]]`, and the unit of the client's offsets."""
+    is_xml = re.match(r"\s*<(\?xml|annotation|!DOCTYPE)", given, re.IGNORECASE)
+    text, spans, units = _from_xml(given) if is_xml else _from_brackets(given)
+    check_mention_count(len(spans))
+    return checked_document({"text": text, "mentions": spans}), units
+
+
+def _from_brackets(given: str) -> tuple[str, list[tuple[int, int]], Units]:
+    matches = enumerate(_BRACKETED.finditer(given))
+    spans = [(match.start() - 4 * before, match.end() - 4 * before - 4) for before, match in matches]
+    if not spans:
+        raise RefusalError(400, f"Mark the mentions in 'text' as [[Berlin]], or send {_EXAMPLE}.")
+    return _BRACKETED.sub(r"\1", given), spans, Units()
+
+
+def _from_xml(given: str) -> tuple[str, list[tuple[int, int]], Units]:
+    if "<!DOCTYPE" in given:
+        raise RefusalError(400, "liel reads no DOCTYPE or entities in XML. Remove them.")
+    try:
+        root = ElementTree.fromstring(given.strip())
+        text = root.attrib["text"]
+        forms = [(each.attrib["name"], int(each.attrib["offset"])) for each in root.findall("surfaceForm")]
+    except (ElementTree.ParseError, KeyError, ValueError):
+        raise RefusalError(400, f"The XML in 'text' must have the form {_EXAMPLE}.") from None
+    for units in (Units(), Units(text)):
+        starts = [(name, units.from_client(offset)) for name, offset in forms]
+        if all(text.startswith(name, start) for name, start in starts):
+            return text, [(start, start + len(name)) for name, start in starts], units
+    name, offset = next(form for form in forms if not text.startswith(*form))
+    raise RefusalError(400, f"The surfaceForm {name[:80]!r} is not at offset {offset} of the text.")
