@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from liel_assets import config_values
 from liel_assets.build.processes import seldom_collecting
 from liel_assets.cli.options import home_option, json_option
+from liel_assets.config import values
 from liel_assets.config.editing import Changes, record
 from liel_assets.config.reading import Config, load_config, read_value
 from liel_assets.defs.locks import hold_languages
@@ -120,7 +120,7 @@ def _changes(
     local = _read_dumps(home, dumps)
     chosen = [*map(_read_code, langs), *local] or _configured_languages(home)
     if mirror is not None:
-        read_value("--mirror", config_values.mirror, mirror)
+        read_value("--mirror", values.mirror, mirror)
     if (download or mirror) and local.keys() >= set(chosen):
         raise click.UsageError("--dump and a download are two sources for the same language. Give one.")
 
@@ -136,7 +136,7 @@ def _changes(
 
 
 def _read_code(code: str) -> str:
-    return read_value("A language", config_values.language_code, code.strip().lower())
+    return read_value("A language", values.language_code, code.strip().lower())
 
 
 def _read_dumps(home: Home, dumps: Sequence[str]) -> dict[str, str]:
