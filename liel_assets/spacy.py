@@ -97,6 +97,10 @@ def _set_kb_id(entity: Span, kb_id: str) -> None:
         "home": None,
         "model": "joint",
         "release": None,
+        "entities": None,
+        "corrections": None,
+        "only": None,
+        "wiki": True,
         "kb_id": "title",
         "find_mentions": None,
         "labels_discard": _NUMERIC_LABELS,
@@ -113,6 +117,10 @@ def make_component(
     home: str | None,
     model: str,
     release: str | None,
+    entities: str | list[str] | None,
+    corrections: str | None,
+    only: str | None,
+    wiki: bool,
     kb_id: str,
     find_mentions: bool | None,
     labels_discard: list[str],
@@ -122,9 +130,10 @@ def make_component(
     threshold: float | None,
 ) -> LielComponent:
     """The component for a pipeline. docs/linking.md describes its settings."""
-    if kb_id not in ("title", "qid", "url"):
-        raise LielError(f'The setting "kb_id" is "title", "qid" or "url", not {kb_id!r}.')
-    opening = {"model": model, "release": release}
+    if kb_id not in ("title", "qid", "url", "entity_id"):
+        raise LielError(f'The setting "kb_id" is "title", "qid", "url" or "entity_id", not {kb_id!r}.')
+    own = {"entities": entities, "corrections": corrections, "only": only, "wiki": wiki}
+    opening = {"model": model, "release": release, **own}
     options = {"top": top, "explain": explain, "concepts": concepts, "threshold": threshold}
     component = LielComponent(
         lang or nlp.lang or "", home, opening, kb_id, find_mentions, frozenset(labels_discard), options

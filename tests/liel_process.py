@@ -52,9 +52,9 @@ def on_terminal(command, **options):
 
 
 @contextmanager
-def serving(home):
+def serving(home, *options):
     """A client of `liel serve` on a free loopback port. The server must log no traceback."""
-    command = [*LIEL, "serve", "--home", str(home), "--port", "0"]
+    command = [*LIEL, "serve", "--home", str(home), "--port", "0", *map(str, options)]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         try:
             announcement = process.stderr.readline()

@@ -18,7 +18,14 @@ from tests.liel_process import COLOUR, on_terminal, serving
 
 ROOT = Path(__file__).parents[1]
 README = "README.md"
-PAGES = [README, "docs/linking.md", "docs/tables.md", "docs/http.md", "docs/evaluation.md"]
+PAGES = [
+    README,
+    "docs/linking.md",
+    "docs/own-entities.md",
+    "docs/tables.md",
+    "docs/http.md",
+    "docs/evaluation.md",
+]
 ADDRESS = "http://127.0.0.1:8000"
 
 

@@ -13,7 +13,7 @@ import click
 from liel_assets.catalogue.tables import MissingColumnError
 from liel_assets.cli import inputs
 from liel_assets.cli.batches import DOCUMENTS, READABLE, ROWS, Batch, Output, Work, size_of
-from liel_assets.cli.options import home_option
+from liel_assets.cli.options import OVERLAY_OPTIONS, home_option, overlay_options
 from liel_assets.cli.outputs import JSON_LINES, output_format, row_writer
 from liel_assets.cli.streaming import link_stream
 from liel_assets.errors import LielError
@@ -25,7 +25,7 @@ from liel_assets.store.whole_files import whole_file
 _MAX_DEFAULT_JOBS = 8
 _MAX_ERRORS_SHOWN = 10
 # These options go to `Linker.open`. Any other that `command` does not name goes to `Linker.link`.
-_OPENING = ("model", "release")
+_OPENING = ("model", "release", *OVERLAY_OPTIONS)
 
 files_argument = click.argument(
     "files", nargs=-1, metavar="[FILE]...", type=click.Path(exists=True, dir_okay=False, allow_dash=True)
@@ -34,10 +34,11 @@ files_argument = click.argument(
 
 @click.command("link")
 @home_option
-@click.option("--lang", required=True, help="A knowledge base, such as es, or auto for each text's language.")
+@click.option("--lang", help="A knowledge base, such as es, or auto for each text's language.")
 @click.option(
     "--release", metavar="RELEASE", help="A release that `liel status` lists. Default: the current one."
 )
+@overlay_options
 @click.option("--model", type=click.Choice(MODELS), default="joint", show_default=True)
 @click.option("--top", type=click.IntRange(0), default=0, metavar="K", help="List the K best candidates.")
 @click.option("--explain", is_flag=True, help="Show the evidence for each answer.")
@@ -67,7 +68,7 @@ files_argument = click.argument(
 @files_argument
 def command(
     home: Path,
-    lang: str,
+    lang: str | None,
     jsonl: bool,
     column: str | None,
     id_column: str | None,
@@ -77,7 +78,7 @@ def command(
     files: tuple[str, ...],
     **options: Any,
 ) -> None:
-    """Link the names in text to Wikipedia.
+    """Link the names in text to Wikipedia, and to your own entities.
 
     Each FILE, or else standard input, is one document of UTF-8 text. A .jsonl file holds a document a line. A
     CSV, TSV or Parquet file is a table, and gives one row for each link. On a terminal the links are printed
@@ -85,6 +86,8 @@ def command(
     """
     if math.isnan(options["threshold"] or 0):
         raise click.BadParameter("give a number from 0 to 1.", param_hint="--threshold")
+    if lang is None and options["wiki"]:
+        raise click.UsageError("Missing option '--lang'. Only --no-wiki does without it.")
     files = files or (inputs.STANDARD_INPUT,)
     opening = {name: options.pop(name) for name in _OPENING}
     suffix = output_format(output, [*files, "/dev/stdin", *_paths_among(opening.values())])

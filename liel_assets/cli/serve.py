@@ -3,12 +3,12 @@
 import socket
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import click
 
-from liel_assets.cli.options import home_option
+from liel_assets.cli.options import home_option, overlay_options
 from liel_assets.errors import LielError
-from liel_assets.store.release import built_languages
 
 
 @click.command("serve")
@@ -17,21 +17,30 @@ from liel_assets.store.release import built_languages
 @click.option(
     "--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 picks a free one."
 )
-def command(home: Path, host: str, port: int) -> None:
+@overlay_options
+def command(home: Path, host: str, port: int, **files: Any) -> None:
     """Serve every built language over HTTP, with a web page."""
     # Imported here because `liel --help` loads this module.
     import uvicorn
 
+    from liel_assets.linking.own.overlay import Overlay
     from liel_assets.serve.app import create_app
+    from liel_assets.serve.served import Served
 
-    languages = built_languages(home)
+    served = Served(home.absolute(), Overlay.of(**files))
+    languages = served.names()
+    if not languages and not served.overlay.wiki:
+        raise click.UsageError("--no-wiki needs --entities.")
     if not languages:
         raise LielError(
             f"No language is built in {home}. Run `liel build LANG`, "
             f"or `liel demo` and then `liel serve --home {home / 'demo'}`."
         )
+    served.current_overlay()  # a bad file should fail now, not at the first request
     # No access log: the query of a GET request holds the user's text.
-    server = uvicorn.Server(uvicorn.Config(create_app(home), log_level="warning", access_log=False))
+    server = uvicorn.Server(
+        uvicorn.Config(create_app(home, served.overlay), log_level="warning", access_log=False)
+    )
     with _listen(host, port) as listener, suppress(KeyboardInterrupt):
         address = f"[{host}]" if ":" in host else host
         click.echo(

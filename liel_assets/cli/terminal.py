@@ -5,7 +5,7 @@ from unicodedata import category, east_asian_width
 
 import click
 
-from liel_assets.linking.results import Explanation, Link, LinkedDocument
+from liel_assets.linking.results import OWN, Explanation, Link, LinkedDocument
 
 # Controls, line separators, surrogates, and the marks that reorder the rest of a line.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -40,7 +40,8 @@ def format_document(document: LinkedDocument) -> str:
 def _answer(link: Link) -> str:
     if link.title is None:
         return click.style(f"unknown ({harmless(link.cluster or 'NIL')})", fg="yellow")
-    return click.style(harmless(link.title), fg="green") + (f" ({harmless(link.qid)})" if link.qid else "")
+    id = f"own {link.entity_id}" if link.source == OWN else link.qid
+    return click.style(harmless(link.title), fg="green") + (f" ({harmless(id)})" if id else "")
 
 
 def _details(link: Link) -> list[str]:

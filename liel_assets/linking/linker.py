@@ -8,20 +8,28 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from liel_assets.errors import LielError
-from liel_assets.linking import lookup
 from liel_assets.linking.documents import Document, Span, as_document
 from liel_assets.linking.languages import Languages
 from liel_assets.linking.mentions.casing import restore_case
 from liel_assets.linking.mentions.detection import DEFAULT_THRESHOLD
 from liel_assets.linking.models.loading import BAYES_ROWS, MODELS
+from liel_assets.linking.own.overlay import NO_OVERLAY, File, Layers, Overlay
 from liel_assets.linking.pipeline import Options, Pipeline
-from liel_assets.linking.results import Candidate, Entity, Link, LinkedDocument
+from liel_assets.linking.results import OWN, Candidate, Entity, Link, LinkedDocument
 from liel_assets.linking.sections import batched
-from liel_assets.store.release import AUTO, Release, default_home, kept_release, wikipedia_releases
+from liel_assets.store.release import (
+    AUTO,
+    Release,
+    built_languages,
+    default_home,
+    kept_release,
+    wikipedia_releases,
+)
 
 __all__ = ["BAYES_ROWS", "MODELS", "Linker"]
 
 Frame = TypeVar("Frame")
+NO_LANGUAGE = "und"  # ISO 639's code for an undetermined one
 
 
 class Linker:
@@ -32,42 +40,80 @@ class Linker:
     """
 
     def __init__(
-        self, index: Path, models: Path | None, model: str = "joint", release: str = "unpublished"
+        self,
+        index: Path | None,
+        models: Path | None,
+        model: str = "joint",
+        release: str = "unpublished",
+        own: Path | None = None,
+        overlay: Overlay = NO_OVERLAY,
     ) -> None:
-        self._pipeline = Pipeline(index, models, model)
-        self._index = self._pipeline.index
-        self.lang, self.model, self.release = self._index.lang, model, release
-        self.kb = self.lang
-        self._reopen: Callable[[], Linker] = partial(
-            type(self), index.absolute(), models and models.absolute(), model, release
+        self._pipeline = Pipeline(index, models, model) if index and overlay.wiki else None
+        self._wiki = self._pipeline.index if self._pipeline else None
+        self._layers = Layers(self._wiki, own, overlay)
+        self.directory = self._layers.directory
+        self.lang = (
+            self._wiki.lang if self._wiki else self._layers.catalogues[0].about.get("lang", NO_LANGUAGE)
         )
+        self.kb, self.model, self.release = self.lang, model, release
+        index, models, own = (folder and folder.absolute() for folder in (index, models, own))
+        self._reopen: Callable[[], Linker] = partial(type(self), index, models, model, release, own, overlay)
 
     @classmethod
     def open(
         cls,
-        lang: str,
+        lang: str | None = None,
         home: str | os.PathLike[str] | None = None,
         model: str = "joint",
         release: str | None = None,
+        entities: File | Sequence[File] | None = None,
+        corrections: File | None = None,
+        only: File | None = None,
+        wiki: bool = True,
     ) -> "Linker":
         """Open a knowledge base, or with `auto` every built Wikipedia. `home` defaults to `LIEL_HOME`, else `./data`.
 
-        `release` is the id of a kept release to use in place of the current one.
+        `release` is the id of a kept release to use in place of the current one. `entities`, `corrections` and
+        `only` are paths of the user's tables. With `wiki=False`, nothing need be built.
         """
-        folder = default_home() if home is None else Path(home)
-        if lang != AUTO:
-            return cls.of(kept_release(folder, lang, release), model)
-        if release is not None:
-            raise LielError("A release belongs to one knowledge base. Name that in place of `auto`.")
-        return AutoLinker([cls.of(each, model) for each in wikipedia_releases(folder)])
+        overlay = Overlay.of(entities, corrections, only, wiki)
+        linker = cls._open(lang, default_home() if home is None else Path(home), model, release, overlay)
+        parts = linker.linkers.values() if isinstance(linker, AutoLinker) else [linker]
+        overlay.check([each.directory for each in parts])
+        return linker
 
     @classmethod
-    def of(cls, release: Release, model: str = "joint") -> Self:
+    def _open(
+        cls, lang: str | None, home: Path, model: str, release: str | None, overlay: Overlay
+    ) -> "Linker":
+        if not overlay.wiki and release is None and lang not in built_languages(home):
+            return cls.of_catalogue(overlay, OWN if lang in (None, AUTO) else lang, model)
+        if lang is None:
+            raise LielError(
+                "Name a knowledge base with `--lang`, or link to `--entities` alone with `--no-wiki`."
+            )
+        if lang != AUTO:
+            return cls.of(kept_release(home, lang, release), model, overlay)
+        if release is not None:
+            raise LielError("A release belongs to one knowledge base. Name that in place of `auto`.")
+        return AutoLinker([cls.of(each, model, overlay) for each in wikipedia_releases(home)])
+
+    @classmethod
+    def of(cls, release: Release, model: str = "joint", overlay: Overlay = NO_OVERLAY) -> Self:
         """The linker of a published release."""
-        linker = cls(release.index, release.models, model, release.id)
+        index = release.index if release.has_wiki else None
+        linker = cls(index, release.models, model, release.id, release.own, overlay)
         linker.kb = release.lang
         # By id, since another machine may keep the same release in a folder of another number.
-        linker._reopen = partial(cls.open, release.lang, release.home.absolute(), model, release.id)
+        linker._reopen = partial(cls._open, release.lang, release.home.absolute(), model, release.id, overlay)
+        return linker
+
+    @classmethod
+    def of_catalogue(cls, overlay: Overlay, kb: str | None = OWN, model: str = "joint") -> Self:
+        """The linker of the overlay's entities alone, under the name `kb`."""
+        linker = cls(None, None, model, overlay=overlay)
+        linker.kb = kb or OWN
+        linker._reopen = partial(cls.of_catalogue, overlay, kb, model)
         return linker
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -75,9 +121,11 @@ class Linker:
 
     @property
     def size(self) -> dict[str, Any]:
-        """How many `entities` and `articles` the knowledge base has, and whether it is `partial`."""
-        entities, articles = len(self._index), self._index.articles
-        return {"entities": entities, "articles": articles, "partial": entities > articles}
+        """How many `entities` and `articles` the wiki has, whether it is `partial`, and the `own` entities, if any."""
+        entities, articles = (len(self._wiki), self._wiki.articles) if self._wiki else (0, 0)
+        size = {"entities": entities, "articles": articles, "partial": entities > articles}
+        own = sum(each.about["entities"] for each in self._layers.catalogues)
+        return size | {"own": own} if own else size
 
     def link(
         self,
@@ -136,18 +184,23 @@ class Linker:
         return link_frame(self.link_many, frame, column, id_column, keep, options)
 
     def entity(self, title: str) -> Entity | None:
-        """The entity with this title, as written in a link or a URL. Redirects are followed."""
-        return self._entity(lookup.row_of_title(self._index, title))
+        """The entity with this title, as written in a link or a URL, or else this own name. Redirects are followed."""
+        return next(self.entities([title]))
 
     def entities(self, titles: Iterable[str]) -> Iterator[Entity | None]:
         """`entity` for each title, lazily and several times as fast."""
         remaining = iter(titles)
         while batch := list(islice(remaining, 4096)):
-            yield from map(self._entity, lookup.rows_of_titles(self._index, batch))
+            for title, entity in zip(batch, self.directory.by_title(batch), strict=True):
+                yield entity or self.directory.by_name(title)
 
     def entity_by_qid(self, qid: str) -> Entity | None:
         """The entity with this Wikidata id, such as "Q42"."""
-        return self._entity(lookup.row_of_qid(self._index, qid))
+        return self.directory.by_qid(qid)
+
+    def own_entity(self, id: str) -> Entity | None:
+        """The entity with this id in the user's catalogue."""
+        return self.directory.by_id([id])[0]
 
     def candidates(self, name: str, top: int = 10) -> list[Candidate]:
         """The entities that a name may stand for without any context, likeliest first."""
@@ -155,13 +208,11 @@ class Linker:
 
     def restore_case(self, text: str) -> str:
         """An all-lower or all-upper text with its names capitalised. Other texts come back as they are."""
-        return restore_case(self._index, [text])[0]
-
-    def _entity(self, row: int | None) -> Entity | None:
-        return None if row is None else lookup.entity_at(self._index, row)
+        return restore_case(self._wiki, [text])[0] if self._wiki else text
 
     def _link(self, documents: Sequence[Document], options: Options) -> Iterator[LinkedDocument]:
-        for document, links in zip(documents, self._pipeline.link(documents, options), strict=True):
+        of_wiki = self._pipeline.link(documents, options) if self._pipeline else None
+        for document, links in zip(documents, self._layers.link(documents, of_wiki, options), strict=True):
             yield LinkedDocument(links, document.id, document.text, self.release, self.kb, document.extra)
 
 
@@ -173,11 +224,11 @@ class AutoLinker(Linker):
         self.lang = self.kb = AUTO
         self.model = linkers[0].model
         self.release = ", ".join(f"{each.kb} {each.release}" for each in linkers)
-        self._languages = Languages({each.kb: each._index.vocabulary for each in linkers})
+        self._languages = Languages({each.kb: each._wiki.vocabulary for each in linkers if each._wiki})
         self._reopen = partial(AutoLinker, linkers)
 
     def __getattr__(self, name: str) -> Any:
-        if name in ("_index", "_pipeline"):
+        if name in ("_wiki", "_pipeline", "_layers", "directory"):
             raise LielError(
                 f"This needs one knowledge base. Name one of {', '.join(self.linkers)}, not `auto`."
             )

@@ -13,9 +13,12 @@ WIKI, OWN = "wiki", "own"
 
 @dataclass(frozen=True, slots=True)
 class Entity:
-    """An entry of the knowledge base. `inlinks` counts the links to it that feed the statistics."""
+    """An entry of the knowledge base. `inlinks` counts the links to it that feed the statistics.
 
-    id: int
+    `id` is a number in the wiki, and a string in the user's own catalogue.
+    """
+
+    id: int | str
     title: str
     url: str
     qid: str | None
@@ -23,6 +26,7 @@ class Entity:
     has_page: bool
     is_disambiguation: bool
     inlinks: int
+    source: str = WIKI
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,23 +13,25 @@ from pydantic import ValidationError
 
 from liel_assets import __version__
 from liel_assets.errors import DocumentError, LielError
+from liel_assets.linking.own.overlay import NO_OVERLAY, Overlay
 from liel_assets.serve.jobs import RefusalError
 from liel_assets.serve.routes import json_reply, router
 from liel_assets.serve.scheduler import Scheduler
+from liel_assets.serve.served import Served
 from liel_assets.store.release import default_home
 
 _STATIC = Path(__file__).with_name("static")
 _PAGE_HEADERS = {"Content-Security-Policy": "default-src 'self'; base-uri 'none'; frame-ancestors 'none'"}
 
 
-def create_app(home: Path | None = None) -> FastAPI:
+def create_app(home: Path | None = None, overlay: Overlay = NO_OVERLAY) -> FastAPI:
     """An application that serves whatever is published in the home (default: LIEL_HOME, else ./data)."""
-    folder = (home or default_home()).absolute()
+    served = Served((home or default_home()).absolute(), overlay)
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[dict[str, Any]]:
-        with closing(Scheduler(folder)) as scheduler:
-            yield {"home": folder, "scheduler": scheduler}
+        with closing(Scheduler(served)) as scheduler:
+            yield {"served": served, "scheduler": scheduler}
 
     app = FastAPI(
         title="liel",

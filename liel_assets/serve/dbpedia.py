@@ -3,8 +3,11 @@
 import re
 from urllib.parse import quote
 
+from liel_assets.linking.results import OWN, Link
+
 # DBpedia uses IRIs: letters of any script stay, and only what an IRI's path cannot hold is escaped.
 _NOT_IN_IRI = re.compile(r'["#%<>?\[\\\]^`{|}\s]')
+_URL_CHARACTERS = "%/:?#@!$&'()*+,;="
 
 
 def resource_name(title: str) -> str:
@@ -14,3 +17,12 @@ def resource_name(title: str) -> str:
 def resource_uri(lang: str, title: str) -> str:
     host = "dbpedia.org" if lang == "en" else f"{lang}.dbpedia.org"
     return f"http://{host}/resource/{resource_name(title)}"
+
+
+def uri_of(lang: str, link: Link) -> str:
+    """DBpedia has only Wikipedia's entities. Any other goes by its own address, or else by its id."""
+    if link.source != OWN and (link.url or "").startswith(f"https://{lang}.wikipedia.org/"):
+        return resource_uri(lang, link.title or "")
+    if link.url:
+        return quote(link.url, safe=_URL_CHARACTERS)
+    return f"urn:liel:{link.source}:{quote(link.entity_id or '', safe='')}"

@@ -8,7 +8,9 @@ from typing import Any
 from liel_assets.errors import LielError
 from liel_assets.linking.documents import Document
 from liel_assets.linking.linker import AutoLinker, Linker
-from liel_assets.linking.results import LinkedDocument
+from liel_assets.linking.own.overlay import Overlay
+from liel_assets.linking.results import OWN, LinkedDocument
+from liel_assets.serve.served import Served
 from liel_assets.serve.wire import dump_json
 from liel_assets.store.release import (
     AUTO,
@@ -23,8 +25,8 @@ MAX_BODY_BYTES = 2_000_000
 MAX_MENTIONS = 20_000
 MAX_TOP = 100
 
-# For each home, language and pinned release: the releases last seen, and their linker for each model in use.
-_LINKERS: dict[tuple[Path, str, str | None], tuple[list[Release], dict[str, Linker]]] = {}
+# For each home, language and pinned release: the releases and files last seen, and their linker for each model.
+_LINKERS: dict[tuple[Served, str, str | None], tuple[list[Release], Overlay, dict[str, Linker]]] = {}
 
 
 class RefusalError(Exception):
@@ -41,23 +43,27 @@ def check_mention_count(count: int) -> None:
         raise RefusalError(413, f"{count:,} mentions are over the limit of {MAX_MENTIONS:,}. Split the text.")
 
 
-def current_linker(home: Path, lang: str, model: str = "joint", release: str | None = None) -> Linker:
+def current_linker(served: Served, lang: str, model: str = "joint", release: str | None = None) -> Linker:
     """The linker of the release that is published at this moment, unless another is named."""
-    releases = _releases(home, lang, release)
-    opened, linkers = _LINKERS.get((home, lang, release), (None, {}))
-    if opened != releases:
+    if served.is_catalogue_alone:
+        lang, release = OWN, None
+    releases = [] if served.is_catalogue_alone else _releases(served.home, lang, release)
+    overlay = served.current_overlay()
+    opened, laid_over, linkers = _LINKERS.get((served, lang, release), (None, None, {}))
+    if opened != releases or laid_over is not overlay:
         # Requests under way keep the old linkers, whose files are unmapped when the last one ends.
-        for key, (others, _) in list(_LINKERS.items()):
+        for key, (others, _, _) in list(_LINKERS.items()):
             if not all(each.path.exists() for each in others):
                 _LINKERS.pop(key, None)
         linkers = {}
-        _LINKERS[home, lang, release] = releases, linkers
+        _LINKERS[served, lang, release] = releases, overlay, linkers
     if model not in linkers:
-        linkers[model] = (
-            AutoLinker([current_linker(home, each.lang, model) for each in releases])
-            if lang == AUTO
-            else Linker.of(releases[0], model)
-        )
+        if lang == AUTO:
+            linkers[model] = AutoLinker([current_linker(served, each.lang, model) for each in releases])
+        elif releases:
+            linkers[model] = Linker.of(releases[0], model, overlay)
+        else:
+            linkers[model] = Linker.of_catalogue(overlay, model=model)
     return linkers[model]
 
 
@@ -105,13 +111,13 @@ class Job:
         """The work, counted in characters. A given mention costs about as much as a sentence."""
         return len(self.document.text) + 50 * len(self.document.spans or ())
 
-    def run(self, home: Path) -> bytes:
-        return run_together(home, [self])[0]
+    def run(self, served: Served) -> bytes:
+        return run_together(served, [self])[0]
 
 
-def run_together(home: Path, jobs: Sequence[Job]) -> list[bytes]:
+def run_together(served: Served, jobs: Sequence[Job]) -> list[bytes]:
     """The replies to jobs that share their language, release, model and options."""
     first = jobs[0]
-    linker = current_linker(home, first.lang, first.model, first.release)
+    linker = current_linker(served, first.lang, first.model, first.release)
     linked = linker.link_many([job.document for job in jobs], **first.options)
     return [job.render(answerer(linker, each), each) for job, each in zip(jobs, linked, strict=True)]

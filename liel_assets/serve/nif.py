@@ -1,6 +1,5 @@
 """GERBIL's protocol: a NIF document in Turtle, answered with the same document and its links."""
 
-from pathlib import Path
 from urllib.parse import quote
 
 from rdflib import RDF, XSD, BNode, Graph, Literal, Namespace, URIRef
@@ -10,8 +9,9 @@ from liel_assets.errors import DocumentError
 from liel_assets.evaluation.formats.nif import NIF, STRUCTURE
 from liel_assets.linking.documents import Span
 from liel_assets.linking.results import Link
-from liel_assets.serve.dbpedia import resource_uri
+from liel_assets.serve.dbpedia import uri_of
 from liel_assets.serve.jobs import RefusalError, answerer, check_mention_count, current_linker
+from liel_assets.serve.served import Served
 from liel_assets.serve.units import Units
 from liel_assets.serve.wire import checked_document
 from liel_assets.text.decoding import decode
@@ -23,9 +23,9 @@ _UNKNOWN = "http://aksw.org/notInWiki/"
 _BASE = "http://liel.invalid/"
 
 
-def annotate(lang: str, turtle: bytes, home: Path) -> bytes:
+def annotate(lang: str, turtle: bytes, served: Served) -> bytes:
     """Link each context's spans, or the mentions found in it if it has none."""
-    linker = current_linker(home, lang)
+    linker = current_linker(served, lang)
     graph = _parse(turtle)
     texts = {
         context: str(text)
@@ -47,7 +47,7 @@ def annotate(lang: str, turtle: bytes, home: Path) -> bytes:
         ]
         for phrase, link in zip(phrases, linked, strict=True):
             uri = (
-                resource_uri(answerer(linker, linked).lang, link.title)
+                uri_of(answerer(linker, linked).lang, link)
                 if link.title
                 else _UNKNOWN + quote(link.cluster or "")
             )

@@ -20,7 +20,7 @@ from liel_assets.serve.jobs import (
     current_linker,
 )
 from liel_assets.serve.wire import MAX_MENTION_CHARACTERS, checked_document, dump_json
-from liel_assets.store.release import AUTO, built_languages
+from liel_assets.store.release import AUTO
 from liel_assets.text.decoding import parse_json
 
 JSON = "application/json"
@@ -78,21 +78,22 @@ async def link(request: Request) -> Response:
 def _one_linker(request: Request, lang: str) -> Linker:
     if lang == AUTO:
         raise RefusalError(422, "A name alone shows no language. Give 'lang' as a built one, not auto.")
-    return current_linker(request.state.home, lang)
+    return current_linker(request.state.served, lang)
 
 
 @router.get("/entity", response_model=Entity)
-async def entity(request: Request, lang: str, title: str | None = None, qid: str | None = None) -> Response:
-    """Look up an entity by its title, following redirects, or by its Wikidata id."""
+async def entity(
+    request: Request, lang: str, title: str | None = None, qid: str | None = None, id: str | None = None
+) -> Response:
+    """Look up an entity by its title, following redirects, by its Wikidata id, or by its id in the catalogue."""
     linker = _one_linker(request, lang)
-    if title is not None and qid is None:
-        found = linker.entity(title)
-    elif qid is not None and title is None:
-        found = linker.entity_by_qid(qid)
-    else:
-        raise RefusalError(422, "Give either 'title' or 'qid'.")
-    if found is None:
-        raise RefusalError(404, f"No entity {(title or qid or '')[:300]!r} in {lang}.")
+    ways = ((linker.entity, title), (linker.entity_by_qid, qid), (linker.own_entity, id))
+    asked = [(look_up, name) for look_up, name in ways if name is not None]
+    if len(asked) != 1:
+        raise RefusalError(422, "Give either 'title' or 'qid', or the 'id' of an own entity.")
+    [(look_up, name)] = asked
+    if (found := look_up(name)) is None:
+        raise RefusalError(404, f"No entity {name[:300]!r} in {lang}.")
     return json_reply(asdict(found))
 
 
@@ -111,8 +112,8 @@ def candidates(
 @router.get("/health", response_model=schemas.Health)
 async def health(request: Request) -> Response:
     """Open every built language. The status is 503 if there is none, or one cannot be opened."""
-    home = request.state.home
-    releases = {lang: current_linker(home, lang).release for lang in built_languages(home)}
+    served = request.state.served
+    releases = {lang: current_linker(served, lang).release for lang in served.names()}
     if not releases:
         raise RefusalError(503, "No language is built. Run `liel build LANG`.")
     return json_reply({"status": "ok", "languages": releases})
@@ -130,7 +131,7 @@ async def _spotlight(request: Request, lang: str, service: str) -> Response:
             raise RefusalError(415, f"Send the parameters as {schemas.FORM}.")
         form += b"&" + await _read_body(request)
     if lang == "rest":
-        lang = min(built_languages(request.state.home), key=lambda each: each != "en", default="en")
+        lang = min(request.state.served.names(), key=lambda each: each != "en", default="en")
     job = spotlight.read_job(lang, form, service)
     return Response(await request.state.scheduler.answer(job), media_type=JSON)
 

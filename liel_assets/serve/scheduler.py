@@ -4,9 +4,9 @@ import asyncio
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable
 from concurrent.futures import BrokenExecutor, ThreadPoolExecutor
-from pathlib import Path
 
 from liel_assets.serve.jobs import Job, RefusalError, run_together
+from liel_assets.serve.served import Served
 from liel_assets.serve.workers import start_workers
 
 MAX_SHORT_SIZE = 10_000
@@ -24,8 +24,8 @@ class Scheduler:
     shares the linker's fixed cost. A long job in a thread would hold the interpreter lock against them.
     """
 
-    def __init__(self, home: Path) -> None:
-        self._home = home
+    def __init__(self, served: Served) -> None:
+        self._served = served
         self._waiting: deque[_Waiting] = deque()
         self._draining: asyncio.Task[None] | None = None
         self._thread = ThreadPoolExecutor(1)
@@ -46,14 +46,14 @@ class Scheduler:
             self._draining = asyncio.create_task(self._drain())
         return await asyncio.shield(reply)
 
-    async def in_worker(self, work: Callable[[Path], bytes]) -> bytes:
-        """Call `work(home)` in another process."""
+    async def in_worker(self, work: Callable[[Served], bytes]) -> bytes:
+        """Call `work(served)` in another process."""
         if self._long_requests >= MAX_LONG_REQUESTS:
             raise RefusalError(429, f"{MAX_LONG_REQUESTS} long requests are under way. Try again shortly.")
         workers = self._workers
         self._long_requests += 1
         try:
-            return await asyncio.wrap_future(workers.submit(work, self._home))
+            return await asyncio.wrap_future(workers.submit(work, self._served))
         except BrokenExecutor:
             if workers is self._workers:
                 self._workers = start_workers(_WORKERS)
@@ -75,7 +75,7 @@ class Scheduler:
     async def _run(self, group: list[_Waiting]) -> None:
         jobs = [job for job, _ in group]
         try:
-            bodies = await asyncio.wrap_future(self._thread.submit(run_together, self._home, jobs))
+            bodies = await asyncio.wrap_future(self._thread.submit(run_together, self._served, jobs))
         except Exception as error:
             if len(group) == 1:
                 group[0][1].set_exception(error)

@@ -7,8 +7,8 @@ from urllib.parse import parse_qsl
 
 from liel_assets.linking.documents import Document
 from liel_assets.linking.linker import Linker
-from liel_assets.linking.results import Candidate, Link, LinkedDocument
-from liel_assets.serve.dbpedia import resource_name, resource_uri
+from liel_assets.linking.results import OWN, Candidate, Link, LinkedDocument
+from liel_assets.serve.dbpedia import resource_name, uri_of
 from liel_assets.serve.jobs import Job, RefusalError
 from liel_assets.serve.spots import read_spotted
 from liel_assets.serve.units import Units
@@ -74,20 +74,20 @@ class _Filter:
         }
         resources = [
             {
-                "@URI": resource_uri(linker.lang, title),
-                "@support": str(_support(linker, title)),
+                "@URI": uri_of(linker.lang, link),
+                "@support": str(_support(linker, link)),
                 "@types": "",
                 "@surfaceForm": link.text,
                 "@offset": str(self.units.to_client(link.start)),
                 "@similarityScore": str(link.score),
                 "@percentageOfSecondRank": str(_share_of_next(link.candidates)),
             }
-            for link, title in self._kept(linker, linked)
+            for link in self._kept(linker, linked)
         ]
         return dump_json(reply | ({"Resources": resources} if resources else {}))
 
     def candidates(self, linker: Linker, linked: LinkedDocument) -> bytes:
-        links = [link for link, _ in self._kept(linker, linked)]
+        links = list(self._kept(linker, linked))
         names = (Document(link.text, ((0, len(link.text)),)) for link in links)
         forms = [
             {
@@ -103,12 +103,12 @@ class _Filter:
         forms = [{"@name": link.text, "@offset": str(self.units.to_client(link.start))} for link in linked]
         return dump_json({"annotation": {"@text": linked.text} | ({"surfaceForm": forms} if forms else {})})
 
-    def _kept(self, linker: Linker, linked: LinkedDocument) -> Iterator[tuple[Link, str]]:
+    def _kept(self, linker: Linker, linked: LinkedDocument) -> Iterator[Link]:
         for link in linked:
             if not link.title or link.score < self.confidence:
                 continue
-            if self.support <= 0 or _support(linker, link.title) >= self.support:
-                yield link, link.title
+            if self.support <= 0 or _support(linker, link) >= self.support:
+                yield link
 
 
 def _ranked(linker: Linker, link: Link, without_context: Link) -> list[dict[str, str]]:
@@ -119,7 +119,7 @@ def _ranked(linker: Linker, link: Link, without_context: Link) -> list[dict[str,
             "@uri": resource_name(candidate.title),
             "@contextualScore": str(candidate.score),
             "@percentageOfSecondRank": str(_share_of_next(link.candidates[rank:])),
-            "@support": str(_support(linker, candidate.title)),
+            "@support": str(_support(linker, candidate)),
             "@priorScore": str(priors.get(candidate.title, 0.0)),
             "@finalScore": str(candidate.score),
             "@types": "",
@@ -128,8 +128,10 @@ def _ranked(linker: Linker, link: Link, without_context: Link) -> list[dict[str,
     ]
 
 
-def _support(linker: Linker, title: str) -> int:
-    entity = linker.entity(title)
+def _support(linker: Linker, link: Link | Candidate) -> int:
+    entity = (
+        linker.own_entity(link.entity_id or "") if link.source == OWN else linker.entity(link.title or "")
+    )
     return entity.inlinks if entity else 0
 
 

@@ -43,6 +43,16 @@ class Release:
         return self.path / "kb.duckdb"
 
     @property
+    def own(self) -> Path:
+        """The user's catalogue, corrections and what labels taught. Absent where there are none."""
+        return self.path / "own"
+
+    @property
+    def has_wiki(self) -> bool:
+        """A knowledge base may be a catalogue alone."""
+        return self.index.exists() or not self.own.exists()
+
+    @property
     def home(self) -> Path:
         return self.path.parents[2]
 

@@ -12,13 +12,14 @@ from liel_assets.sample import EXAMPLES
 from liel_assets.serve import scheduler as module
 from liel_assets.serve.jobs import Job, RefusalError, render_document, run_together
 from liel_assets.serve.scheduler import MAX_SHORT_SIZE, Scheduler
+from liel_assets.serve.served import Served
 
 TEXT = EXAMPLES["en"][0].text
 
 
 @pytest.fixture
 def scheduler(sample_home):
-    with closing(Scheduler(sample_home)) as opened:
+    with closing(Scheduler(Served(sample_home))) as opened:
         yield opened
 
 
@@ -41,7 +42,7 @@ def test_a_crowd_is_batched_and_each_gets_its_own_answer(scheduler, sample_home,
     monkeypatch.setattr(
         module, "run_together", lambda home, jobs: sizes.append(len(jobs)) or run_together(home, jobs)
     )
-    assert asyncio.run(answer_all(scheduler, jobs)) == [each.run(sample_home) for each in jobs]
+    assert asyncio.run(answer_all(scheduler, jobs)) == [each.run(Served(sample_home)) for each in jobs]
     assert sizes == [2] * 6
 
 

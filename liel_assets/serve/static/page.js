@@ -112,7 +112,8 @@ function showMention(mention, lang) {
     description.textContent = "Nothing in this knowledge base fits well enough.";
     return;
   }
-  call(`entity?${new URLSearchParams({ lang, title: mention.title })}`).then(
+  const name = mention.source === "own" ? { id: mention.entity_id } : { title: mention.title };
+  call(`entity?${new URLSearchParams({ lang, ...name })}`).then(
     (entity) => Object.assign(description, { lang, textContent: entity.description }),
     (failure) => (description.textContent = failure.message),
   );

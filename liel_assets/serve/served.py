@@ -1,0 +1,47 @@
+"""What a server answers from: a home, and the user's files on top of it as they are at this moment."""
+
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+
+from liel_assets.linking.linker import Linker
+from liel_assets.linking.own.overlay import NO_OVERLAY, Overlay
+from liel_assets.linking.results import OWN
+from liel_assets.store.release import built_languages, current_release
+
+
+@dataclass(frozen=True)
+class Served:
+    home: Path
+    overlay: Overlay = NO_OVERLAY
+
+    @property
+    def is_catalogue_alone(self) -> bool:
+        """Whether nothing in the home is used, so that the catalogue answers for any language."""
+        return bool(self.overlay.entities) and not self.overlay.wiki
+
+    def names(self) -> list[str]:
+        """The knowledge bases that answer."""
+        if self.is_catalogue_alone:
+            return [OWN]
+        built = built_languages(self.home)
+        return [name for name in built if self.overlay.wiki or current_release(self.home, name).own.exists()]
+
+    def current_overlay(self) -> Overlay:
+        """The overlay, read and checked anew once a file has changed. Every process so follows the same edit."""
+        if self.overlay == NO_OVERLAY:
+            return NO_OVERLAY
+        files = filter(None, [*self.overlay.entities, self.overlay.corrections, self.overlay.only])
+        stats = [file.stat() for file in files if file.exists()]
+        return _read(self, tuple((each.st_mtime_ns, each.st_size) for each in stats))
+
+
+@lru_cache(4)
+def _read(served: Served, stamps: tuple[tuple[int, int], ...]) -> Overlay:
+    overlay = replace(served.overlay)
+    if served.is_catalogue_alone:
+        linkers = [Linker.of_catalogue(overlay)]
+    else:
+        linkers = [Linker.of(current_release(served.home, name), overlay=overlay) for name in served.names()]
+    overlay.check([linker.directory for linker in linkers])
+    return overlay
