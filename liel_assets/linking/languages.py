@@ -1,4 +1,4 @@
-"""Which of the built Wikipedias a text is written in, from their word counts alone."""
+"""Which of the built Wikipedias a text is written in, from their word counts and their letters."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -7,53 +7,82 @@ import numpy as np
 
 from liel_assets.arrays import Floats, Ints
 from liel_assets.linking.documents import Document
-from liel_assets.store.vocabulary import Vocabulary
+from liel_assets.linking.spelling import Spelling
+from liel_assets.store.index import Index
 from liel_assets.text import characters as chars
 from liel_assets.text.texts import ALL_CAPS, CAPITALISED, OPENS_SENTENCE, Texts
 
 _NO_TAG = ("", "auto", "und")
 _READ_CHARACTERS = 2_000
 _NOT_PROSE = re.compile(r"<[^<>]{1,300}>|&\w{2,8};|://\S+|www\.\S+|[#@][\w.]+", re.ASCII)
-# Words fall into four bands by their share of a wiki's text: rare, uncommon, common and function words.
-_BAND_EDGES = np.array([2e-6, 3e-5, 1e-3])
-_MIN_COUNT = 2  # a rarer word may be a hash collision or a quotation
-_FOREIGN_BANDS = np.array([0.62, 0.14, 0.10, 0.14])
-"""How the words of a text in some other language fall into a wiki's bands."""
-_OFF_TOPIC = 0.08  # users' texts have more rare words than a wiki's own
-_NAME_WEIGHT = 0.15
-_BENEFIT_OF_DOUBT = 3.0  # in log-odds: most texts are in a language that the user has built
-_SAMPLED_WORDS = 2**20
+_NAME_WEIGHT, _OPENING_WEIGHT = 0.1, 0.5
+
+# Each word falls into a band. A short word that is seldom used is typically another language's function word.
+_FOREIGN_SCRIPT, _SHORT, _ODD, _RARE, _UNCOMMON, _COMMON, _FREQUENT, _COMMONEST = range(_BANDS := 8)
+_SHARES = np.array([2e-6, 3e-5, 1e-3, 6e-3])  # of the wiki's text, where the last five bands meet
+_USUAL_SHARE_BY_LENGTH = np.array([0, 3e-4, 3e-4, 4e-5, 3e-6, 0])
+_UNKNOWN_LANGUAGES = np.array(
+    [
+        [0.90, 0.02, 0.02, 0.02, 0.01, 0.01, 0.01, 0.01],  # in another script
+        [0.01, 0.36, 0.30, 0.20, 0.04, 0.04, 0.025, 0.025],  # unrelated
+        [0.01, 0.36, 0.10, 0.22, 0.14, 0.10, 0.035, 0.035],  # often quoted, as English is
+        [0.01, 0.22, 0.18, 0.20, 0.08, 0.10, 0.06, 0.15],  # closely related
+        [0.50, 0.01, 0.01, 0.01, 0.01, 0.44, 0.01, 0.01],  # partly in this script, as Japanese is in Chinese
+    ]
+)
+"""Roughly how the words of a text in some other language fall into the bands."""
+_OFF_TOPIC = np.array([0.01, 0.045, 0.015, 0.04, 0.01, 0.01, 0.005, 0.005])  # users' texts are not the wiki's
+_UNSEEN_IN_A_TINY_WIKI, _TINY_WORDS = np.array([0, 0.14, 0.14, 0.1, 0, 0, 0, 0]), 30_000
+_BENEFIT_OF_DOUBT = 2.0  # in log-odds: most texts are in a language that the user has built
+_SAMPLED_BYTES = 300_000
+
+
+def _mixed(bands: Floats, part: Floats) -> Floats:
+    return bands * (1 - part.sum()) + part
 
 
 class _Language:
-    def __init__(self, vocabulary: Vocabulary) -> None:
-        self._vocabulary = vocabulary
-        shares = self._shares(np.arange(min(len(vocabulary.counts), _SAMPLED_WORDS)))
-        mass = np.bincount(_BAND_EDGES.searchsorted(shares), shares, 4) * (
-            len(vocabulary.counts) / len(shares)
-        )
-        # Function words are too few to sample, and rare ones have no share: they make up the rest.
-        mass[3] = mass[3] if len(shares) == len(vocabulary.counts) else max(0.9 - mass[1:3].sum(), 0.1)
-        mass[0] = max(1 - mass[1:].sum(), 0)
-        own = mass * (1 - _OFF_TOPIC) + _FOREIGN_BANDS * _OFF_TOPIC
-        self._band_odds = np.log(own / _FOREIGN_BANDS)
+    def __init__(self, index: Index) -> None:
+        self._vocabulary = index.vocabulary
+        sample = Texts.of([bytes(index.descriptions["bytes"][:_SAMPLED_BYTES]).decode(errors="ignore")])
+        weights = _word_weights(sample)
+        self._spelling = Spelling(sample, weights == 1)
+        own = np.bincount(self._bands(sample, seen=1)[0], weights, _BANDS) + _OFF_TOPIC
+        own[_FOREIGN_SCRIPT] = 0  # the openings of articles are full of foreign names
+        unseen = _UNSEEN_IN_A_TINY_WIKI * _TINY_WORDS / (_TINY_WORDS + self._vocabulary.total)
+        own = _mixed(_mixed(own / own.sum(), _OFF_TOPIC), unseen)
+        self._band_odds = np.log(own / _mixed(_UNKNOWN_LANGUAGES, unseen))
 
-    def _shares(self, words: Ints) -> Floats:
-        counts = self._vocabulary.frequencies(words)
-        return np.where(counts >= _MIN_COUNT, counts, 0) / max(self._vocabulary.total, 1)
+    def _bands(self, texts: Texts, seen: int = 0) -> tuple[Ints, Floats]:
+        """Each word's band and share. `seen` is 1 for the wiki's own text, which must not vouch for itself."""
+        starts, ends, _ = texts.words
+        is_foreign = self._spelling.in_foreign_script(texts)
+        # One occurrence may be a hash collision or a quotation.
+        counts = self._vocabulary.frequencies(self._vocabulary.ids(texts.tokens)) - 1 - seen
+        shares = np.maximum(counts, 0) * ~is_foreign / max(self._vocabulary.total, 1)
+        bands = _RARE + _SHARES.searchsorted(shares)
+        bands[(bands == _RARE) & self._spelling.looks_odd(texts, seen)] = _ODD
+        bands[shares < _USUAL_SHARE_BY_LENGTH.take(ends - starts, mode="clip")] = _SHORT
+        # So few languages use ideographs that even a rare word in them is good evidence.
+        bands[texts.has(chars.IDEOGRAPH, starts) & (bands < _COMMON)] = _COMMON
+        bands[is_foreign] = _FOREIGN_SCRIPT
+        return bands, shares
 
-    def evidence(self, tokens: chars.Codes) -> tuple[Floats, Floats]:
-        """For each word: its log-likelihood, and the log-odds of this language against an unknown one."""
-        shares = self._shares(self._vocabulary.ids(tokens))
-        return np.log(shares + _BAND_EDGES[0] / 4), self._band_odds[_BAND_EDGES.searchsorted(shares)]
+    def evidence(self, texts: Texts, weights: Floats) -> tuple[Floats, Floats]:
+        """For each text: its log-likelihood, and the log-odds of this language against the likeliest unknown one."""
+        bands, shares = self._bands(texts)
+        text = texts.words.text
+        counts = np.bincount(text * _BANDS + bands, weights, len(texts) * _BANDS).reshape(-1, _BANDS)
+        likelihood = np.bincount(text, np.log(shares + _SHARES[0] / 2) * weights, len(texts))
+        return likelihood.astype(float), (counts @ self._band_odds.T).min(axis=1)
 
 
 class Languages:
     """Chooses the likeliest language, unless the words fit an unknown language better than that one."""
 
-    def __init__(self, vocabularies: Mapping[str, Vocabulary]) -> None:
-        self._names = list(vocabularies)
-        self._languages = [_Language(each) for each in vocabularies.values()]
+    def __init__(self, indexes: Mapping[str, Index]) -> None:
+        self._names = list(indexes)
+        self._languages = [_Language(each) for each in indexes.values()]
 
     def of_documents(self, documents: Sequence[Document]) -> list[str | None]:
         """Each document's own `lang`, such as `en`, `pt_BR` or `zh-Hant`, or else that of its words."""
@@ -67,16 +96,12 @@ class Languages:
 
     def of(self, texts: Sequence[str]) -> list[str | None]:
         joined = Texts.of([_NOT_PROSE.sub(" ", text[:_READ_CHARACTERS]) for text in texts])
-        text, weights = joined.words.text, _word_weights(joined)
-        # Shape: (languages, 2, texts).
-        sums = np.array(
-            [
-                [np.bincount(text, values * weights, len(texts)) for values in each.evidence(joined.tokens)]
-                for each in self._languages
-            ]
+        weights = _word_weights(joined)
+        likelihood, odds = np.array([each.evidence(joined, weights) for each in self._languages]).swapaxes(
+            0, 1
         )
-        best = sums[:, 0].argmax(axis=0)
-        fits = sums[best, 1, np.arange(len(texts))] > -_BENEFIT_OF_DOUBT
+        best = (likelihood + odds).argmax(axis=0)
+        fits = odds[best, np.arange(len(texts))] > -_BENEFIT_OF_DOUBT
         return [self._names[number] if fit else None for number, fit in zip(best, fits, strict=True)]
 
 
@@ -87,5 +112,5 @@ def _word_weights(texts: Texts) -> Floats:
     is_shouted = (np.bincount(words.text, is_lower, len(texts)) == 0)[words.text] & (tokens & ALL_CAPS != 0)
     is_name = (tokens & CAPITALISED != 0) & ~is_shouted
     is_number = (texts.codes[words.starts] < 128) & ~texts.has(chars.LOWER | chars.UPPER, words.starts)
-    name_weights = np.where(tokens & OPENS_SENTENCE, 0.5, _NAME_WEIGHT)
+    name_weights = np.where(tokens & OPENS_SENTENCE, _OPENING_WEIGHT, _NAME_WEIGHT)
     return np.where(is_name, name_weights, 1.0) * ~is_number

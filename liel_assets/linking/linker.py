@@ -224,7 +224,7 @@ class AutoLinker(Linker):
         self.lang = self.kb = AUTO
         self.model = linkers[0].model
         self.release = ", ".join(f"{each.kb} {each.release}" for each in linkers)
-        self._languages = Languages({each.kb: each._wiki.vocabulary for each in linkers if each._wiki})
+        self._languages = Languages({each.kb: each._wiki for each in linkers if each._wiki})
         self._reopen = partial(AutoLinker, linkers)
 
     def __getattr__(self, name: str) -> Any:
