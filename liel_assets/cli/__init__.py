@@ -1,10 +1,12 @@
 """The `liel` command. Each subcommand is a module here, imported only when it runs."""
 
 from importlib import import_module
+from keyword import iskeyword
 from typing import Any
 
 import click
 
+from liel_assets import __version__
 from liel_assets.errors import LielError
 
 COMMANDS = (
@@ -17,6 +19,8 @@ COMMANDS = (
     "score",
     "report",
     "rollback",
+    "export",
+    "import",
     "serve",
     "ui",
 )
@@ -27,7 +31,8 @@ class _LazyGroup(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return import_module(f"{__name__}.{cmd_name}").command if cmd_name in COMMANDS else None
+        module = f"{cmd_name}_" if iskeyword(cmd_name) else cmd_name
+        return import_module(f"{__name__}.{module}").command if cmd_name in COMMANDS else None
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -39,6 +44,6 @@ class _LazyGroup(click.Group):
 
 
 @click.group(cls=_LazyGroup)
-@click.version_option(package_name="liel")
+@click.version_option(__version__)
 def main() -> None:
     """Build an entity linker for any language from its Wikipedia dump, and link text with it."""

@@ -3,8 +3,9 @@
 import json
 import re
 import zlib
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -47,25 +48,35 @@ def publish(
     `database` is the DuckDB file; the others are folders. They are copied, so that no damage to a build
     reaches a release. `details["origin"]` is what `roll_back` withdraws.
     """
+    with becoming_current(
+        home, lang, lambda serial: release_id or _id_from_content(serial, index, models), keep
+    ) as release:
+        record = {"format": FORMAT, "id": release.id, "lang": lang, "origin": release.id, **(details or {})}
+        _assemble(release, record, index, database, models, held_out)
+    return release
+
+
+@contextmanager
+def becoming_current(
+    home: Path, lang: str, id_of_serial: Callable[[int], str], keep: int
+) -> Iterator[Release]:
+    """A new release, for the block to fill. Readers see it only once the block has ended without an error."""
     folder = Home(Path(home)).published / lang
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / ".lock"):
         history = readable_history(home, lang)
         serial = max(_release_folders(folder).values(), default=0) + 1
-        release_id = release_id or _id_from_content(serial, index, models)
-        release = Release(release_id, lang, folder / f"release-{serial}")
-        record = {"format": FORMAT, "id": release_id, "lang": lang, "origin": release_id, **(details or {})}
+        release = Release(id_of_serial(serial), lang, folder / f"release-{serial}")
         try:
-            _assemble(release, record, index, database, models, held_out)
-        except OSError:
+            yield release
+        except BaseException:
             folders.remove_folder(release.path)
             raise
         kept = [release, *(older for older in history.releases if older.id != release.id)][:keep]
-        withdrawn = [origin for origin in history.withdrawn if origin != record["origin"]]
+        withdrawn = [origin for origin in history.withdrawn if origin != release.details().get("origin")]
         _write_history(folder, History(kept, withdrawn))
         # A reader may have just been told of the release that was current.
         _prune(folder, {spared.path for spared in (*kept, *history.releases[:1])})
-    return release
 
 
 def roll_back(home: Path, lang: str) -> tuple[Release, Release]:

@@ -1,0 +1,27 @@
+"""`liel export`"""
+
+from pathlib import Path
+
+import click
+
+from liel_assets.cli.options import home_option
+from liel_assets.store.release import kept_release
+from liel_assets.store.shipping import export_release
+
+
+@click.command("export")
+@click.argument("name")
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@click.option(
+    "--release", metavar="RELEASE", help="A release that `liel status` lists. Default: the current one."
+)
+@click.option("--with-database", is_flag=True, help="Add the DuckDB tables and the held-out pages.")
+@home_option
+def command(name: str, file: Path, release: str | None, with_database: bool, home: Path) -> None:
+    """Write a release as one file, for `liel import` elsewhere.
+
+    The file includes the release's catalogue and corrections.
+    """
+    chosen = kept_release(home, name, release)
+    export_release(chosen, file, with_database=with_database)
+    click.echo(f"Exported {name}, release {chosen.id}, to {file} ({file.stat().st_size / 1e6:,.1f} MB).")

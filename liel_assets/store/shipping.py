@@ -1,0 +1,136 @@
+"""One release as one file: a tar archive, followed by the SHA-256 of everything before it."""
+
+import hashlib
+import io
+import json
+import re
+import shutil
+import tarfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from liel_assets.errors import LielError
+from liel_assets.store import folders
+from liel_assets.store.home import LANGUAGE_CODE
+from liel_assets.store.publishing import KEPT_RELEASES, becoming_current, readable_history
+from liel_assets.store.release import AUTO, DETAILS_FILE, FORMAT, Release
+from liel_assets.store.whole_files import whole_file
+
+_LABEL = "liel-export.json"
+_MAX_LABEL_BYTES = 10_000
+_SEAL = b"\nliel sha256 "
+_SEAL_BYTES = len(_SEAL) + 64
+_BLOCK = 2**20
+# No part starts with a dot, so no name leads out of the release.
+_PART = r"\w[\w.-]{0,99}"
+_MEMBER = re.compile(rf"{_PART}(/{_PART}){{0,4}}", re.ASCII)
+
+
+class _Hashing(io.RawIOBase):
+    def __init__(self, stream: BinaryIO) -> None:
+        self._stream, self.digest = stream, hashlib.sha256()
+
+    def write(self, data: Any) -> int:
+        self.digest.update(data)
+        return self._stream.write(data)
+
+
+def export_release(release: Release, file: Path, *, with_database: bool) -> None:
+    """Without the database, the file holds all that linking and serving read, and no held-out pages."""
+    if file.resolve().is_relative_to(release.path.parents[1].resolve()):
+        raise LielError(f"{file} is among the home's releases. Write the file somewhere else.")
+    if with_database and release.has_wiki and not release.database.exists():
+        raise LielError(f"{release.lang} was imported without its database. Leave out --with-database.")
+    left_out = () if with_database else (release.database, release.held_out)
+    paths = [
+        path for path in folders.content_files(release.path) if not any(map(path.is_relative_to, left_out))
+    ]
+    label = json.dumps({"format": FORMAT, "name": release.lang, "release": release.id}).encode()
+    with whole_file(file) as stream:
+        hashing = _Hashing(stream)
+        with tarfile.open(fileobj=hashing, mode="w|", bufsize=_BLOCK) as archive:
+            archive.addfile(_entry(_LABEL, len(label)), io.BytesIO(label))
+            for path in paths:
+                with path.open("rb") as content:
+                    archive.addfile(
+                        _entry(path.relative_to(release.path).as_posix(), path.stat().st_size), content
+                    )
+        stream.write(_SEAL + hashing.digest.hexdigest().encode())
+        # Checked last, which also catches a release that was pruned meanwhile.
+        if damaged := folders.damaged_files(release.path):
+            raise LielError(f"{release.path / damaged[0]} is damaged. Run `liel build {release.lang}`.")
+
+
+def _entry(name: str, size: int) -> tarfile.TarInfo:
+    """Without owner or time, so that one release always gives the same bytes."""
+    entry = tarfile.TarInfo(name)
+    entry.size = size
+    return entry
+
+
+def import_release(home: Path, file: Path, check: Callable[[Release], object]) -> Release:
+    """Make the file's release the current one of its name, unless `check` raises an error for it."""
+    with file.open("rb") as stream:
+        _check_seal(stream, file)
+        try:
+            with tarfile.open(fileobj=stream, mode="r:") as archive:
+                first, *members = _checked_members(archive)
+                name, id = _read_label(archive, first, file)
+                keep = max(KEPT_RELEASES, len(readable_history(home, name).releases))
+                with becoming_current(home, name, lambda serial: id, keep) as release:
+                    for member in members:
+                        _extract(archive, member, release.path / member.name)
+                    folders.take_inventory(release.path)
+                    folders.flush_to_disk(release.path / folders.INVENTORY_FILE)
+                    check(release)
+        except (tarfile.TarError, ValueError, KeyError, TypeError) as error:
+            raise LielError(f"{file} is not as `liel export` writes it: {error}.") from None
+    return release
+
+
+def _check_seal(stream: BinaryIO, file: Path) -> None:
+    if stream.read(len(_LABEL)) != _LABEL.encode():
+        raise LielError(f"{file} was not written by `liel export`.")
+    remaining = stream.seek(0, io.SEEK_END) - _SEAL_BYTES
+    stream.seek(0)
+    digest = hashlib.sha256()
+    while remaining > 0 and (block := stream.read(min(remaining, _BLOCK))):
+        digest.update(block)
+        remaining -= len(block)
+    if stream.read() != _SEAL + digest.hexdigest().encode():
+        raise LielError(
+            f"{file} is cut off or altered: its checksum does not match. Copy or export it again."
+        )
+    stream.seek(0)
+
+
+def _checked_members(archive: tarfile.TarFile) -> list[tarfile.TarInfo]:
+    members = archive.getmembers()
+    for member in members:
+        if not member.isreg() or member.issparse() or not _MEMBER.fullmatch(member.name):
+            raise ValueError(f"{member.name[:100]!r} is not a plain file of a release")
+    if DETAILS_FILE not in archive.getnames():
+        raise ValueError(f"it has no {DETAILS_FILE}")
+    return members
+
+
+def _read_label(archive: tarfile.TarFile, member: tarfile.TarInfo, file: Path) -> tuple[str, str]:
+    label = json.loads(_content(archive, member).read(_MAX_LABEL_BYTES))
+    if label["format"] > FORMAT:
+        raise LielError(f"{file} has format {label['format']}, from a newer liel. Upgrade liel.")
+    name, id = label["name"], label["release"]
+    if not (LANGUAGE_CODE.fullmatch(name) and name != AUTO and isinstance(id, str) and id.isprintable()):
+        raise ValueError("its name or release is not valid")
+    return name, id
+
+
+def _content(archive: tarfile.TarFile, member: tarfile.TarInfo) -> Any:
+    return archive.extractfile(member)
+
+
+def _extract(archive: tarfile.TarFile, member: tarfile.TarInfo, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with target.open("xb") as content:
+        shutil.copyfileobj(_content(archive, member), content, _BLOCK)
+    folders.flush_to_disk(target)
