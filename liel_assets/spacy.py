@@ -13,9 +13,11 @@ from liel_assets.errors import LielError
 from liel_assets.linking.documents import Document
 from liel_assets.linking.linker import Linker
 from liel_assets.linking.results import Link
+from liel_assets.store.types import parse_types
 
 NIL = "NIL"  # as in spaCy's own entity linker
-FOUND_LABEL = "ENTITY"
+LABELS: dict[str | None, str] = {"person": "PERSON", "organization": "ORG", "place": "LOC"}
+OTHER_LABEL = "MISC"
 _NUMERIC_LABELS = ["CARDINAL", "DATE", "MONEY", "ORDINAL", "PERCENT", "QUANTITY", "TIME"]
 
 Span.set_extension("liel", default=None, force=True)
@@ -49,7 +51,7 @@ class LielComponent:
             documents = [_document(doc, entities) for doc, entities in zip(batch, given, strict=True)]
             linked = self.linker.link_many(documents, **self.options)
             for doc, entities, links in zip(batch, given, linked, strict=True):
-                pairs = _add_entities(doc, links) if entities is None else zip(entities, links, strict=True)
+                pairs = _add_entities(doc, links) if entities is None else _paired(entities, links)
                 for entity in doc.ents:
                     _set_kb_id(entity, NIL)
                 for entity, link in pairs:
@@ -73,11 +75,18 @@ def _document(doc: Doc, entities: list[Span] | None) -> Document:
     return Document(doc.text, spans)
 
 
+def _paired(entities: list[Span], links: Iterable[Link]) -> list[tuple[Span, Link]]:
+    """The given entities with their links. The `types` filter may have left some without one."""
+    by_span = {(each.start_char, each.end_char): each for each in entities}
+    return [(by_span[link.start, link.end], link) for link in links]
+
+
 def _add_entities(doc: Doc, links: Iterable[Link]) -> list[tuple[Span, Link]]:
     """Make the links the document's entities, widened to whole tokens."""
     found: dict[Span, Link] = {}
     for link in links:
-        if span := doc.char_span(link.start, link.end, FOUND_LABEL, alignment_mode="expand"):
+        label = LABELS.get(link.type, OTHER_LABEL)
+        if span := doc.char_span(link.start, link.end, label, alignment_mode="expand"):
             found.setdefault(span, link)
     entities = filter_spans(found)
     doc.set_ents(entities)
@@ -108,6 +117,7 @@ def _set_kb_id(entity: Span, kb_id: str) -> None:
         "explain": False,
         "concepts": False,
         "threshold": None,
+        "types": None,
     },
 )
 def make_component(
@@ -128,13 +138,20 @@ def make_component(
     explain: bool,
     concepts: bool,
     threshold: float | None,
+    types: str | list[str] | None,
 ) -> LielComponent:
     """The component for a pipeline. docs/linking.md describes its settings."""
     if kb_id not in ("title", "qid", "url", "entity_id"):
         raise LielError(f'The setting "kb_id" is "title", "qid", "url" or "entity_id", not {kb_id!r}.')
     own = {"entities": entities, "corrections": corrections, "only": only, "wiki": wiki}
     opening = {"model": model, "release": release, **own}
-    options = {"top": top, "explain": explain, "concepts": concepts, "threshold": threshold}
+    options = {
+        "top": top,
+        "explain": explain,
+        "concepts": concepts,
+        "threshold": threshold,
+        "types": parse_types(types),
+    }
     component = LielComponent(
         lang or nlp.lang or "", home, opening, kb_id, find_mentions, frozenset(labels_discard), options
     )

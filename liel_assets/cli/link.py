@@ -20,6 +20,7 @@ from liel_assets.errors import LielError
 from liel_assets.linking.linker import MODELS, Linker
 from liel_assets.linking.table_files import TextTables
 from liel_assets.parallel import available_cores
+from liel_assets.store.types import TYPES, parse_types
 from liel_assets.store.whole_files import whole_file
 
 _MAX_DEFAULT_JOBS = 8
@@ -30,6 +31,13 @@ _OPENING = ("model", "release", *OVERLAY_OPTIONS)
 files_argument = click.argument(
     "files", nargs=-1, metavar="[FILE]...", type=click.Path(exists=True, dir_okay=False, allow_dash=True)
 )
+
+
+def _checked_types(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> Any:
+    try:
+        return parse_types(given)
+    except LielError as error:
+        raise click.BadParameter(str(error)) from None
 
 
 @click.command("link")
@@ -46,6 +54,13 @@ files_argument = click.argument(
 @click.option("--concepts", is_flag=True, help="Find concepts as well as names.")
 @click.option(
     "--threshold", type=click.FloatRange(0, 1), help="Higher finds fewer, surer mentions; lower finds more."
+)
+@click.option(
+    "--types",
+    multiple=True,
+    metavar="TYPES",
+    callback=_checked_types,
+    help=f"Keep only links of these types, joined by commas: {', '.join(TYPES)}.",
 )
 @click.option("--column", metavar="NAME", help="The column of a table to link. Default: text.")
 @click.option(

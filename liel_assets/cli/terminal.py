@@ -30,6 +30,7 @@ def format_document(document: LinkedDocument) -> str:
         lines.append(
             f"{click.style(span.rjust(span_width), dim=True)}  {click.style(mention, bold=True)}{padding}"
             f"  {link.score:.2f}  {_answer(link)}"
+            + (click.style(f"  [{link.type}]", dim=True) if link.type else "")
         )
         lines += [indent + detail for detail in _details(link)]
     if not document:

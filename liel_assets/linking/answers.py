@@ -5,10 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from liel_assets.arrays import Floats, run_starts
+from liel_assets.linking.batch import Batch
 from liel_assets.linking.lookup import qid_of
 from liel_assets.linking.models.ranking import NIL, Ranking
 from liel_assets.linking.results import WIKI, Candidate, Explanation
-from liel_assets.store.index import Index
+from liel_assets.linking.types.tagger import mention_types
+from liel_assets.store.types import TYPE_NAMES
 from liel_assets.text.titles import article_url
 
 DECIMALS = 4
@@ -25,10 +27,12 @@ class Answer(NamedTuple):
     explanation: Explanation | None
     entity_id: str | None = None
     source: str | None = None
+    type: str | None = None
 
 
-def answers_of(index: Index, ranking: Ranking, top: int, explain: bool) -> list[Answer]:
+def answers_of(batch: Batch, ranking: Ranking, top: int, explain: bool) -> list[Answer]:
     """One answer for each mention."""
+    index = batch.index
     order = np.lexsort((-ranking.preference.round(9), ranking.owner))
     starts = run_starts(ranking.owner).tolist()
     entities, scores = ranking.entity[order].tolist(), ranking.probability[order].round(DECIMALS).tolist()
@@ -68,7 +72,8 @@ def answers_of(index: Index, ranking: Ranking, top: int, explain: bool) -> list[
             answers.append(
                 Answer(title, url, qid, scores[first], candidates, explanation, id_at(first), WIKI)
             )
-    return [answers[query] for query in ranking.query.tolist()]
+    typed = zip(ranking.query.tolist(), mention_types(batch, ranking).tolist(), strict=True)
+    return [answers[query]._replace(type=TYPE_NAMES[kind]) for query, kind in typed]
 
 
 def _margins(evidence: dict[str, Floats], first: int, second: int) -> dict[str, float]:

@@ -25,6 +25,7 @@ from liel_assets.store.release import (
     kept_release,
     wikipedia_releases,
 )
+from liel_assets.store.types import parse_types
 
 __all__ = ["BAYES_ROWS", "MODELS", "Linker"]
 
@@ -136,15 +137,19 @@ class Linker:
         explain: bool = False,
         concepts: bool = False,
         threshold: float | None = None,
+        types: str | Iterable[str] | None = None,
     ) -> LinkedDocument:
         """Link the given `(start, end)` spans of a text, in the order given, or else find its mentions.
 
         `top` lists that many candidates for each mention, and `explain` says what decided it. When finding
         mentions, `concepts` adds common nouns to names, and a higher `threshold` (0 to 1) keeps only surer links.
+        `types` keeps only the links of these types: person, organization, place or other.
         """
         document = {"text": text, "spans": spans}
         return next(
-            self.link_many([document], top=top, explain=explain, concepts=concepts, threshold=threshold)
+            self.link_many(
+                [document], top=top, explain=explain, concepts=concepts, threshold=threshold, types=types
+            )
         )
 
     def link_many(
@@ -155,6 +160,7 @@ class Linker:
         explain: bool = False,
         concepts: bool = False,
         threshold: float | None = None,
+        types: str | Iterable[str] | None = None,
     ) -> Iterator[LinkedDocument]:
         """`link` for many texts or documents, lazily and in order. On short texts it is many times faster."""
         if isinstance(documents, str | Mapping | Document):
@@ -163,7 +169,8 @@ class Linker:
             raise LielError(
                 f"`top` cannot be negative and `threshold` lies from 0 to 1; got {top} and {threshold}."
             )
-        options = Options(top, explain, concepts, DEFAULT_THRESHOLD if threshold is None else threshold)
+        threshold = DEFAULT_THRESHOLD if threshold is None else threshold
+        options = Options(top, explain, concepts, threshold, parse_types(types))
         sized = ((each, len(each.text), len(each.spans or ())) for each in map(as_document, documents))
         return (linked for batch in batched(sized) for linked in self._link(batch, options))
 
@@ -213,6 +220,8 @@ class Linker:
     def _link(self, documents: Sequence[Document], options: Options) -> Iterator[LinkedDocument]:
         of_wiki = self._pipeline.link(documents, options) if self._pipeline else None
         for document, links in zip(documents, self._layers.link(documents, of_wiki, options), strict=True):
+            if options.types:
+                links = [link for link in links if link.type in options.types]
             yield LinkedDocument(links, document.id, document.text, self.release, self.kb, document.extra)
 
 
@@ -244,11 +253,10 @@ class AutoLinker(Linker):
             if name in names
         }
         for document, name in zip(documents, names, strict=True):
-            yield next(linked[name]) if name else self._unlinked(document)
+            yield next(linked[name]) if name else self._unlinked(document, options)
 
-    def _unlinked(self, document: Document) -> LinkedDocument:
-        links = (
-            Link(*span, document.text[slice(*span)], None, None, None, 0.0) for span in document.spans or ()
-        )
+    def _unlinked(self, document: Document, options: Options) -> LinkedDocument:
+        spans = () if options.types else document.spans or ()
+        links = (Link(*span, document.text[slice(*span)], None, None, None, 0.0) for span in spans)
         warning = f"Not linked: the text is in none of the built languages ({', '.join(self.linkers)})."
         return LinkedDocument(links, document.id, document.text, None, None, document.extra, warning)

@@ -10,6 +10,7 @@ from liel_assets.linking.results import Entity
 from liel_assets.store import marks
 from liel_assets.store.index import Index
 from liel_assets.store.rows import Rows
+from liel_assets.store.types import TYPE_NAMES
 from liel_assets.text.texts import Texts
 from liel_assets.text.titles import article_url, capitalise, tidy
 
@@ -57,4 +58,5 @@ def entity_at(index: Index, row: int) -> Entity:
         has_page=bool(flags & marks.HAS_PAGE),
         is_disambiguation=bool(flags & marks.IS_DISAMBIGUATION),
         inlinks=int(index.link_counts[row]),
+        type=TYPE_NAMES[index.types.of(np.array([row]))[0]],
     )

@@ -24,6 +24,7 @@ class Options:
     explain: bool
     concepts: bool
     threshold: float
+    types: frozenset[str] | None = None
 
 
 class Pipeline:
@@ -67,9 +68,8 @@ class Pipeline:
         return NOT_HELD_OUT if row is None else row
 
     def _answer(self, sections: Sequence[Section], options: Options) -> list[Answer]:
-        return answers_of(
-            self.index, self._model.rank(Batch(self.index, sections)), options.top, options.explain
-        )
+        batch = Batch(self.index, sections)
+        return answers_of(batch, self._model.rank(batch), options.top, options.explain)
 
     def _assemble(self, document: Document, restored: str, answered: dict[Span, Answer]) -> list[Link]:
         unknown = [span for span, answer in answered.items() if answer.title is None]

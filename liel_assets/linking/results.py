@@ -27,6 +27,7 @@ class Entity:
     is_disambiguation: bool
     inlinks: int
     source: str = WIKI
+    type: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +59,8 @@ class Link:
 
     A mention of something that the knowledge base lacks (NIL) has no `title`, and shares its `cluster` with
     the other mentions of that thing. `score` is the probability of the answer, NIL included. `source` says
-    whether `entity_id` is an id of the wiki or of the user's own catalogue.
+    whether `entity_id` is an id of the wiki or of the user's own catalogue. `type` is person, organization,
+    place or other, or None where liel cannot tell.
     """
 
     start: int
@@ -73,6 +75,7 @@ class Link:
     explanation: Explanation | None = None
     entity_id: str | None = None
     source: str | None = None
+    type: str | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """The link as it stands in a JSON document."""
@@ -96,6 +99,7 @@ _COLUMNS = {
     "cluster": str,
     "entity_id": str,
     "source": str,
+    "type": str,
 }
 
 

@@ -7,6 +7,9 @@ from liel_assets.linking.results import OWN, Link
 
 # DBpedia uses IRIs: letters of any script stay, and only what an IRI's path cannot hold is escaped.
 _NOT_IN_IRI = re.compile(r'["#%<>?\[\\\]^`{|}\s]')
+ONTOLOGY = "http://dbpedia.org/ontology/"
+CLASSES: dict[str | None, str] = {"person": "Person", "organization": "Organisation", "place": "Place"}
+
 _URL_CHARACTERS = "%/:?#@!$&'()*+,;="
 
 

@@ -9,7 +9,7 @@ from liel_assets.errors import DocumentError
 from liel_assets.evaluation.formats.nif import NIF, STRUCTURE
 from liel_assets.linking.documents import Span
 from liel_assets.linking.results import Link
-from liel_assets.serve.dbpedia import uri_of
+from liel_assets.serve.dbpedia import CLASSES, ONTOLOGY, uri_of
 from liel_assets.serve.jobs import RefusalError, answerer, check_mention_count, current_linker
 from liel_assets.serve.served import Served
 from liel_assets.serve.units import Units
@@ -52,6 +52,8 @@ def annotate(lang: str, turtle: bytes, served: Served) -> bytes:
                 else _UNKNOWN + quote(link.cluster or "")
             )
             graph.set((phrase, ITSRDF.taIdentRef, URIRef(uri)))
+            if link.type in CLASSES:
+                graph.set((phrase, ITSRDF.taClassRef, URIRef(ONTOLOGY + CLASSES[link.type])))
             graph.set((phrase, ITSRDF.taConfidence, Literal(link.score, datatype=XSD.double)))
     return _serialize(graph)
 

@@ -21,6 +21,7 @@ from liel_assets.serve.jobs import (
 )
 from liel_assets.serve.wire import MAX_MENTION_CHARACTERS, checked_document, dump_json
 from liel_assets.store.release import AUTO
+from liel_assets.store.types import parse_types
 from liel_assets.text.decoding import parse_json
 
 JSON = "application/json"
@@ -70,7 +71,7 @@ async def link(request: Request) -> Response:
     if isinstance(spans := given.get("mentions", given.get("spans")), list):
         check_mention_count(len(spans))
     document = checked_document({name: value for name, value in given.items() if name not in _SETTINGS})
-    options = {name: getattr(asked, name) for name in _OPTIONS}
+    options = {name: getattr(asked, name) for name in _OPTIONS} | {"types": parse_types(asked.types)}
     job = Job(asked.lang, asked.model, options, document, release=asked.release)
     return Response(await request.state.scheduler.answer(job), media_type=JSON)
 

@@ -4,9 +4,11 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, SkipValidation, WithJsonSchema, field_validator
 
+from liel_assets.errors import LielError
 from liel_assets.linking.linker import MODELS
 from liel_assets.linking.results import Link
 from liel_assets.serve.jobs import MAX_MENTIONS, MAX_TOP
+from liel_assets.store.types import TYPES, parse_types
 
 _OFFSET = {"type": "integer", "minimum": 0}
 _SPANS = {
@@ -38,6 +40,16 @@ class LinkRequest(BaseModel):
     explain: bool = Field(False, description="Give the evidence for each answer.")
     concepts: bool = Field(False, description="Find concepts as well as names.")
     threshold: float | None = Field(None, ge=0, le=1, description="Higher finds fewer, surer mentions.")
+    types: list[str] | str | None = Field(None, description=f"Keep only these of {', '.join(TYPES)}.")
+
+    @field_validator("types")
+    @classmethod
+    def _are_types(cls, types: list[str] | str | None) -> list[str] | str | None:
+        try:
+            parse_types(types)
+        except LielError as error:
+            raise ValueError(str(error)) from None
+        return types
 
     @field_validator("model")
     @classmethod
@@ -85,6 +97,8 @@ _SPOTLIGHT_FIELDS = {
     "text": {"type": "string"},
     "confidence": {"type": "number", "minimum": 0, "maximum": 1, "default": 0.5},
     "support": {"type": "integer", "default": 0},
+    "types": {"type": "string", "examples": ["DBpedia:Person,DBpedia:Organisation,DBpedia:Place"]},
+    "policy": {"type": "string", "enum": ["whitelist", "blacklist"], "default": "whitelist"},
 }
 FORM = "application/x-www-form-urlencoded"
 SPOTLIGHT_FORM = request_body(FORM, {"type": "object", "required": ["text"], "properties": _SPOTLIGHT_FIELDS})

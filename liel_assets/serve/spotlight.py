@@ -7,20 +7,21 @@ from urllib.parse import parse_qsl
 
 from liel_assets.linking.documents import Document
 from liel_assets.linking.linker import Linker
-from liel_assets.linking.results import OWN, Candidate, Link, LinkedDocument
-from liel_assets.serve.dbpedia import resource_name, uri_of
+from liel_assets.linking.results import OWN, Candidate, Entity, Link, LinkedDocument
+from liel_assets.serve.dbpedia import CLASSES, ONTOLOGY, resource_name, uri_of
 from liel_assets.serve.jobs import Job, RefusalError
 from liel_assets.serve.spots import read_spotted
 from liel_assets.serve.units import Units
 from liel_assets.serve.wire import dump_json
+from liel_assets.store.types import TYPES
 from liel_assets.text.decoding import decode
 
 _MAX_FIELDS = 100
 _CANDIDATES = 10
 _GIVEN_SPOTTERS = ("SpotXmlParser", "WikiMarkupSpotter")
+_TYPES = {name: name for name in TYPES} | {"organisation": "organization"}
 _REFUSED = {
     "url": "liel fetches no pages. Send the page's text as 'text'.",
-    "types": "liel has no DBpedia types to filter by.",
     "sparql": "liel has no SPARQL endpoint to filter by.",
 }
 
@@ -44,8 +45,12 @@ def read_job(lang: str, form: bytes, service: str) -> Job:
     document, units = Document(fields["text"]), Units()
     if service == "disambiguate" or spotter in _GIVEN_SPOTTERS:
         document, units = read_spotted(fields["text"])
+    if (policy := fields.get("policy") or "whitelist") not in ("whitelist", "blacklist"):
+        raise RefusalError(400, "The 'policy' is whitelist or blacklist.")
+    types = _read_types(fields.get("types", ""))
     try:
-        wanted = _Filter(float(fields.get("confidence") or 0.5), int(fields.get("support") or 0), units)
+        confidence, support = float(fields.get("confidence") or 0.5), int(fields.get("support") or 0)
+        wanted = _Filter(confidence, support, types, policy, units)
     except ValueError:
         wanted = None
     if wanted is None or not 0 <= wanted.confidence <= 1:
@@ -55,12 +60,32 @@ def read_job(lang: str, form: bytes, service: str) -> Job:
     return Job(lang, "joint", {"top": top}, document, render)
 
 
+def _read_types(given: str) -> tuple[str, ...]:
+    """DBpedia's classes, by prefix, by URI or bare, as liel's types."""
+    types = []
+    for name in filter(None, map(str.strip, given.split(","))):
+        bare = name.removeprefix(ONTOLOGY).lower().removeprefix("dbpedia:").removeprefix("schema:")
+        if bare not in _TYPES:
+            known = ", ".join(map(_class_of, CLASSES))
+            raise RefusalError(
+                400, f"liel has no type {name[:60]!r}. The parameter 'types' takes {known} and other."
+            )
+        types.append(_TYPES[bare])
+    return tuple(types)
+
+
+def _class_of(type: str | None) -> str:
+    return f"DBpedia:{CLASSES[type]}" if type in CLASSES else ""
+
+
 @dataclass(frozen=True, slots=True)
 class _Filter:
-    """The least score and the fewest inlinks of a link that is reported, and the unit of its offset."""
+    """The least score, the fewest inlinks and the types of a link that is reported, and the unit of its offset."""
 
     confidence: float
     support: int
+    types: tuple[str, ...]
+    policy: str
     units: Units
 
     def annotate(self, linker: Linker, linked: LinkedDocument) -> bytes:
@@ -68,15 +93,15 @@ class _Filter:
             "@text": linked.text,
             "@confidence": str(self.confidence),
             "@support": str(self.support),
-            "@types": "",
+            "@types": ",".join(_class_of(each) or each for each in self.types),
             "@sparql": "",
-            "@policy": "whitelist",
+            "@policy": self.policy,
         }
         resources = [
             {
                 "@URI": uri_of(linker.lang, link),
                 "@support": str(_support(linker, link)),
-                "@types": "",
+                "@types": _class_of(link.type),
                 "@surfaceForm": link.text,
                 "@offset": str(self.units.to_client(link.start)),
                 "@similarityScore": str(link.score),
@@ -100,12 +125,16 @@ class _Filter:
         return dump_json({"annotation": {"@text": linked.text} | ({"surfaceForm": forms} if forms else {})})
 
     def spot(self, linker: Linker, linked: LinkedDocument) -> bytes:
-        forms = [{"@name": link.text, "@offset": str(self.units.to_client(link.start))} for link in linked]
+        links = filter(self._has_wanted_type, linked)
+        forms = [{"@name": link.text, "@offset": str(self.units.to_client(link.start))} for link in links]
         return dump_json({"annotation": {"@text": linked.text} | ({"surfaceForm": forms} if forms else {})})
+
+    def _has_wanted_type(self, link: Link) -> bool:
+        return not self.types or (link.type in self.types) == (self.policy == "whitelist")
 
     def _kept(self, linker: Linker, linked: LinkedDocument) -> Iterator[Link]:
         for link in linked:
-            if not link.title or link.score < self.confidence:
+            if not link.title or link.score < self.confidence or not self._has_wanted_type(link):
                 continue
             if self.support <= 0 or _support(linker, link) >= self.support:
                 yield link
@@ -122,16 +151,18 @@ def _ranked(linker: Linker, link: Link, without_context: Link) -> list[dict[str,
             "@support": str(_support(linker, candidate)),
             "@priorScore": str(priors.get(candidate.title, 0.0)),
             "@finalScore": str(candidate.score),
-            "@types": "",
+            "@types": _class_of(entity.type if (entity := _entity(linker, candidate)) else None),
         }
         for rank, candidate in enumerate(link.candidates)
     ]
 
 
+def _entity(linker: Linker, link: Link | Candidate) -> Entity | None:
+    return linker.own_entity(link.entity_id or "") if link.source == OWN else linker.entity(link.title or "")
+
+
 def _support(linker: Linker, link: Link | Candidate) -> int:
-    entity = (
-        linker.own_entity(link.entity_id or "") if link.source == OWN else linker.entity(link.title or "")
-    )
+    entity = _entity(linker, link)
     return entity.inlinks if entity else 0
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from liel_assets.errors import LielError
 from liel_assets.store.rows import Rows, load
+from liel_assets.store.types import Types
 from liel_assets.store.vocabulary import Vocabulary
 
 INDEX_FORMAT = 1
@@ -38,6 +39,7 @@ class Index:
         )
         self.link_counts = load(folder / "entities.links.npy")
         self.linking_pages = load(folder / "entities.pages.npy")
+        self.types = Types.open(folder, len(self.ids))
         self.titles = Rows.open(folder, "titles", "bytes")
         self.descriptions = Rows.open(folder, "descriptions", "bytes")
         self.by_title = Rows.open(folder, "by_title", "keys", "entity", "exact")

@@ -7,6 +7,7 @@ from liel_assets.sample import EXAMPLES
 
 spacy = pytest.importorskip("spacy")
 PRESIDENT, CITY = EXAMPLES["en"]
+LABELS = {"person": "PERSON", "organization": "ORG", "place": "LOC"}
 PATTERNS = {"Lincoln": "GPE", "Zorblat Quux": "PERSON", "1867": "DATE"}
 
 
@@ -47,7 +48,7 @@ def test_without_a_recogniser_it_finds_the_mentions(pipeline, lang):
     text = " ".join(example.text for example in EXAMPLES[lang])
     doc, links = nlp(text), nlp.get_pipe("liel").linker.link(text)
     assert links
-    assert answers(doc) == [(link.text, "ENTITY", link.title or "NIL") for link in links]
+    assert answers(doc) == [(link.text, LABELS.get(link.type, "MISC"), link.title or "NIL") for link in links]
     assert [entity._.liel for entity in doc.ents] == links.to_dict()["mentions"]
 
 
@@ -58,7 +59,7 @@ def test_a_recogniser_that_finds_nothing_is_believed_unless_overruled(pipeline):
         return answers(nlp(doc))
 
     assert recognised(pipeline()) == []
-    assert (CITY.name, "ENTITY", CITY.title) in recognised(pipeline(find_mentions=True))
+    assert CITY.title in [title for _, _, title in recognised(pipeline(find_mentions=True))]
 
 
 def test_mentions_within_one_token_become_one_entity(pipeline):

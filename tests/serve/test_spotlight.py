@@ -90,7 +90,7 @@ def test_get_answers_with_strings_and_omits_empty_resources(server):
     ("form", "cause"),
     [
         ({"url": "a page"}, "fetches no pages"),
-        ({"text": "a", "types": "DBpedia:Person"}, "'types'"),
+        ({"text": "a", "types": "DBpedia:Film"}, "'types'"),
         ({"text": "a", "sparql": "SELECT"}, "'sparql'"),
         ({"text": "a", "spotter": "LingPipeSpotter"}, "'spotter'"),
         ({"text": "a", "confidence": "nan"}, "'confidence'"),

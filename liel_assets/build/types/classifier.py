@@ -1,0 +1,79 @@
+"""Multinomial logistic regression over hashed features, fitted by AdaGrad with dropout."""
+
+import numpy as np
+from numba import njit
+
+from liel_assets.arrays import Array, Floats, Ints
+from liel_assets.linking.types.features import Features
+from liel_assets.store.types import TYPES, UNKNOWN
+
+MIN_BITS, MAX_BITS = 10, 21
+_UPDATES = 400_000  # few examples are gone through until about this many updates were made
+_MAX_EPOCHS = 6
+
+
+def fit(
+    features: Features,
+    labels: Ints,
+    rate: float,
+    dropout: float,
+    weights: Floats | None = None,
+    balance: float = 1,
+) -> Floats:
+    """Weights `[feature, type]` for `scores`. Examples labelled `UNKNOWN` and features that are 0 are left out.
+
+    With a `balance` of 1 every type weighs the same, so that scores are log-likelihood ratios and can be added up.
+    """
+    known = np.flatnonzero(labels != UNKNOWN)
+    weights = np.ones(len(labels), np.float32) if weights is None else weights
+    totals = np.bincount(labels[known], weights[known], UNKNOWN + 1)
+    # The floor keeps a type with a handful of examples from being learnt by heart.
+    by_type = (totals.sum() / len(TYPES) / np.maximum(totals, totals.sum() / 50 + 1e-9)) ** balance
+    weights = (weights * by_type[labels]).astype(np.float32)
+    epochs = int(np.clip(_UPDATES // max(len(known), 1), 1, _MAX_EPOCHS))
+    random = np.random.default_rng(0)
+    order = np.concatenate([random.permutation(known) for _ in range(epochs)])
+    bits = int(np.clip((len(known) * features.shape[1]).bit_length() - 1, MIN_BITS, MAX_BITS))
+    # Each weight lies beside its sum of squared gradients, so that an update touches one cache line.
+    table = np.zeros((2**bits, 2, len(TYPES)), np.float32)
+    _descend(
+        features.take(order, axis=0),
+        labels[order].astype(np.int8),
+        weights[order],
+        table,
+        32 - bits,
+        rate,
+        dropout,
+    )
+    learnt = table[:, 0] * np.float32(1 - dropout)
+    learnt[0] = 0
+    return learnt
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _descend(
+    features: Features, labels: Ints, weights: Floats, table: Array, shift: int, rate: float, dropout: float
+) -> None:
+    rows, gradient = np.empty(features.shape[1], np.int64), np.empty(4, np.float32)
+    state, step = 1, np.float32(rate)
+    for example in range(len(features)):
+        count = 0
+        for feature in features[example]:
+            state = (state * 1103515245 + 12345) & 0x7FFFFFFF
+            rows[count] = feature >> shift
+            count += (feature != 0) & (state >= dropout * 0x80000000)
+        gradient[:] = 0
+        for place in range(count):
+            for kind in range(4):
+                gradient[kind] += table[rows[place], 0, kind]
+        largest, total = gradient.max(), np.float32(0)
+        for kind in range(4):
+            gradient[kind] = np.exp(gradient[kind] - largest)
+            total += gradient[kind]
+        for kind in range(4):
+            gradient[kind] = (gradient[kind] / total - (kind == labels[example])) * weights[example]
+        for place in range(count):
+            row = rows[place]
+            for kind in range(4):
+                table[row, 1, kind] += gradient[kind] * gradient[kind]
+                table[row, 0, kind] -= step * gradient[kind] / np.sqrt(table[row, 1, kind] + np.float32(1))

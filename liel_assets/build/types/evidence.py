@@ -1,0 +1,163 @@
+"""What a wiki says of its entities' types: the votes of seeds, and features to spread them over."""
+
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from liel_assets.arrays import Bools, Floats, Ints, rank_in_run, sums
+from liel_assets.build.sql import texts_of
+from liel_assets.build.types.lexicon import DASH, OF, Lexicon
+from liel_assets.linking.types.features import Features, context_features, hashed, name_features
+from liel_assets.store.types import OTHER, PERSON, PLACE, TYPES, UNKNOWN
+from liel_assets.text import characters as chars
+from liel_assets.text.characters import Codes
+from liel_assets.text.texts import Texts
+
+# What a seed adds to the log-odds of its type.
+LEAD_NOUN, CATEGORIES, TEMPLATES, QUALIFIER, LIFE_SPAN, COORDINATES = 4, 5, 3, 5, 4, 2
+TITLE_HEAD, TITLE_EDGE, NOUN_BEFORE, LOWER_CASE, NUMBER = 4, 2, 2.5, 7, 4
+TOLD = 1000
+
+_WORDS_OF_LEAD, _CATEGORIES, _TEMPLATES = 20, 10, 10
+_BRACKETS = r"[(（][^()（）]*[)）]"
+_YEARS = r"^[^(（]{0,80}[(（][^)）]*?([0-9]{4})[^)）]*[-–—－~][^)）]*?([0-9]{4})"
+_COORDINATES = r"^(coord|coor |koord|коорд|location map|позкарта)"
+
+
+class Links(NamedTuple):
+    """A sample of the links in prose: each one's entity and its `neighbours`."""
+
+    entity: Ints
+    around: Codes
+
+    def where(self, kept: Bools) -> "Links":
+        return Links(self.entity.compress(kept), self.around.compress(kept, axis=0))
+
+
+class Evidence(NamedTuple):
+    """For some entities: `votes[entity, type]`, and three views of them that are learnt apart.
+
+    `pages` has a row for each entity of `with_page`, and `contexts` one for each link, to the entity of `linked`.
+    """
+
+    votes: Floats
+    titles: Features
+    with_page: Ints
+    pages: Features
+    linked: Ints
+    contexts: Features
+    is_name: Bools
+
+
+def gather(entities: pl.DataFrame, links: Links, lexicon: Lexicon, told: dict[int, int]) -> Evidence:
+    """`entities` has `title`, its bare `name`, `lower_share, description, categories, templates`.
+
+    `links.entity` counts its rows, as do the keys of `told`, which holds the types that the user set.
+    """
+    votes = np.zeros(
+        (len(entities), len(TYPES) + 1), np.float32
+    )  # the last column takes the votes for nothing
+    names = texts_of(entities["name"])
+    rest = entities.select(pl.col("title").str.strip_prefix(pl.col("name"))).to_series()
+    qualified = (rest != "").arg_true().to_numpy()
+    qualifiers = texts_of(rest.gather(qualified).str.extract("[(（](.*)").fill_null(""))
+    regions = texts_of(rest.gather(qualified).str.extract("^, ([^(（]*)").fill_null(""))
+    votes[qualified, lexicon.heads(qualifiers).type] += QUALIFIER
+    _vote_by_title(votes, names, lexicon)
+    lower_share = entities["lower_share"].to_numpy()
+    votes[:, OTHER] += LOWER_CASE * lower_share * (lower_share > 0.5)
+    is_name = lower_share <= 0.5
+    links = links.where(is_name[links.entity])
+    _vote_by_noun_before(votes, links, lexicon)
+    votes[list(told), list(told.values())] += TOLD
+
+    with_page = entities["description"].is_not_null().arg_true().to_numpy().astype(np.int64)
+    page_votes, pages = _read_pages(entities[with_page], lexicon)
+    votes[with_page] += page_votes
+    extras = np.zeros((len(entities), 3), np.uint32)
+    region_size = np.minimum(np.diff(regions.units.offsets), 3)
+    extras[qualified] = hashed([_short(qualifiers), _short(regions), region_size], [40, 41, 42])
+    titles = np.concatenate([name_features(names)[:, 1:], extras], axis=1)
+    contexts = context_features(links.around)
+    return Evidence(votes[:, :UNKNOWN], titles, with_page, pages, links.entity, contexts, is_name)
+
+
+def _short(texts: Texts) -> Codes:
+    return (texts.keys() >> np.uint64(32)).astype(np.uint32)
+
+
+def _vote_by_title(votes: Floats, names: Texts, lexicon: Lexicon) -> None:
+    """The University of Oslo is an organization and Lake Erie a place, but the King of Spain is an office."""
+    heads = lexicon.heads(names)
+    is_phrase = np.diff(names.units.offsets) > 1
+    at_head, at_other_end = (heads.at_end, heads.at_start) if lexicon.head_is_last else heads[1:3]
+    weight = np.where(at_head, TITLE_HEAD, TITLE_EDGE * at_other_end) * is_phrase
+    weight[(heads.type == PERSON) & ~heads.is_cut] = 0
+    kind = np.where(heads.type == PERSON, OTHER, heads.type)
+    votes[np.arange(len(names)), kind] += weight
+    votes[:, OTHER] += NUMBER * (names.codes[names.starts] - np.uint32(ord("0")) < 10)
+
+
+def _vote_by_noun_before(votes: Floats, links: Links, lexicon: Lexicon) -> None:
+    """As in "the poet X" and "the city of X". A noun counts for less the more links lack one."""
+    far, near = lexicon.kinds_of(links.around[:, 0]), lexicon.kinds_of(links.around[:, 1])
+    kind = np.where((near == OF) & (far == PLACE), PLACE, np.minimum(near, UNKNOWN))
+    counts = np.bincount(links.entity * votes.shape[1] + kind, minlength=votes.size).reshape(votes.shape)
+    linked = np.flatnonzero(counts[:, :UNKNOWN].any(axis=1))
+    votes[linked] += NOUN_BEFORE * np.minimum(
+        counts[linked] / np.sqrt(counts[linked].sum(axis=1))[:, None], 1.5
+    )
+
+
+def _read_pages(pages: pl.DataFrame, lexicon: Lexicon) -> tuple[Floats, Features]:
+    votes = np.zeros((len(pages), len(TYPES) + 1), np.float32)
+    plain = pages["description"].str.replace_all(_BRACKETS, " ").str.replace_all(_BRACKETS, " ")
+    leads = texts_of(plain.str.replace(r"\s[—–-]\s", f" {DASH} ").str.replace_all('["“”«»]', ""))
+    votes[np.arange(len(pages)), lexicon.heads(leads, defined=True).type] += LEAD_NOUN
+    years = pages["description"].str.extract_groups(_YEARS).struct.unnest().cast(pl.Int32)
+    votes[:, PERSON] += LIFE_SPAN * (years["2"] - years["1"]).is_between(25, 105).fill_null(False).to_numpy()
+
+    page, categories = _exploded(pages["categories"])
+    categories = categories.str.replace_all("[0-9]+", "0")
+    texts = texts_of(categories.str.replace_all(_BRACKETS, ""))
+    _vote_by_majority(votes, page, lexicon.heads(texts).type, CATEGORIES)
+    edges = np.append(texts.tokens >> np.uint32(3), np.uint32(0))
+    first, last = edges[texts.words.offsets[:-1]], edges[texts.words.offsets[1:] - 1]
+    columns = [
+        _padded(page, each, len(pages), _CATEGORIES, kind)
+        for kind, each in enumerate((_short(texts), first, last))
+    ]
+
+    page, templates = _exploded(pages["templates"])
+    has_coordinates = sums(page, templates.str.contains(_COORDINATES).to_numpy(), len(pages)) > 0
+    votes[:, PLACE] += COORDINATES * has_coordinates
+    columns.append(_padded(page, _short(texts_of(templates)), len(pages), _TEMPLATES, 3))
+    boxes = templates.str.extract(r"^(?:infobox|ficha de|карточка) (.+)|(.+)[- ]stub$", 0).fill_null("")
+    _vote_by_majority(
+        votes, page, lexicon.heads(texts_of(boxes.str.replace("infobox|ficha de", ""))).type, TEMPLATES
+    )
+
+    is_common = ~leads.has(chars.UPPER, leads.words.starts)
+    words = leads.tokens[is_common] >> np.uint32(3)
+    columns.append(_padded(leads.words.text[is_common], words, len(pages), _WORDS_OF_LEAD, 4))
+    return votes, np.concatenate(columns, axis=1)
+
+
+def _exploded(lists: pl.Series) -> tuple[Ints, pl.Series]:
+    """The items of a column of lists, and the row of each."""
+    frame = lists.rename("item").to_frame().with_row_index().explode("item", empty_as_null=True).drop_nulls()
+    return frame["index"].to_numpy().astype(np.int64), frame["item"]
+
+
+def _vote_by_majority(votes: Floats, page: Ints, kinds: Ints, weight: float) -> None:
+    counts = np.bincount(page * votes.shape[1] + kinds, minlength=votes.size).reshape(votes.shape)
+    votes += weight * counts / (counts[:, :UNKNOWN].sum(axis=1) + 0.3)[:, None]
+
+
+def _padded(owner: Ints, values: Codes, size: int, width: int, kind: int) -> Features:
+    """The first `width` values of each owner as features, and then zeros."""
+    rank = rank_in_run(owner)
+    features = np.zeros((size, width), np.uint32)
+    features[owner[rank < width], rank[rank < width]] = hashed([values[rank < width]], [kind])[:, 0]
+    return features

@@ -1,0 +1,1 @@
+"""Whether a mention names a person, an organization, a place or something else."""

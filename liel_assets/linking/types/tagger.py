@@ -1,0 +1,45 @@
+"""A mention's type, from its own words, its neighbours and the entities that it may name."""
+
+import numpy as np
+
+from liel_assets.arrays import Floats, Ints, pack, run_starts
+from liel_assets.linking.batch import NO_NAME, Batch
+from liel_assets.linking.models.ranking import NIL, Ranking
+from liel_assets.linking.types.features import context_features, name_features, neighbours, scores, softmax
+from liel_assets.store.types import TOLD, likeliest
+
+SURE_OF_MENTION = 0.5
+_DECISIVE = 100
+# The sources overlap, so their log-odds are weighed rather than just added.
+NAME_WEIGHT, CONTEXT_WEIGHT, ENTITY_WEIGHT = 0.7, 1.2, 1.2
+ANTECEDENT_SHARE = 0.5  # of a short name's say, which goes to the longer name that it stands for
+OTHER_MENTIONS_WEIGHT = 0.5
+ENTITY_FLOOR = 0.03  # leaves room for a mention of another type than its entity, as with a demonym
+
+
+def mention_logits(batch: Batch) -> Floats:
+    """`[mentions, 4]`: what the text alone says, as log-odds in the order of `TYPES`."""
+    types = batch.index.types
+    by_name = scores(types.names, name_features(batch.names))
+    longer = np.where(batch.antecedent == NO_NAME, batch.name, batch.antecedent)
+    own = (1 - ANTECEDENT_SHARE) * by_name[batch.name] + ANTECEDENT_SHARE * by_name[longer]
+    around = scores(
+        types.contexts, context_features(neighbours(batch.texts.tokens, batch.first_word, batch.end_word))
+    )
+    # Within a text a name seldom changes its type, so its other mentions have a say.
+    _, group, counts = np.unique(pack(batch.section, longer), return_inverse=True, return_counts=True)
+    pooled = np.zeros((len(counts), 4), np.float32)
+    np.add.at(pooled, group, around)
+    others = (pooled[group] - around) / np.sqrt(counts[group, None])
+    return NAME_WEIGHT * own + CONTEXT_WEIGHT * (around + OTHER_MENTIONS_WEIGHT * others)
+
+
+def mention_types(batch: Batch, ranking: Ranking) -> Ints:
+    """Each mention's type, as a place in `TYPE_NAMES`."""
+    stored = batch.index.types.entities[ranking.entity]
+    stored[ranking.entity == NIL] = TOLD // 4
+    # The first four columns become the expected probabilities, and the rest the chance of a type that the user set.
+    of_options = np.concatenate([stored / TOLD, stored == TOLD], axis=1) * ranking.probability[:, None]
+    expected = np.add.reduceat(of_options, run_starts(ranking.owner))[ranking.query]
+    by_entity = ENTITY_WEIGHT * np.log(expected[:, :4] + ENTITY_FLOOR) + _DECISIVE * (expected[:, 4:] > 0.5)
+    return likeliest(softmax(mention_logits(batch) + by_entity), SURE_OF_MENTION)

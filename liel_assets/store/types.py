@@ -1,0 +1,63 @@
+"""The four types, and how an index stores what it knows of them."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from liel_assets.arrays import Array, Floats, Ints
+from liel_assets.errors import LielError
+from liel_assets.store.rows import load
+
+TYPES = ("person", "organization", "place", "other")
+PERSON, ORGANIZATION, PLACE, OTHER, UNKNOWN = range(5)
+TYPE_NAMES = (*TYPES, None)
+TOLD = 255  # only the types that the user set are this sure
+SURE_OF_ENTITY = 0.7  # the probability below which an entity has no type
+
+
+class Types(NamedTuple):
+    """`entities[row, type]` is a probability out of 255. The rest are the tagger's weights, `[feature, type]`."""
+
+    entities: Array
+    names: Floats
+    contexts: Floats
+
+    @classmethod
+    def open(cls, folder: Path, entities: int) -> Self:
+        """An index without types knows nothing of any entity."""
+        if not (folder / "types.entities.npy").exists():
+            no_weights = np.zeros((2, len(TYPES)), np.float32)
+            return cls(np.broadcast_to(np.uint8(64), (entities, len(TYPES))), no_weights, no_weights)
+        return cls(*(load(folder / f"types.{name}.npy") for name in cls._fields))
+
+    def save(self, folder: Path) -> None:
+        for name, values in self._asdict().items():
+            np.save(folder / f"types.{name}.npy", values)
+
+    def probabilities(self, rows: Ints) -> Floats:
+        """`[len(rows), 4]`, in the order of `TYPES`. A quarter each where nothing is known."""
+        return self.entities[rows] * np.float32(1 / 255)
+
+    def of(self, rows: Ints) -> Ints:
+        """Each entity's type as a place in `TYPE_NAMES`."""
+        return likeliest(self.probabilities(rows), SURE_OF_ENTITY)
+
+
+def likeliest(probabilities: Floats, at_least: float) -> Ints:
+    """The likeliest type of each row, or `UNKNOWN`."""
+    best = probabilities.argmax(axis=1)
+    return np.where(probabilities[np.arange(len(best)), best] >= at_least, best, UNKNOWN)
+
+
+def parse_types(wanted: str | Iterable[str] | None) -> frozenset[str] | None:
+    """A `types` filter, given as names or as one string of them with commas. None keeps every link."""
+    if wanted is None:
+        return None
+    given = [wanted] if isinstance(wanted, str) or not isinstance(wanted, Iterable) else wanted
+    names = [name.strip().lower() for each in given for name in str(each).split(",") if name.strip()]
+    for name in names:
+        if name not in TYPES:
+            raise LielError(f"{name[:40]!r} is not a type. The types are {', '.join(TYPES)}.")
+    return frozenset(names) or None
