@@ -134,7 +134,7 @@ def running_sum(keys: Keys) -> Keys:
 def _stem_sizes(letters: Codes, firsts: Ints, ends: Ints) -> Ints:
     """Without a final s, then e, then i or y, a singular meets its plural in most languages that have one."""
     sizes = ends - firsts
-    for endings, shortest in (("s", 3), ("e", 3), ("iy", 4)):
+    for endings, shortest in (("s", 3), ("e", 4), ("iy", 4)):
         last = letters.take(firsts + sizes - 1)
         is_ending = (last == ord(endings[0])) | (last == ord(endings[-1]))
         if endings == "s":

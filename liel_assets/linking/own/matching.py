@@ -13,6 +13,7 @@ from liel_assets.arrays import (
     find,
     maxima,
     pack,
+    ranges,
     rank_in_run,
     run_lengths,
     run_starts,
@@ -144,14 +145,23 @@ class _Similar:
         catalogue, (query, name) = self.catalogue, self.shortlist()
         pair, places = catalogue.name_terms.take(name)
         term = catalogue.name_terms["term"].take(places)
-        at, is_shared = find(self.keys, pack(query.take(pair), term))
-        pair, term, at = pair[is_shared], term[is_shared], at[is_shared]
+        keys = pack(query.take(pair), term)
+        first = self.keys.searchsorted(keys)
+        shared = np.flatnonzero(self.keys.take(first, mode="clip") == keys)
+        pair, weight, first = (
+            pair.take(shared),
+            catalogue["term.weight"].take(term.take(shared)),
+            first.take(shared),
+        )
+        of_terms = sums(pair, weight * self.alike.similarity.take(first), len(name))
+        counts = self.keys.searchsorted(keys.take(shared), "right") - first
+        pair, weight, at = pair.repeat(counts), weight.repeat(counts), ranges(first, counts)
         alike, width = self.alike.similarity.take(at), int(self.slot.max(initial=0)) + 1
 
-        # Each is (pairs or queries, words of the query). A word is matched by one term at most.
+        # Each is (pairs or queries, words of the query).
         cell = pair * width + self.slot.take(self.alike.word.take(at))
         matched = maxima(cell, alike, len(name) * width).reshape(-1, width)
-        gained = maxima(cell, alike * catalogue["term.weight"].take(term), matched.size).reshape(-1, width)
+        of_words = maxima(cell, alike * weight, matched.size).reshape(-1, width).sum(axis=1)
         shares, is_capitalised = (
             np.zeros((self.size, width), np.float32),
             np.zeros((self.size, width), np.bool_),
@@ -169,7 +179,8 @@ class _Similar:
             query,
             name,
             (matched * shares).sum(axis=1),
-            np.minimum(gained.sum(axis=1) / catalogue["name.mass"].take(name), 1),
+            # Neither a term nor a word counts twice.
+            np.minimum(of_terms, of_words) / catalogue["name.mass"].take(name),
             (by_any * shares).sum(axis=1),
             ((by_any == 0) & is_capitalised.take(query, axis=0)).any(axis=1),
             np.zeros(len(name), np.bool_),
@@ -177,16 +188,24 @@ class _Similar:
 
 
 def _terms_for(catalogue: Catalogue, names: Terms, words: Ints) -> Alike:
-    """For each of `words`: its own term, those spelt like it and its synonyms, the closest first."""
+    """For each of `words`: its own term, one that it is half of, those spelt like it and its synonyms, the closest first."""
     own, is_known = find(catalogue["term.key"], names.keys.take(words))
     known = np.flatnonzero(is_known)
     found, places = catalogue.synonyms.take(own.take(known))
     alike_spelt = spelt_alike(catalogue, names, words)
     # A word that the catalogue has is seldom a misspelling of another.
     alike_spelt.similarity[is_known.take(alike_spelt.word)] *= 0.85
+    # Two words may be the halves of one term, as in "non-smoker".
+    left = np.flatnonzero(np.diff(names.owner.take(words)) == 0)
+    right = words.take(left + 1)
+    joined = names.texts.letter_keys(
+        names.firsts.take(words.take(left)), (names.firsts + names.sizes).take(right)
+    )
+    whole, is_term = find(catalogue["term.key"], joined)
     routes: tuple[tuple[Array, ...], ...] = (
         Alike(known, own.take(known), np.ones(len(known))),
         alike_spelt,
+        *((left[is_term] + half, whole[is_term], np.ones(is_term.sum())) for half in (0, 1)),
         Alike(known.take(found), *(catalogue.synonyms[name].take(places) for name in ("term", "similarity"))),
     )
     word, term, alike = (np.concatenate([route[column] for route in routes]) for column in range(3))

@@ -1,5 +1,6 @@
 """The candidates of each mention in a catalogue, with all the evidence for them."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -29,6 +30,7 @@ from liel_assets.linking.results import WIKI, Candidate, Link
 from liel_assets.store.rows import Rows
 
 SIMILAR_KEPT = 12  # entries for a mention, where none has its very words
+_INITIAL = re.compile(r"(?<![\w'])\w")
 
 
 class Choices(NamedTuple):
@@ -94,7 +96,7 @@ def _matches(catalogue: Catalogue, passages: Sequence[Passage]) -> tuple[Matches
     rows, is_sought = [], []
     for passage in passages:
         names = [passage.reading.name(mention) for mention in passage.mentions]
-        for name, longer, mention in zip(names, antecedents(names), passage.mentions, strict=True):
+        for name, longer, mention in zip(names, _longer_names(names), passage.mentions, strict=True):
             forms = (name, passage.reading.spelt_out(name), longer or name)
             rows.append([numbers.setdefault(form, len(numbers)) for form in forms])
             # A name that the wiki found and knows is no misspelling of an entry.
@@ -116,6 +118,15 @@ def _matches(catalogue: Catalogue, passages: Sequence[Passage]) -> tuple[Matches
     features = {name: column.take(kept) for name, column in matches.features.items()}
     matches = Matches(matches.query.take(kept), matches.entity.take(kept), features)
     return matches, written, np.select([is_short], [longer], spelt_out)
+
+
+def _longer_names(names: Sequence[str]) -> list[str | None]:
+    """What each name is short for. An acronym may also stand for a name in lower case, such as a disease's."""
+    if not any(map(str.isupper, names)):
+        return antecedents(names)
+    by_initials = {"".join(_INITIAL.findall(name)).upper(): name for name in dict.fromkeys(names)}
+    pairs = zip(names, antecedents(names), strict=True)
+    return [longer or (by_initials.get(name) if len(name) > 1 else None) for name, longer in pairs]
 
 
 def _against_rivals(
