@@ -118,6 +118,7 @@ def index_entries(entries: Sequence[Entry], lessons: Lessons | None = None) -> C
         "descriptions": _prose(descriptions, size, in_names),
         "contexts": _prose({row: " ".join(each) for row, each in lessons.contexts.items()}, size, in_names),
         "twins": {"wiki_id": np.zeros(0, np.int64), "entity": np.zeros(0, np.int64)},
+        "modifiers": {"keys": np.zeros(0, np.uint64)},
         "phrases": {"keys": np.zeros(0, np.uint64), "seen": np.zeros(0), "labelled": np.zeros(0)},
     }
     about = {

@@ -83,6 +83,12 @@ class Terms:
         return (keys >> np.uint64(33)).astype(np.int32)
 
     @lazy
+    def follows_closely(self) -> Bools:
+        """Whether only a space or a hyphen parts each word from the one before it."""
+        is_joined = np.isin(self.texts.codes.take(self.starts - 1), (ord(" "), ord("-")))
+        return is_joined & (self.starts - np.roll(self.ends, 1) == 1)
+
+    @lazy
     def is_capitalised(self) -> Bools:
         return self.texts.has(chars.UPPER, self.starts)
 

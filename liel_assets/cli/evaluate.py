@@ -6,13 +6,13 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from liel_assets.cli.options import home_option, json_option, lang_option
+from liel_assets.cli.options import home_option, json_option, overlay_options
 from liel_assets.errors import LielError
-from liel_assets.store.release import built_languages, current_release
+from liel_assets.store.release import AUTO, built_languages, current_release
 
 if TYPE_CHECKING:
     from liel_assets.evaluation.benchmark import Benchmark
@@ -29,7 +29,8 @@ _HEADING = (
 
 @click.command("evaluate")
 @click.argument("paths", metavar="[DATASET]...", nargs=-1, type=click.Path(path_type=Path))
-@lang_option
+@click.option("--lang", help="A knowledge base, such as es.")
+@overlay_options
 @click.option(
     "--model",
     "models",
@@ -54,7 +55,7 @@ _HEADING = (
 @home_option
 def command(
     paths: tuple[Path, ...],
-    lang: str,
+    lang: str | None,
     models: tuple[str, ...],
     detect: bool,
     tac_kb: Path | None,
@@ -62,6 +63,7 @@ def command(
     tune: Path | None,
     as_json: bool,
     home: Path,
+    **files: Any,
 ) -> None:
     """Score models on benchmarks, or with no DATASET on the language's held-out pages.
 
@@ -79,16 +81,25 @@ def command(
     models = tuple(dict.fromkeys(models or [_TUNED if tune else DEFAULT_MODEL]))
     if tune and _TUNED not in models:
         raise click.UsageError(f"--tune needs --model {_TUNED}.")
-    release = current_release(home, lang)
-    linkers = {model: Linker(release.index, release.models, model, release.id) for model in models}
+    if (lang is None and files["wiki"]) or lang == AUTO:
+        raise click.UsageError("Name one knowledge base with --lang. Only --no-wiki does without it.")
+    if not paths and (any(files[name] for name in ("entities", "corrections", "only")) or not files["wiki"]):
+        raise click.UsageError(
+            "Held-out pages score the wiki alone. Name a DATASET to score your own files on."
+        )
+    if tune and not files["wiki"]:
+        raise click.UsageError("--tune needs a wiki.")
+    linkers = {model: Linker.open(lang, home, model, **files) for model in models}
 
     datasets = [dataset for path in paths for dataset in read_datasets(path)]
     if not paths:
+        release = current_release(home, lang or "")
         if (pages := held_out_dataset(release.held_out)) is None:
             raise LielError(
                 f"{lang} has no held-out test pages: it is too small, or was built with --kb-only."
             )
         datasets = [pages]
+        linkers = {model: Linker(release.index, release.models, model, release.id) for model in models}
     if (tac_kb or write_links) and all(each.tac_kb is None for each in datasets):
         raise click.UsageError("--tac-kb and --write-links need a TAC dataset.")
 
@@ -103,6 +114,7 @@ def command(
         return Benchmark(dataset, linker, english())
 
     if tune:
+        release = current_release(home, lang or "")
         linkers[_TUNED] = _tuned(
             release.index, release.id, [benchmark_of(each) for each in read_datasets(tune)]
         )

@@ -7,9 +7,9 @@ from typing import Protocol
 
 from liel_assets.errors import LielError
 from liel_assets.evaluation.formats.tac import read_kb
-from liel_assets.evaluation.gold import Dataset, Mention, plain_title, wiki_of
+from liel_assets.evaluation.gold import OWN_PREFIX, Dataset, Mention, plain_title, wiki_of
 from liel_assets.linking.linker import Linker
-from liel_assets.linking.results import Entity
+from liel_assets.linking.results import OWN, Entity
 
 
 class AnswerKey(Protocol):
@@ -27,21 +27,37 @@ class AnswerKey(Protocol):
 
 
 class TitleKey:
-    """Gold titles, which are years old, resolved to the KB's own."""
+    """Gold titles, which are years old, resolved to the KB's own. The user's entities go by their ids."""
 
     def __init__(self, linker: Linker) -> None:
         self._linker = linker
-        self._resolved: dict[str, tuple[str, bool]] = {}
+        self._resolved: dict[tuple[str, str | None], Entity | None] = {}
 
     def gold(self, mention: Mention) -> tuple[str | None, bool]:
-        name = mention.entity
-        if name is None:
+        if mention.entity is None:
             return None, True
-        if name not in self._resolved:
-            title = plain_title(name) if wiki_of(name) else name
-            entity = self._linker.entity_by_qid(name) if mention.by_qid else self._linker.entity(title)
-            self._resolved[name] = entity.title if entity else plain_title(name), _is_answer(entity)
-        return self._resolved[name]
+        if (entity := self.entity(mention)) is None:
+            return plain_title(mention.entity), False
+        return f"{OWN_PREFIX}{entity.id}" if entity.source == OWN else entity.title, _is_answer(entity)
+
+    def entity(self, mention: Mention) -> Entity | None:
+        if mention.entity is None:
+            return None
+        if (key := (mention.entity, mention.entity_id)) not in self._resolved:
+            self._resolved[key] = self._look_up(mention.entity, mention)
+        return self._resolved[key]
+
+    def _look_up(self, name: str, mention: Mention) -> Entity | None:
+        if mention.by_qid:
+            return self._linker.entity_by_qid(name)
+        if name.startswith(OWN_PREFIX):
+            return self._linker.own_entity(name.removeprefix(OWN_PREFIX))
+        if mention.entity_id and (own := self._linker.own_entity(mention.entity_id)) and own.title == name:
+            return own
+        # Formats without ids hold an own id in the place of the title.
+        return self._linker.entity(plain_title(name) if wiki_of(name) else name) or self._linker.own_entity(
+            name
+        )
 
     def label(self, title: str) -> str:
         return title
@@ -50,7 +66,8 @@ class TitleKey:
         return label
 
     def display(self, label: str) -> str:
-        return label
+        own = label.startswith(OWN_PREFIX) and self._linker.own_entity(label.removeprefix(OWN_PREFIX))
+        return f"{own.title} (own {own.id})" if own else label
 
 
 class TacKey:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from liel_assets.evaluation.answer_key import answer_key
-from liel_assets.evaluation.gold import Dataset, GoldDocument
+from liel_assets.evaluation.gold import Dataset, GoldDocument, name_of
 from liel_assets.evaluation.metrics import NO_ANSWER, MentionTallies, Outcome, Tallies, set_overlap
 from liel_assets.linking.clustering import cluster_nils
 from liel_assets.linking.documents import Document, Span
@@ -86,7 +86,7 @@ class Benchmark:
         texts = (_lower(each.text) if lower_cased else each.text for each in documents)
         inputs = (Document(text, None, at, documents[at].page) for at, text in enumerate(texts))
         found = [
-            [((link.start, link.end), link.title) for link in linked if link.title]
+            [((link.start, link.end), name_of(link)) for link in linked if link.title]
             for linked in linker.link_many(inputs)
         ]
         gold = [
@@ -138,17 +138,18 @@ class Benchmark:
             if link is None:
                 yield Outcome(position, gold, NO_ANSWER, mention.cluster, best=NO_ANSWER, covered=covered)
                 continue
-            answer = link.title and self.key.label(link.title)
+            name = name_of(link)
+            answer = name and self.key.label(name)
             ranked = self._ranked(link)
             # An entity that TAC's KB lacks is NIL there, and its mentions are one cluster.
-            cluster = link.cluster if link.title is None else link.title
+            cluster = name or link.cluster
             best = answer or next(iter(ranked), None)
             yield Outcome(
                 position, gold, answer, mention.cluster, cluster, best, gold in ranked, covered, link.score
             )
 
     def _ranked(self, link: Link) -> list[str]:
-        titles = [candidate.title for candidate in link.candidates]
+        titles = list(filter(None, map(name_of, link.candidates)))
         return list(filter(None, map(self.key.label, titles))) if self.is_tac else titles
 
 

@@ -3,23 +3,27 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from hashlib import blake2b
 from html import unescape
 from pathlib import Path
 
 from liel_assets.linking.documents import Span
+from liel_assets.linking.results import OWN, Candidate, Link
 from liel_assets.text.titles import capitalise, tidy
 
 _WIKI_URL = re.compile(
     r"https?://(?:([a-z-]+)\.)?(?:m\.)?(?:wikipedia\.org/wiki|dbpedia\.org/(?:resource|page))/"
 )
+OWN_PREFIX = "own:"
+"""Before an id of the user's catalogue, where a title would otherwise stand."""
 
 
 @dataclass(frozen=True, slots=True)
 class Mention:
-    """A span and what it names: a title, a TAC KB id, or with `by_qid` a Wikidata id. None is NIL.
+    """A span and what it names: a title, an own id, a TAC KB id, or with `by_qid` a Wikidata id. None is NIL.
 
     `stated` is the text that the file says the span holds, where it says so. `query` is TAC's id for the
-    mention. Only a system's output has `candidates`.
+    mention. Only a system's output has `candidates`. `entity_id` stands beside a title that may be an own name.
     """
 
     start: int
@@ -30,6 +34,7 @@ class Mention:
     query: str | None = None
     by_qid: bool = False
     candidates: tuple[str, ...] = ()
+    entity_id: str | None = None
 
     @property
     def span(self) -> Span:
@@ -48,12 +53,13 @@ class Mention:
 
 @dataclass(frozen=True, slots=True)
 class GoldDocument:
-    """`page` is the page id, where the text is that of a held-out article."""
+    """`page` is the page id, where the text is that of a held-out article. `line` is its place in a file."""
 
     id: str | None
     text: str
     mentions: tuple[Mention, ...]
     page: int | None = None
+    line: int | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)
@@ -94,4 +100,14 @@ def wiki_of(url: str) -> str | None:
 
 def plain_title(name: str) -> str:
     """A title or its URL in the form that Wikipedia shows, as far as that is known without a KB."""
-    return capitalise(tidy(_WIKI_URL.sub("", name)))
+    return name if name.startswith(OWN_PREFIX) else capitalise(tidy(_WIKI_URL.sub("", name)))
+
+
+def name_of(answer: Link | Candidate) -> str | None:
+    """What an answer is scored by: the wiki's title, or the own id, since own names need not be unique."""
+    return f"{OWN_PREFIX}{answer.entity_id}" if answer.source == OWN else answer.title
+
+
+def text_digest(text: str) -> str:
+    """The same for copies of a document, whatever their white space."""
+    return blake2b("".join(text.split()).encode(errors="replace"), digest_size=8).hexdigest()

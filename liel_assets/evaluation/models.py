@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from liel_assets.evaluation.benchmark import Benchmark
 from liel_assets.evaluation.calibration import Bin, calibration_error, reliability
+from liel_assets.evaluation.gold import text_digest
 from liel_assets.evaluation.metrics import Outcome, Tallies
 from liel_assets.evaluation.summary import Scores, summarise
 from liel_assets.linking.linker import Linker
@@ -54,6 +55,14 @@ def notes_on(benchmark: Benchmark) -> list[str]:
     notes = list(dataset.notes)
     if dataset.wiki not in (None, lang):
         notes.append(f"Its gold links point to the {dataset.wiki} Wikipedia, but the KB is {lang}.")
+    taught = {
+        digest for each in benchmark.linker.directory.catalogues for digest in each.about.get("labelled", ())
+    }
+    if taught and (seen := sum(text_digest(each.text) in taught for each in dataset.documents)):
+        notes.append(
+            f"{seen:,} of its {len(dataset.documents):,} documents are among the labels that this knowledge base "
+            "learnt from, so these figures flatter it."
+        )
     broken = [(document, each) for document, each in dataset.mentions if each.is_broken(document.text)]
     if broken:
         document, mention = broken[0]

@@ -11,6 +11,7 @@ from liel_assets.evaluation.datasets import read_datasets
 from liel_assets.evaluation.gold import Dataset, GoldDocument, Mention
 from liel_assets.evaluation.metrics import values
 from liel_assets.linking.documents import as_document
+from liel_assets.linking.own.targets import Directory
 from liel_assets.linking.results import Candidate, Entity, Link, LinkedDocument
 from tests.evaluation import samples
 
@@ -20,12 +21,15 @@ class ScriptedLinker:
 
     def __init__(self, answers, qids, redirects=(), lang="en"):
         self.answers, self.qids, self.redirects, self.lang = answers, qids, dict(redirects), lang
-        self.looked_up, self.linked = [], []
+        self.looked_up, self.linked, self.directory = [], [], Directory(None, [])
 
     def entity(self, name):
         self.looked_up.append(name)
         title = self.redirects.get(name, name)
         return Entity(0, title, "", self.qids[title], "", True, False, 1) if title in self.qids else None
+
+    def own_entity(self, id):
+        return None
 
     def entities(self, names):
         return map(self.entity, names)

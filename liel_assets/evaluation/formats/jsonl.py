@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from liel_assets.evaluation.formats.files import FormatError, numbered_lines
-from liel_assets.evaluation.gold import Dataset, GoldDocument, Mention
+from liel_assets.evaluation.gold import OWN_PREFIX, Dataset, GoldDocument, Mention
+from liel_assets.linking.results import OWN, WIKI
 
 
 def read(path: Path, name: str) -> list[Dataset]:
@@ -17,7 +18,7 @@ def read_documents(path: Path, *, need_text: bool = True) -> list[GoldDocument]:
     for number, line in numbered_lines(path):
         try:
             if line.strip():
-                documents.append(_document(json.loads(line), need_text))
+                documents.append(_document(json.loads(line), need_text, number))
         except json.JSONDecodeError as error:
             cause = f"{error.msg} at column {error.colno}. Each line must be one JSON document."
             raise FormatError(path, number, cause) from None
@@ -26,30 +27,43 @@ def read_documents(path: Path, *, need_text: bool = True) -> list[GoldDocument]:
     return documents
 
 
-def _document(fields: Any, need_text: bool) -> GoldDocument:
+def _document(fields: Any, need_text: bool, line: int) -> GoldDocument:
     if not isinstance(fields, dict) or not isinstance(fields.get("mentions"), list):
         raise ValueError('a document is an object with a list of "mentions".')
     text = fields.get("text", None if need_text else "")
     if not isinstance(text, str):
         raise ValueError('a document needs a "text" that is a string.')
-    return GoldDocument(_name(fields.get("id")), text, tuple(map(_mention, fields["mentions"])))
+    return GoldDocument(_name(fields.get("id")), text, tuple(map(_mention, fields["mentions"])), line=line)
 
 
 def _mention(fields: Any) -> Mention:
     match fields:
-        case {"start": int(start), "end": int(end), "title": str() | None as title}:
+        case {"start": int(start), "end": int(end)} if _names_an_entity(fields):
             stated = fields.get("text") if isinstance(fields.get("text"), str) else None
             cluster, candidates = _name(fields.get("cluster")), _candidates(fields.get("candidates") or [])
-            return Mention(start, end, title or None, cluster, stated, candidates=candidates)
+            id = None if fields.get("source") == WIKI else _name(fields.get("entity_id"))
+            return Mention(start, end, _entity(fields), cluster, stated, candidates=candidates, entity_id=id)
     raise ValueError(
-        f'a mention needs an integer "start" and "end" and a "title" (null for NIL); got {str(fields)[:80]}.'
+        'a mention needs an integer "start" and "end", and a "title" (null for NIL) or the "entity_id" of an '
+        f"own entity; got {str(fields)[:80]}."
     )
+
+
+def _names_an_entity(fields: dict[str, Any]) -> bool:
+    has_id = "entity_id" in fields and fields.get("source") != WIKI
+    return (has_id or "title" in fields) and isinstance(fields.get("title"), str | None)
+
+
+def _entity(fields: dict[str, Any]) -> str | None:
+    """For the wiki's entities the title decides, since the ids of those without a page change between builds."""
+    title, id, source = fields.get("title") or None, _name(fields.get("entity_id")), fields.get("source")
+    return OWN_PREFIX + id if id and (source == OWN or (source != WIKI and not title)) else title
 
 
 def _candidates(listed: Any) -> tuple[str, ...]:
     match listed:
         case list() if all(isinstance(each, dict) and isinstance(each.get("title"), str) for each in listed):
-            return tuple(each["title"] for each in listed)
+            return tuple(_entity(each) or "" for each in listed)
     raise ValueError('"candidates" is a list of objects with a "title".')
 
 

@@ -4,17 +4,19 @@ import logging
 import re
 from collections import Counter, defaultdict
 from pathlib import Path
+from urllib.parse import unquote
 
 from rdflib import RDF, Graph, Namespace
 from rdflib.plugins.parsers.notation3 import BadSyntax
 from rdflib.term import Node
 
 from liel_assets.evaluation.formats.files import FormatError, read_text, whole_number
-from liel_assets.evaluation.gold import Dataset, GoldDocument, Mention, fit_line_ends, wiki_of
+from liel_assets.evaluation.gold import OWN_PREFIX, Dataset, GoldDocument, Mention, fit_line_ends, wiki_of
 
 NIF = Namespace("http://persistence.uni-leipzig.org/nlp2rdf/ontologies/nif-core#")
 IDENTITY = Namespace("http://www.w3.org/2005/11/its/rdf#").taIdentRef
 STRUCTURE = {NIF.Context, NIF.Paragraph, NIF.Sentence, NIF.Word}
+_OWN_URN = "urn:liel:own:"
 _WIKIDATA = re.compile(r"https?://(?:www\.)?wikidata\.org/(?:entity|wiki)/(Q\d+)")
 
 # rdflib logs a traceback for each malformed number, which this reader reports in a sentence.
@@ -77,4 +79,6 @@ def _mention(path: Path, graph: Graph, span: Node, wiki: str | None) -> Mention:
         return Mention(start, end, titles[0], stated=stated)
     if items := [match[1] for uri in uris if (match := _WIKIDATA.fullmatch(uri))]:
         return Mention(start, end, items[0], stated=stated, by_qid=True)
+    if ids := [unquote(uri.removeprefix(_OWN_URN)) for uri in uris if uri.startswith(_OWN_URN)]:
+        return Mention(start, end, OWN_PREFIX + ids[0], stated=stated)
     return Mention(start, end, None, cluster=next(iter(uris), None), stated=stated)

@@ -6,10 +6,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from liel_assets.arrays import offsets_of
 from liel_assets.linking.documents import Span
 from liel_assets.linking.own.context import Context
-from liel_assets.linking.own.passages import Mention, Passage
+from liel_assets.linking.own.passages import Mention, Passage, shifts_of
 from liel_assets.linking.own.spotting import Spots
 from liel_assets.linking.own.weights import Weights, log_odds
 from liel_assets.text.short_forms import name_words
@@ -26,9 +25,8 @@ def add_found_mentions(passages: Sequence[Passage], spots: Spots, weights: Weigh
     """Put the spotted mentions among each passage's, in the place of the links that they overlap."""
     confidence = 0.5 + 0.5 * np.tanh(log_odds(spots.features, weights) / 2)
     kept = np.flatnonzero(confidence >= MIN_CONFIDENCE)
-    joined = offsets_of(np.array([len(passage.text) + 1 for passage in passages]))
-    owner = joined.searchsorted(spots.starts.take(kept), "right") - 1
-    shifts = (np.array([passage.shift for passage in passages]) - joined[:-1]).take(owner)
+    owner = context.terms.texts.starts.searchsorted(spots.starts.take(kept), "right") - 1
+    shifts = -shifts_of(passages).take(owner)
     found: list[dict[Span, float]] = [{} for _ in passages]
     columns = (owner, spots.starts.take(kept) + shifts, spots.ends.take(kept) + shifts, confidence.take(kept))
     for number, start, end, sureness in zip(*(column.tolist() for column in columns), strict=True):

@@ -188,7 +188,7 @@ class _Similar:
 
 
 def _terms_for(catalogue: Catalogue, names: Terms, words: Ints) -> Alike:
-    """For each of `words`: its own term, one that it is half of, those spelt like it and its synonyms, the closest first."""
+    """For each of `words`: its term, one that it is half of, lookalikes and synonyms, the closest first."""
     own, is_known = find(catalogue["term.key"], names.keys.take(words))
     known = np.flatnonzero(is_known)
     found, places = catalogue.synonyms.take(own.take(known))

@@ -5,6 +5,9 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
+
+from liel_assets.arrays import Ints, offsets_of
 from liel_assets.linking.documents import Document, Span
 from liel_assets.linking.results import Link
 from liel_assets.linking.sections import MAX_NAME_CHARACTERS, cuts
@@ -121,3 +124,18 @@ class Reading:
                 is_short = sum(map(str.isupper, word)) > sum(map(str.islower, word)) and len(word) < len(name)
                 if is_short and letters <= set(name.lower()) and name[0].lower() in letters:
                     yield Definition(long.start, long.start + len(name), word, short.start)
+
+
+def shifts_of(passages: Sequence[Passage]) -> Ints:
+    """For each passage, what turns a position in its view into one in the passages' joined `Texts`."""
+    return offsets_of(np.array([len(each.text) + 1 for each in passages]))[:-1] - [
+        each.shift for each in passages
+    ]
+
+
+def joined_spans(passages: Sequence[Passage]) -> tuple[Ints, Ints]:
+    """The start and the end of each mention in the passages' joined `Texts`."""
+    spans = np.array([(each.start, each.end) for passage in passages for each in passage.mentions], np.int64)
+    shifts = shifts_of(passages).repeat([len(passage.mentions) for passage in passages])
+    starts, ends = spans.reshape(-1, 2).T + shifts
+    return starts, ends

@@ -23,7 +23,7 @@ from liel_assets.linking.mentions.coreference import antecedents
 from liel_assets.linking.models.network import Features, saturated
 from liel_assets.linking.own.context import Context
 from liel_assets.linking.own.matching import Matches, match_names
-from liel_assets.linking.own.passages import Mention, Passage
+from liel_assets.linking.own.passages import Mention, Passage, joined_spans
 from liel_assets.linking.own.rivalry import Rivalry
 from liel_assets.linking.own.weights import RANKING, log_odds
 from liel_assets.linking.results import WIKI, Candidate, Link
@@ -61,9 +61,7 @@ def choices_for(catalogue: Catalogue, passages: Sequence[Passage], context: Cont
     entity = matches.entity.take(places)
     features = {name: column.take(places) for name, column in matches.features.items()}
 
-    joined = offsets_of(np.array([len(each.text) + 1 for each in passages]))
-    shifts = (joined[:-1] - [each.shift for each in passages]).take(passage)
-    starts, ends = (np.array([(each.start, each.end) for each in mentions]).T + shifts).take(mention, axis=1)
+    starts, ends = (each.take(mention) for each in joined_spans(passages))
     is_alias = find(pack(matches.query, matches.entity), pack(written.take(mention), entity))[1]
     popularity = catalogue["entity.popularity"].take(entity)
     features |= {

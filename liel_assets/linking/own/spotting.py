@@ -14,6 +14,7 @@ from liel_assets.store.vocabulary import LOWER_CASE
 from liel_assets.text.hashing import Keys
 
 MAX_WORDS = 24
+_MODIFIERS = 3
 _NAMES_TRIED = 4  # for a span: which entity it is, is decided later
 _EVERYDAY_SHARE = 2e-5  # of the wiki's words, for one that a text uses without naming anything
 _EVERYDAY_LETTERS = 5  # what stands in for that where there is no wiki
@@ -102,7 +103,15 @@ def spot_names(catalogue: Catalogue, context: Context) -> Spots:
         "labels: never a mention": (labelled == 0) & (seen > 0),
         "labels: name is only theirs": (flags & LABELLED) != 0,
     }
-    return Spots(starts, ends, phrase, features)
+    return Spots(terms.starts.take(_with_modifiers(catalogue, terms, first)), ends, phrase, features)
+
+
+def _with_modifiers(catalogue: Catalogue, terms: Terms, first: Ints) -> Ints:
+    """Each span's first word, once it has taken in those before it that labels make part of a mention."""
+    for _ in range(_MODIFIERS if len(catalogue["modifiers.keys"]) else 0):
+        _, is_modifier = find(catalogue["modifiers.keys"], terms.keys.take(first - 1))
+        first = first - (is_modifier & terms.follows_closely.take(first))
+    return first
 
 
 def word_runs(terms: Terms, longest: int) -> tuple[Ints, Ints]:

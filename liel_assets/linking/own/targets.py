@@ -73,7 +73,7 @@ class Directory:
     """Looks entities up. A later catalogue wins over an earlier one, and any over the wiki."""
 
     def __init__(self, wiki: Index | None, catalogues: Sequence[Catalogue]) -> None:
-        self.wiki, self._catalogues = wiki, catalogues[::-1]
+        self.wiki, self.catalogues = wiki, catalogues[::-1]
 
     def find(self, names: Sequence[str]) -> list[Entity | None]:
         """Each name as an own id; else as a title or a Wikidata id; else as the name of just one own entry."""
@@ -87,7 +87,7 @@ class Directory:
 
     def by_id(self, ids: Sequence[str]) -> list[Entity | None]:
         found: list[Entity | None] = [None] * len(ids)
-        for catalogue in self._catalogues:
+        for catalogue in self.catalogues:
             for at, row in enumerate(catalogue.rows_of_ids(ids)):
                 if row is not None and found[at] is None:
                     found[at] = entity_of(catalogue, row, self.wiki)
@@ -102,13 +102,13 @@ class Directory:
         return None if self.wiki is None else self._at(lookup.row_of_qid(self.wiki, qid))
 
     def by_name(self, name: str) -> Entity | None:
-        named = [(catalogue, row) for catalogue in self._catalogues for row in catalogue.rows_named(name)]
+        named = [(catalogue, row) for catalogue in self.catalogues for row in catalogue.rows_named(name)]
         return entity_of(*named[0], self.wiki) if len(named) == 1 else None
 
     def _at(self, row: int | None) -> Entity | None:
         if self.wiki is None or row is None:
             return None
-        for catalogue in self._catalogues:
+        for catalogue in self.catalogues:
             if (twin := int(catalogue.twins_of(self.wiki.ids[row : row + 1])[0])) >= 0:
                 entity = entity_of(catalogue, twin, self.wiki)
                 if entity and entity.source != WIKI:
