@@ -1,10 +1,10 @@
 # Dagster reads this file when it is started in this folder without DAGSTER_HOME.
 
-# The same run history as `liel build` and `liel ui`: that of LIEL_HOME, else of ./data.
+# The same run history as `liel build` and `liel ui`. Dagster takes the variable from .env.
 storage:
-  custom:
-    module: liel_assets.defs.instance
-    class: HomeStorage
+  sqlite:
+    base_dir:
+      env: LIEL_RUN_HISTORY
 
 telemetry:
   enabled: false

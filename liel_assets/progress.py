@@ -1,8 +1,22 @@
 """How long work reports on itself."""
 
+import time
 from collections.abc import Callable
 
 Facts = dict[str, int | float | str]
 """What a step reports about its output. Every step reports `rows`."""
 
 Progress = Callable[[str], None]
+
+
+def occasionally(progress: Progress, seconds: float = 3.0) -> Progress:
+    """Passes on a message every few seconds, so a short step says nothing and a long one floods no log."""
+    last = time.monotonic()
+
+    def report(message: str) -> None:
+        nonlocal last
+        if time.monotonic() - last >= seconds:
+            last = time.monotonic()
+            progress(message)
+
+    return report

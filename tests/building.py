@@ -1,18 +1,35 @@
 """Build a language's steps without Dagster, and write small dumps to build from."""
 
-from importlib import import_module
 from xml.sax.saxutils import escape, quoteattr
 
 import duckdb
 
+from liel_assets.build import tables
+from liel_assets.build.category_pmi import build_category_pmi
+from liel_assets.build.database import build_database
+from liel_assets.build.entities import build_entities
+from liel_assets.build.index import build_index
 from liel_assets.build.pages import collect_pages, parse_part
-from liel_assets.build.steps import KB_STEPS
 from liel_assets.build.task import Settings, Task
 from liel_assets.store.publishing import publish
+from liel_assets.training.held_out import build_held_out
 from liel_assets.training.selection import choose_weights
-from liel_assets.training.steps import HELD_OUT_STEP
 from liel_assets.wiki.dump_files import find_dump_files
 from liel_assets.wiki.page_props import write_page_props
+
+STEPS = {
+    "entities": build_entities,
+    "redirects": tables.build_redirects,
+    "occurrences": tables.build_occurrences,
+    "anchors": tables.build_anchors,
+    "links": tables.build_links,
+    "categories": tables.build_categories,
+    "priors": tables.build_priors,
+    "category_pmi": build_category_pmi,
+    "database": build_database,
+    "index": build_index,
+    "held_out": build_held_out,
+}
 
 
 def export_xml(pages, lang="en", namespaces=()):
@@ -47,7 +64,7 @@ class Built:
             )
         self.facts["pages"] = collect_pages(Task(lang, root / "pages", {}, self.settings), files.parts)
         write_page_props(files.page_props, self._folder("page_props"))
-        self.run(*KB_STEPS, HELD_OUT_STEP)
+        self._run_steps()
         self.index, self.held_out, self.database = (
             root / "index",
             root / "held_out",
@@ -60,16 +77,11 @@ class Built:
         (root / "dump.xml").write_text(export_xml(pages, lang, namespaces), encoding="utf-8")
         return cls(root, lang, root / "dump.xml", **settings)
 
-    def run(self, *steps):
-        for step in steps:
-            module, function = step.run.split(":")
-            task = Task(
-                self.lang,
-                self._folder(step.name),
-                {name: self.root / name for name in step.inputs},
-                self.settings,
-            )
-            self.facts[step.name] = getattr(import_module(module), function)(task)
+    def _run_steps(self):
+        inputs = {name: self.root / name for name in ("pages", "page_props")}
+        for name, build in STEPS.items():
+            self.facts[name] = build(Task(self.lang, self._folder(name), inputs, self.settings))
+            inputs[name] = self.root / name
 
     def query(self, sql):
         with duckdb.connect(self.database, read_only=True) as connection:

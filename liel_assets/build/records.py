@@ -37,7 +37,7 @@ _WORDS = {
 }
 
 
-def build_catalogue(task: Task) -> Facts:
+def build_records(task: Task) -> Facts:
     with connect(task) as sql:
         view_shards(sql, task.inputs["pages"])
         sql.run(MACROS)

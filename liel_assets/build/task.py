@@ -43,18 +43,3 @@ class Task:
     inputs: Mapping[str, Path]
     settings: Settings = field(default_factory=Settings)
     progress: Progress = lambda message: None
-
-
-@dataclass(frozen=True)
-class Step:
-    """A step's place in the graph.
-
-    `run` names a `Callable[[Task], Facts]` as `module:function`, so that a build with nothing to do imports
-    none of them. `settings` lists the fields of `Settings` that the result depends on.
-    """
-
-    name: str
-    description: str
-    run: str
-    inputs: tuple[str, ...]
-    settings: tuple[str, ...] = ()

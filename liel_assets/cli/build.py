@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,14 +11,15 @@ from liel_assets.build.processes import seldom_collecting
 from liel_assets.cli.options import home_option, json_option
 from liel_assets.config import values
 from liel_assets.config.editing import Changes, record
-from liel_assets.config.reading import Config, load_config, read_value
-from liel_assets.defs.locks import hold_languages
+from liel_assets.config.reading import Config, load_config
 from liel_assets.errors import LielError
 from liel_assets.store.home import Home
+from liel_assets.store.locks import hold_languages
+from liel_assets.store.release import current_release
 from liel_assets.wiki.dump_files import find_dump_files
 
 if TYPE_CHECKING:
-    from liel_assets.defs.running import Summary
+    from liel_assets.defs.running import Builder
 
 _READS_THE_SOURCE = ("release", "pages", "page_props", "entities")
 
@@ -66,18 +66,22 @@ def command(
         edit = record(place, changes)
         try:
             config = load_config(place)
-            summary = build(config, list(changes), [flag for flag in flags if flags[flag]], kb_only, study)
+            builder = build(config, list(changes), [flag for flag in flags if flags[flag]], kb_only, study)
         except LielError:
             edit.undo(changes)
             raise
-        edit.undo(_with_bad_sources(summary))
+        edit.undo(_with_bad_sources(builder))
+    builder.follow_training(changes)
     if as_json:
-        assets = [asdict(asset) for asset in summary.assets]
-        failures = [{"key": failure.key, "error": failure.reason} for failure in summary.failures]
+        assets = [
+            {"key": key, "status": status, "seconds": seconds}
+            for key, (status, seconds) in builder.assets.items()
+        ]
+        failures = [{"key": failure.key, "error": failure.reason} for failure in builder.failures]
         click.echo(json.dumps({"assets": assets, **({"failures": failures} if failures else {})}))
-    elif not summary.failures:
-        _print_result(config, list(changes), summary)
-    raise_failures(summary)
+    elif not builder.failures:
+        _print_result(config, builder)
+    raise_failures(builder)
 
 
 def say(message: str) -> None:
@@ -90,24 +94,25 @@ def build(
     flags: Sequence[str] = (),
     kb_only: bool = False,
     study: bool = False,
-) -> "Summary":
+) -> "Builder":
     if "?" in str(config.home.root):
         raise LielError(f"Databases cannot be kept in {config.home.root}. Use a home without ? in its path.")
     for lang in langs:
         say(f"{lang}: building from {config.languages[lang].describe_source()}")
-    if config.train_on not in (*config.languages, Config.train_on):
+    if config.train_on not in (*config.languages, Config.model_fields["train_on"].default):
         say(f"train_on is {config.train_on}, which is not one of the languages, so nothing is trained.")
     with seldom_collecting():
-        from liel_assets.defs.graph import select
-        from liel_assets.defs.running import materialise
+        from liel_assets.defs.running import Builder
 
-        return materialise(config, select(config, langs, kb_only=kb_only, study=study), flags, say)
+        builder = Builder(config, flags, say)
+        builder.build(langs, kb_only=kb_only, study=study)
+    return builder
 
 
-def raise_failures(summary: "Summary") -> None:
+def raise_failures(builder: "Builder") -> None:
     lines = [
         f"{failure.key} {'was refused' if failure.is_refusal else 'failed'}: {failure.reason}"
-        for failure in summary.failures
+        for failure in builder.failures
     ]
     if lines:
         raise LielError("\n".join(lines))
@@ -120,7 +125,7 @@ def _changes(
     local = _read_dumps(home, dumps)
     chosen = [*map(_read_code, langs), *local] or _configured_languages(home)
     if mirror is not None:
-        read_value("--mirror", values.mirror, mirror)
+        values.read_value("--mirror", values.Mirror, mirror)
     if (download or mirror) and local.keys() >= set(chosen):
         raise click.UsageError("--dump and a download are two sources for the same language. Give one.")
 
@@ -136,7 +141,7 @@ def _changes(
 
 
 def _read_code(code: str) -> str:
-    return read_value("A language", values.language_code, code.strip().lower())
+    return values.read_value("A language", values.LanguageCode, code.strip().lower())
 
 
 def _read_dumps(home: Home, dumps: Sequence[str]) -> dict[str, str]:
@@ -165,21 +170,22 @@ def _configured_languages(home: Home) -> list[str]:
     return langs
 
 
-def _with_bad_sources(summary: "Summary") -> set[str]:
+def _with_bad_sources(builder: "Builder") -> set[str]:
     """The languages whose source would fail every later build. A broken download or a full disk would not."""
     return {
         failure.key.partition("/")[0]
-        for failure in summary.failures
+        for failure in builder.failures
         if failure.is_refusal or (failure.is_bad_input and failure.key.partition("/")[2] in _READS_THE_SOURCE)
     }
 
 
-def _print_result(config: Config, langs: Sequence[str], summary: "Summary") -> None:
-    from liel_assets.store.release import current_release
-
-    status = {asset.key: asset.status for asset in summary.assets}
-    for lang in langs:
-        state = "published" if status[f"{lang}/publish"] == "built" else "unchanged at"
-        click.echo(f"{lang}: {state} release {current_release(config.home.root, lang).id}")
+def _print_result(config: Config, builder: "Builder") -> None:
+    status = {key: status for key, (status, _) in builder.assets.items()}
+    built = sum(each == "built" for each in status.values())
+    say(f"Built {built} {'asset' if built == 1 else 'assets'} and reused {len(status) - built}.")
+    for lang in config.languages:
+        if f"{lang}/publish" in status:
+            state = "published" if status[f"{lang}/publish"] == "built" else "unchanged at"
+            click.echo(f"{lang}: {state} release {current_release(config.home.root, lang).id}")
     if "liel/report" in status:
         click.echo(f"Report: {config.home.report}")

@@ -5,12 +5,13 @@ from pathlib import Path
 import click
 
 from liel_assets import sample
+from liel_assets.build.outputs import Outputs
 from liel_assets.cli.build import build, raise_failures
 from liel_assets.cli.options import home_option
+from liel_assets.config.demo import prepare_demo
 from liel_assets.config.reading import load_config
-from liel_assets.defs.demo import prepare_demo
-from liel_assets.defs.guard import Outputs
 from liel_assets.store.home import Home
+from liel_assets.text.grids import aligned_grid
 
 
 @click.command()
@@ -32,16 +33,14 @@ def _print_scores(demo: Home) -> None:
     from liel_assets.linking.linker import MODELS
 
     click.echo("\nIn-KB accuracy on held-out pages of the sample, which is tiny and model-written:\n")
-    click.echo("    " + "  ".join(f"{heading:>8}" for heading in ("mentions", *MODELS)))
+    rows = [["", "mentions", *MODELS]]
     for lang in sample.LANGUAGES:
-        manifest = Outputs(demo).manifest(f"{lang}/evaluation")
-        facts = manifest.facts if manifest else {}
-        scores = {model: facts.get(f"{model}/in_kb_accuracy") for model in MODELS}
-        cells = [
-            ("-" if score is None else f"{score:.1%}").rjust(max(8, len(model)))
-            for model, score in scores.items()
-        ]
-        click.echo(f"{lang}  {facts.get('rows', 0):>8}  {'  '.join(cells)}")
+        facts = Outputs(demo).facts(f"{lang}/evaluation")
+        scores = [facts.get(f"{model}/in_kb_accuracy") for model in MODELS]
+        rows.append(
+            [lang, str(facts.get("rows", 0)), *("-" if each is None else f"{each:.1%}" for each in scores)]
+        )
+    click.echo("\n".join(aligned_grid(rows, right=range(1, len(rows[0])))))
 
 
 def _print_examples(demo: Home, lang: str) -> None:

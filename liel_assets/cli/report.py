@@ -45,7 +45,7 @@ def command(arguments: tuple[str, ...], study: bool, out: Path, home: Path) -> N
         raise LielError(f"No language is built in {home}. Run `liel build LANG` first.")
     if not out.parent.is_dir():
         raise LielError(f"There is no folder {out.parent} to write the report in.")
-    config = load_config(Home(home)) if Home(home).config_file.exists() else Config(Home(home), {})
+    config = load_config(Home(home)) if Home(home).config_file.exists() else Config(home=Home(home))
     datasets = _datasets(arguments, list(releases), config)
     for named in datasets.values():
         for path in named.values():

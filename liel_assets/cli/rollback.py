@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from liel_assets.cli.options import home_option
+from liel_assets.store.home import Home
 from liel_assets.store.publishing import roll_back
 
 
@@ -20,3 +21,8 @@ def command(lang: str, home: Path) -> None:
         f"or you run `liel build {lang} --republish`.",
         err=True,
     )
+    place = Home(home.absolute())
+    if place.config_file.exists():  # a home that only holds copied releases has no assets
+        from liel_assets.defs.running import observe_release
+
+        observe_release(place, restored, f"Restored by a rollback from {withdrawn.id}.")

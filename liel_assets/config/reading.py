@@ -1,81 +1,88 @@
-"""Reading liel.toml."""
+"""What liel.toml may hold, and reading it."""
 
 import difflib
-import re
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
-from pathlib import Path
-from typing import Any
+from dataclasses import fields
+from typing import Annotated, Any, Self
+
+from pydantic import BaseModel, ConfigDict, Field, InstanceOf, ValidationError, model_validator
 
 from liel_assets.build.task import Settings
 from liel_assets.config import values
 from liel_assets.errors import LielError
+from liel_assets.parallel import available_cores
 from liel_assets.store.home import Home
 
 FORMAT = 1
 
-_SHARED_KEYS: dict[str, values.Reader] = {
-    "mirror": values.mirror,
-    "source": values.source,
-    "date": values.release_date,
-    "held_out_share": values.share,
-    "context_links": values.count,
-    "context_terms": values.count,
-    "pmi_pages": values.count,
-    "pmi_min_support": values.count,
-    "sigma": values.sigma,
-    "memory_limit": values.size,
-    "threads": values.count,
-}
-"""Keys that a language takes from the top of the file unless it has its own."""
 
-_HOME_KEYS: dict[str, values.Reader] = {
-    "format": values.count,
-    "train_on": values.language_code,
-    "cron": values.text,
-    "keep_releases": values.count,
-    "celery_broker": values.text,
-    "languages": values.table,
-}
-_LANGUAGE_KEYS: dict[str, values.Reader] = {
-    "dump": values.text,
-    "partial": values.flag,
-    "datasets": values.table,
-    "bayes_dataset": values.text,
-}
+class Table(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
 
-@dataclass(frozen=True)
-class Language:
-    """One language's source and settings. Without `dump`, it is downloaded."""
+class Inherited(Table):
+    """What a language takes from the top of the file unless it has its own."""
 
-    code: str
-    settings: Settings = field(default_factory=Settings)
-    dump: Path | None = None
-    mirror: str | None = None
-    source: str = "dumps"
-    date: str | None = None
-    datasets: Mapping[str, Path] = field(default_factory=dict)
-    bayes_dataset: str | None = None
+    mirror: values.Mirror | None = None
+    source: values.DumpKind = "dumps"
+    date: values.DumpDate | None = None
+    held_out_share: values.Share = Settings.held_out_share
+    context_links: values.Count = Settings.context_links
+    context_terms: values.Count = Settings.context_terms
+    pmi_pages: values.Count = Settings.pmi_pages
+    pmi_min_support: values.Count = Settings.pmi_min_support
+    sigma: values.Sigma = Settings.sigma
+    memory_limit: values.Size = Settings.memory_limit
+    threads: values.Count = Field(default_factory=available_cores)
+
+
+class Language(Inherited):
+    """A table under `languages`. Without `dump`, the language is downloaded."""
+
+    dump: values.Location | None = None
+    partial: values.Flag = Settings.partial
+    datasets: Annotated[dict[values.AssetName, values.Location], values.DISTINCT_NAMES] = {}
+    bayes_dataset: values.Text | None = None
+
+    @model_validator(mode="after")
+    def _names_a_dataset(self) -> Self:
+        if self.bayes_dataset and self.bayes_dataset not in self.datasets:
+            raise ValueError("has a `bayes_dataset` that is not one of the names in its `datasets`.")
+        return self
+
+    @property
+    def settings(self) -> Settings:
+        return Settings(**{field.name: getattr(self, field.name) for field in fields(Settings)})
 
     def describe_source(self) -> str:
-        excerpt = " (an excerpt)" if self.settings.partial else ""
+        excerpt = " (an excerpt)" if self.partial else ""
         if self.dump:
             return f"{self.dump}{excerpt}"
         kind = "monthly dump" if self.source == "dumps" else "content export"
-        release = f"the {kind} of {self.date}" if self.date else f"the newest {kind}"
-        return f"{release} from {self.mirror or 'Wikimedia'}{excerpt}"
+        dump = f"the {kind} of {self.date}" if self.date else f"the newest {kind}"
+        return f"{dump} from {self.mirror or 'Wikimedia'}{excerpt}"
 
 
-@dataclass(frozen=True)
-class Config:
-    home: Home
-    languages: Mapping[str, Language]
-    train_on: str = "en"
-    cron: str = "0 3 * * *"
-    keep_releases: int = 2
-    celery_broker: str | None = None
+class File(Inherited):
+    """The top of the file."""
+
+    format: values.Count = FORMAT
+    train_on: values.LanguageCode = "en"
+    cron: values.Text = "0 3 * * *"
+    keep_releases: values.Count = 2
+    celery_broker: values.Text | None = None
+    languages: dict[values.LanguageCode, Language] = {}
+
+
+class Config(File):
+    """A home's liel.toml, with each language's inherited values filled in."""
+
+    home: InstanceOf[Home]
+
+    def in_build_order(self) -> list[str]:
+        """The training language comes first, since the others choose among its models."""
+        return sorted(self.languages, key=lambda name: name != self.train_on)
 
 
 def load_config(home: Home) -> Config:
@@ -96,80 +103,51 @@ def read_config_text(home: Home) -> str:
 
 def parse_config(home: Home, text: str) -> Config:
     try:
-        return _read_config(home, tomllib.loads(text.removeprefix("\ufeff")))
+        return _validate(home, tomllib.loads(text.removeprefix("\ufeff")))
     except tomllib.TOMLDecodeError as error:
         raise LielError(f"{home.config_file} is not valid TOML: {error}.") from None
+    except ValidationError as error:
+        raise LielError(f"{home.config_file}: {_explain(error.errors()[0])}") from None
     except LielError as error:
         raise LielError(f"{home.config_file}: {error}") from None
 
 
-def read_value(name: str, reader: values.Reader, value: Any) -> Any:
-    try:
-        return reader(value)
-    except values.Expected as expectation:
-        raise LielError(f"{name} must be {expectation}, not {value!r}.") from None
-
-
-def _read_config(home: Home, document: dict[str, Any]) -> Config:
+def _validate(home: Home, document: dict[str, Any]) -> Config:
     if type(document.get("format")) is int and document["format"] > FORMAT:
         raise LielError(f"format {document['format']} is from a newer liel than this one. Upgrade liel.")
-    top = _read_table(document, _HOME_KEYS | _SHARED_KEYS, "")
-    shared = {key: top.pop(key) for key in _SHARED_KEYS if key in top}
-    top.pop("format", None)
+    file = File.model_validate(document, context=home.root)
+    inherited = {key: value for key, value in file if key in Inherited.model_fields}
     languages = {
-        code: _read_language(home, code, table, shared) for code, table in top.pop("languages", {}).items()
+        name: language.model_copy(
+            update={key: inherited[key] for key in inherited.keys() - language.model_fields_set}
+        )
+        for name, language in file.languages.items()
     }
-    return Config(home, languages, **top)
+    return Config.model_construct(None, **dict(file) | {"home": home, "languages": languages})
 
 
-def _read_language(home: Home, code: str, table: Any, shared: dict[str, Any]) -> Language:
-    read_value("The name after `languages.`", values.language_code, code)
-    place = f"languages.{code}"
-    table = read_value(f"`{place}`", values.table, table)
-    given = shared | _read_table(table, _LANGUAGE_KEYS | _SHARED_KEYS, f"{place}.")
-    settings = Settings(
-        **{item.name: given.pop(item.name) for item in fields(Settings) if item.name in given}
-    )
-    if "dump" in given:
-        given["dump"] = _locate(home, given["dump"])
-    given["datasets"] = _read_datasets(home, given.get("datasets", {}), f"{place}.datasets")
-    if "bayes_dataset" in given and given["bayes_dataset"] not in given["datasets"]:
-        raise LielError(f"`{place}.bayes_dataset` must be one of the names under [{place}.datasets].")
-    return Language(code, settings, **given)
+def _explain(error: Mapping[str, Any]) -> str:
+    place = [str(key) for key in error["loc"] if key != "[key]"]
+    name = f"{'The name ' if '[key]' in error['loc'] else ''}`{'.'.join(place)}`"
+    if error["type"] == "extra_forbidden":
+        return f"{name} is not a setting. {_advise(place, error['input'])}"
+    if error["type"] == "missing":
+        return f"{name} is missing."
+    if error["type"] in ("dict_type", "model_type"):
+        return f"{name} must be a table of names and values, not {error['input']!r}."
+    return f"{name} {error['msg'].removeprefix('Value error, ')}"
 
 
-def _read_datasets(home: Home, table: dict[str, Any], place: str) -> dict[str, Path]:
-    seen: dict[str, str] = {}
-    for name in table:
-        if not re.fullmatch(r"[A-Za-z0-9_-]{1,80}", name):
-            raise LielError(f"rename {name!r} under [{place}], using letters, digits, - and _ only.")
-        # Neither Dagster's step names nor some file systems tell such names apart.
-        if (other := seen.setdefault(name.lower().replace("-", "_"), name)) != name:
-            raise LielError(f"`{other}` and `{name}` under [{place}] are too alike. Rename one.")
-    return {
-        name: _locate(home, read_value(f"`{place}.{name}`", values.text, path))
-        for name, path in table.items()
-    }
-
-
-def _locate(home: Home, path: str) -> Path:
-    return home.root / Path(path).expanduser()
-
-
-def _read_table(table: dict[str, Any], readers: dict[str, values.Reader], place: str) -> dict[str, Any]:
-    for key in table:
-        if key not in readers:
-            raise LielError(f"{place + key!r} is not a setting. {_advise(key, table[key], readers)}")
-    return {key: read_value(f"`{place}{key}`", readers[key], value) for key, value in table.items()}
-
-
-def _advise(key: str, value: Any, known: Mapping[str, object]) -> str:
-    if key in _HOME_KEYS:
+def _advise(place: list[str], value: Any) -> str:
+    """What to do about an unknown key, at the top or in a table such as `languages.es`."""
+    key, is_top = place[-1], len(place) == 1
+    table = File if is_top else File.model_fields[place[0]].annotation.__args__[-1]  # type: ignore[union-attr]
+    if key in File.model_fields:
         return "Move it to the top of the file, above every [table]."
-    if key in _LANGUAGE_KEYS:
+    if key in Language.model_fields:
         return "Move it under a language, such as [languages.es]."
-    if close := difflib.get_close_matches(key.lower(), known, n=1):
+    if close := difflib.get_close_matches(key.lower(), table.model_fields, n=1):
         return f"Did you mean `{close[0]}`?"
-    if isinstance(value, dict) and "languages" in known and len(key) <= 3:
+    if isinstance(value, dict) and is_top and len(key) <= 3:
         return f"Did you mean [languages.{key}]?"
-    return f"The settings here are: {', '.join(sorted(known))}."
+    return f"The settings here are: {', '.join(sorted(table.model_fields))}."

@@ -1,85 +1,104 @@
-"""The kinds of value in liel.toml. Each reader returns the value or raises `Expected`."""
+"""The kinds of value in liel.toml: pydantic types that say in plain words what they expect."""
 
 import re
-from collections.abc import Callable
 from datetime import date
-from typing import Any
+from pathlib import Path
+from typing import Annotated, Any, Literal
 
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    TypeAdapter,
+    ValidationError,
+    ValidationInfo,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
+)
+
+from liel_assets.errors import LielError
 from liel_assets.store.home import LANGUAGE_CODE
 
-Reader = Callable[[Any], Any]
+
+def expects(expectation: str) -> WrapValidator:
+    """Replaces pydantic's account of a wrong value. It goes last in an `Annotated`."""
+
+    def validate(value: Any, handler: ValidatorFunctionWrapHandler) -> Any:
+        try:
+            return handler(value)
+        except ValidationError:
+            raise ValueError(f"must be {expectation}, not {value!r}.") from None
+
+    return WrapValidator(validate)
 
 
-class Expected(ValueError):
-    """Says what a value should have been."""
+def read_value(name: str, kind: Any, value: Any) -> Any:
+    """Validate a value from outside the file, such as an option of a command."""
+    try:
+        return TypeAdapter(kind).validate_python(value)
+    except ValidationError as error:
+        raise LielError(f"{name} {error.errors()[0]['ctx']['error']}") from None
 
 
-def _require(holds: object, expectation: str) -> None:
-    if not holds:
-        raise Expected(expectation)
-
-
-def text(value: Any) -> str:
-    _require(isinstance(value, str) and value.strip(), "text in quotes")
-    return value
-
-
-def flag(value: Any) -> bool:
-    _require(isinstance(value, bool), "true or false, without quotes")
-    return value
-
-
-def table(value: Any) -> dict[str, Any]:
-    _require(isinstance(value, dict), "a table of names and values")
-    return value
-
-
-def count(value: Any) -> int:
-    _require(type(value) is int and value > 0, "a whole number above 0, without quotes")
-    return value
-
-
-def share(value: Any) -> float:
-    _require(type(value) in (int, float) and 0 <= value < 1, "a number from 0 to below 1, such as 0.05")
-    return float(value)
-
-
-def sigma(value: Any) -> float | str:
-    is_number = type(value) in (int, float) and 0 < value < float("inf")
-    _require(is_number or value == "auto", 'a number above 0, or "auto"')
-    return float(value) if is_number else value
-
-
-def size(value: Any) -> int:
-    """Bytes, from text such as "3GB" or "512 MiB"."""
-    match = re.fullmatch(r"\s*(\d{1,6}(?:\.\d+)?)\s*([mgt])(i?)b?\s*", str(value), re.IGNORECASE)
-    if match is None or float(match[1]) == 0:
-        raise Expected('a size such as "3GB" or "512MB"')
+def _bytes(size: Any) -> int | None:
+    match = re.fullmatch(r"\s*(\d{1,6}(?:\.\d+)?)\s*([mgt])(i?)b?\s*", str(size), re.IGNORECASE)
+    if match is None:
+        return None
     return int(float(match[1]) * (1024 if match[3] else 1000) ** ("mgt".index(match[2].lower()) + 2))
 
 
-def language_code(value: Any) -> str:
-    _require(
-        isinstance(value, str) and LANGUAGE_CODE.fullmatch(value),
-        "the code in a Wikipedia's address, in lower case, such as es or zh-yue",
-    )
-    return value
+def _in_home(path: Path, info: ValidationInfo) -> Path:
+    return (info.context or Path()) / path.expanduser()
 
 
-def release_date(value: Any) -> str:
-    """YYYYMMDD, from that, from YYYY-MM-DD or from a TOML date."""
-    try:
-        return date.fromisoformat(str(value)).strftime("%Y%m%d")
-    except ValueError:
-        raise Expected('a date such as "2026-12-01"') from None
-
-
-def source(value: Any) -> str:
-    _require(value in ("dumps", "content"), '"dumps" or "content"')
-    return value
-
-
-def mirror(value: Any) -> str:
+def _mirror(url: str) -> str:
     from liel_assets.wiki.mirror import check_mirror  # a local build does without the HTTP library
 
-    return check_mirror(text(value))
+    return check_mirror(url)
+
+
+def _name(name: str) -> str:
+    if not re.fullmatch(r"[A-Za-z0-9_-]{1,80}", name):
+        raise ValueError("cannot name an asset: rename it, using letters, digits, - and _ only.")
+    return name
+
+
+def _distinct(table: dict[str, Any]) -> dict[str, Any]:
+    seen: dict[str, str] = {}
+    for name in table:
+        if (other := seen.setdefault(name.lower().replace("-", "_"), name)) != name:
+            raise ValueError(f"has `{other}` and `{name}`, which are too alike. Rename one.")
+    return table
+
+
+Text = Annotated[str, Field(strict=True, pattern=r"\S"), expects("text in quotes")]
+Flag = Annotated[bool, Field(strict=True), expects("true or false, without quotes")]
+Count = Annotated[int, Field(strict=True, gt=0), expects("a whole number above 0, without quotes")]
+Share = Annotated[float, Field(strict=True, ge=0, lt=1), expects("a number from 0 to below 1, such as 0.05")]
+Sigma = Annotated[
+    Annotated[float, Field(strict=True, gt=0, allow_inf_nan=False)] | Literal["auto"],
+    expects('a number above 0, or "auto"'),
+]
+Size = Annotated[int, Field(gt=0), BeforeValidator(_bytes), expects('a size such as "3GB" or "512MB"')]
+DumpDate = Annotated[
+    str,
+    BeforeValidator(lambda value: date.fromisoformat(str(value)).strftime("%Y%m%d")),
+    expects('a date such as "2026-12-01"'),
+]
+DumpKind = Annotated[Literal["dumps", "content"], expects('"dumps" or "content"')]
+Mirror = Annotated[Text, AfterValidator(_mirror)]
+LanguageCode = Annotated[
+    str,
+    Field(pattern=f"^{LANGUAGE_CODE.pattern}$"),
+    expects("the code in a Wikipedia's address, in lower case, such as es or zh-yue"),
+]
+Location = Annotated[
+    Path,
+    BeforeValidator(TypeAdapter(Text).validate_python),
+    AfterValidator(_in_home),
+    expects("a path in quotes"),
+]
+"""A path, which may be relative to the file."""
+AssetName = Annotated[str, AfterValidator(_name)]
+DISTINCT_NAMES = AfterValidator(_distinct)
+"""For a table whose keys name assets: neither Dagster's steps nor some file systems tell `a-b` from `A_b`."""

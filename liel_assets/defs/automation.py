@@ -1,96 +1,151 @@
-"""The schedule that looks for new releases and the sensor that watches local dumps. Both start off."""
+"""The schedule and the sensors. Each asks for a run for each language that needs one."""
 
 import json
 import time
 from collections.abc import Iterator, Mapping
-from pathlib import Path
+from contextlib import suppress
+from typing import Any
 
 import dagster as dg
-from dagster._utils.schedules import is_valid_cron_string
 
+from liel_assets.build.outputs import Outputs
 from liel_assets.config.reading import Config, load_config
-from liel_assets.defs.guard import Outputs, digest
-from liel_assets.defs.locks import is_building
-from liel_assets.defs.naming import Names
-from liel_assets.defs.sources import every_file, local_source
+from liel_assets.defs.evaluation import REPORT, fingerprint_dataset
+from liel_assets.defs.groups import Project
+from liel_assets.defs.models import trained_models
+from liel_assets.defs.resources import IN_TURN_TAG
+from liel_assets.defs.sources import find_source
 from liel_assets.errors import LielError
-from liel_assets.store.home import Home
-from liel_assets.store.release import built_languages
-from liel_assets.wiki.dump_files import find_dump_files
+from liel_assets.store.changes import digest
+from liel_assets.store.folders import damaged_files
+from liel_assets.store.locks import is_building
+from liel_assets.store.publishing import readable_history
 
 SENSOR_SECONDS = 30
 SETTLING_SECONDS = 2.0
-"""A dump that changed within this time may still be being copied."""
+"""A dump that changes within this time is still being copied."""
+LANGUAGE_TAG, STATE_TAG = "liel/language", "liel/state"
 
 
-def define_schedule(config: Config, names: Names, job_name: str) -> dg.ScheduleDefinition:
-    if not is_valid_cron_string(config.cron):
-        raise LielError(
-            f'{config.home.config_file}: `cron` must be a schedule such as "0 3 * * *", not {config.cron!r}.'
+def define_automation(project: Project, jobs: Mapping[str, Any]) -> dg.Definitions:
+    """`jobs` has each language's job by its name, and `all`."""
+    home, names = project.config.home, project.config.in_build_order()
+    language_jobs = [jobs[name] for name in names]
+
+    def request(name: str, state: str, **options: Any) -> dg.RunRequest:
+        tags = {
+            LANGUAGE_TAG: project.name(name),
+            STATE_TAG: state,
+            "dagster/priority": str(-names.index(name)),
+        }
+        turn = {} if project.config.celery_broker else {IN_TURN_TAG: "true"}
+        return dg.RunRequest(run_key=f"{name}-{state}", tags=tags | turn, **options)
+
+    def refresh(context: dg.ScheduleEvaluationContext) -> list[dg.RunRequest] | dg.SkipReason:
+        config, requests = load_config(home), []
+        assert context.repository_def
+        specs = [spec for asset in context.repository_def.assets_defs_by_key.values() for spec in asset.specs]
+        for name in names:
+            own = {
+                spec.key: spec.code_version for spec in specs if spec.group_name == project.group_name(name)
+            }
+            state = _state(config, name, sorted(map(str, own.values())))
+            last = context.instance.get_runs(dg.RunsFilter(tags={LANGUAGE_TAG: project.name(name)}), limit=1)
+            is_done = state and any(run.is_success and run.tags[STATE_TAG] == state for run in last)
+            if not is_building(home, name) and not (is_done and _is_whole(config, name)):
+                requests.append(request(name, state, asset_selection=[*own, project.key(REPORT)]))
+        return requests or dg.SkipReason("Every language is up to date, or is being built.")
+
+    try:
+        schedule = dg.ScheduleDefinition(
+            project.name("liel_refresh"),
+            job=jobs["all"],
+            cron_schedule=project.config.cron,
+            execution_timezone="UTC",
+            execution_fn=refresh,
+            description="Builds each language whose dump, datasets, settings or code have changed.",
         )
-
-    @dg.schedule(
-        name=names.job("refresh"),
-        job_name=job_name,
-        cron_schedule=config.cron,
-        execution_timezone="UTC",
-        description="Brings every language up to date. With no new release, its run reuses every asset.",
-    )
-    def refresh() -> dg.RunRequest | dg.SkipReason:
-        if busy := [lang for lang in config.languages if is_building(config.home, lang)]:
-            return dg.SkipReason(f"Still building {', '.join(busy)}.")
-        return dg.RunRequest()
-
-    return refresh
-
-
-def define_sensor(home: Home, names: Names, jobs: Mapping[str, dg.JobDefinition]) -> dg.SensorDefinition:
-    """`jobs` has each language's job."""
+    except dg.DagsterInvalidDefinitionError:
+        raise LielError(
+            f'{home.config_file}: `cron` must be a schedule such as "0 3 * * *", not {project.config.cron!r}.'
+        ) from None
 
     @dg.sensor(
-        name=names.job("local_dumps"),
-        jobs=list(jobs.values()),
-        minimum_interval_seconds=SENSOR_SECONDS,
-        description="Rebuilds a language when its local dump is replaced.",
+        name=project.name("liel_local_dumps"), jobs=language_jobs, minimum_interval_seconds=SENSOR_SECONDS
     )
-    def local_dumps(context: dg.SensorEvaluationContext) -> Iterator[dg.RunRequest]:
-        seen = json.loads(context.cursor or "{}")
-        for lang, language in load_config(home).languages.items():
-            if lang not in jobs or language.dump is None:
-                continue
+    def local_dumps(context: dg.SensorEvaluationContext) -> dg.SensorResult:
+        """Rebuilds a language when its local dump is replaced."""
+        config, seen = load_config(home), json.loads(context.cursor or "{}")
+        requests, problems = [], []
+        for name in names:
             try:
-                state = _settled_state(language.dump)
-                if state and state != seen.get(lang):
-                    if not _is_built_from(home, lang, language.dump):
-                        yield dg.RunRequest(run_key=f"{lang}-{state}", job_name=jobs[lang].name)
-                    seen[lang] = state
+                version = _unbuilt_dump(config, name)
             except (LielError, OSError) as error:
-                context.log.warning(f"{lang}: {error}")
-        context.update_cursor(json.dumps(seen))
+                problems.append(f"{name}: {error}")
+                continue
+            if version and version != seen.get(name):
+                # With the time, a dump that comes back after another is not taken for one already run.
+                requests.append(request(name, digest(version, time.time()), job_name=jobs[name].name))
+            seen[name] = version
+        if problems and not requests:
+            raise dg.Failure(" ".join(problems))
+        return dg.SensorResult(requests, cursor=json.dumps(seen))
 
-    return local_dumps
-
-
-def _settled_state(dump: Path) -> str | None:
-    """Changes whenever a file of the dump is written or replaced. None while that is going on."""
-
-    def look() -> list[tuple[float, int, str]]:
-        files = every_file(find_dump_files(dump))
-        return [(path.stat().st_ctime, path.stat().st_size, path.name) for path in files]
-
-    state = look()
-    if time.time() - max(state)[0] < SETTLING_SECONDS:
-        time.sleep(SETTLING_SECONDS)
-    return digest(state) if look() == state else None
-
-
-def _is_built_from(home: Home, lang: str, dump: Path) -> bool:
-    outputs = Outputs(home)
-    try:
-        outputs.require(f"{lang}/index")
-    except LielError:
-        return False
-    return (
-        lang in built_languages(home.root)
-        and outputs.version(f"{lang}/release") == local_source(dump).version
+    @dg.sensor(
+        name=project.name("liel_new_models"),
+        jobs=language_jobs,
+        minimum_interval_seconds=SENSOR_SECONDS,
+        default_status=dg.DefaultSensorStatus.RUNNING,
     )
+    def new_models() -> Iterator[dg.RunRequest]:
+        """After new training, has each other language choose its weights again and publish."""
+        config = load_config(home)
+        for name, paths in followers(config).items():
+            if name in jobs and not (is_building(home, name) or is_building(home, config.train_on)):
+                state = digest([Outputs(home).version(path) for path in (*trained_models(config), paths[0])])
+                keys = [project.key(path) for path in (*paths, REPORT)]
+                yield request(name, state, job_name=jobs[name].name, asset_selection=keys)
+
+    return dg.Definitions(schedules=[schedule], sensors=[local_dumps, new_models])
+
+
+def followers(config: Config) -> dict[str, list[str]]:
+    """The languages whose weights were chosen before the latest training, with the assets that they need."""
+    outputs = Outputs(config.home)
+    models = outputs.versions(filter(outputs.is_whole, trained_models(config)))
+    behind = {}
+    for name, language in config.languages.items():
+        weights = outputs.manifest(f"{name}/weights")
+        is_behind = weights and not models.items() <= weights.recipe.optional_inputs.items()
+        if is_behind and name != config.train_on and outputs.matches_inputs(f"{name}/weights"):
+            assets = ("weights", "evaluation", "publish", *(f"datasets/{each}" for each in language.datasets))
+            behind[name] = [f"{name}/{asset}" for asset in assets]
+    return behind
+
+
+def _state(config: Config, name: str, code: list[str]) -> str:
+    """Changes when a run would have work. Empty if that cannot be told: the run then shows why."""
+    language = config.languages[name]
+    try:
+        datasets = [fingerprint_dataset(path) for path in language.datasets.values()]
+        return digest(find_source(config, name).version, language.model_dump(mode="json"), datasets, code)
+    except (LielError, OSError):
+        return ""
+
+
+def _is_whole(config: Config, name: str) -> bool:
+    releases = readable_history(config.home.root, name).releases
+    return bool(releases) and not damaged_files(releases[0].path)
+
+
+def _unbuilt_dump(config: Config, name: str) -> str | None:
+    """The version of a local dump that has stopped changing, unless the language is built from it."""
+    if name not in config.languages or not config.languages[name].dump:
+        return None
+    outputs, version = Outputs(config.home), find_source(config, name).version
+    with suppress(LielError):
+        outputs.require(f"{name}/index")
+        if outputs.version(f"{name}/release") == version and _is_whole(config, name):
+            return None
+    time.sleep(SETTLING_SECONDS)
+    return version if find_source(config, name).version == version else None

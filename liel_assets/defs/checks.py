@@ -1,93 +1,90 @@
-"""The checks that a release must pass."""
+"""The checks that a release must pass. Each judges an asset's facts, and those of the published release."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Protocol
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, fields
+from typing import TYPE_CHECKING
 
+import dagster as dg
+
+from liel_assets.build.task import Settings
 from liel_assets.progress import Facts
+from liel_assets.store.changes import digest
+from liel_assets.store.publishing import readable_details, readable_history
+
+if TYPE_CHECKING:
+    from liel_assets.defs.guard import Guard
 
 LARGEST_DROP = 0.25
 """The share of a published figure that a new release may lose."""
 FEWEST_MENTIONS = 100
 """Accuracy on fewer held-out mentions is too noisy to judge a release by."""
 LARGEST_SUM_ERROR = 1e-4
+_ACCEPT = (
+    "If that is intended, build again with --accept-drop, or in the UI open the Launchpad and set "
+    "`accept_drop: true` for the resource `liel_guard`."
+)
+_ALWAYS_IN_ORIGIN = {
+    *("partial", "held_out_share", "context_links", "context_terms", "pmi_pages", "pmi_min_support", "sigma")
+}
 
 Figures = Mapping[str, Facts]
 """The facts of the checked assets, by asset name."""
 
 
 @dataclass(frozen=True)
-class Verdict:
-    passed: bool
-    reason: str
+class Check:
+    """`judge` takes the new facts and the published ones, and returns whether they pass and why."""
 
-
-class Check(Protocol):
-    @property
-    def asset(self) -> str: ...
-    @property
-    def name(self) -> str: ...
-    def judge(self, facts: Facts, published: Facts) -> Verdict: ...
-
-
-@dataclass(frozen=True)
-class HasRows:
     asset: str
     name: str
+    description: str
+    judge: Callable[[Facts, Facts], tuple[bool, str]]
 
-    def judge(self, facts: Facts, published: Facts) -> Verdict:
+
+def has_rows(asset: str) -> Check:
+    def judge(facts: Facts, published: Facts) -> tuple[bool, str]:
         if facts["rows"]:
-            return Verdict(True, f"{facts['rows']:,} {self.asset}")
-        return Verdict(False, f"The dump yields no {self.asset}. Is it a Wikipedia's pages-articles export?")
+            return True, f"{facts['rows']:,} {asset}"
+        return False, f"The dump yields no {asset}. Is it a Wikipedia's pages-articles export?"
+
+    description = f"Keeps a dump of the wrong kind, which yields no {asset}, from being published."
+    return Check(asset, f"there_are_{asset}", description, judge)
 
 
-@dataclass(frozen=True)
-class SumsToOne:
-    asset: str
-    name: str
-
-    def judge(self, facts: Facts, published: Facts) -> Verdict:
-        error = float(facts["largest_sum_error"])
-        return Verdict(
-            error <= LARGEST_SUM_ERROR, f"Each name's priors are within {error:.1g} of summing to 1."
+def has_not_collapsed(asset: str, name: str, fact: str, label: str, fewest_rows: int = 0) -> Check:
+    def judge(facts: Facts, published: Facts) -> tuple[bool, str]:
+        if any(fact not in side or int(side["rows"]) < fewest_rows for side in (facts, published)):
+            return True, "There is nothing to compare."
+        old, new = (
+            f"{side[fact]:{'.1%' if isinstance(side[fact], float) else ','}}" for side in (published, facts)
         )
+        change = f"{label} went from {old} in the published release to {new}."
+        passed = float(facts[fact]) >= float(published[fact]) * (1 - LARGEST_DROP)
+        return passed, change if passed else f"{change} {_ACCEPT}"
+
+    description = (
+        f"{label} is at least {1 - LARGEST_DROP:.0%} of the published release's, so that a cut-short or "
+        "damaged dump does not replace a good one."
+    )
+    return Check(asset, name, description, judge)
 
 
-@dataclass(frozen=True)
-class HasNotCollapsed:
-    """Compares one fact with the published release's."""
-
-    asset: str
-    name: str
-    fact: str
-    label: str
-    fewest_rows: int = 0
-
-    def judge(self, facts: Facts, published: Facts) -> Verdict:
-        if any(self.fact not in side or int(side["rows"]) < self.fewest_rows for side in (facts, published)):
-            return Verdict(True, "There is nothing to compare.")
-        new, old = facts[self.fact], published[self.fact]
-        change = f"{self.label} went from {_show(old)} in the published release to {_show(new)}."
-        if float(new) >= float(old) * (1 - LARGEST_DROP):
-            return Verdict(True, change)
-        return Verdict(False, f"{change} If that is intended, repeat the build with --accept-drop.")
+def _sums_to_one(facts: Facts, published: Facts) -> tuple[bool, str]:
+    error = float(facts["largest_sum_error"])
+    return error <= LARGEST_SUM_ERROR, f"Each name's priors are within {error:.1g} of summing to 1."
 
 
-def _show(figure: int | float | str) -> str:
-    return f"{figure:.1%}" if isinstance(figure, float) else f"{figure:,}"
-
-
-CHECKS: tuple[Check, ...] = (
-    HasRows("entities", "there_are_entities"),
-    HasNotCollapsed("entities", "articles_have_not_collapsed", "articles", "The number of articles"),
-    HasNotCollapsed("entities", "entities_have_not_collapsed", "rows", "The number of entities"),
-    HasRows("anchors", "there_are_anchors"),
-    HasNotCollapsed("anchors", "anchors_have_not_collapsed", "rows", "The number of anchors"),
-    HasNotCollapsed(
+CHECKS = (
+    has_rows("entities"),
+    has_not_collapsed("entities", "articles_have_not_collapsed", "articles", "The number of articles"),
+    has_not_collapsed("entities", "entities_have_not_collapsed", "rows", "The number of entities"),
+    has_rows("anchors"),
+    has_not_collapsed("anchors", "anchors_have_not_collapsed", "rows", "The number of anchors"),
+    has_not_collapsed(
         "links", "resolved_links_have_not_collapsed", "resolved_share", "The share of links that resolve"
     ),
-    SumsToOne("priors", "priors_sum_to_one"),
-    HasNotCollapsed(
+    Check("priors", "priors_sum_to_one", "Each name's priors are a probability distribution.", _sums_to_one),
+    has_not_collapsed(
         "evaluation",
         "accuracy_has_not_collapsed",
         "joint/in_kb_accuracy",
@@ -97,14 +94,56 @@ CHECKS: tuple[Check, ...] = (
 )
 
 
-def checks_of(asset: str) -> list[Check]:
-    return [check for check in CHECKS if check.asset == asset]
-
-
-def judge(figures: Figures, published: Figures) -> dict[str, Verdict]:
+def judge(figures: Figures, published: Figures) -> dict[str, tuple[bool, str]]:
     """The verdict of each check on an asset in `figures`, by the check's name."""
     return {
         check.name: check.judge(figures[check.asset], published.get(check.asset, {}))
         for check in CHECKS
         if check.asset in figures
     }
+
+
+def check_specs(name: str, key: dg.AssetKey) -> list[dg.AssetCheckSpec]:
+    return [
+        dg.AssetCheckSpec(check.name, asset=key, description=check.description, blocking=True)
+        for check in CHECKS
+        if check.asset == name
+    ]
+
+
+def check_results(guard: "Guard", facts: Facts) -> list[dg.AssetCheckResult]:
+    name = guard.path.partition("/")[2]
+    if all(check.asset != name for check in CHECKS):
+        return []
+    return [
+        dg.AssetCheckResult(check_name=check, passed=passed, description=reason, metadata={"verdict": reason})
+        for check, (passed, reason) in judge({name: facts}, baseline(guard)).items()
+    ]
+
+
+def baseline(guard: "Guard") -> Figures:
+    """The figures to compare a new release with. A rolled-back one is not published, so needs none."""
+    if guard.accept_drop or is_withdrawn(guard):
+        return {}
+    releases = readable_history(guard.config.home.root, guard.kb).releases
+    return readable_details(next(iter(releases), None)).get("figures", {})
+
+
+def is_withdrawn(guard: "Guard") -> bool:
+    withdrawn = readable_history(guard.config.home.root, guard.kb).withdrawn
+    return not (guard.republish or guard.force) and origin(guard) in withdrawn
+
+
+def origin(guard: "Guard") -> str:
+    """What a rollback withdraws: this dump with these settings, whatever the code or the weights.
+
+    Origins are stored, so a setting that is added to liel counts only where it differs from its default.
+    """
+    settings = {
+        field.name: value
+        for field in fields(Settings)
+        if (value := getattr(guard.language, field.name)) != field.default or field.name in _ALWAYS_IN_ORIGIN
+    }
+    return digest(
+        guard.outputs.version(f"{guard.kb}/release"), settings | {"memory_limit": None, "threads": None}
+    )

@@ -2,11 +2,10 @@
 
 import dagster as dg
 
+from liel_assets.config.demo import prepare_demo
 from liel_assets.config.reading import load_config
-from liel_assets.defs.demo import prepare_demo
-from liel_assets.defs.executor import define_executor
-from liel_assets.defs.naming import Names
-from liel_assets.defs.project import define_project
+from liel_assets.defs.groups import Project
+from liel_assets.defs.project import choose_executor, define_project
 from liel_assets.store.home import Home, default_home
 
 
@@ -14,8 +13,8 @@ def load_definitions(home: Home) -> dg.Definitions:
     """A home without liel.toml shows the sample, so that "Materialize all" never starts a huge download."""
     is_sample = not home.config_file.exists()
     config = load_config(prepare_demo(home) if is_sample else home)
-    project = define_project(config, Names(), is_sample=is_sample)
-    return dg.Definitions.merge(project, dg.Definitions(executor=define_executor(config)))
+    project = define_project(Project(config, is_sample=is_sample))
+    return dg.Definitions.merge(project, dg.Definitions(executor=choose_executor(config)))
 
 
 defs = load_definitions(Home(default_home().absolute()))

@@ -1,144 +1,117 @@
-"""The one guard that decides whether an asset has work to do.
+"""Doing an asset's work only if there is any: Dagster itself runs whatever is selected."""
 
-A manifest beside each output records what it was made from. If nothing differs and the output is whole, it is
-reused. Dagster's run history plays no part, so this holds from any launcher and when the history is lost.
-"""
-
-import hashlib
-import json
+import logging
 import time
-from collections.abc import Callable, Mapping
-from dataclasses import asdict, dataclass, field
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
-from liel_assets.defs.locks import hold_lock
+import dagster as dg
+
+from liel_assets.build.outputs import Outputs, Recipe
+from liel_assets.build.task import Settings, Task
+from liel_assets.config.reading import Config, Language
+from liel_assets.defs.checks import check_results
+from liel_assets.defs.metadata import describe_output, describe_work
 from liel_assets.errors import LielError
-from liel_assets.progress import Facts, Progress
-from liel_assets.store import folders
-from liel_assets.store.home import Home
+from liel_assets.progress import Facts, occasionally
 
-FORMAT = 1
-
-
-def digest(*values: Any) -> str:
-    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:16]
+PROGRESS = logging.getLogger("liel.progress")
+"""Gets what the command line shows of a run."""
 
 
 @dataclass(frozen=True)
-class Recipe:
-    """Everything that an output depends on. Inputs are versions by asset key."""
+class Guard:
+    """One asset's view of its run. `path` and `deps` are asset paths, such as `es/anchors`."""
 
+    context: dg.OpExecutionContext
+    config: Config
+    path: str
+    deps: Sequence[str]
     code: str
-    settings: Mapping[str, Any] = field(default_factory=dict)
-    inputs: Mapping[str, str] = field(default_factory=dict)
-    optional_inputs: Mapping[str, str] = field(default_factory=dict)
+    statuses: dict[str, str]
+    force: bool = False
+    accept_drop: bool = False
+    republish: bool = False
+    started: float = field(default_factory=time.perf_counter)
 
+    @property
+    def kb(self) -> str:
+        return self.path.partition("/")[0]
 
-@dataclass(frozen=True)
-class Manifest:
-    version: str
-    recipe: Recipe
-    facts: Facts
-    seconds: float
+    @property
+    def language(self) -> Language:
+        if self.kb not in self.config.languages:
+            raise LielError(
+                f"{self.config.home.config_file} no longer has {self.kb}. Reload the definitions."
+            )
+        return self.config.languages[self.kb]
 
+    @property
+    def outputs(self) -> Outputs:
+        return Outputs(self.config.home)
 
-class Outputs:
-    """The outputs in a home, by asset key."""
+    def progress(self, message: str) -> None:
+        PROGRESS.info("%s: %s", self.path, message)
+        self.context.log.info(message)
 
-    def __init__(self, home: Home) -> None:
-        self._home = home
+    def settings(self, *names: str) -> dict[str, Any]:
+        """The language's values of these settings, for `build`."""
+        return {name: getattr(self.language, name) for name in names}
 
-    def folder(self, key: str) -> Path:
-        return self._home.work / key
-
-    def manifest(self, key: str) -> Manifest | None:
-        path = self.folder(key) / folders.MANIFEST_FILE
-        try:
-            record = json.loads(path.read_bytes())
-            if record.pop("format") > FORMAT:
-                raise LielError(f"{path} is from a newer liel. Upgrade liel, or delete {self._home.work}.")
-            return Manifest(recipe=Recipe(**record.pop("recipe")), **record)
-        except (OSError, ValueError, KeyError, TypeError, AttributeError):
-            return None
-
-    def version(self, key: str) -> str | None:
-        manifest = self.manifest(key)
-        return manifest.version if manifest else None
-
-    def is_whole(self, key: str) -> bool:
-        return self.manifest(key) is not None and not folders.damaged_files(self.folder(key))
-
-    def matches_inputs(self, key: str) -> bool:
-        """Whether the output exists and none of its direct inputs has changed since."""
-        manifest = self.manifest(key)
-        return manifest is not None and self._are_present(manifest.recipe.inputs)
-
-    def require(self, *keys: str) -> None:
-        """Refuse outputs that are damaged, or that could mix one dump's data with another's."""
-        for key in keys:
-            if not self.is_whole(key):
-                raise LielError(f"{key} is missing or damaged. Materialise it first, or run `liel build`.")
-        pending, seen = list(keys), set(keys)
-        while pending:
-            manifest = self.manifest(key := pending.pop())
-            if manifest is None or not self._are_present(manifest.recipe.inputs):
-                raise LielError(f"{key} is out of date. Materialise it first, or run `liel build`.")
-            pending += manifest.recipe.inputs.keys() - seen
-            seen |= manifest.recipe.inputs.keys()
-
-    def reusable(self, key: str, recipe: Recipe) -> Manifest | None:
-        manifest = self.manifest(key)
-        return manifest if manifest and manifest.recipe == recipe and self.is_whole(key) else None
-
-    def update(
+    def build(
         self,
-        key: str,
-        recipe: Recipe,
-        build: Callable[[Path], Facts],
-        progress: Progress,
+        work: Callable[[Task], Facts] | str,
+        settings: Mapping[str, Any] | None = None,
         *,
-        force: bool = False,
+        optional: Collection[str] = (),
+        if_current: Iterable[str] = (),
         version: Callable[[Path], str] | None = None,
-    ) -> tuple[Manifest, bool]:
-        """Reuse the output, or have `build` fill an empty folder and put that in its place.
+    ) -> dg.MaterializeResult:
+        """Reuse the asset's output, or have `work` fill an empty folder that then takes its place.
 
-        Returns the manifest, and whether `build` ran. The output's version is a hash of the recipe, unless
-        `version` derives one from the filled folder.
+        `work` may be named as `module:function`, so that a run with nothing to do never imports it. It finds
+        the folder of each dependency in `task.inputs`: by name, or by path if it is another KB's. `settings`
+        holds, as JSON values, whatever else the result depends on. An `optional` input is used if it is
+        whole; one in `if_current` only if it also matches its own inputs.
         """
-        folder = self.folder(key)
-        new, old = (folder.with_name(f".{folder.name}.{state}") for state in ("new", "old"))
-        with hold_lock(self._home.locks / f"{key}.lock", progress):
-            for leftover in (new, old):
-                folders.remove_folder(leftover)
-            if not force and (manifest := self.reusable(key, recipe)):
-                return manifest, False
-            self.require(*recipe.inputs)
-            try:
-                new.mkdir(parents=True)
-                start = time.perf_counter()
-                facts = build(new)
-                if not self._are_present({**recipe.inputs, **recipe.optional_inputs}):
-                    raise LielError(f"Another build changed the inputs of {key} meanwhile. Build again.")
-                made = version(new) if version else digest(key, asdict(recipe))
-                manifest = Manifest(made, recipe, facts, round(time.perf_counter() - start, 3))
-                _seal(new, manifest)
-                if folder.exists():
-                    folder.rename(old)
-                new.rename(folder)
-            finally:
-                for leftover in (new, old):
-                    folders.remove_folder(leftover)
-            return manifest, True
+        recipe = self.recipe(settings, optional, if_current)
+        inputs = {
+            path.removeprefix(f"{self.kb}/"): self.outputs.folder(path)
+            for path in (*recipe.inputs, *recipe.optional_inputs)
+        }
 
-    def _are_present(self, versions: Mapping[str, str]) -> bool:
-        return all(self.version(key) == version for key, version in versions.items())
+        def fill(out: Path) -> Facts:
+            values = self.language.settings if self.kb in self.config.languages else Settings()
+            task = Task(self.kb, out, inputs, values, occasionally(self.progress))
+            return resolve_name(work)(task) if isinstance(work, str) else work(task)
 
+        manifest, built = self.outputs.update(
+            self.path, recipe, fill, self.progress, force=self.force, version=version
+        )
+        return self.result(manifest.version, manifest.facts, built)
 
-def _seal(folder: Path, manifest: Manifest) -> None:
-    folders.take_inventory(folder)
-    (folder / folders.MANIFEST_FILE).write_text(json.dumps({"format": FORMAT, **asdict(manifest)}, indent=1))
+    def recipe(
+        self,
+        settings: Mapping[str, Any] | None = None,
+        optional: Collection[str] = (),
+        if_current: Iterable[str] = (),
+    ) -> Recipe:
+        outputs, if_current = self.outputs, list(if_current)
+        required = [path for path in self.deps if path not in (*optional, *if_current)]
+        usable = filter(outputs.is_whole, [*optional, *filter(outputs.matches_inputs, if_current)])
+        return Recipe(self.code, settings or {}, outputs.versions(required), outputs.versions(usable))
 
-
-def content_version(folder: Path) -> str:
-    return digest({path.name: folders.checksum(path) for path in folders.content_files(folder)})
+    def result(self, version: str, facts: Facts, built: bool) -> dg.MaterializeResult:
+        """What Dagster records of an asset, with the verdicts of its checks."""
+        status = self.statuses[self.path] = "built" if built else "reused"
+        facts = facts | {"status": status, "seconds": round(time.perf_counter() - self.started, 2)}
+        for line in describe_work(self.path, facts):
+            PROGRESS.info(line)
+        return dg.MaterializeResult(
+            metadata=describe_output(self.outputs.folder(self.path), facts),
+            data_version=dg.DataVersion(version),
+            check_results=check_results(self, facts),
+        )

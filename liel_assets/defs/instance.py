@@ -1,19 +1,18 @@
 """Where Dagster keeps its run history: in DAGSTER_HOME if that is set, else in the home."""
 
 import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import dagster as dg
-from dagster._core.instance.config import dagster_instance_config
-from dagster._core.instance.ref import InstanceRef
-from dagster._core.storage.sqlite_storage import DagsterSqliteStorage
-from dagster._serdes import ConfigurableClassData
-from dagster_shared.yaml_utils import safe_load_yaml
+import sqlalchemy
+import yaml
 
-from liel_assets.defs.event_log import ConnectedEventLog
 from liel_assets.store.folders import write_atomically
-from liel_assets.store.home import Home, default_home
+from liel_assets.store.home import Home
 
 SETTINGS = """\
 telemetry:
@@ -50,28 +49,39 @@ def dagster_home(home: Home) -> Path:
     return folder
 
 
-def open_instance(home: Home) -> dg.DagsterInstance:
-    """The instance for one run from the command line."""
+@contextmanager
+def open_instance(home: Home) -> Iterator[dg.DagsterInstance]:
+    """The instance for the command line. Someone else's gets liel's settings only where it has none."""
     folder = dagster_home(home)
-    settings, _ = dagster_instance_config(str(folder))
-    ours = safe_load_yaml(SETTINGS)
-    overrides = {key: ours[key] for key in ("telemetry", "compute_logs") if key not in settings}
-    if not settings.keys() & {"storage", "event_log_storage"}:
-        overrides["event_log_storage"] = {
-            "module": ConnectedEventLog.__module__,
-            "class": ConnectedEventLog.__name__,
-            "config": {"base_dir": str(folder / "history" / "runs")},
-        }
-    return dg.DagsterInstance.from_ref(InstanceRef.from_dir(str(folder), overrides=overrides))
+    file = folder / "dagster.yaml"
+    theirs, ours = yaml.safe_load(file.read_bytes() if file.exists() else "") or {}, yaml.safe_load(SETTINGS)
+    overrides = {key: ours[key] for key in ("telemetry", "compute_logs") if key not in theirs}
+    with _sqlite_kept_open(), dg.DagsterInstance.local_temp(str(folder), overrides) as instance:
+        yield instance
 
 
-class HomeStorage(DagsterSqliteStorage):
-    """The run history of the default home. The checkout's dagster.yaml gives it to a plain `dagster dev`."""
+@contextmanager
+def _sqlite_kept_open() -> Iterator[None]:
+    """Dagster connects anew for each event, and SQLite syncs the disk at each commit and each last close.
 
-    @classmethod
-    def config_type(cls) -> dict[str, Any]:
-        return {}
+    That is most of the cost of a small build. A power cut can now lose the last events, but damages nothing.
+    """
+    kept: dict[str, sqlite3.Connection] = {}
 
-    @classmethod
-    def from_config_value(cls, inst_data: ConfigurableClassData, config_value: Any) -> "HomeStorage":
-        return cls(str(dagster_home(shown_home(Home(default_home())))), inst_data)
+    def keep(connection: Any, record: Any) -> None:
+        if isinstance(connection, sqlite3.Connection):
+            file = connection.execute("PRAGMA database_list").fetchone()[2]
+            if file and connection.execute("PRAGMA journal_mode").fetchone()[0] == "wal":
+                connection.execute("PRAGMA synchronous = NORMAL")
+                os.utime(file)  # the UI watches this file, not its write-ahead log
+                if file not in kept:
+                    kept[file] = sqlite3.connect(file, check_same_thread=False)
+                    kept[file].execute("PRAGMA schema_version")
+
+    sqlalchemy.event.listen(sqlalchemy.Engine, "connect", keep)
+    try:
+        yield
+    finally:
+        sqlalchemy.event.remove(sqlalchemy.Engine, "connect", keep)
+        for connection in kept.values():
+            connection.close()

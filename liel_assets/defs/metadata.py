@@ -1,46 +1,63 @@
-"""What the Dagster UI shows of an output."""
+"""What the Dagster UI and the command line show of an output."""
 
-import re
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 import dagster as dg
 
-from liel_assets.defs.nodes import Node, Outcome
+from liel_assets.progress import Facts
+from liel_assets.text.grids import markdown_grid
 
-_PREVIEW_ROWS = 5
-_CELL_WIDTH = 60
+HEADLINE_SCORES = ("joint/in_kb_accuracy", "joint/accuracy", "joint/link_f1", "prior/in_kb_accuracy")
+"""Dagster plots every number across builds, so the other scores go into a table."""
 
 
-def describe_output(node: Node, outcome: Outcome, folder: Path) -> dict[str, Any]:
-    """Every fact, so that Dagster plots the numbers across builds, and a preview."""
-    metadata: dict[str, Any] = {"status": "built" if outcome.built else "reused", **outcome.facts}
+def describe_output(folder: Path, facts: Facts) -> dict[str, Any]:
+    scores = {name: float(value) for name, value in facts.items() if "/" in name}
+    metadata: dict[str, Any] = {name: scores[name] for name in HEADLINE_SCORES if name in scores}
+    metadata |= {name: value for name, value in facts.items() if name not in scores}
     metadata["dagster/row_count"] = metadata.pop("rows", 0)
+    metadata["seconds"] = str(metadata["seconds"])
+    if scores:
+        metadata["scores"] = dg.MetadataValue.md(_score_table(scores))
+        metadata |= {name: str(facts[name]) for name in ("missing_mentions", "broken_spans") if name in facts}
     if folder.exists():
         metadata["folder"] = dg.MetadataValue.path(folder)
-    if (table := folder / f"{node.name}.parquet").exists():
-        metadata["preview"] = dg.MetadataValue.md(
-            _preview(table, folder.with_name(f".{node.name}.md"), outcome)
-        )
+        if preview := _preview(folder, facts["status"] == "built"):
+            metadata["preview"] = dg.MetadataValue.md(preview)
     if (summary := folder / "summary.md").exists():
         metadata["summary"] = dg.MetadataValue.md(summary.read_text(encoding="utf-8"))
         metadata["report"] = dg.MetadataValue.path(folder / "report.html")
     return metadata
 
 
-def _preview(table: Path, kept: Path, outcome: Outcome) -> str:
-    """The first rows as Markdown. They are kept, so that an idle build need not import Polars."""
-    if outcome.built or not kept.exists():
-        import polars as pl
+def describe_work(path: str, facts: Mapping[str, Any]) -> Iterator[str]:
+    """The lines that `liel build` prints about an asset."""
+    if facts["status"] == "built":
+        rows = facts.get("rows", 0)
+        result = facts.get("release") or f"{rows:,} {'row' if rows == 1 else 'rows'}"
+        if "resolved_share" in facts:
+            result += f"; {facts['resolved_share']:.0%} of links resolve"
+        yield f"{path}: built in {float(facts['seconds']):.1f} s, {result}"
+    if facts.get("note") and (facts["status"] == "built" or "release" in facts):
+        yield f"{path}: {facts['note']}"
 
-        head = pl.read_parquet(table, n_rows=_PREVIEW_ROWS, glob=False)
-        rows = [map(_cell, head.columns), ["---"] * head.width, *(map(_cell, row) for row in head.rows())]
-        kept.write_text("\n".join(f"| {' | '.join(row)} |" for row in rows), encoding="utf-8")
-    return kept.read_text(encoding="utf-8", errors="replace")
+
+def _score_table(scores: Mapping[str, float]) -> str:
+    """A row for each metric and a column for each model, from scores named `model/metric`."""
+    models, metrics = (dict.fromkeys(name.split("/", 1)[side] for name in scores) for side in (0, 1))
+    cells = {name: f"{score:.1%}" for name, score in scores.items()}
+    rows = [[metric, *(cells.get(f"{model}/{metric}") for model in models)] for metric in metrics]
+    return markdown_grid(["", *models], rows)
 
 
-def _cell(value: object) -> str:
-    """A wiki's text stays text: it becomes no link, image or column."""
-    text = "" if value is None else " ".join(str(value).split())
-    shown = text if len(text) <= _CELL_WIDTH else f"{text[:_CELL_WIDTH]}…"
-    return re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", shown)
+def _preview(folder: Path, is_new: bool) -> str:
+    """It is kept beside the output, so that an idle build need not import Polars."""
+    kept = folder.with_name(f".{folder.name}.md")
+    if is_new:
+        from liel_assets.build.previews import first_rows
+
+        head = first_rows(folder)
+        kept.write_text("" if head is None else markdown_grid(head.columns, head.rows()), encoding="utf-8")
+    return kept.read_text(encoding="utf-8", errors="replace") if kept.exists() else ""

@@ -1,36 +1,82 @@
-"""Assembling a home's Dagster definitions."""
+"""Assembling a home's definitions from the modules of this folder.
+
+A module may have `define_for_kb(kb)`, which is called for each KB, and `define_for_home(shared)`, which is
+called once. Both take a `Group` and return assets and checks. Those at a module's top are loaded too.
+"""
+
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+from pkgutil import walk_packages
 
 import dagster as dg
 
 from liel_assets.config.reading import Config
-from liel_assets.defs.assets import AssetFactory
-from liel_assets.defs.automation import define_schedule, define_sensor
-from liel_assets.defs.executor import define_executor
-from liel_assets.defs.graph import select
-from liel_assets.defs.naming import Names
+from liel_assets.defs.automation import define_automation
+from liel_assets.defs.evaluation import REPORT, STUDY
+from liel_assets.defs.groups import SHARED, Group, Project
+from liel_assets.defs.resources import GuardResource, HomeResource
+from liel_assets.errors import LielError
 
 
-def define_project(config: Config, names: Names, *, is_sample: bool = False) -> dg.Definitions:
+def define_project(project: Project) -> dg.Definitions:
+    config = project.config
     if not config.languages:
         return dg.Definitions()
-    executor = define_executor(config)
+    found = walk_packages([str(Path(__file__).parent)], f"{__package__}.")
+    modules = [import_module(each.name) for each in found if each.name != f"{__package__}.definitions"]
+    factories = [*(("define_for_kb", name) for name in config.languages), ("define_for_home", SHARED)]
+    made = [
+        definition
+        for factory, group in factories
+        for module in modules
+        if hasattr(module, factory)
+        for definition in getattr(module, factory)(Group(project, group, module.__name__))
+    ]
+    home = HomeResource(root=str(config.home.root))
+    jobs = _define_jobs(project, [key for definition in made for key in definition.keys])
+    ours = dg.Definitions(
+        assets=made,
+        jobs=jobs.values(),
+        resources={project.name("liel_home"): home, project.name("liel_guard"): GuardResource(home=home)},
+    )
+    plain = [] if project.prefix else modules  # what no factory makes knows of no prefix
+    return dg.Definitions.merge(
+        ours,
+        define_automation(project, jobs),
+        dg.Definitions(
+            assets=dg.load_assets_from_modules(plain, include_specs=True),
+            asset_checks=dg.load_asset_checks_from_modules(plain),
+        ),
+    )
 
-    def job(name: str, description: str, keys: list[str]):  # type: ignore[no-untyped-def]
-        selection = [names.asset_key(key) for key in keys]
-        return dg.define_asset_job(names.job(name), selection, description=description, executor_def=executor)
 
-    jobs = {
-        lang: job(lang, f"Builds and publishes {lang}.", select(config, [lang])) for lang in config.languages
+def choose_executor(config: Config) -> dg.ExecutorDefinition:
+    """Steps run in one process, where each costs little, and the heavy ones use every core themselves."""
+    if not config.celery_broker:
+        return dg.in_process_executor
+    if not find_spec("dagster_celery"):
+        raise LielError(
+            f"{config.home.config_file}: `celery_broker` needs liel's `celery` extra. Install it."
+        )
+    from dagster_celery import celery_executor
+
+    return celery_executor.configured({"broker": config.celery_broker, "backend": config.celery_broker})
+
+
+def _define_jobs(project: Project, keys: list[dg.AssetKey]) -> dict:
+    """A job for each language and two for all, by the end of their names."""
+    report, study = (dg.AssetSelection.assets(project.key(path)) for path in (REPORT, STUDY))
+    everything, executor = dg.AssetSelection.assets(*keys), choose_executor(project.config)
+    selections: dict[str, tuple[dg.AssetSelection, str]] = {
+        name: (dg.AssetSelection.groups(project.group_name(name)) | report, f"Builds and publishes {name}.")
+        for name in project.config.languages
     }
-    every = job("all", "Builds and publishes every language.", select(config, config.languages))
-    study = job(
-        "all_with_study",
-        "Also adds the transfer table and the ablation to the report.",
-        select(config, config.languages, study=True),
-    )
-    return dg.Definitions(
-        assets=AssetFactory(config, names, is_sample).assets(),
-        jobs=[*jobs.values(), every, study],
-        schedules=[define_schedule(config, names, every.name)],
-        sensors=[define_sensor(config.home, names, jobs)],
-    )
+    selections["all"] = everything - study, "Builds and publishes every language, in one run."
+    selections["all_with_study"] = everything, "Also adds the transfer table and the ablation to the report."
+    return {
+        name: dg.define_asset_job(
+            project.name("liel", name), selection, description=text, executor_def=executor
+        )
+        for name, (selection, text) in selections.items()
+    }

@@ -1,8 +1,7 @@
-"""Running assets from the command line, as a Dagster run like any other."""
+"""`liel build` as Dagster runs like any other: one for each language, so that none can stop another."""
 
 import logging
-import time
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -10,27 +9,24 @@ from pathlib import Path
 from typing import Any
 
 import dagster as dg
-from dagster._core.execution.api import execute_run_iterator
 from sqlalchemy.exc import DatabaseError
 
 from liel_assets.config.reading import Config, parse_config, read_config_text
-from liel_assets.defs.assets import BAD_INPUT, PROGRESS
+from liel_assets.defs.automation import followers
+from liel_assets.defs.evaluation import REPORT, STUDY
+from liel_assets.defs.groups import SHARED, TRAINING_TAG, Project
+from liel_assets.defs.guard import PROGRESS
 from liel_assets.defs.instance import dagster_home, open_instance
-from liel_assets.defs.naming import Names, flag_tag
-from liel_assets.defs.nodes import SHARED
+from liel_assets.defs.metadata import describe_work
 from liel_assets.defs.project import define_project
+from liel_assets.defs.publish import describe_release
+from liel_assets.defs.resources import BAD_INPUT
 from liel_assets.errors import LielError
 from liel_assets.progress import Progress
 from liel_assets.store.home import Home
+from liel_assets.store.release import Release
 
-_QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
-
-
-@dataclass(frozen=True)
-class Materialised:
-    key: str
-    status: str
-    seconds: float
+_INTERRUPTED = "it was interrupted. The next build keeps what is finished."
 
 
 @dataclass(frozen=True)
@@ -44,54 +40,126 @@ class Failed:
 
 
 @dataclass
-class Summary:
-    assets: list[Materialised] = field(default_factory=list)
+class Builder:
+    """Makes runs, and keeps each asset's status and seconds, and the failures."""
+
+    config: Config
+    flags: Collection[str]
+    say: Progress
+    assets: dict[str, tuple[str, float]] = field(default_factory=dict)
     failures: list[Failed] = field(default_factory=list)
+
+    def build(self, names: Collection[str], *, kb_only: bool = False, study: bool = False) -> None:
+        """Bring these languages up to date, then what they share."""
+        groups: dict[str, list[str]] = {name: [] for name in self.config.in_build_order() if name in names}
+        for spec in _load(self.config.home).resolve_all_asset_specs():
+            if spec.key.path[0] in groups and not (kb_only and TRAINING_TAG in spec.tags):
+                groups[spec.key.path[0]].append(spec.key.to_user_string())
+        self._run_each(groups, [] if kb_only else [REPORT], self.flags)
+        if study and not self.failures:
+            self._run("all_with_study", [STUDY], self.flags)
+
+    def follow_training(self, built: Collection[str]) -> None:
+        """After a build of the training language, let the languages that it left out take its models."""
+        if self.config.train_on in built and f"{self.config.train_on}/weights" in self.assets:
+            behind = {name: paths for name, paths in followers(self.config).items() if name not in built}
+            self._run_each(behind, [REPORT], ())
+
+    def _run_each(self, paths: Mapping[str, list[str]], last: list[str], flags: Collection[str]) -> None:
+        for number, name in enumerate(paths, 1):
+            self._run(name, paths[name] + (last if number == len(paths) else []), flags)
+
+    def _run(self, job_name: str, paths: Sequence[str], flags: Collection[str]) -> None:
+        if any(failure.reason == _INTERRUPTED for failure in self.failures):
+            return
+        home, project = self.config.home, Project(self.config)
+        arguments = {"home": str(home.root), "name": project.name("liel", job_name)}
+        job = dg.build_reconstructable_job(__name__, load_job.__name__, reconstructable_kwargs=arguments)
+        run_config = {
+            "loggers": {"console": {"config": {"log_level": "CRITICAL"}}},
+            "resources": {"liel_guard": {"config": dict.fromkeys(flags, True)}},
+        }
+        keys = [project.key(path) for path in paths]
+        with _recording(home) as instance, _progress_to(self.say):
+            events = dg.execute_job(job, instance, run_config, asset_selection=keys).all_events
+        steps = {key.to_python_identifier(): path for key, path in zip(keys, paths, strict=True)}
+        failures: list[Failed] = []
+        for event in events:
+            self._note(event, steps.get((event.step_key or "").partition(".")[0], SHARED), failures)
+        self.failures += failures
+
+    def _note(self, event: dg.DagsterEvent, path: str, failures: list[Failed]) -> None:
+        if event.is_step_materialization:
+            self._note_asset(event.step_materialization_data.materialization)
+        elif event.is_asset_observation:
+            self._note_asset(event.asset_observation_data.asset_observation)
+        elif event.event_type == dg.DagsterEventType.ASSET_CHECK_EVALUATION:
+            check = event.asset_check_evaluation_data
+            if check.blocking and not check.passed and check.severity == dg.AssetCheckSeverity.ERROR:
+                reason = check.description or f"the check {check.check_name} failed."
+                failures.append(Failed(check.asset_key.to_user_string(), reason, is_refusal=True))
+        elif event.is_step_failure and (error := event.step_failure_data.error):
+            if reported := event.step_failure_data.user_failure_data:
+                failures.append(
+                    Failed(path, reported.description or "", is_bad_input=BAD_INPUT in reported.metadata)
+                )
+            elif (cause := error.cause or error).cls_name == dg.DagsterExecutionInterruptedError.__name__:
+                failures.append(Failed(path, _INTERRUPTED))
+            elif cause.cls_name != "DagsterAssetCheckFailedError":
+                failures.append(Failed(path, f"{cause.message.strip()} (`liel ui` shows the run's details)"))
+        elif event.is_job_failure and not failures:
+            error = event.job_failure_data.error
+            is_interrupted = error and error.cls_name == dg.DagsterExecutionInterruptedError.__name__
+            reason = error.message if error else event.message or ""
+            failures.append(Failed(path, _INTERRUPTED if is_interrupted else reason.strip()))
+
+    def _note_asset(self, event: dg.AssetMaterialization | dg.AssetObservation) -> None:
+        path = event.asset_key.to_user_string()
+        facts: dict[str, Any] = {"status": "built", "seconds": 0}  # an asset need not use the guard
+        facts |= {
+            name.replace("dagster/row_count", "rows"): each.value for name, each in event.metadata.items()
+        }
+        if self.assets.get(path, ("",))[0] != "built":
+            self.assets[path] = facts["status"], float(facts["seconds"])
+        if self.config.celery_broker:  # the workers said it where nobody is looking
+            for line in describe_work(path, facts):
+                self.say(line)
+
+
+def observe_release(home: Home, release: Release, note: str) -> None:
+    """Show on the `publish` asset that a release became current outside any run."""
+    metadata = describe_release(release) | {"note": note}
+    metadata["dagster/row_count"] = metadata.pop("rows")
+    with _recording(home) as instance:
+        instance.report_runless_asset_event(
+            dg.AssetObservation([release.lang, "publish"], note, metadata=metadata)
+        )
 
 
 def load_job(home: str, name: str) -> dg.JobDefinition:
     """Dagster calls this by name, here and in Celery's workers."""
-    place = Home(Path(home))
-    return _job(place, read_config_text(place), name)
+    return _load(Home(Path(home))).resolve_job_def(name)
+
+
+def _load(home: Home) -> dg.Definitions:
+    return _definitions(home, read_config_text(home))
 
 
 @lru_cache(maxsize=1)
-def _job(home: Home, config_text: str, name: str) -> dg.JobDefinition:
-    return define_project(parse_config(home, config_text), Names()).resolve_job_def(name)
+def _definitions(home: Home, config_text: str) -> dg.Definitions:
+    return define_project(Project(parse_config(home, config_text)))
 
 
-def materialise(config: Config, keys: Sequence[str], flags: Collection[str], say: Progress) -> Summary:
-    """Bring these assets up to date, telling `say` of each as it finishes."""
-    follower = _Follower(keys, say)
+@contextmanager
+def _recording(home: Home) -> Iterator[dg.DagsterInstance]:
     try:
-        with open_instance(config.home) as instance, _progress_to(say):
-            for event in _run(instance, config, keys, flags):
-                follower.follow(event)
+        with open_instance(home) as instance:
+            yield instance
     except DatabaseError as error:
         raise LielError(
-            f"Cannot record the run in {dagster_home(config.home)}: {error.orig}. If the disk is full, make "
+            f"Cannot record the run in {dagster_home(home)}: {error.orig}. If the disk is full, make "
             "room. That folder holds only run history, and deleting it loses nothing that was built."
         ) from error
-    return follower.summary
-
-
-def _run(
-    instance: dg.DagsterInstance, config: Config, keys: Sequence[str], flags: Collection[str]
-) -> Iterator[dg.DagsterEvent]:
-    names = Names()
-    selection = {names.asset_key(key) for key in keys}
-    name = names.job("all_with_study" if f"{SHARED}/study" in keys else "all")
-    arguments = {"home": str(config.home.root), "name": name}
-    job = dg.build_reconstructable_job(__name__, load_job.__name__, reconstructable_kwargs=arguments)
-    job = job.get_subset(asset_selection=selection)
-    run = instance.create_run_for_job(
-        job.get_definition(),
-        run_config=_QUIET,
-        tags={flag_tag(flag): "true" for flag in flags},
-        asset_selection=selection,
-        job_code_origin=job.get_python_origin(),
-    )
-    return execute_run_iterator(job, run, instance)
 
 
 @contextmanager
@@ -107,53 +175,3 @@ def _progress_to(say: Progress) -> Iterator[None]:
         yield
     finally:
         PROGRESS.removeHandler(handler)
-
-
-class _Follower:
-    """Turns a run's events into a summary and a line for each asset that did work."""
-
-    def __init__(self, keys: Sequence[str], say: Progress) -> None:
-        self.summary = Summary()
-        self._keys = {Names().op(key): key for key in keys}
-        self._say = say
-        self._started: dict[str, float] = {}
-
-    def follow(self, event: dg.DagsterEvent) -> None:
-        key = self._keys.get((event.step_key or "").partition(".")[0], SHARED)
-        if event.is_step_start:
-            self._started.setdefault(key, time.perf_counter())
-        elif event.is_step_materialization:
-            self._materialised(key, event.step_materialization_data.materialization)
-        elif event.event_type == dg.DagsterEventType.ASSET_CHECK_EVALUATION:
-            if not (evaluation := event.asset_check_evaluation_data).passed:
-                self.summary.failures.append(Failed(key, evaluation.description or "", is_refusal=True))
-        elif event.is_step_failure and all(failure.key != key for failure in self.summary.failures):
-            self.summary.failures.append(_failure(key, event))
-        elif event.is_job_failure and not self.summary.failures:
-            error = event.job_failure_data.error
-            self.summary.failures.append(
-                Failed(key, (error.message if error else event.message or "").strip())
-            )
-
-    def _materialised(self, key: str, materialisation: dg.AssetMaterialization) -> None:
-        facts: dict[str, Any] = {name: value.value for name, value in materialisation.metadata.items()}
-        seconds = round(time.perf_counter() - self._started[key], 2)
-        self.summary.assets.append(Materialised(key, str(facts["status"]), seconds))
-        if facts["status"] == "built":
-            rows = facts["dagster/row_count"]
-            result = facts.get("release") or f"{rows:,} {'row' if rows == 1 else 'rows'}"
-            if "resolved_share" in facts:
-                result += f"; {facts['resolved_share']:.0%} of links resolve"
-            self._say(f"{key}: built in {seconds:.1f} s, {result}")
-        if facts.get("note") and (facts["status"] == "built" or "release" in facts):
-            self._say(f"{key}: {facts['note']}")
-
-
-def _failure(key: str, event: dg.DagsterEvent) -> Failed:
-    data = event.step_failure_data
-    if reported := data.user_failure_data:
-        return Failed(key, reported.description or "", is_bad_input=BAD_INPUT in reported.metadata)
-    error = data.error and (data.error.cause or data.error)
-    if error and error.cls_name == dg.DagsterExecutionInterruptedError.__name__:
-        return Failed(key, "it was interrupted. The next build keeps what is finished.")
-    return Failed(key, f"{error.message.strip() if error else ''} (`liel ui` shows the run's details)")

@@ -1,16 +1,16 @@
-"""The `release` and `dump` assets: which dump a language is built from, and getting its files."""
+"""Which dump a KB is built from, getting its files, and deleting old downloads."""
 
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from liel_assets.config.reading import Config, Language
-from liel_assets.defs.fingerprints import fingerprint
-from liel_assets.defs.guard import Outputs, Recipe, digest
-from liel_assets.defs.nodes import Guarded, Node, Outcome, Run, Work
+from liel_assets.build.outputs import Outputs, Recipe
+from liel_assets.config.reading import Config
+from liel_assets.defs.guard import Guard
 from liel_assets.errors import LielError
 from liel_assets.progress import Facts
+from liel_assets.store.changes import digest, fingerprint
 from liel_assets.store.folders import write_atomically
 from liel_assets.wiki.dump_files import DumpFiles, find_dump_files
 
@@ -39,8 +39,8 @@ class Source:
         return RemoteRelease.from_json(self.remote)
 
 
-def recorded_source(outputs: Outputs, lang: str) -> Source | None:
-    manifest = outputs.manifest(f"{lang}/release")
+def recorded_source(outputs: Outputs, kb: str) -> Source | None:
+    manifest = outputs.manifest(f"{kb}/release")
     return Source(**manifest.recipe.settings) if manifest else None
 
 
@@ -55,59 +55,56 @@ def local_source(dump: Path) -> Source:
     return Source(version, str(dump), len(files.parts), sum(path.stat().st_size for path in paths))
 
 
-def _remote_source(language: Language, last: Source | None) -> Source:
+def find_source(config: Config, kb: str) -> Source:
+    """The local dump as it is now, or the newest complete one on the server."""
+    language = config.languages[kb]
+    if language.dump:
+        return local_source(language.dump)
     from liel_assets.wiki.releases import find_release
 
-    # A pinned release never changes, and must keep building after the server has dropped it.
-    wanted = (language.mirror, language.source, language.date)
+    # A pinned dump never changes, and must keep building after the server has dropped it.
+    last, wanted = (
+        recorded_source(Outputs(config.home), kb),
+        (language.mirror, language.source, language.date),
+    )
     if last and (known := last.remote_release()) and (last.mirror, known.source, known.date) == wanted:
         return last
-    found = find_release(language.code, source=language.source, mirror=language.mirror, date=language.date)
+    found = find_release(kb, source=language.source, mirror=language.mirror, date=language.date)
     parts = sum(file.role == "pages" for file in found.files)
-    label = f"release {found.date} from {found.mirror}"
+    label = f"the dump of {found.date} from {found.mirror}"
     return Source(found.fingerprint[:16], label, parts, found.size, language.mirror, found.to_json())
 
 
-def release_node(language: Language) -> Node:
-    key = f"{language.code}/release"
-
-    def update(run: Run) -> Outcome:
-        if language.dump:
-            source = local_source(language.dump)
-        else:
-            source = _remote_source(language, recorded_source(run.outputs, language.code))
-        facts: Facts = {"rows": source.parts, "source": source.label, "bytes": source.size}
-        # The same dump at another path or mirror is recorded, but is no news.
-        is_new = run.force or run.outputs.version(key) != source.version
-        recipe = Recipe("", asdict(source))
-        run.outputs.update(key, recipe, lambda out: facts, run.progress, version=lambda out: source.version)
-        return Outcome(source.version, facts, is_new)
-
-    return Node(key, "The dump to build from: the newest complete release, or local files.", update)
+def record_source(guard: Guard) -> tuple[str, Facts, bool]:
+    """Make the source that of the assets to come. Returns its version, its facts and whether it is new."""
+    source, path = find_source(guard.config, guard.kb), f"{guard.kb}/release"
+    facts: Facts = {"rows": source.parts, "source": source.label, "bytes": source.size}
+    # The same dump at another path or mirror is recorded, but is no news.
+    is_new = guard.force or guard.outputs.version(path) != source.version
+    recipe = Recipe("", asdict(source))
+    guard.outputs.update(path, recipe, lambda _: facts, guard.progress, version=lambda _: source.version)
+    return source.version, facts, is_new
 
 
-def dump_node(language: Language) -> Node:
-    def build(work: Work) -> Facts:
-        files = dump_files(work.run, language, recheck=work.run.force)
-        return {"rows": len(files.parts), "files": ", ".join(path.name for path in every_file(files))}
-
-    guarded = Guarded(f"{language.code}/dump", build, (), (f"{language.code}/release",))
-    return guarded.node("The dump's files, downloaded and verified, or read where they are.")
+def is_replaced(guard: Guard) -> bool:
+    """Whether a local dump has changed since it was recorded."""
+    dump = guard.language.dump
+    return dump is not None and local_source(dump).version != guard.outputs.version(f"{guard.kb}/release")
 
 
-def dump_files(run: Run, language: Language, *, recheck: bool = False) -> DumpFiles:
-    """The files of the recorded release. Any that were deleted since their download are fetched again."""
-    source = recorded_source(run.outputs, language.code)
+def dump_files(guard: Guard, *, recheck: bool = False) -> DumpFiles:
+    """The files of the recorded dump. Any that were deleted since their download are fetched again."""
+    source = recorded_source(guard.outputs, guard.kb)
     if source and (release := source.remote_release()):
         from liel_assets.wiki.download import download_release
 
-        folder = download_folder(run.config, release)
+        folder = download_folder(guard.config, release)
         folder.mkdir(parents=True, exist_ok=True)
         write_atomically(folder / _DOWNLOAD_RECORD, release.to_json())
-        return download_release(release, folder, run.progress, recheck=recheck)
-    if not (source and language.dump and local_source(language.dump).version == source.version):
-        raise LielError(f"The dump has changed since {language.code}/release was materialised. Build again.")
-    return find_dump_files(language.dump)
+        return download_release(release, folder, guard.progress, recheck=recheck)
+    if not guard.language.dump or is_replaced(guard):
+        raise LielError(f"The dump has changed since {guard.kb}/release was materialised. Build again.")
+    return find_dump_files(guard.language.dump)
 
 
 def download_folder(config: Config, release: "RemoteRelease") -> Path:

@@ -113,6 +113,14 @@ def readable_details(release: Release | None) -> dict[str, Any]:
         return {}
 
 
+def weights_in_use(home: Path, lang: str) -> Path | None:
+    """The newest published models folder that is whole."""
+    for release in readable_history(home, lang).releases:
+        if not any(name.startswith("models/") for name in folders.damaged_files(release.path)):
+            return release.models if release.models.is_dir() else None
+    return None
+
+
 def _id_from_content(serial: int, *sources: Path) -> str:
     checksums = [folders.checksum(path) for source in sources for path in folders.content_files(source)]
     return f"{serial}-{zlib.crc32(repr(checksums).encode()):08x}"

@@ -66,7 +66,7 @@ def test_every_setting_has_a_key(tmp_path, setting):
         ("mirror = 'example.org'", "not a base URL"),
         ("languages = ['es']", "a table"),
         ("[languages.es]\nbayes_dataset = 'aida'", "one of the names"),
-        ("[languages.es.datasets]\n'a b' = 'x'", "rename"),
+        ("[languages.es.datasets]\n'a b' = 'x'", "rename it"),
         ("[languages.es.datasets]\na-b = 'x'\na_b = 'y'", "too alike"),
         ("format = 2\nnew_key = 1", "newer liel"),
         ("\n\nsigma = ", "not valid TOML"),

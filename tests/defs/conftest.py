@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from liel_assets import sample
-from liel_assets.defs.demo import prepare_demo
+from liel_assets.config.demo import prepare_demo
 from liel_assets.store.home import Home
 from tests.defs.support import build, configure, liel
 

@@ -11,6 +11,7 @@ from contextlib import contextmanager, suppress
 from copy import deepcopy
 from pathlib import Path
 
+import dagster as dg
 import duckdb
 import psutil
 from click.testing import CliRunner
@@ -19,6 +20,7 @@ from lxml import etree
 from liel_assets import sample
 from liel_assets.cli import main
 from liel_assets.config.editing import record
+from liel_assets.defs import build_definitions
 from liel_assets.store.home import Home
 from liel_assets.store.release import current_release
 
@@ -39,6 +41,20 @@ def build(home, *arguments):
     """The keys of the assets that did work."""
     assets = json.loads(liel(home, "build", "--json", *arguments).stdout)["assets"]
     return {asset["key"] for asset in assets if asset["status"] == "built"}
+
+
+def materialise(home, *selection, instance=None, tags=None, **flags):
+    """Run assets as the UI does, with the guard's `flags` as run config."""
+    job = dg.define_asset_job("selected", list(selection), executor_def=dg.in_process_executor)
+    definitions = dg.Definitions.merge(build_definitions(home), dg.Definitions(jobs=[job]))
+    return definitions.resolve_job_def(job.name).execute_in_process(
+        {"resources": {"liel_guard": {"config": flags}}}, instance, raise_on_error=False, tags=tags
+    )
+
+
+def failure_of(result):
+    (event,) = result.get_step_failure_events()
+    return event.step_failure_data.user_failure_data.description
 
 
 def configure(home, lang, **keys):

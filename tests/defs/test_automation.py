@@ -8,7 +8,6 @@ import dagster as dg
 
 from liel_assets.defs import build_definitions
 from liel_assets.defs.instance import dagster_home
-from liel_assets.defs.locks import hold_languages
 from liel_assets.store.home import Home
 from liel_assets.store.release import current_release
 from tests.defs.support import (
@@ -30,7 +29,7 @@ WORKSPACE = ["-w", CHECKOUT / "workspace.yaml"]
 
 @contextmanager
 def daemon(home, kind, name):
-    """Turns one schedule or sensor on, and yields a function that waits for its first run to end."""
+    """Turns one schedule or sensor on, and yields a function that waits for its first runs to end."""
     folder = str(dagster_home(Home(home)))
     options = {"env": environment(home, DAGSTER_HOME=folder), "cwd": CHECKOUT}
     subprocess.run([sys.executable, "-m", "dagster", kind, "start", name, *WORKSPACE], check=True, **options)
@@ -39,11 +38,11 @@ def daemon(home, kind, name):
         dg.DagsterInstance.from_config(folder) as instance,
     ):
 
-        def finished():
+        def finished(count):
             runs = instance.get_runs(dg.RunsFilter(tags={f"dagster/{kind}_name": name}), ascending=True)
-            return runs and runs[0].is_finished and runs[0]
+            return len(runs) >= count and all(run.is_finished for run in runs[:count]) and runs[:count]
 
-        yield lambda: wait_for(finished, pause=1)
+        yield lambda count: wait_for(lambda: finished(count), pause=1)
 
 
 def test_the_schedule_takes_a_new_release_keeps_a_rollback_and_survives_a_failing_language(home, tmp_path):
@@ -56,16 +55,17 @@ def test_the_schedule_takes_a_new_release_keeps_a_rollback_and_survives_a_failin
     with WikimediaServer() as server:
         server.add_dump("es", "20260101", [export("es", tmp_path, extra="Nuevo")])
         configure(home, "es", dump=None, mirror=server.url)
-        with daemon(home, "schedule", "liel_refresh") as first_run:
-            assert first_run().status == dg.DagsterRunStatus.FAILURE
+        with daemon(home, "schedule", "liel_refresh") as first_runs:
+            succeeded = {run.tags["liel/language"]: run.is_success for run in first_runs(3)}
+    assert succeeded == {"en": False, "es": True, "zh": True}
     assert has_article(home, "es", "Nuevo")
     assert [current_release(home, lang) for lang in ("en", "zh")] == kept
 
 
 def test_the_sensor_builds_the_language_whose_dump_was_replaced(home):
     replace_dump(home, "es", extra="Nuevo")
-    with daemon(home, "sensor", "liel_local_dumps") as first_run:
-        run = first_run()
+    with daemon(home, "sensor", "liel_local_dumps") as first_runs:
+        (run,) = first_runs(1)
     assert (run.job_name, run.status) == ("liel_es", dg.DagsterRunStatus.SUCCESS)
     assert has_article(home, "es", "Nuevo")
 
@@ -86,10 +86,10 @@ def test_the_sensor_asks_once_for_each_change(spanish):
     assert (tick(), tick()) == (["liel_es"], [])
 
 
-def test_both_start_off_and_the_schedule_skips_a_tick_during_a_build(spanish):
+def test_both_start_off(spanish):
     definitions = build_definitions(spanish)
-    (schedule,), (sensor,) = definitions.schedules, definitions.sensors
+    schedule, sensor = (
+        definitions.resolve_schedule_def("liel_refresh"),
+        definitions.resolve_sensor_def("liel_local_dumps"),
+    )
     assert (schedule.default_status.value, sensor.default_status.value) == ("STOPPED", "STOPPED")
-    assert isinstance(schedule(), dg.RunRequest)
-    with hold_languages(Home(spanish), ["es"], print):
-        assert isinstance(schedule(), dg.SkipReason)

@@ -13,7 +13,7 @@ GOOD = {
 
 def failures(asset, facts, published=GOOD):
     verdicts = judge(GOOD | {asset: GOOD[asset] | facts}, published)
-    return [name for name, verdict in verdicts.items() if not verdict.passed]
+    return [name for name, (passed, _) in verdicts.items() if not passed]
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from liel_assets.defs.guard import Outputs
+from liel_assets.build.outputs import Outputs
 from liel_assets.defs.instance import open_instance
 from liel_assets.store.folders import content_files
 from liel_assets.store.home import Home

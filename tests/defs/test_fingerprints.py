@@ -1,7 +1,7 @@
 import os
 
-from liel_assets.defs import fingerprints
-from liel_assets.defs.fingerprints import fingerprint, fingerprint_dataset
+from liel_assets.defs.evaluation import fingerprint_dataset
+from liel_assets.store.changes import LARGEST_HASHED, fingerprint
 
 
 def test_a_small_file_is_known_by_its_content(tmp_path):
@@ -19,7 +19,7 @@ def test_a_large_file_is_known_by_its_time_and_its_ends(tmp_path):
     seen = set()
     for end, time in [(b"a", 1), (b"b", 1), (b"b", 2), (b"b", 2)]:
         with path.open("wb") as file:
-            file.seek(fingerprints.LARGEST_HASHED)
+            file.seek(LARGEST_HASHED)
             file.write(end)
         os.utime(path, (time, time))
         seen.add(fingerprint(path))

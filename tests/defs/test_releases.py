@@ -7,13 +7,19 @@ import duckdb
 import pytest
 
 from liel_assets import Linker, sample
-from liel_assets.config.reading import load_config
-from liel_assets.defs.graph import asset_graph, select
-from liel_assets.defs.nodes import Run
-from liel_assets.errors import LielError
-from liel_assets.store.home import Home
 from liel_assets.store.release import current_release
-from tests.defs.support import answers, build, configure, export, has_article, liel, replace_dump, tables
+from tests.defs.support import (
+    answers,
+    build,
+    configure,
+    export,
+    failure_of,
+    has_article,
+    liel,
+    materialise,
+    replace_dump,
+    tables,
+)
 from tests.wikimedia_server import WikimediaServer, page_props_sql
 
 
@@ -38,12 +44,10 @@ def test_a_collapse_is_refused_until_it_is_accepted(spanish):
 
 def test_publishing_alone_does_not_get_round_a_check(spanish):
     replace_dump(spanish, "es", pages=slice(20))
-    config = load_config(Home(spanish))
-    nodes = asset_graph(config)
-    for key in select(config, ["es"], kb_only=True)[:-1]:
-        nodes[key].update(Run(config))
-    with pytest.raises(LielError, match="--accept-drop"):
-        nodes["es/publish"].update(Run(config))
+    before = answers(spanish, "es")
+    assert materialise(spanish, "*es/database", "*es/index", accept_drop=True).success
+    assert "accept_drop" in failure_of(materialise(spanish, "es/publish"))
+    assert answers(spanish, "es") == before
 
 
 def test_a_rollback_outlasts_builds_until_the_dump_changes(spanish):

@@ -6,30 +6,21 @@ import shutil
 import pytest
 
 from liel_assets import sample
-from liel_assets.build.steps import KB_STEPS
-from liel_assets.config.reading import load_config
-from liel_assets.defs import code_version
-from liel_assets.defs.graph import asset_graph
-from liel_assets.defs.guard import Outputs
+from liel_assets.build import code_version
+from liel_assets.build.outputs import Outputs
+from liel_assets.defs import running
+from liel_assets.defs.models import MODELS
 from liel_assets.store.home import Home
 from liel_assets.store.release import current_release
-from liel_assets.training.steps import MODEL_STEPS
+from tests.building import STEPS
 from tests.defs.support import CHECKOUT, answers, build, configure, has_article, liel, replace_dump, tables
 
-TABLES = {"pages", *(step.name for step in KB_STEPS)}
+TABLES = {"pages", *STEPS}
 AFTER_TRAINING = {"weights", "evaluation", "publish"}
 
 
 def of(lang, keys):
     return {key.partition("/")[2] for key in keys if key.startswith(f"{lang}/")}
-
-
-def downstream(home, *keys):
-    found = set(keys)
-    for node in asset_graph(load_config(Home(home))).values():
-        if found.intersection(node.inputs):
-            found.add(node.key)
-    return found
 
 
 @pytest.fixture
@@ -38,12 +29,12 @@ def edit_package(tmp_path, monkeypatch):
     package = shutil.copytree(CHECKOUT / "liel_assets", tmp_path / "source/liel_assets")
 
     def forget():
-        for value in vars(code_version).values():
+        for value in [*vars(code_version).values(), running._definitions]:
             getattr(value, "cache_clear", lambda: None)()
 
-    def edit(pattern):
+    def edit(pattern, line=b"\nEDITED = True\n"):
         path = next(package.glob(pattern))
-        path.write_bytes(path.read_bytes() + b"\n")
+        path.write_bytes(path.read_bytes() + line)
         monkeypatch.setattr(code_version, "_SOURCE_ROOT", package.parent)
         forget()
 
@@ -69,7 +60,7 @@ def test_a_new_spanish_dump(home):
 def test_a_new_english_dump(home):
     replace_dump(home, "en", extra="New")
     built = build(home)
-    assert of("en", built) >= TABLES | AFTER_TRAINING | {"examples", *MODEL_STEPS}
+    assert of("en", built) >= TABLES | AFTER_TRAINING | {"examples", *MODELS}
     for lang in ("es", "zh"):
         assert {"weights"} <= of(lang, built) <= AFTER_TRAINING
 
@@ -82,7 +73,9 @@ def test_building_spanish_never_builds_english(home):
 def test_one_changed_setting(home):
     configure(home, "es", pmi_min_support=1)
     built = build(home)
-    assert {"es/category_pmi", "es/index", "es/publish"} <= built <= downstream(home, "es/category_pmi")
+    assert {"es/category_pmi", "es/index", "es/publish"} <= built
+    assert of("es", built) <= {"category_pmi", "database", "index", "held_out"} | AFTER_TRAINING
+    assert not of("en", built)
 
 
 def test_changed_code(spanish, edit_package):
@@ -98,7 +91,7 @@ def test_a_change_to_imported_code(spanish, edit_package):
 
 
 def test_changed_shipped_weights_rebuild_no_table(home, edit_package):
-    edit_package("linking/**/joint.json")
+    edit_package("linking/**/joint.json", b"\n")
     assert {"weights", "evaluation"} <= of("es", build(home, "es")) <= AFTER_TRAINING
 
 

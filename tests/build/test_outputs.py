@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from liel_assets.defs.guard import Outputs, Recipe
+from liel_assets.build.outputs import Outputs, Recipe
 from liel_assets.errors import LielError
 from liel_assets.store.home import Home
 

@@ -1,17 +1,19 @@
 """Telling when a user's file has changed."""
 
 import hashlib
+import json
 import os
 import time
 from functools import lru_cache
 from pathlib import Path
-
-from liel_assets.defs.guard import digest
-from liel_assets.errors import LielError
-from liel_assets.evaluation.formats.files import files_under
+from typing import Any
 
 LARGEST_HASHED = 32 * 2**20
 _END = 2**20
+
+
+def digest(*values: Any) -> str:
+    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:16]
 
 
 def fingerprint(path: Path) -> str:
@@ -36,15 +38,3 @@ def _read_fingerprint(path: Path) -> str:
         file.seek(-_END, os.SEEK_END)
         ends.update(file.read())
     return digest(status.st_size, status.st_mtime_ns, ends.hexdigest())
-
-
-def fingerprint_dataset(path: Path) -> str:
-    """Covers a file, a folder with all that it holds, or `FILE#split`."""
-    whole, _, split = path.name.rpartition("#")
-    if whole and not path.exists():
-        return digest(fingerprint_dataset(path.with_name(whole)), split)
-    if path.is_file():
-        return fingerprint(path)
-    if not path.is_dir():
-        raise LielError(f"There is no dataset at {path}. Correct its path in liel.toml.")
-    return digest({file.relative_to(path).as_posix(): fingerprint(file) for file in files_under(path)})

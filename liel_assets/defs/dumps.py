@@ -1,0 +1,166 @@
+"""The assets that find, fetch and read a dump. Parsed parts are kept, so a killed build resumes."""
+
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+
+import dagster as dg
+
+from liel_assets.build.outputs import Recipe
+from liel_assets.build.processes import Processes
+from liel_assets.build.task import Task
+from liel_assets.defs.groups import Group
+from liel_assets.defs.guard import Guard
+from liel_assets.defs.sources import dump_files, every_file, is_replaced, record_source
+from liel_assets.errors import LielError
+from liel_assets.progress import Facts, occasionally
+from liel_assets.store import folders
+from liel_assets.store.changes import digest, fingerprint
+from liel_assets.wiki.dump_files import DumpFiles
+
+_PAGES = "Every page of the dump, parsed once: titles, words, links and categories."
+
+
+def define_for_kb(kb: Group) -> list[dg.AssetsDefinition]:
+    @dg.asset(**kb.options("release"))
+    def release(context: dg.AssetExecutionContext) -> dg.MaterializeResult:
+        """Which dump to build from: the newest complete one on the server, or local files."""
+        with kb.guard(context) as guard:
+            return guard.result(*record_source(guard))
+
+    @dg.asset(**kb.options("dump", ["release"], function="_fetch"))
+    def dump(context: dg.AssetExecutionContext) -> dg.MaterializeResult:
+        """The dump's files, downloaded and verified, or read where they are."""
+        with kb.guard(context) as guard:
+            return _fetch(guard)
+
+    @dg.asset(**kb.options("pages", ["dump"], function="_read_pages"), description=_PAGES)
+    def pages(context: dg.AssetExecutionContext) -> dg.MaterializeResult:
+        with kb.guard(context) as guard:
+            catch_up(guard)
+            return _read_pages(guard, force=guard.force)
+
+    @dg.asset(**kb.options("page_props", ["dump"], function="_read_page_props"))
+    def page_props(context: dg.AssetExecutionContext) -> dg.MaterializeResult:
+        """Wikidata ids, disambiguation flags and hidden categories, if the dump lists them."""
+        with kb.guard(context) as guard:
+            catch_up(guard)
+            return _read_page_props(guard)
+
+    def catch_up(guard: Guard) -> None:
+        """After a bad dump is mended, "Re-execute from failure" skips the steps that took the bad one."""
+        if not is_replaced(guard):
+            return
+        record_source(guard)
+        steps = {dump: _fetch, pages: _read_pages, page_props: _read_page_props}
+        for asset, work in steps.items():
+            if kb.project.path(asset.key) != guard.path:
+                with kb.guard(guard.context, asset.get_asset_spec()) as other:
+                    work(other)
+
+    def pages_in_parts(spec: dg.AssetSpec) -> dg.AssetsDefinition:
+        """`pages` with a step for each part of the dump, so that several workers can read it."""
+        name = spec.key.to_python_identifier()
+        op = partial(dg.op, ins={"after": dg.In(dg.Nothing)}, required_resource_keys=kb.resource_keys)
+
+        @op(name=f"{name}_list", out=dg.DynamicOut(dg.Nothing))
+        def list_parts(context: dg.OpExecutionContext) -> Iterator[dg.DynamicOutput]:
+            with kb.guard(context, spec) as guard:
+                recipe = guard.recipe(guard.settings("held_out_share"))
+                is_done = not guard.force and guard.outputs.reusable(guard.path, recipe)
+                parts = 0 if is_done else len(dump_files(guard).parts)
+            yield from (dg.DynamicOutput(None, str(number)) for number in range(parts))
+
+        @op(name=f"{name}_parse", out=dg.Out(dg.Nothing))
+        def parse(context: dg.OpExecutionContext) -> None:
+            with kb.guard(context, spec) as guard:
+                catch_up(guard)
+                _parse_part(guard, dump_files(guard), int(context.get_mapping_key() or 0), guard.force)
+
+        @op(name=f"{name}_collect", out=dg.Out(dg.Nothing))
+        def collect(context: dg.OpExecutionContext) -> dg.Output:
+            with kb.guard(context, spec) as guard:
+                catch_up(guard)
+                result = _read_pages(guard)
+            return dg.Output(None, metadata=result.metadata, data_version=result.data_version)
+
+        @dg.graph_asset(
+            key=spec.key,
+            ins={"dump": dg.AssetIn(dump.key, dagster_type=dg.Nothing)},
+            description=_PAGES,
+            group_name=spec.group_name,
+            code_version=spec.code_version,
+        )
+        def graph(dump):  # type: ignore[no-untyped-def]
+            return collect(list_parts(dump).map(parse).collect())
+
+        return graph
+
+    fans_out = kb.project.config.celery_broker
+    return [release, dump, pages_in_parts(pages.get_asset_spec()) if fans_out else pages, page_props]
+
+
+def _fetch(guard: Guard) -> dg.MaterializeResult:
+    def work(task: Task) -> Facts:
+        files = dump_files(guard, recheck=guard.force)
+        return {"rows": len(files.parts), "files": ", ".join(path.name for path in every_file(files))}
+
+    return guard.build(work)
+
+
+def _read_page_props(guard: Guard) -> dg.MaterializeResult:
+    def work(task: Task) -> Facts:
+        from liel_assets.wiki.page_props import write_page_props
+
+        return write_page_props(dump_files(guard).page_props, task.out)
+
+    return guard.build(work)
+
+
+def _read_pages(guard: Guard, force: bool = False) -> dg.MaterializeResult:
+    """Without `force`, even a forced build takes the parts that are already parsed."""
+
+    def work(task: Task) -> Facts:
+        from liel_assets.build.pages import collect_pages
+
+        files, parsers = dump_files(guard), task.settings.parsers
+        # Two parts at a time keep the parsers busy while one is being written. On an error the parsers
+        # close first, which stops the other part.
+        with ThreadPoolExecutor(min(2, parsers)) as pool, Processes(parsers) as processes:
+            parse = partial(_parse_part, guard, files, force=force, processes=processes)
+            parsed = list(pool.map(parse, range(len(files.parts))))
+        for number, folder in enumerate(parsed):
+            folders.link_folder(folder, task.out / "parts" / f"{number:05}")
+        facts = collect_pages(task, files.parts)
+        for unused in set(parsed[0].parent.iterdir()).difference(parsed):
+            folders.remove_folder(unused)
+        return facts
+
+    return guard.build(work, guard.settings("held_out_share"))
+
+
+def _parse_part(
+    guard: Guard, files: DumpFiles, number: int, force: bool, processes: Processes | None = None
+) -> Path:
+    """The folder of one parsed part."""
+    from liel_assets.build.pages import parse_part
+
+    part, place = files.parts[number], f"part {number + 1} of {len(files.parts)}"
+    path = f"{guard.kb}/.parts/{digest([fingerprint(file) for file in (part, files.siteinfo) if file])}"
+
+    def work(out: Path) -> Facts:
+        guard.progress(f"reading {place}, {part.name}")
+        settings, progress = guard.language.settings, occasionally(guard.progress)
+        return parse_part(guard.kb, part, files.siteinfo, out, settings, progress, processes)
+
+    recipe = Recipe(guard.code, guard.settings("held_out_share"))
+    try:
+        _, built = guard.outputs.update(path, recipe, work, guard.progress, force=force)
+    except LielError:
+        if not guard.language.dump:  # fetch it again if it has decayed on disk, for the next build
+            dump_files(guard, recheck=True)
+        raise
+    if not built and not guard.config.celery_broker:
+        guard.progress(f"keeping {place}, already read")
+    return guard.outputs.folder(path)

@@ -1,0 +1,89 @@
+"""A knowledge base's tables, and the database and the index that are made of them."""
+
+import dagster as dg
+
+from liel_assets.defs.groups import Group
+
+_PUBLISHED_TABLES = ["entities", "redirects", "anchors", "links", "categories", "priors", "category_pmi"]
+
+
+def define_for_kb(kb: Group) -> list[dg.AssetsDefinition]:
+    @dg.asset(**kb.options("entities", ["pages", "page_props"]))
+    def entities(context: dg.AssetExecutionContext) -> dg.MaterializeResult:
+        """Every article, and with `partial` every link target. Marks the pages held out from statistics."""
+        with kb.guard(context) as guard:
+            return guard.build(
+                "liel_assets.build.entities:build_entities", guard.settings("partial", "held_out_share")
+            )
+
+    @dg.asset(**kb.options("redirects", ["entities"]))
+    def redirects(context: dg.AssetExecutionContext) -> dg.MaterializeResult:
+        """Each redirect's title and the entity at the end of its chain."""
+        with kb.guard(context) as guard:
+            return guard.build("liel_assets.build.tables:build_redirects")
+
+    @dg.asset(**kb.options("occurrences", ["pages", "entities"]))
+    def occurrences(context: dg.AssetExecutionContext) -> dg.MaterializeResult:
+        """Every link in the dump: its page, its text, its place and the entity it leads to."""
+        with kb.guard(context) as guard:
+            return guard.build("liel_assets.build.tables:build_occurrences")
+
+    @dg.asset(**kb.options("anchors", ["occurrences"]))
+    def anchors(context: dg.AssetExecutionContext) -> dg.MaterializeResult:
+        """How often each link text leads to each entity."""
+        with kb.guard(context) as guard:
+            return guard.build("liel_assets.build.tables:build_anchors")
+
+    @dg.asset(**kb.options("links", ["occurrences"]))
+    def links(context: dg.AssetExecutionContext) -> dg.MaterializeResult:
+        """How often each page links to each entity."""
+        with kb.guard(context) as guard:
+            return guard.build("liel_assets.build.tables:build_links")
+
+    @dg.asset(**kb.options("categories", ["pages", "page_props", "entities"]))
+    def categories(context: dg.AssetExecutionContext) -> dg.MaterializeResult:
+        """The categories of each article, without hidden ones."""
+        with kb.guard(context) as guard:
+            return guard.build("liel_assets.build.tables:build_categories")
+
+    @dg.asset(**kb.options("priors", ["anchors", "entities"]))
+    def priors(context: dg.AssetExecutionContext) -> dg.MaterializeResult:
+        """P(entity | link text), from the pages that are not held out."""
+        with kb.guard(context) as guard:
+            return guard.build("liel_assets.build.tables:build_priors")
+
+    @dg.asset(**kb.options("category_pmi", ["categories", "entities", "occurrences"]))
+    def category_pmi(context: dg.AssetExecutionContext) -> dg.MaterializeResult:
+        """How much more often than chance two categories belong to consecutive links."""
+        with kb.guard(context) as guard:
+            return guard.build(
+                "liel_assets.build.category_pmi:build_category_pmi",
+                guard.settings("pmi_pages", "pmi_min_support"),
+            )
+
+    @dg.asset(**kb.options("database", _PUBLISHED_TABLES))
+    def database(context: dg.AssetExecutionContext) -> dg.MaterializeResult:
+        """The DuckDB file that users open."""
+        with kb.guard(context) as guard:
+            return guard.build("liel_assets.build.database:build_database")
+
+    @dg.asset(**kb.options("index", ["pages", "occurrences", *_PUBLISHED_TABLES]))
+    def index(context: dg.AssetExecutionContext) -> dg.MaterializeResult:
+        """The memory-mapped arrays that the linker reads: names, words, the link graph and topics."""
+        with kb.guard(context) as guard:
+            return guard.build(
+                "liel_assets.build.index:build_index", guard.settings("context_links", "context_terms")
+            )
+
+    return [
+        entities,
+        redirects,
+        occurrences,
+        anchors,
+        links,
+        categories,
+        priors,
+        category_pmi,
+        database,
+        index,
+    ]

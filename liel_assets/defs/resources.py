@@ -1,0 +1,124 @@
+"""The home, and the guard that gives each asset its turn and the run's options."""
+
+import errno
+import os
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Self
+
+import dagster as dg
+from pydantic import Field, PrivateAttr
+
+from liel_assets.config.reading import Config, load_config
+from liel_assets.defs.guard import Guard
+from liel_assets.errors import LielError
+from liel_assets.store.home import Home
+from liel_assets.store.locks import hold_languages, hold_lock
+from liel_assets.store.release import Release, current_release
+
+FLAGS = ("force", "accept_drop", "republish")
+IN_TURN_TAG = "liel/in_turn"
+"""Runs with this tag wait for each other, since one build plans for all of a machine's cores and memory."""
+BAD_INPUT = "bad_input"
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+
+class HomeResource(dg.ConfigurableResource):
+    """The folder that holds liel.toml and all that is built."""
+
+    root: str
+
+    def config(self) -> Config:
+        """liel.toml as it is now, since a worker outlives many edits of it."""
+        return load_config(Home(Path(self.root)))
+
+    def release(self, name: str) -> Release:
+        """The published release of a KB."""
+        return current_release(Path(self.root), name)
+
+
+class GuardResource(dg.ConfigurableResource):
+    """Reuses an asset's output unless its inputs, settings or code have changed."""
+
+    home: HomeResource
+    force: bool = Field(default=False, description="Rebuild even what is up to date.")
+    accept_drop: bool = Field(default=False, description="Publish even if size or accuracy has collapsed.")
+    republish: bool = Field(default=False, description="Publish a release that was rolled back.")
+
+    _locks: ExitStack = PrivateAttr(default_factory=ExitStack)
+    _locked: str | None = PrivateAttr(None)
+    _statuses: dict[str, str] = PrivateAttr(default_factory=dict)
+
+    @contextmanager
+    def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator[Self]:
+        home = Home(Path(self.home.root))
+        with ExitStack() as turn, self._locks:
+            if context.run and context.log and IN_TURN_TAG in context.run.tags:
+                turn.enter_context(hold_lock(home.locks / "in turn.lock", context.log.info))
+            try:
+                yield self
+            finally:
+                self._summarise(context, home)
+
+    @contextmanager
+    def guard(
+        self, context: dg.OpExecutionContext, path: str, deps: Sequence[str], code: str
+    ) -> Iterator[Guard]:
+        """An asset's guard. The errors that a user can mend leave it as failures without a stack trace."""
+        flags = {
+            flag: getattr(self, flag) or context.run.tags.get(f"liel/{flag}", "").lower() == "true"
+            for flag in FLAGS
+        }
+        try:
+            guard = Guard(context, self.home.config(), path, deps, code, self._statuses, **flags)
+            # Celery's workers share a language, and the lock on each output keeps them apart.
+            if guard.kb != self._locked and not guard.config.celery_broker:
+                self._take_turn(guard)
+            yield guard
+        except Exception as error:
+            # DuckDB and Polars raise errors of their own, with only the system's words to tell the cause.
+            if any(os.strerror(code) in str(error) for code in _NO_ROOM):
+                advice = f"Make room in {self.home.root} and build again; finished work is kept."
+                raise dg.Failure(f"{str(error).rstrip('.')}. {advice}") from error
+            if isinstance(error, LielError):
+                raise dg.Failure(str(error), {BAD_INPUT: True}) from None
+            if isinstance(error, OSError):
+                raise dg.Failure(str(error)) from error
+            raise
+
+    def _take_turn(self, guard: Guard) -> None:
+        """Hold this language until the run ends or moves on to the next."""
+        self._locks.close()
+        self._locked = guard.kb
+        if guard.kb not in guard.config.languages:
+            return
+        self._locks.enter_context(hold_languages(guard.config.home, [guard.kb], guard.progress))
+        # A run that left its marker behind was killed, and the UI would show it as running for ever.
+        marker, instance = guard.config.home.locks / f"{guard.kb}.run", guard.context.instance
+        killed = instance.get_run_by_id(marker.read_text()) if marker.exists() else None
+        if killed and not killed.is_finished and killed.run_id != guard.context.run.run_id:
+            instance.report_run_failed(killed, "The process of this run was killed.")
+        marker.write_text(guard.context.run.run_id)
+        self._locks.callback(marker.unlink, missing_ok=True)
+
+    def _summarise(self, context: dg.InitResourceContext, home: Home) -> None:
+        """Count built and reused assets in the run's tags. Each process of a run adds its own."""
+        if not (self._statuses and context.run and context.instance and context.log):
+            return
+        counts = Counter(self._statuses.values())
+        if len(self._statuses) > 1:
+            built = ", ".join(path for path, status in self._statuses.items() if status == "built")
+            context.log.info(f"Reused {counts['reused']} assets, and built {built or 'none'}.")
+        with hold_lock(home.locks / "run tags.lock", context.log.debug):
+            tags = (context.instance.get_run_by_id(context.run.run_id) or context.run).tags
+            # A re-execution inherits its parent's tags.
+            earlier = tags if tags.get(".dagster/liel_counted") == context.run.run_id else {}
+            totals = {
+                f"liel/{status}": str(int(earlier.get(f"liel/{status}", 0)) + counts[status])
+                for status in ("built", "reused")
+            }
+            context.instance.add_run_tags(
+                context.run.run_id, totals | {".dagster/liel_counted": context.run.run_id}
+            )
