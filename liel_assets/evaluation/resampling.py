@@ -10,6 +10,8 @@ from liel_assets.evaluation.metrics import Array, Tallies, value_of, values
 
 RESAMPLES = 2000
 SEED = 0
+# With fewer, resampling gives intervals that are far too narrow: three right answers would give 100-100.
+MIN_CASES, MIN_DOCUMENTS = 20, 5
 _CELLS_AT_ONCE = 2**21
 
 _Draw = Callable[[np.random.Generator, int, int], np.ndarray]
@@ -27,6 +29,16 @@ def intervals(tallies: Tallies) -> dict[str, list[float]]:
     """The 95% percentile bootstrap interval of each metric that applies."""
     sums = _weighted_sums(tallies, _bootstrap_counts)
     return {name: _middle(value_of(sums[name])) for name in values(tallies)}
+
+
+def too_few(tallies: Tallies) -> list[str]:
+    """The metrics whose intervals rest on too few cases to be shown."""
+    cases = {name: tallies[name][:, -1] for name in values(tallies)}
+    return [
+        name
+        for name, each in cases.items()
+        if each.sum() < MIN_CASES or np.count_nonzero(each) < MIN_DOCUMENTS
+    ]
 
 
 def compare(system: Tallies, baseline: Tallies) -> dict[str, Comparison]:

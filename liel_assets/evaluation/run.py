@@ -80,7 +80,8 @@ def _evaluate(
 
 
 def _results(benchmark: Benchmark, index: Path, models: Path, held_out: bool) -> dict[str, Any]:
-    linkers = [Linker(index, models, model) for model in MODELS]
+    # The others are tested against the first.
+    linkers = [Linker(index, models, model) for model in dict.fromkeys([DEFAULT_MODEL, *MODELS])]
     runs = list(run_models(benchmark, linkers, detect=[DEFAULT_MODEL], lower_cased=not held_out))
     by_model = {
         run.model: {
@@ -88,7 +89,7 @@ def _results(benchmark: Benchmark, index: Path, models: Path, held_out: bool) ->
             "reliability": run.reliability,
             "errors": errors_by_cause(benchmark, run.outcomes),
         }
-        for run in runs
+        for run in sorted(runs, key=lambda run: MODELS.index(run.model))
     }
     known = {run.model: run.outcomes for run in runs}
     bayes_rows = {}

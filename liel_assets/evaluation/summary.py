@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from liel_assets.evaluation.metrics import Tallies, values
-from liel_assets.evaluation.resampling import compare, intervals
+from liel_assets.evaluation.resampling import compare, intervals, too_few
 
 DEFAULT_MODEL = "joint"
 
@@ -35,10 +35,14 @@ are `comparisons`."""
 
 
 def summarise(tallies: Tallies, baseline: tuple[str, Tallies] | None = None) -> Scores:
-    scores: Scores = {**values(tallies), "intervals": intervals(tallies)}
+    scores: Scores = {**values(tallies), "intervals": intervals(tallies), "too_few": too_few(tallies)}
     if baseline:
         scores |= {"against": baseline[0], "comparisons": compare(tallies, baseline[1])}
     return scores
+
+
+def shown_interval(scores: Scores, metric: str) -> list[float] | None:
+    return None if metric in scores.get("too_few", ()) else scores["intervals"].get(metric)
 
 
 def as_table(columns: Mapping[str, Scores]) -> str:
@@ -47,7 +51,7 @@ def as_table(columns: Mapping[str, Scores]) -> str:
     for metric, label in LABELS.items():
         if any(metric in scores for scores in columns.values()):
             rows.append([label, *(_cell(scores, metric) for scores in columns.values())])
-    legend = "Percent, with 95% intervals."
+    legend = "Percent, with 95% intervals where there are enough mentions."
     for baseline in {scores["against"] for scores in columns.values() if "against" in scores}:
         legend += f" p is from a paired test against {baseline}."
     return f"{_aligned(rows)}\n{legend}"
@@ -57,7 +61,7 @@ def _cell(scores: Scores, metric: str) -> str:
     if metric not in scores:
         return f"{'-':>5}"
     cell = f"{100 * scores[metric]:5.1f}"
-    if interval := scores["intervals"].get(metric):
+    if interval := shown_interval(scores, metric):
         cell += f" ({100 * interval[0]:.1f}-{100 * interval[1]:.1f})"
     if comparison := scores.get("comparisons", {}).get(metric):
         cell += " p<0.001" if comparison["p_value"] < 0.001 else f" p={comparison['p_value']:.3f}"

@@ -5,6 +5,7 @@ import pytest
 from click.testing import CliRunner
 
 from liel_assets.cli import main
+from liel_assets.linking.linker import MODELS
 from liel_assets.sample import EXAMPLES
 from tests.evaluation.samples import write_jsonl
 
@@ -80,8 +81,31 @@ def test_it_warns_against_comparison_and_draws_its_plots(page):
     assert caveat.count("entities from") == 3
     assert page.locator("#bayes thead th").count() == 1 + 4
     assert page.locator("#calibration svg").count() == 6
-    assert page.locator("#accuracy svg").bounding_box()["height"] > 200
-    assert "--study" in page.locator("#transfer").inner_text()
+    assert page.locator("#accuracy .wide svg").bounding_box()["height"] > 200
+    assert "--study" in page.locator("footer").inner_text()
+
+
+def test_it_reads_without_the_manual(page):
+    verdict = page.locator("#verdict").inner_text()
+    assert f"{figures(page, 'held-out')[-1]}% on held-out pages" in verdict
+    assert "only 2 mentions: too few" in verdict
+    assert verdict.count("better than") == 4
+    assert {"Held-out", "NIL", *MODELS} <= set(page.locator("#terms dt").all_inner_texts())
+    assert (
+        page.locator("#accuracy table").first.locator("tr", has_text="senses").locator("small").count() == 0
+    )
+    links = [link.get_attribute("href") for link in page.locator("nav a").all()]
+    assert links == [f"#{each.get_attribute('id')}" for each in page.locator("main section").all()]
+    assert "#transfer" not in links
+    assert page.locator("table:not(:has(tbody tr))").count() == 0
+
+
+def test_nothing_runs_off_a_phones_screen(page):
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+    beyond = "[...document.querySelectorAll('main td, main svg')].filter(e => e.getBoundingClientRect().right > 390)"
+    assert page.evaluate(f"{beyond}.length") == 0
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
 
 
 @pytest.mark.parametrize(

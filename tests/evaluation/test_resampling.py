@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from liel_assets.evaluation.resampling import compare, intervals
+from liel_assets.evaluation.resampling import compare, intervals, too_few
 
 
 def tally(right, total):
@@ -25,6 +25,12 @@ def test_intervals_agree_with_scipy_and_repeat(documents):
     found = intervals(tally(right, total))
     assert found["accuracy"] == pytest.approx(reference, abs=0.05 * (reference.high - reference.low))
     assert found == intervals(tally(right, total))
+
+
+@pytest.mark.parametrize("total", [[1, 1, 1], [1] * 19, [500, 500, 0, 0, 0, 0]])
+def test_too_few_mentions_or_documents_are_marked(total):
+    assert too_few(tally(total, total)) == ["accuracy"]
+    assert too_few(tally([4] * 5, [4] * 5)) == []
 
 
 @pytest.mark.parametrize("seed", range(5))

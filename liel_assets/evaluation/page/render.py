@@ -7,8 +7,9 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoescape
 
 from liel_assets.evaluation.causes import CAUSES
-from liel_assets.evaluation.page import tables
+from liel_assets.evaluation.page import tables, verdict
 from liel_assets.evaluation.page.results import Results
+from liel_assets.evaluation.resampling import MIN_CASES, MIN_DOCUMENTS
 from liel_assets.evaluation.summary import DEFAULT_MODEL, LABELS
 
 # Okabe and Ito's palette, which stays distinct for colour-blind readers.
@@ -30,7 +31,14 @@ def _environment() -> Environment:
         keep_trailing_newline=True,
     )
     environment.globals.update(
-        tables=tables, LABELS=LABELS, CAUSES=CAUSES, DEFAULT=DEFAULT_MODEL, COLOURS=_COLOURS
+        tables=tables,
+        verdict=verdict,
+        MIN_CASES=MIN_CASES,
+        MIN_DOCUMENTS=MIN_DOCUMENTS,
+        LABELS=LABELS,
+        CAUSES=CAUSES,
+        DEFAULT=DEFAULT_MODEL,
+        COLOURS=_COLOURS,
     )
     environment.filters.update(percent=_percent, thousands="{:,}".format, markdown=_escape_markdown)
     return environment

@@ -16,6 +16,8 @@ class Results:
         self.datasets = sorted(datasets, key=lambda each: (order.index(each["lang"]), not each["held_out"]))
         self.models = list(dict.fromkeys(model for each in datasets for model in each["models"]))
         self.study = study
+        tested = (result["scores"] for each in datasets for result in each["models"].values())
+        self.baseline = next((scores["against"] for scores in tested if "against" in scores), None)
 
 
 def by_language(datasets: Sequence[Record]) -> Iterator[tuple[str, list[Record]]]:

@@ -1,11 +1,11 @@
 """The report's tables of figures, all in one shape."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
 
 from liel_assets.evaluation.page.results import Record, Results, by_language
-from liel_assets.evaluation.summary import DEFAULT_MODEL, Scores
+from liel_assets.evaluation.summary import DEFAULT_MODEL, Scores, shown_interval
 
 SIGNIFICANT = 0.05
 
@@ -44,7 +44,7 @@ Column = Callable[[Record], Cell | None]
 def cell(scores: Scores, metric: str, *, tested: bool = True) -> Cell | None:
     if metric not in scores:
         return None
-    value, interval = scores[metric], scores["intervals"].get(metric)
+    value, interval = scores[metric], shown_interval(scores, metric)
     test = scores.get("comparisons", {}).get(metric) if tested else None
     if test is None:
         return Cell(value, interval)
@@ -65,7 +65,11 @@ def by_dataset(datasets: Sequence[Record], columns: Mapping[str, Column]) -> Tab
         if len(benchmarks) > 1:
             means = [_mean(cells) for cells in zip(*(row.cells for row in benchmarks), strict=True)]
             rows.append(Row(lang, f"mean of {len(benchmarks)} benchmarks", means, is_mean=True))
-    return Table(list(columns), rows)
+    filled = [place for place in range(len(columns)) if any(row.cells[place] for row in rows)]
+    labels = list(columns)
+    return Table(
+        [labels[at] for at in filled], [replace(row, cells=[row.cells[at] for at in filled]) for row in rows]
+    )
 
 
 def by_model(results: Results, metric: str) -> Table:
