@@ -23,7 +23,7 @@ def test_own_entities_are_scored_by_id_and_the_wikis_by_title(sample_home, tmp_p
     options = ("--home", sample_home, "--lang", "en", "--entities", tmp_path / "own.csv", "--json")
     scores = json.loads(run("evaluate", tmp_path / "gold.jsonl", *options).stdout)
     assert scores["missing_mentions"] == 0
-    assert scores["accuracy"]["value"] == 0.75
+    assert scores["accuracy"] == 0.75
 
 
 def test_score_tells_namesakes_apart(tmp_path):
@@ -31,4 +31,4 @@ def test_score_tells_namesakes_apart(tmp_path):
         documents = [document("Lincoln", title="Lincoln", entity_id=id, source="own") for id in ids]
         (tmp_path / name).write_bytes(as_lines(documents))
     scores = json.loads(run("score", tmp_path / "gold", tmp_path / "system", "--json").stdout)
-    assert scores["accuracy"]["value"] == 0.5
+    assert scores["accuracy"] == 0.5

@@ -128,9 +128,8 @@ class Reading:
 
 def shifts_of(passages: Sequence[Passage]) -> Ints:
     """For each passage, what turns a position in its view into one in the passages' joined `Texts`."""
-    return offsets_of(np.array([len(each.text) + 1 for each in passages]))[:-1] - [
-        each.shift for each in passages
-    ]
+    joined = offsets_of(np.array([len(each.text) + 1 for each in passages]))
+    return joined[:-1] - np.fromiter((each.shift for each in passages), np.int64)
 
 
 def joined_spans(passages: Sequence[Passage]) -> tuple[Ints, Ints]:

@@ -20,18 +20,21 @@ class Target(NamedTuple):
     qid: str | None = None
     entity_id: str | None = None
     source: str | None = None
+    type: str | None = None
 
     @classmethod
     def of(cls, entity: Entity | None) -> "Target":
         if entity is None:
             return cls()
-        return cls(entity.title, entity.url or None, entity.qid, str(entity.id), entity.source)
+        return cls(entity.title, entity.url or None, entity.qid, str(entity.id), entity.source, entity.type)
 
     def link(self, start: int, end: int, text: str, score: float, **fields: Any) -> Link:
         return Link(start, end, text[start:end], score=score, **self._asdict(), **fields)
 
     def instead_of(self, link: Link, **fields: Any) -> Link:
-        return replace(link, cluster=None, **self._asdict(), **fields)
+        """A type that came from the text, and not from another entity, stays if this one has none."""
+        kind = self.type or (None if self.title and link.title else link.type)
+        return replace(link, cluster=None, **self._replace(type=kind)._asdict(), **fields)
 
 
 def entity_of(catalogue: Catalogue, row: int, wiki: Index | None) -> Entity | None:
@@ -49,6 +52,7 @@ def entity_of(catalogue: Catalogue, row: int, wiki: Index | None) -> Entity | No
         url=entry.url or own.url,
         description=entry.description or own.description,
         source=OWN,
+        type=entry.type or own.type,
     )
 
 

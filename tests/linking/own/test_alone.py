@@ -158,3 +158,9 @@ def test_accuracy_on_diseases(test_data):
         for gold, link in zip(document["mentions"], links, strict=True)
     ]
     assert sum(right) / len(right) >= 0.8
+
+
+def test_types_come_from_the_catalogue_and_filter_its_links(linker):
+    text = "Adaeze Okafor of Norvale Robotics has gout."
+    assert [link.type for link in linker.link(text)] == ["person", "organization", None]
+    assert [link.entity_id for link in linker.link(text, types=["organization"])] == ["007"]
