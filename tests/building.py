@@ -11,6 +11,7 @@ from liel_assets.build.entities import build_entities
 from liel_assets.build.index import build_index
 from liel_assets.build.pages import collect_pages, parse_part
 from liel_assets.build.task import Settings, Task
+from liel_assets.build.types.step import build_types
 from liel_assets.store.publishing import publish
 from liel_assets.training.held_out import build_held_out
 from liel_assets.training.selection import choose_weights
@@ -26,6 +27,7 @@ STEPS = {
     "categories": tables.build_categories,
     "priors": tables.build_priors,
     "category_pmi": build_category_pmi,
+    "types": build_types,
     "database": build_database,
     "index": build_index,
     "held_out": build_held_out,

@@ -6,7 +6,8 @@ from liel_assets.progress import Facts
 
 _TABLES = """
 CREATE TABLE ids AS SELECT row, id FROM entities;
-CREATE TABLE kb.entities AS SELECT id, title, has_page, is_disambiguation, qid, held_out FROM entities;
+CREATE TABLE kb.entities AS SELECT id, title, has_page, is_disambiguation, qid, held_out, type
+    FROM entities JOIN types ON row = entity;
 CREATE TABLE kb.redirects AS SELECT title, id AS entity_id FROM redirects JOIN ids ON entity = row;
 CREATE TABLE kb.anchors AS SELECT text, id AS entity_id, count FROM anchors JOIN ids ON entity = row;
 CREATE TABLE kb.links AS SELECT a.id AS source_id, b.id AS target_id, count

@@ -20,7 +20,6 @@ class Settings:
     pmi_pages: int = 20_000
     pmi_min_support: int = 3
     sigma: float | Literal["auto"] = 0.5
-    type_seeds: str = ""  # the text of the user's seed file
     memory_limit: int = 3 * 2**30
     threads: int = field(default_factory=available_cores)
 

@@ -61,6 +61,7 @@ def _describe_release(home: Home, lang: str) -> dict[str, Any]:
         "articles": figures.get("entities", {}).get("articles"),
         "skipped_pages": figures.get("pages", {}).get("skipped_pages"),
         "resolved_share": figures.get("links", {}).get("resolved_share"),
+        "typed_share": figures.get("types", {}).get("typed_share"),
         "weights": {} if damaged else _describe_weights(release.models),
         "previous": [release.id for release in older],
         "rolled_back": history.is_rolled_back,
@@ -89,6 +90,8 @@ def _lines(lang: str, state: dict[str, Any]) -> list[str]:
     if state["entities"] is not None:
         rows.append(("entities", f"{state['entities']:,}, of which {state['articles']:,} are articles"))
         rows.append(("links", f"{state['resolved_share']:.0%} resolve"))
+    if state["typed_share"] is not None:
+        rows.append(("types", f"{state['typed_share']:.0%} of entities have one"))
     if state["skipped_pages"]:
         rows.append(("skipped", f"{state['skipped_pages']:,} malformed pages"))
     rows.append(("database", state["database"]))

@@ -18,6 +18,8 @@ LARGEST_DROP = 0.25
 """The share of a published figure that a new release may lose."""
 FEWEST_MENTIONS = 100
 """Accuracy on fewer held-out mentions is too noisy to judge a release by."""
+FEWEST_TO_TYPE = 1000
+"""Among fewer entities, a handful of seeds decides how many get a type."""
 LARGEST_SUM_ERROR = 1e-4
 _ACCEPT = (
     "If that is intended, build again with --accept-drop, or in the UI open the Launchpad and set "
@@ -84,6 +86,9 @@ CHECKS = (
         "links", "resolved_links_have_not_collapsed", "resolved_share", "The share of links that resolve"
     ),
     Check("priors", "priors_sum_to_one", "Each name's priors are a probability distribution.", _sums_to_one),
+    has_not_collapsed(
+        "types", "types_have_not_collapsed", "typed_share", "The share of typed entities", FEWEST_TO_TYPE
+    ),
     has_not_collapsed(
         "evaluation",
         "accuracy_has_not_collapsed",

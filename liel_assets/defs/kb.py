@@ -2,9 +2,21 @@
 
 import dagster as dg
 
+from liel_assets.build.task import Task
 from liel_assets.defs.groups import Group
+from liel_assets.progress import Facts
+from liel_assets.store.folders import checksum
 
-_PUBLISHED_TABLES = ["entities", "redirects", "anchors", "links", "categories", "priors", "category_pmi"]
+_PUBLISHED_TABLES = [
+    "entities",
+    "redirects",
+    "anchors",
+    "links",
+    "categories",
+    "priors",
+    "category_pmi",
+    "types",
+]
 
 
 def define_for_kb(kb: Group) -> list[dg.AssetsDefinition]:
@@ -61,6 +73,21 @@ def define_for_kb(kb: Group) -> list[dg.AssetsDefinition]:
                 guard.settings("pmi_pages", "pmi_min_support"),
             )
 
+    @dg.asset(
+        **kb.options("types", ["pages", "entities", "redirects", "occurrences", "categories", "priors"])
+    )
+    def types(context: dg.AssetExecutionContext) -> dg.MaterializeResult:
+        """Whether each entity is a person, an organization, a place or other, and a tagger for mentions."""
+        with kb.guard(context) as guard:
+            seeds = guard.config.home.seeds(guard.kb)
+
+            def learn(task: Task) -> Facts:
+                from liel_assets.build.types.step import build_types
+
+                return build_types(task, seeds)
+
+            return guard.build(learn, {"seeds": checksum(seeds) if seeds.is_file() else None})
+
     @dg.asset(**kb.options("database", _PUBLISHED_TABLES))
     def database(context: dg.AssetExecutionContext) -> dg.MaterializeResult:
         """The DuckDB file that users open."""
@@ -84,6 +111,7 @@ def define_for_kb(kb: Group) -> list[dg.AssetsDefinition]:
         categories,
         priors,
         category_pmi,
+        types,
         database,
         index,
     ]

@@ -15,6 +15,7 @@ from liel_assets.evaluation.summary import DEFAULT_MODEL, summarise
 from liel_assets.linking.linker import BAYES_ROWS, MODELS, Linker
 from liel_assets.linking.weights import describe_weights, learnt_weights
 from liel_assets.progress import Facts
+from liel_assets.store.index import Index
 
 _PLOTTED = (
     "accuracy",
@@ -65,7 +66,7 @@ def _evaluate(
     results = [_results(each, index, models, held_out) for each in benchmarks]
     language = {
         "lang": linker.lang,
-        "kb": linker.size,
+        "kb": linker.size | {"typed_share": Index(index).types.typed_share()},
         "weights": {model: learnt_weights(models, model) for model in _TRAINED},
         "weights_from": describe_weights(models),
     }

@@ -40,6 +40,10 @@ class Home:
     def report(self) -> Path:
         return self.work / "liel" / "report" / "report.html"
 
+    def seeds(self, kb: str) -> Path:
+        """Where the user may add to a knowledge base's seeds for types."""
+        return self.root / "seeds" / f"{kb}.toml"
+
     @property
     def locks(self) -> Path:
         return self.work / ".locks"

@@ -44,6 +44,9 @@ class Types(NamedTuple):
         """Each entity's type as a place in `TYPE_NAMES`."""
         return likeliest(self.probabilities(rows), SURE_OF_ENTITY)
 
+    def typed_share(self) -> float:
+        return float(np.mean(self.of(np.arange(len(self.entities))) != UNKNOWN))
+
 
 def likeliest(probabilities: Floats, at_least: float) -> Ints:
     """The likeliest type of each row, or `UNKNOWN`."""

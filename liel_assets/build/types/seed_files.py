@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from liel_assets.errors import LielError
+from liel_assets.errors import DocumentError, LielError
 from liel_assets.store.types import TYPES
+from liel_assets.text.decoding import decode
 
 SHIPPED = Path(__file__).parent / "seeds"
 _LISTS = ("endings", "is", "of", "breaks", "demonyms")
@@ -22,12 +23,13 @@ class Seeds:
     words: dict[str, int] = field(default_factory=dict)
     titles: dict[str, int] = field(default_factory=dict)
 
-    def add(self, text: str, origin: str) -> None:
+    def add(self, path: Path) -> None:
         """Add a seed file. A word or title that is already there takes its new type."""
+        origin = str(path)
         try:
-            file = tomllib.loads(text)
-        except tomllib.TOMLDecodeError as error:
-            raise LielError(f"{origin} is not valid TOML: {error}") from error
+            file = tomllib.loads(decode(path.read_bytes()))
+        except (OSError, DocumentError, tomllib.TOMLDecodeError) as error:
+            raise LielError(f"{origin} cannot be read as TOML: {error}") from error
         _check_keys(file, ("head", *_LISTS, "words", "titles"), origin)
         if file.get("head", "first") not in ("first", "last"):
             raise LielError(f'{origin}: `head` is "first" or "last".')
@@ -45,14 +47,14 @@ class Seeds:
                     known[value] = TYPES.index(kind)
 
 
-def read_seeds(lang: str, own: str = "") -> Seeds:
-    """`own` is the text of the user's seed file."""
+def read_seeds(lang: str, own: Path | None = None) -> Seeds:
+    """`own` is where the user's seed file is, if there is one."""
     seeds = Seeds()
-    seeds.add((SHIPPED / "common.toml").read_text("utf-8"), "common.toml")
+    seeds.add(SHIPPED / "common.toml")
     common = len(seeds.words)
-    if (file := SHIPPED / f"{lang}.toml").exists():
-        seeds.add(file.read_text("utf-8"), str(file))
-    seeds.add(own, f"seeds/{lang}.toml")
+    for path in (SHIPPED / f"{lang}.toml", own):
+        if path and path.exists():
+            seeds.add(path)
     seeds.has_words = len(seeds.words) > common
     return seeds
 

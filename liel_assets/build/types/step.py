@@ -83,17 +83,19 @@ WHERE title IN (SELECT unnest(getvariable('titles')::VARCHAR[]))
 """
 
 
-def build_types(task: Task) -> Facts:
-    """Write the index's `types.*.npy`, and the table `types` of each entity's `row` and `type`."""
+def build_types(task: Task, own_seeds: Path | None = None) -> Facts:
+    """Write the index's `types.*.npy`, and the table `types` of each `entity` and its `type`."""
+    seeds = read_seeds(task.lang, own_seeds)
     with connect(task) as sql:
         links = _sampled_links(sql, task.inputs["pages"])
         sql.run(MACROS + _SUBJECTS)
-        return _learn(sql, task, links)
+        return _learn(sql, task, seeds, links)
 
 
-def build_types_of_release(task: Task, database: Path, index: Path) -> Facts:
+def build_types_of_release(task: Task, database: Path, index: Path, own_seeds: Path | None = None) -> Facts:
     """`build_types` from what any release has stored, which lacks templates and the words next to links."""
     ids, descriptions = load(index / "entities.id.npy"), Rows.open(index, "descriptions", "bytes")
+    seeds = read_seeds(task.lang, own_seeds)
     with connect(task) as sql:
         sql.run("ATTACH '{}' AS kb (READ_ONLY)".format(str(database).replace("'", "''")))
         blocks = np.array_split(np.arange(len(ids), dtype=np.int32), len(ids) // 2**17 + 1)
@@ -113,7 +115,7 @@ def build_types_of_release(task: Task, database: Path, index: Path) -> Facts:
             ),
         )
         sql.run(";".join([_STORED_TABLES, MACROS + _STORED_SUBJECTS]))
-        return _learn(sql, task, Links(np.zeros(0, np.int32), np.zeros((0, 4), np.uint32)))
+        return _learn(sql, task, seeds, Links(np.zeros(0, np.int32), np.zeros((0, 4), np.uint32)))
 
 
 def _sampled_links(sql: Sql, pages: Path) -> Links:
@@ -130,8 +132,7 @@ def _sampled_links(sql: Sql, pages: Path) -> Links:
     return Links(*map(np.concatenate, zip(*pieces, strict=True)))
 
 
-def _learn(sql: Sql, task: Task, links: Links) -> Facts:
-    seeds = read_seeds(task.lang, task.settings.type_seeds)
+def _learn(sql: Sql, task: Task, seeds: Seeds, links: Links) -> Facts:
     sql.set(names=MAX_NAMES, titles=[capitalise(tidy(title)) for title in seeds.titles] + list(seeds.titles))
     titled = dict(sql.frame(_TITLED).iter_rows())
     rows = {title: titled.get(title, titled.get(capitalise(tidy(title)))) for title in seeds.titles}
@@ -144,8 +145,8 @@ def _learn(sql: Sql, task: Task, links: Links) -> Facts:
     types.entities[list(told)] = TOLD * np.eye(len(TYPES), dtype=np.uint8)[list(told.values())]
     types.save(task.out)
     kinds = types.of(np.arange(len(probabilities)))
-    table = pl.DataFrame({"type": pl.Series(TYPE_NAMES).gather(kinds)}).with_row_index("row")
-    table.cast({"row": pl.Int32}).write_parquet(task.out / "types.parquet", compression="lz4")
+    table = pl.DataFrame({"type": pl.Series(TYPE_NAMES).gather(kinds)}).with_row_index("entity")
+    table.cast({"entity": pl.Int32}).write_parquet(task.out / "types.parquet", compression="lz4")
     return _facts(task.lang, seeds, np.bincount(kinds, minlength=UNKNOWN + 1).tolist(), rows)
 
 
