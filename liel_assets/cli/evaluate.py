@@ -25,6 +25,18 @@ _HEADING = (
     "{broken_spans:,} broken spans.\nThe KB lacks {missing_entities:,} gold entities. Their "
     '{missing_mentions:,} mentions count as errors; "covered gold" leaves them out.'
 )
+_TYPES_HEADING = (
+    "{name}: {documents:,} documents, {mentions:,} names of persons, organizations and places, "
+    "{broken_spans:,} broken spans."
+)
+
+
+def _checked_encoding(context: click.Context, option: click.Parameter, name: str | None) -> str | None:
+    try:
+        "".encode(name or "utf-8")
+    except LookupError:
+        raise click.BadParameter(f"{name!r} is no text encoding. Give one such as latin-1.") from None
+    return name
 
 
 @click.command("evaluate")
@@ -39,6 +51,9 @@ _HEADING = (
     help="Default: joint. Repeat it to test each later model against the first.",
 )
 @click.option("--detect", is_flag=True, help="Also find the mentions, and give end-to-end F1.")
+@click.option(
+    "--encoding", callback=_checked_encoding, help="Of a CoNLL file that is not UTF-8, such as latin-1."
+)
 @click.option("--tac-kb", type=click.Path(exists=True, path_type=Path), help="The XML of TAC's reference KB.")
 @click.option(
     "--write-links",
@@ -58,6 +73,7 @@ def command(
     lang: str | None,
     models: tuple[str, ...],
     detect: bool,
+    encoding: str | None,
     tac_kb: Path | None,
     write_links: Path | None,
     tune: Path | None,
@@ -68,7 +84,7 @@ def command(
     """Score models on benchmarks, or with no DATASET on the language's held-out pages.
 
     A DATASET is a file or folder in JSON Lines, AIDA TSV, NIF Turtle, WNED or Ratinov XML, or TAC KBP format.
-    FILE#testb picks one of AIDA's splits.
+    FILE#testb picks one of AIDA's splits. Types are scored on CoNLL, IOB2 and JSON Lines that have them.
     """
     from liel_assets.evaluation.benchmark import Benchmark
     from liel_assets.evaluation.datasets import read_datasets
@@ -91,7 +107,9 @@ def command(
         raise click.UsageError("--tune needs a wiki.")
     linkers = {model: Linker.open(lang, home, model, **files) for model in models}
 
-    datasets = [dataset for path in paths for dataset in read_datasets(path)]
+    datasets = [
+        dataset for path in paths for dataset in read_datasets(path, need_links=False, encoding=encoding)
+    ]
     if not paths:
         release = current_release(home, lang or "")
         if (pages := held_out_dataset(release.held_out)) is None:
@@ -119,7 +137,41 @@ def command(
             release.index, release.id, [benchmark_of(each) for each in read_datasets(tune)]
         )
     for dataset in datasets:
-        _evaluate(benchmark_of(dataset), list(linkers.values()), detect, write_links, as_json)
+        if dataset.has_links:
+            _evaluate(benchmark_of(dataset), list(linkers.values()), detect, write_links, as_json)
+        else:
+            _evaluate_types(dataset, list(linkers.values()), detect, as_json)
+
+
+def _evaluate_types(dataset: "Dataset", linkers: Sequence["Linker"], detect: bool, as_json: bool) -> None:
+    from liel_assets.evaluation.names import SCORED, type_tallies
+    from liel_assets.evaluation.summary import as_table, summarise
+
+    counts = {
+        "documents": len(dataset.documents),
+        "mentions": sum(mention.type in SCORED for _, mention in dataset.mentions),
+        "broken_spans": sum(mention.is_broken(document.text) for document, mention in dataset.mentions),
+    }
+    if not counts["mentions"]:
+        raise LielError(f"{dataset.name} labels no person, organization or place, as PER, ORG and LOC do.")
+    for note in dataset.notes:
+        click.echo(f"{dataset.name}: {note}", err=True)
+    columns, baseline = {}, None
+    for linker in linkers:
+        tallies = type_tallies(dataset, linker, detect)
+        columns[linker.model] = scores = summarise(tallies, baseline)
+        baseline = baseline or (linker.model, tallies)
+        if as_json:
+            subject = {
+                "dataset": dataset.name,
+                "model": linker.model,
+                "lang": linker.lang,
+                "release": linker.release,
+            }
+            click.echo(json.dumps(subject | counts | scores))
+    if not as_json:
+        click.echo(_TYPES_HEADING.format(name=dataset.name, **counts))
+        click.echo(as_table(columns) + "\n")
 
 
 def _tuned(index: Path, release: str, benchmarks: Sequence["Benchmark"]) -> "Linker":

@@ -11,6 +11,13 @@ from liel_assets.linking.documents import Span
 from liel_assets.linking.results import OWN, Candidate, Link
 from liel_assets.text.titles import capitalise, tidy
 
+_TYPES_OF_LABELS = (
+    dict.fromkeys(("person", "per", "pers"), "person")
+    | dict.fromkeys(
+        ("organization", "organisation", "org", "corporation", "group", "company"), "organization"
+    )
+    | dict.fromkeys(("place", "location", "loc", "gpe", "fac", "facility", "geo-loc"), "place")
+)
 _WIKI_URL = re.compile(
     r"https?://(?:([a-z-]+)\.)?(?:m\.)?(?:wikipedia\.org/wiki|dbpedia\.org/(?:resource|page))/"
 )
@@ -24,6 +31,7 @@ class Mention:
 
     `stated` is the text that the file says the span holds, where it says so. `query` is TAC's id for the
     mention. Only a system's output has `candidates`. `entity_id` stands beside a title that may be an own name.
+    A mention that is not `is_linked` has only a `type`.
     """
 
     start: int
@@ -35,6 +43,8 @@ class Mention:
     by_qid: bool = False
     candidates: tuple[str, ...] = ()
     entity_id: str | None = None
+    type: str | None = None
+    is_linked: bool = True
 
     @property
     def span(self) -> Span:
@@ -75,6 +85,19 @@ class Dataset:
     @property
     def mentions(self) -> list[tuple[GoldDocument, Mention]]:
         return [(document, mention) for document in self.documents for mention in document.mentions]
+
+    @property
+    def has_links(self) -> bool:
+        return all(mention.is_linked for _, mention in self.mentions)
+
+    @property
+    def has_types(self) -> bool:
+        return any(mention.type for _, mention in self.mentions)
+
+
+def type_of_label(label: str) -> str:
+    """The type that a corpus or a tagger means by a label such as PER or GPE."""
+    return _TYPES_OF_LABELS.get(label.lower(), "other")
 
 
 def _spelling(text: str) -> str:

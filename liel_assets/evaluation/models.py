@@ -7,6 +7,7 @@ from liel_assets.evaluation.benchmark import Benchmark
 from liel_assets.evaluation.calibration import Bin, calibration_error, reliability
 from liel_assets.evaluation.gold import text_digest
 from liel_assets.evaluation.metrics import Outcome, Tallies
+from liel_assets.evaluation.names import type_tallies
 from liel_assets.evaluation.summary import Scores, summarise
 from liel_assets.linking.linker import Linker
 
@@ -37,6 +38,8 @@ def run_models(
             tallies |= benchmark.end_to_end(linker)
             if lower_cased:
                 tallies |= benchmark.end_to_end(linker, lower_cased=True)
+        if benchmark.dataset.has_types:
+            tallies |= type_tallies(benchmark.dataset, linker, linker.model in detect)
         scores = summarise(tallies, baseline)
         bins = {
             "all": reliability(outcomes),

@@ -26,6 +26,14 @@ LABELS = {
     "link_precision": "End-to-end precision",
     "link_recall": "End-to-end recall",
     "link_f1": "End-to-end F1",
+    "type_accuracy": "Type accuracy, spans given",
+    "typed_precision": "Typed precision",
+    "typed_recall": "Typed recall",
+    "typed_f1": "Typed F1",
+    "person_f1": "Typed F1, persons",
+    "organization_f1": "Typed F1, organizations",
+    "place_f1": "Typed F1, places",
+    "span_f1": "F1 on spans alone",
     "calibration_error": "Calibration error",
 }
 

@@ -18,13 +18,19 @@ class FormatError(LielError):
         super().__init__(f"{path}, line {line}: {cause}" if line else f"{path}: {cause}")
 
 
-def read_text(path: Path) -> str:
-    """A UTF-8 file, with its line ends as they are."""
+class EncodingError(FormatError):
+    """A file's bytes are not in the expected encoding."""
+
+
+def read_text(path: Path, encoding: str | None = None) -> str:
+    """A file in UTF-8 unless told otherwise, with its line ends as they are."""
     try:
-        return path.read_bytes().decode("utf-8-sig")
+        return path.read_bytes().decode(encoding or "utf-8-sig")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
-        raise FormatError(path, line, "this is not UTF-8 text. Save the file as UTF-8.") from None
+        raise EncodingError(
+            path, line, f"this is not {encoding or 'UTF-8'} text. Save the file as UTF-8."
+        ) from None
 
 
 def read_source(path: Path) -> str:
@@ -32,9 +38,9 @@ def read_source(path: Path) -> str:
     return path.read_bytes().decode("utf-8-sig", errors="replace")
 
 
-def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
+def numbered_lines(path: Path, encoding: str | None = None) -> Iterator[tuple[int, str]]:
     # Not `splitlines`, which also breaks at characters that may stand inside a JSON string or a token.
-    return enumerate(re.split(r"\r\n|\r|\n", read_text(path)), 1)
+    return enumerate(re.split(r"\r\n|\r|\n", read_text(path, encoding)), 1)
 
 
 def read_head(path: Path) -> str:

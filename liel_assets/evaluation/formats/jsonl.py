@@ -5,20 +5,22 @@ from pathlib import Path
 from typing import Any
 
 from liel_assets.evaluation.formats.files import FormatError, numbered_lines
-from liel_assets.evaluation.gold import OWN_PREFIX, Dataset, GoldDocument, Mention
+from liel_assets.evaluation.gold import OWN_PREFIX, Dataset, GoldDocument, Mention, type_of_label
 from liel_assets.linking.results import OWN, WIKI
 
 
 def read(path: Path, name: str) -> list[Dataset]:
-    return [Dataset(name, read_documents(path))]
+    return [Dataset(name, read_documents(path, need_links=False))]
 
 
-def read_documents(path: Path, *, need_text: bool = True) -> list[GoldDocument]:
+def read_documents(path: Path, *, need_text: bool = True, need_links: bool = True) -> list[GoldDocument]:
     documents = []
     for number, line in numbered_lines(path):
         try:
             if line.strip():
                 documents.append(_document(json.loads(line), need_text, number))
+                if need_links and not all(each.is_linked for each in documents[-1].mentions):
+                    raise ValueError('a mention has a "type" but no "title" (null for NIL).')
         except json.JSONDecodeError as error:
             cause = f"{error.msg} at column {error.colno}. Each line must be one JSON document."
             raise FormatError(path, number, cause) from None
@@ -42,11 +44,27 @@ def _mention(fields: Any) -> Mention:
             stated = fields.get("text") if isinstance(fields.get("text"), str) else None
             cluster, candidates = _name(fields.get("cluster")), _candidates(fields.get("candidates") or [])
             id = None if fields.get("source") == WIKI else _name(fields.get("entity_id"))
-            return Mention(start, end, _entity(fields), cluster, stated, candidates=candidates, entity_id=id)
+            return Mention(
+                start,
+                end,
+                _entity(fields),
+                cluster,
+                stated,
+                candidates=candidates,
+                entity_id=id,
+                type=_type(fields),
+            )
+        case {"start": int(start), "end": int(end), "type": str()} if "title" not in fields:
+            stated = fields.get("text") if isinstance(fields.get("text"), str) else None
+            return Mention(start, end, None, stated=stated, type=_type(fields), is_linked=False)
     raise ValueError(
-        'a mention needs an integer "start" and "end", and a "title" (null for NIL) or the "entity_id" of an '
-        f"own entity; got {str(fields)[:80]}."
+        'a mention needs an integer "start" and "end", and a "title" (null for NIL), the "entity_id" of an '
+        f'own entity or a "type"; got {str(fields)[:80]}.'
     )
+
+
+def _type(fields: dict[str, Any]) -> str | None:
+    return type_of_label(label) if isinstance(label := fields.get("type"), str) else None
 
 
 def _names_an_entity(fields: dict[str, Any]) -> bool:
