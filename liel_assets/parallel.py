@@ -1,13 +1,29 @@
-"""Threads for work that releases the interpreter lock."""
+"""Threads for work that releases the interpreter lock, and processes for work that holds it."""
 
+import gc
 import os
+import pickle
+import signal
+import subprocess
+import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
+from concurrent.futures import BrokenExecutor, CancelledError, Future, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
+from queue import LifoQueue
+from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+_WORKER_ENVIRONMENT = {
+    "POLARS_MAX_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    # glibc then reuses one job's arrays for the next, rather than have the kernel clear new pages.
+    "MALLOC_MMAP_THRESHOLD_": str(2**28),
+    "MALLOC_TRIM_THRESHOLD_": str(2**28),
+}
 
 
 def available_cores() -> int:
@@ -25,3 +41,91 @@ def ordered_map(work: Callable[[Item], Result], items: Iterable[Item], threads: 
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()
+
+
+class Processes(ThreadPoolExecutor):
+    """An executor with up to `limit` worker processes, which start on demand. One that dies is replaced.
+
+    They are plain subprocesses, because `multiprocessing` cannot start any inside a Celery worker, and would
+    run a user's main script again. A worker ends when its pipe closes, so none outlives a killed parent.
+    """
+
+    def __init__(self, limit: int) -> None:
+        super().__init__(limit)
+        self._idle: LifoQueue[subprocess.Popen[bytes] | None] = LifoQueue()
+        for _ in range(limit):
+            self._idle.put(None)
+        self._started, self._is_closed = ExitStack(), False
+
+    def submit(self, function: Callable[..., Result], /, *arguments: Any, **options: Any) -> Future[Result]:
+        return super().submit(self.call, partial(function, *arguments, **options))
+
+    def call(self, function: Callable[..., Result], *arguments: Any) -> Result:
+        """Wait for a free worker, and for its result."""
+        worker = self._idle.get()
+        try:
+            if self._is_closed:
+                raise CancelledError
+            worker = worker if worker and worker.poll() is None else self._start()
+            result, error = _exchange(worker, partial(function, *arguments))
+        finally:
+            self._idle.put(worker)
+        if error:
+            raise error
+        return result
+
+    def shutdown(self, wait: bool = True, *, cancel_futures: bool = True) -> None:
+        """Work that is still under way is cut short."""
+        self._is_closed = True
+        self._started.close()
+        super().shutdown(wait, cancel_futures=cancel_futures)
+
+    def _start(self) -> subprocess.Popen[bytes]:
+        environment = os.environ | _WORKER_ENVIRONMENT | {"PYTHONPATH": os.pathsep.join(sys.path)}
+        command = [sys.executable, "-P", "-c", f"from {__name__} import serve_parent; serve_parent()"]
+        worker = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment, pipesize=2**20
+        )
+        self._started.enter_context(suppress(BrokenPipeError))  # from closing the pipe of one cut short
+        self._started.enter_context(worker)
+        self._started.callback(worker.kill)
+        return worker
+
+
+def _exchange(worker: subprocess.Popen[bytes], request: Any) -> Any:
+    assert worker.stdin and worker.stdout
+    try:
+        pickle.dump(request, worker.stdin, pickle.HIGHEST_PROTOCOL)
+        worker.stdin.flush()
+        return pickle.load(worker.stdout)
+    except (EOFError, BrokenPipeError, pickle.UnpicklingError) as cause:
+        raise BrokenExecutor(
+            f"A worker process ended with status {worker.wait()}, perhaps out of memory"
+        ) from cause
+
+
+@contextmanager
+def seldom_collecting() -> Iterator[None]:
+    """For a process's main job. Searching imported libraries for garbage takes a third of start-up, and of exit."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(200_000)
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.set_threshold(*thresholds)
+
+
+def serve_parent() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to answer
+    replies, sys.stdout = sys.stdout.buffer, sys.stderr
+    reply: tuple[Any, Exception | None]
+    with seldom_collecting(), suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
+        while True:
+            work = pickle.load(sys.stdin.buffer)
+            try:
+                reply = work(), None
+            except Exception as error:
+                reply = None, error
+            pickle.dump(reply, replies, pickle.HIGHEST_PROTOCOL)
+            replies.flush()

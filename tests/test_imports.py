@@ -17,17 +17,21 @@ LAYERS = [
     "build",
     "training",
     "evaluation",
+    "migration",
     "config",
     "defs",
     "serve",
     "cli",
+    "spacy",
 ]
-HEAVY = {"dagster", "duckdb", "lxml", "numba", "polars", "pyarrow"}
+LAZY_UPWARD = {"migration"}
+"""Opening an old release migrates it. The last test shows that opening a current one loads none of that."""
+HEAVY = {"liel_assets.migration", "dagster", "duckdb", "lxml", "numba", "polars", "pyarrow"}
 
 
 def imports_of(package):
     """Every dotted name that a package imports, also inside functions, with the file that does."""
-    for file in (ROOT / package).rglob("*.py"):
+    for file in [*(ROOT / package).rglob("*.py"), *ROOT.glob(f"{package}.py")]:
         for node in ast.walk(ast.parse(file.read_bytes())):
             if isinstance(node, ast.Import | ast.ImportFrom):
                 prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
@@ -41,9 +45,18 @@ def test_packages_import_only_those_before_them():
         (file, name)
         for number, package in enumerate(LAYERS)
         for file, name in imports_of(package)
-        if name[0] == "liel_assets" and set(name[1:2]) & set(LAYERS[number + 1 :])
+        if name[0] == "liel_assets" and set(name[1:2]) & set(LAYERS[number + 1 :]) - LAZY_UPWARD
     ]
     assert upward == []
+
+
+def test_every_package_has_its_place():
+    assert {file.parent.name for file in ROOT.glob("*/__init__.py")} - {"sample"} <= set(LAYERS)
+
+
+def test_dagster_is_imported_by_its_public_names():
+    names = [name for _, name in imports_of("defs") if name[0].startswith("dagster")]
+    assert names and [name for name in names if len(name) > 2 or name[-1].startswith("_")] == []
 
 
 def test_only_defs_imports_dagster():

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from liel_assets.build.processes import seldom_collecting
 from liel_assets.cli.options import home_option, json_option
 from liel_assets.config import values
 from liel_assets.config.editing import Changes, record
 from liel_assets.config.reading import Config, load_config
 from liel_assets.errors import LielError
+from liel_assets.parallel import seldom_collecting
 from liel_assets.store.home import Home
 from liel_assets.store.locks import hold_languages
 from liel_assets.store.release import current_release

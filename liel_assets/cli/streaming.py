@@ -42,7 +42,7 @@ def _link_in_workers(linker: Linker, work: Work, batches: Iterator[Batch], write
     # Imported here to keep them out of a short run's start-up.
     from concurrent.futures import BrokenExecutor, ThreadPoolExecutor
 
-    from liel_assets.serve.workers import start_workers
+    from liel_assets.parallel import Processes
 
     def write_result(batch: Batch, result: "Future[Output]") -> None:
         try:
@@ -53,7 +53,7 @@ def _link_in_workers(linker: Linker, work: Work, batches: Iterator[Batch], write
         write(output)
 
     # A thread writes, so that results appear while this one waits for input.
-    workers, writer = start_workers(jobs), ThreadPoolExecutor(1)
+    workers, writer = Processes(jobs), ThreadPoolExecutor(1)
     pickled = pickle.dumps(linker)
     unwritten: deque[Future[None]] = deque()
     try:

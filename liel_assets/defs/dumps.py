@@ -8,12 +8,12 @@ from pathlib import Path
 import dagster as dg
 
 from liel_assets.build.outputs import Recipe
-from liel_assets.build.processes import Processes
 from liel_assets.build.task import Task
 from liel_assets.defs.groups import Group
 from liel_assets.defs.guard import Guard
 from liel_assets.defs.sources import dump_files, every_file, is_replaced, record_source
 from liel_assets.errors import LielError
+from liel_assets.parallel import Processes
 from liel_assets.progress import Facts, occasionally
 from liel_assets.store import folders
 from liel_assets.store.changes import digest, fingerprint

@@ -4,6 +4,7 @@ import errno
 import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from concurrent.futures import BrokenExecutor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Self
@@ -84,7 +85,7 @@ class GuardResource(dg.ConfigurableResource):
                 raise dg.Failure(f"{str(error).rstrip('.')}. {advice}") from error
             if isinstance(error, LielError):
                 raise dg.Failure(str(error), {BAD_INPUT: True}) from None
-            if isinstance(error, OSError):
+            if isinstance(error, OSError | BrokenExecutor):
                 raise dg.Failure(str(error)) from error
             raise
 

@@ -5,9 +5,9 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Hashable
 from concurrent.futures import BrokenExecutor, ThreadPoolExecutor
 
+from liel_assets.parallel import Processes
 from liel_assets.serve.jobs import Job, RefusalError, run_together
 from liel_assets.serve.served import Served
-from liel_assets.serve.workers import start_workers
 
 MAX_SHORT_SIZE = 10_000
 MAX_LONG_REQUESTS = 64
@@ -29,7 +29,7 @@ class Scheduler:
         self._waiting: deque[_Waiting] = deque()
         self._draining: asyncio.Task[None] | None = None
         self._thread = ThreadPoolExecutor(1)
-        self._workers = start_workers(_WORKERS)
+        self._workers = Processes(_WORKERS)
         self._long_requests = 0
 
     def close(self) -> None:
@@ -50,13 +50,10 @@ class Scheduler:
         """Call `work(served)` in another process."""
         if self._long_requests >= MAX_LONG_REQUESTS:
             raise RefusalError(429, f"{MAX_LONG_REQUESTS} long requests are under way. Try again shortly.")
-        workers = self._workers
         self._long_requests += 1
         try:
-            return await asyncio.wrap_future(workers.submit(work, self._served))
+            return await asyncio.wrap_future(self._workers.submit(work, self._served))
         except BrokenExecutor:
-            if workers is self._workers:
-                self._workers = start_workers(_WORKERS)
             raise RefusalError(503, "A worker process died, perhaps for lack of memory. Try again.") from None
         finally:
             self._long_requests -= 1

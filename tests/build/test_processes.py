@@ -1,12 +1,12 @@
 import os
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, ThreadPoolExecutor
 
 import psutil
 import pytest
 
 from liel_assets import sample
 from liel_assets.build import pages
-from liel_assets.build.processes import Processes
+from liel_assets.parallel import Processes
 from tests.building import Built
 
 
@@ -25,9 +25,11 @@ def test_an_error_reaches_the_caller_and_the_worker_goes_on():
         assert processes.call(int, "7") == 7
 
 
-def test_a_worker_that_dies_is_an_error():
-    with Processes(1) as processes, pytest.raises(OSError, match="status 3"):
-        processes.call(os._exit, 3)
+def test_a_worker_that_dies_is_an_error_and_is_replaced():
+    with Processes(1) as processes:
+        with pytest.raises(BrokenExecutor, match="status 3"):
+            processes.submit(os._exit, 3).result()
+        assert processes.submit(int, "11", base=2).result() == 3
 
 
 def test_a_dump_parsed_in_workers_gives_the_same_index(sample_builds, tmp_path, monkeypatch):
