@@ -4,7 +4,7 @@ with WikimediaServer() as server:
     server.add_dump("es", "20260101", [export], page_props=page_props_sql([(1, "wikibase_item", "Q1")]))
     server.add_dump("es", "20260120", [export], status="in-progress")
     server.inject("multistream.xml", Fault(cut_after=100))
-    find_release("es", mirror=server.url)
+    find_remote_dump("es", mirror=server.url)
     assert server.count("multistream.xml") == 0
 """
 

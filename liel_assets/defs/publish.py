@@ -82,7 +82,7 @@ def _checked_figures(guard: Guard, is_trained: bool) -> Figures:
 def _assemble(guard: Guard, versions: dict[str, str | None], figures: Figures, is_trained: bool) -> Release:
     config, work = guard.config, guard.outputs.folder(guard.kb)
     source = recorded_source(guard.outputs, guard.kb)
-    remote = source.remote_release() if source else None
+    remote = source.remote_dump() if source else None
     details = {
         "origin": origin(guard),
         "source": source and source.label,

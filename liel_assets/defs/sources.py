@@ -15,14 +15,14 @@ from liel_assets.store.folders import write_atomically
 from liel_assets.wiki.dump_files import DumpFiles, find_dump_files
 
 if TYPE_CHECKING:  # a local build does without the HTTP library
-    from liel_assets.wiki.releases import RemoteRelease
+    from liel_assets.wiki.remote_dumps import RemoteDump
 
 _DOWNLOAD_RECORD = "liel-download.json"
 
 
 @dataclass(frozen=True)
 class Source:
-    """One dump. `version` depends on its content alone; `remote` is a `RemoteRelease` as JSON."""
+    """One dump. `version` depends on its content alone; `remote` is a `RemoteDump` as JSON."""
 
     version: str
     label: str
@@ -31,12 +31,12 @@ class Source:
     mirror: str | None = None
     remote: str | None = None
 
-    def remote_release(self) -> "RemoteRelease | None":
+    def remote_dump(self) -> "RemoteDump | None":
         if self.remote is None:
             return None
-        from liel_assets.wiki.releases import RemoteRelease
+        from liel_assets.wiki.remote_dumps import RemoteDump
 
-        return RemoteRelease.from_json(self.remote)
+        return RemoteDump.from_json(self.remote)
 
 
 def recorded_source(outputs: Outputs, kb: str) -> Source | None:
@@ -60,16 +60,16 @@ def find_source(config: Config, kb: str) -> Source:
     language = config.languages[kb]
     if language.dump:
         return local_source(language.dump)
-    from liel_assets.wiki.releases import find_release
+    from liel_assets.wiki.remote_dumps import find_remote_dump
 
     # A pinned dump never changes, and must keep building after the server has dropped it.
     last, wanted = (
         recorded_source(Outputs(config.home), kb),
         (language.mirror, language.source, language.date),
     )
-    if last and (known := last.remote_release()) and (last.mirror, known.source, known.date) == wanted:
+    if last and (known := last.remote_dump()) and (last.mirror, known.source, known.date) == wanted:
         return last
-    found = find_release(kb, source=language.source, mirror=language.mirror, date=language.date)
+    found = find_remote_dump(kb, source=language.source, mirror=language.mirror, date=language.date)
     parts = sum(file.role == "pages" for file in found.files)
     label = f"the dump of {found.date} from {found.mirror}"
     return Source(found.fingerprint[:16], label, parts, found.size, language.mirror, found.to_json())
@@ -95,24 +95,24 @@ def is_replaced(guard: Guard) -> bool:
 def dump_files(guard: Guard, *, recheck: bool = False) -> DumpFiles:
     """The files of the recorded dump. Any that were deleted since their download are fetched again."""
     source = recorded_source(guard.outputs, guard.kb)
-    if source and (release := source.remote_release()):
-        from liel_assets.wiki.download import download_release
+    if source and (dump := source.remote_dump()):
+        from liel_assets.wiki.download import download_dump
 
-        folder = download_folder(guard.config, release)
+        folder = download_folder(guard.config, dump)
         folder.mkdir(parents=True, exist_ok=True)
-        write_atomically(folder / _DOWNLOAD_RECORD, release.to_json())
-        return download_release(release, folder, guard.progress, recheck=recheck)
+        write_atomically(folder / _DOWNLOAD_RECORD, dump.to_json())
+        return download_dump(dump, folder, guard.progress, recheck=recheck)
     if not guard.language.dump or is_replaced(guard):
         raise LielError(f"The dump has changed since {guard.kb}/release was materialised. Build again.")
     return find_dump_files(guard.language.dump)
 
 
-def download_folder(config: Config, release: "RemoteRelease") -> Path:
-    return config.home.downloads / release.lang / f"{release.date}-{release.source}"
+def download_folder(config: Config, dump: "RemoteDump") -> Path:
+    return config.home.downloads / dump.lang / f"{dump.date}-{dump.source}"
 
 
 def prune_downloads(config: Config, lang: str, in_use: set[str]) -> None:
-    """Delete the files that liel downloaded for older releases, except in the folders named `in_use`.
+    """Delete the files that liel downloaded for older dumps, except in the folders named `in_use`.
 
     The newest download stays, and so does one that liel.toml names as a local dump.
     """
@@ -125,10 +125,10 @@ def prune_downloads(config: Config, lang: str, in_use: set[str]) -> None:
 
 
 def _delete_download(record: Path) -> None:
-    from liel_assets.wiki.releases import RemoteRelease
+    from liel_assets.wiki.remote_dumps import RemoteDump
 
     with suppress(LielError, OSError):  # what cannot be accounted for stays
-        names = [file.name for file in RemoteRelease.from_json(record.read_text()).files]
+        names = [file.name for file in RemoteDump.from_json(record.read_text()).files]
         made = [form.format(name) for name in names for form in ("{}", "{}.part", ".{}.verified")]
         for name in (*made, ".lock", record.name):
             (record.parent / name).unlink(missing_ok=True)

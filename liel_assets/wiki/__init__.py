@@ -1,1 +1,1 @@
-"""Wikimedia releases, export XML, titles and wikitext."""
+"""Wikimedia dumps, export XML, titles and wikitext."""

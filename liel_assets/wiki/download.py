@@ -1,4 +1,4 @@
-"""Download a release into a folder: resumed after any break, verified, and only once."""
+"""Download a dump into a folder: resumed after any break, verified, and only once."""
 
 import hashlib
 import os
@@ -20,18 +20,18 @@ from liel_assets.progress import Progress
 from liel_assets.wiki.dump_files import DumpFiles
 from liel_assets.wiki.mirror import Hiccup, Mirror, Throttled
 from liel_assets.wiki.receipts import is_present, matches, record
-from liel_assets.wiki.releases import RemoteFile, RemoteRelease
+from liel_assets.wiki.remote_dumps import RemoteDump, RemoteFile
 
 CONNECTIONS = 2
-"""Wikimedia allows three. One stays free, so that other languages can look for releases meanwhile."""
+"""Wikimedia allows three. One stays free, so that other languages can look for dumps meanwhile."""
 CHECKSUM_TRIES = 3
 REPORT_SECONDS = 5.0
 
 
-def download_release(
-    release: RemoteRelease, folder: Path, progress: Progress = lambda message: None, *, recheck: bool = False
+def download_dump(
+    dump: RemoteDump, folder: Path, progress: Progress = lambda message: None, *, recheck: bool = False
 ) -> DumpFiles:
-    """Bring the release's files into `folder`. With all of them there, no request is made.
+    """Bring the dump's files into `folder`. With all of them there, no request is made.
 
     A verified file is trusted while its size and modification time stay the same; `recheck` hashes it anyway.
     `progress` is called on the caller's thread only.
@@ -39,18 +39,18 @@ def download_release(
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with _turn(folder / ".lock", progress, f"into {folder}"):
-            missing = [file for file in release.files if not is_present(file, folder, recheck, progress)]
+            missing = [file for file in dump.files if not is_present(file, folder, recheck, progress)]
             if missing:
-                with _turn(_server_lock(release.mirror), progress, f"from {release.mirror}"):
-                    _announce(release, missing, folder, progress)
-                    _Download(release.mirror, missing, folder).run(progress)
+                with _turn(_server_lock(dump.mirror), progress, f"from {dump.mirror}"):
+                    _announce(dump, missing, folder, progress)
+                    _Download(dump.mirror, missing, folder).run(progress)
     except OSError as error:
         raise LielError(
             f"Cannot write {error.filename or folder}: {error.strerror}. Make room or allow writing there, "
             "then build again; what has been downloaded is kept."
         ) from error
-    by_role = {file.role: folder / file.name for file in release.files}
-    parts = tuple(folder / file.name for file in release.files if file.role == "pages")
+    by_role = {file.role: folder / file.name for file in dump.files}
+    parts = tuple(folder / file.name for file in dump.files if file.role == "pages")
     return DumpFiles(parts, by_role.get("page_props"), by_role.get("siteinfo"))
 
 
@@ -82,22 +82,20 @@ def _server_lock(mirror: str) -> Path:
     return Path(tempfile.gettempdir()) / f"liel-download-{key[:16]}.lock"
 
 
-def _announce(
-    release: RemoteRelease, missing: Sequence[RemoteFile], folder: Path, progress: Progress
-) -> None:
+def _announce(dump: RemoteDump, missing: Sequence[RemoteFile], folder: Path, progress: Progress) -> None:
     needed = sum(file.size - _bytes_held(file, folder) for file in missing)
     free = shutil.disk_usage(folder).free
     if needed > free:
         raise LielError(
-            f"The {release.lang} release {release.date} needs {format_size(needed)} in {folder}, where "
+            f"The {dump.lang} dump {dump.date} needs {format_size(needed)} in {folder}, where "
             f"{format_size(free)} is free. Make room, or use a home on a larger disk."
         )
     progress(
-        f"Downloading {format_size(needed)} of the {release.lang} release {release.date} "
-        f"({format_size(release.size)} in all) from {release.mirror}; {format_size(free)} is free"
+        f"Downloading {format_size(needed)} of the {dump.lang} dump {dump.date} "
+        f"({format_size(dump.size)} in all) from {dump.mirror}; {format_size(free)} is free"
     )
-    if all(file.role != "page_props" for file in release.files):
-        progress(f"{release.mirror} has no page_props for this release, so there will be no Wikidata ids")
+    if all(file.role != "page_props" for file in dump.files):
+        progress(f"{dump.mirror} has no page_props for this dump, so there will be no Wikidata ids")
 
 
 class _Download:

@@ -151,7 +151,7 @@ class Mirror:
         reply = f"HTTP {status} {httpx.codes.get_reason_phrase(status)}".strip()
         if status in (404, 410):
             return NotFound(
-                f"{response.url} is missing. The release may have expired, or a mirror may not have all of "
+                f"{response.url} is missing. The dump may have expired, or a mirror may not have all of "
                 "it yet: try again later, or use another mirror or date."
             )
         if status == 403:

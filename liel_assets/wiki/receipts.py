@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 from liel_assets.progress import Progress
-from liel_assets.wiki.releases import RemoteFile
+from liel_assets.wiki.remote_dumps import RemoteFile
 
 FORMAT = 1
 

@@ -38,7 +38,7 @@ def test_a_bad_dump_is_named_and_changes_nothing(spanish, tmp_path, name):
 def test_an_unknown_language_is_not_recorded(tmp_path):
     with WikimediaServer() as server:
         message = liel(tmp_path, "build", "xx", "--mirror", server.url, fails=True).stderr
-    assert "no releases for the language 'xx'" in message
+    assert "no dumps for the language 'xx'" in message
     assert not (tmp_path / "liel.toml").exists()
 
 

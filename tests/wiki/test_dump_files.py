@@ -140,7 +140,7 @@ def test_a_path_without_pages_is_refused(tmp_path):
             find_dump_files(tmp_path / name)
 
 
-def test_a_copy_of_a_whole_real_release_folder(tmp_path, test_data):
+def test_a_copy_of_a_whole_real_dump_folder(tmp_path, test_data):
     jobs = json.loads(gzip.decompress((test_data / "wikimedia/enwiki-dumpstatus.json.gz").read_bytes()))[
         "jobs"
     ]

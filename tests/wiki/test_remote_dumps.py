@@ -5,7 +5,7 @@ import json
 import pytest
 
 from liel_assets.errors import LielError
-from liel_assets.wiki.releases import RemoteRelease, find_release
+from liel_assets.wiki.remote_dumps import RemoteDump, find_remote_dump
 from tests.wikimedia_server import JOBS, WikimediaServer
 
 STATUS = "/eswiki/20260101/dumpstatus.json"
@@ -21,23 +21,23 @@ def server():
 
 
 def find(server, lang="es", **options):
-    return find_release(lang, mirror=server.url, **options)
+    return find_remote_dump(lang, mirror=server.url, **options)
 
 
 def test_the_real_english_status_file(server, test_data):
     status = gzip.decompress((test_data / "wikimedia/enwiki-dumpstatus.json.gz").read_bytes())
     server.files["/enwiki/20240801/dumpstatus.json"] = status
-    release = find(server, "en")
+    dump = find(server, "en")
     listed = [file for job in JOBS for file in json.loads(status)["jobs"][job]["files"].values()]
     wanted = [(f["url"], f["size"], f"sha1:{f['sha1']}") for f in listed if "-index" not in f["url"]]
-    assert [(f"/{file.path}", file.size, file.checksum) for file in release.files] == wanted
-    assert [file.role for file in release.files] == ["pages"] * 67 + ["page_props", "siteinfo"]
-    assert release.date == "20240801" and 24e9 < release.size < 25e9
+    assert [(f"/{file.path}", file.size, file.checksum) for file in dump.files] == wanted
+    assert [file.role for file in dump.files] == ["pages"] * 67 + ["page_props", "siteinfo"]
+    assert dump.date == "20240801" and 24e9 < dump.size < 25e9
 
 
 @pytest.mark.parametrize("job", JOBS)
 @pytest.mark.parametrize("status", ["waiting", "in-progress", "failed", "skipped"])
-def test_the_newest_release_with_every_needed_job_done_is_chosen(server, job, status):
+def test_the_newest_dump_with_every_needed_job_done_is_chosen(server, job, status):
     server.files["/eswiki/20260120/index.html"] = b"A run that has no status file yet"
     assert find(server).date == "20260101"
     server.set_status("es", "20260101", status, job)
@@ -57,17 +57,17 @@ def test_a_language_code_with_hyphens(server):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"lang": "xx"}, "no releases for the language 'xx'"),
-        ({"lang": "xx", "date": "20260101"}, "no releases for the language 'xx'"),
+        ({"lang": "xx"}, "no dumps for the language 'xx'"),
+        ({"lang": "xx", "date": "20260101"}, "no dumps for the language 'xx'"),
         ({"lang": "../es"}, "not a Wikipedia language code"),
         ({"date": "20240101"}, "has expired.*20260101, 20251201"),
         ({"date": "20260101"}, "20260101 of 'es' is not complete"),
         ({"date": "2026-13-01"}, "not a date"),
         ({"source": "torrent"}, '"dumps" or "content"'),
-        ({}, "No release of 'es' is complete yet"),
+        ({}, "No dump of 'es' is complete yet"),
     ],
 )
-def test_no_such_release(server, options, message):
+def test_no_such_dump(server, options, message):
     server.set_status("es", "20251201", "failed")
     server.set_status("es", "20260101", "in-progress")
     with pytest.raises(LielError, match=message):
@@ -97,7 +97,7 @@ def test_a_malformed_list_of_files_or_an_unsafe_name_is_refused(server, files):
 @pytest.mark.parametrize(
     "body", [b"", b"<html>Sign in</html>", b"[]", b'{"jobs": 1}', b"[" * 10**5], ids=range(5)
 )
-def test_an_unreadable_status_does_not_fall_back_on_an_older_release(server, body):
+def test_an_unreadable_status_does_not_fall_back_on_an_older_dump(server, body):
     server.files[STATUS] = body
     with pytest.raises(LielError, match="malformed"):
         find(server)
@@ -106,14 +106,14 @@ def test_an_unreadable_status_does_not_fall_back_on_an_older_release(server, bod
 def test_a_content_export_counts_once_it_has_checksums(server):
     server.add_content_export("es", "2026-02-01", [b"x" * i for i in range(12)])
     server.add_content_export("es", "2026-03-01", [b"unfinished"], complete=False)
-    release = find(server, source="content")
-    assert release.date == "20260201"
-    assert [file.size for file in release.files] == [len(server.files[f"/{f.path}"]) for f in release.files]
-    assert [f"/{file.path}" for file in release.files[:12]] == [p for p in server.files if "02-01-p" in p]
-    assert [file.folder for file in release.files[12:]] == ["eswiki/20260101"] * 2
+    dump = find(server, source="content")
+    assert dump.date == "20260201"
+    assert [file.size for file in dump.files] == [len(server.files[f"/{f.path}"]) for f in dump.files]
+    assert [f"/{file.path}" for file in dump.files[:12]] == [p for p in server.files if "02-01-p" in p]
+    assert [file.folder for file in dump.files[12:]] == ["eswiki/20260101"] * 2
 
     server.add_dump("es", "20260220", [b"later"], siteinfo=b"{}")
-    assert find(server, source="content") == release
+    assert find(server, source="content") == dump
 
 
 @pytest.mark.parametrize("line", ["<html>", "0" * 64 + "  ../a.xml.bz2"])
@@ -124,15 +124,15 @@ def test_malformed_checksums_are_refused_before_any_file_is_asked_for(server, li
     assert not [request for request in server.requests if "a.xml" in request.path]
 
 
-def test_a_release_survives_json_and_a_newer_format_is_refused(server):
-    release = find(server)
-    text = release.to_json()
-    assert RemoteRelease.from_json(text) == release
+def test_a_dump_survives_json_and_a_newer_format_is_refused(server):
+    dump = find(server)
+    text = dump.to_json()
+    assert RemoteDump.from_json(text) == dump
     with pytest.raises(LielError, match="newer version"):
-        RemoteRelease.from_json(text.replace('"format": 1', '"format": 2'))
+        RemoteDump.from_json(text.replace('"format": 1', '"format": 2'))
     for damaged in (text[:50], text.replace('"name": "', '"name": "../')):
         with pytest.raises(LielError, match="damaged"):
-            RemoteRelease.from_json(damaged)
+            RemoteDump.from_json(damaged)
 
 
 def test_the_fingerprint_follows_the_files_and_not_the_mirror(server):

@@ -1,4 +1,4 @@
-"""Find a complete release of a Wikipedia on Wikimedia's dump site or a mirror."""
+"""Find a complete dump of a Wikipedia on Wikimedia's dump site or a mirror."""
 
 import datetime
 import hashlib
@@ -48,8 +48,8 @@ class RemoteFile:
 
 
 @dataclass(frozen=True)
-class RemoteRelease:
-    """The files of one release, parts first and in page order. `date` is YYYYMMDD for either source."""
+class RemoteDump:
+    """The files of one dump, parts first and in page order. `date` is YYYYMMDD for either source."""
 
     lang: str
     source: str
@@ -75,16 +75,16 @@ class RemoteRelease:
         try:
             fields = json.loads(text)
             if fields.pop("format") > FORMAT:
-                raise LielError("This release was recorded by a newer version of liel. Upgrade liel.")
+                raise LielError("This dump was recorded by a newer version of liel. Upgrade liel.")
             return cls(**{**fields, "files": tuple(RemoteFile(**file) for file in fields["files"])})
         except (AttributeError, KeyError, TypeError, ValueError) as error:
-            raise LielError(f"The record of a release is damaged ({error!r}). Run liel build.") from error
+            raise LielError(f"The record of a dump is damaged ({error!r}). Run liel build.") from error
 
 
-def find_release(
+def find_remote_dump(
     lang: str, *, source: str = "dumps", mirror: str | None = None, date: str | datetime.date | None = None
-) -> RemoteRelease:
-    """The newest complete release, or the one of `date`, from the monthly "dumps" or "content" exports."""
+) -> RemoteDump:
+    """The newest complete dump, or the one of `date`, from the monthly "dumps" or "content" exports."""
     if source not in ("dumps", "content"):
         raise LielError(f'The source {source!r} is unknown. Use "dumps" or "content".')
     if not re.fullmatch(r"[a-z]{2,12}(-[a-z]{1,12}){0,3}", lang):
@@ -96,27 +96,27 @@ def find_release(
         for day in [pinned] if pinned else _dates(site, folder):
             files = _monthly(site, wiki, day, list(_JOBS)) if source == "dumps" else _content(site, wiki, day)
             if files:
-                return RemoteRelease(lang, source, site.base, day, tuple(files))
+                return RemoteDump(lang, source, site.base, day, tuple(files))
         raise LielError(_why_none(lang, f"{site.base}/{folder}/", pinned, _dates(site, folder)))
 
 
 def _why_none(lang: str, url: str, pinned: str | None, dates: Sequence[str]) -> str:
     if not dates:
         return (
-            f"{url} lists no releases for the language {lang!r}. Check the code, which starts the wiki's "
+            f"{url} lists no dumps for the language {lang!r}. Check the code, which starts the wiki's "
             "address (es for es.wikipedia.org), and that the mirror, if you use one, carries this wiki."
         )
-    listed = f"The releases at {url} are {', '.join(dates)}."
+    listed = f"The dumps at {url} are {', '.join(dates)}."
     if pinned is None:
-        return f"No release of {lang!r} is complete yet. {listed} Try again later, or use another source."
+        return f"No dump of {lang!r} is complete yet. {listed} Try again later, or use another source."
     state = "is not complete" if pinned in dates else "does not exist or has expired"
-    return f"The release {pinned} of {lang!r} {state}. {listed} Pin another date, or none for the newest."
+    return f"The dump {pinned} of {lang!r} {state}. {listed} Pin another date, or none for the newest."
 
 
 def _compact_date(date: str | datetime.date) -> str:
     with suppress(ValueError):
         return datetime.date.fromisoformat(str(date).strip()).strftime("%Y%m%d")
-    raise LielError(f"The release date {str(date)!r} is not a date such as 20260101 or 2026-01-01.")
+    raise LielError(f"The dump date {str(date)!r} is not a date such as 20260101 or 2026-01-01.")
 
 
 def _dates(site: Mirror, folder: str) -> list[str]:
