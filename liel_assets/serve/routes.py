@@ -114,10 +114,12 @@ def candidates(
 async def health(request: Request) -> Response:
     """Open every built language. The status is 503 if there is none, or one cannot be opened."""
     served = request.state.served
-    releases = {lang: current_linker(served, lang).release for lang in served.names()}
+    linkers = {lang: current_linker(served, lang) for lang in served.names()}
+    releases = {lang: linker.release for lang, linker in linkers.items()}
     if not releases:
         raise RefusalError(503, "No language is built. Run `liel build LANG`.")
-    return json_reply({"status": "ok", "languages": releases})
+    auto = [name for name, linker in linkers.items() if linker.lang == name and linker.size["articles"]]
+    return json_reply({"status": "ok", "languages": releases, "auto": auto})
 
 
 _SpotlightLanguage = Annotated[

@@ -76,10 +76,11 @@ class LinkReply(BaseModel):
 
 
 class Health(BaseModel):
-    """`languages` maps each built language to the release that answers for it."""
+    """`languages` maps each built language to the release that answers for it. `auto` lists the Wikipedias."""
 
     status: str
     languages: dict[str, str]
+    auto: list[str]
 
 
 class Problem(BaseModel):

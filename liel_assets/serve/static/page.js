@@ -1,161 +1,162 @@
-// Texts and titles enter the page only as text nodes, never as markup.
+// The form and the linked text. What is shown always belongs to what is entered.
+
+import { detailsOf } from "./details.js";
+import { call, element, recall, remember } from "./dom.js";
+import { countFixes, downloadCorrections, downloadLabels, fixOf, setFix } from "./fixes.js";
 
 const CANDIDATES = 5;
-const [form, text, language, concepts, status, error, result, linked, details] = [
-  "form", "text", "lang", "concepts", "status", "error", "result", "linked", "details",
+const [form, text, language, model, concepts, status, error, result, linked, types, details, chosen, fixes] = [
+  "form", "text", "lang", "model", "concepts", "status", "error", "result", "linked", "types", "details", "chosen", "fixes",
 ].map((id) => document.getElementById(id));
-const hint = details.firstElementChild;
+const typeBoxes = [...types.querySelectorAll("input")];
+const hint = chosen.firstElementChild;
 let latestRequest = 0;
-
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
-}
-
-async function call(path, options) {
-  const reply = await fetch(path, options).catch(() => {
-    throw new Error("The server does not answer. Is liel serve still running?");
-  });
-  const body = await reply.json().catch(() => ({}));
-  if (!reply.ok) throw new Error(body.detail ?? `The server answered with status ${reply.status}.`);
-  return body;
-}
+let wantsLinks = false; // whether the text, as it stands, has been submitted
+let shown = null; // the reply on display
+let fixedKb = recall("kb");
 
 function languageName(code) {
   try {
     const name = new Intl.DisplayNames(["en"], { type: "language", fallback: "none" }).of(code);
     return name ? `${name} (${code})` : code;
   } catch {
-    return code; // not every Wikipedia's code is a valid language tag
+    return code; // not every knowledge base's name is a valid language tag
   }
 }
 
-async function listLanguages() {
-  const codes = Object.keys((await call("health")).languages);
-  const preferred = navigator.languages.map((tag) => tag.split("-")[0]).find((code) => codes.includes(code));
-  language.replaceChildren(...codes.map((code) => new Option(languageName(code), code)));
-  language.value = preferred ?? codes[0];
+async function start() {
+  const saved = recall("inputs");
+  if (saved) {
+    [text.value, model.value, concepts.checked] = [saved.text, saved.model, saved.concepts];
+    for (const box of typeBoxes) box.checked = !saved.hidden.includes(box.value);
+  }
+  showFixes();
+  const { languages, auto } = await call("health");
+  const options = Object.keys(languages).map((code) => new Option(languageName(code), code));
+  language.replaceChildren(...(auto.length > 1 ? [new Option("Automatic", "auto")] : []), ...options);
+  if ([...language.options].some((each) => each.value === saved?.lang)) language.value = saved.lang;
+  if (saved?.wantsLinks && text.value === saved.text) link();
+}
+
+function saveInputs() {
+  const hidden = typeBoxes.filter((box) => !box.checked).map((box) => box.value);
+  const options = { lang: language.value, model: model.value, concepts: concepts.checked };
+  remember("inputs", { text: text.value, ...options, hidden, wantsLinks });
+}
+
+function clear(message) {
+  latestRequest++;
+  shown = null;
+  result.hidden = true;
+  closeDetails();
+  error.textContent = "";
+  status.textContent = message;
 }
 
 async function link() {
-  const request = ++latestRequest;
-  const lang = language.value;
-  error.textContent = "";
-  status.textContent = "Linking…";
+  wantsLinks = true;
+  saveInputs();
+  clear("Linking…");
+  const request = latestRequest;
+  const options = { model: model.value, concepts: concepts.checked, top: CANDIDATES, explain: true };
   try {
     const reply = await call("link", {
       method: "POST",
       headers: { "Content-Type": "application/json" },
-      body: JSON.stringify({ lang, text: text.value, concepts: concepts.checked, top: CANDIDATES, explain: true }),
+      body: JSON.stringify({ lang: language.value, text: text.value, ...options }),
     });
-    if (request === latestRequest) showDocument(reply, lang);
+    if (request !== latestRequest) return;
+    if (reply.warning) clear(`${reply.warning} If it is in one of them, choose that.`);
+    else showDocument(reply);
   } catch (failure) {
     if (request !== latestRequest) return;
-    result.hidden = true;
-    details.replaceChildren(hint);
-    status.textContent = "";
+    clear("");
     error.textContent = failure.message;
   }
 }
 
-function showDocument({ text: whole, mentions, release }, lang) {
-  const points = Array.from(whole); // offsets count code points, and JavaScript's strings do not
+// The filter is applied here, not by the server, so that downloaded labels still have every mention.
+function showDocument(reply) {
+  shown = reply;
+  const wanted = new Set(typeBoxes.filter((box) => box.checked).map((box) => box.value));
+  const mentions = reply.mentions.filter((mention) => wanted.has(mention.type ?? "none"));
+  const points = Array.from(reply.text); // offsets count code points, and JavaScript's strings do not
   const pieces = document.createDocumentFragment();
   let position = 0;
   for (const mention of mentions) {
-    pieces.append(points.slice(position, mention.start).join(""));
-    pieces.append(highlight(points.slice(mention.start, mention.end).join(""), mention, lang));
+    pieces.append(points.slice(position, mention.start).join(""), highlight(reply, mention));
     position = mention.end;
   }
   pieces.append(points.slice(position).join(""));
-  linked.lang = lang;
+  linked.lang = reply.kb;
   linked.replaceChildren(pieces);
   result.hidden = false;
-  details.replaceChildren(hint);
+  closeDetails();
+  status.textContent = summary(reply, mentions);
+  fixedKb = reply.kb;
+  remember("kb", fixedKb);
+  showFixes();
+}
+
+function summary({ mentions: all, kb, release }, mentions) {
+  if (!all.length) return `No names found. Is the text in ${languageName(kb)}?`;
   const unknown = mentions.filter((mention) => mention.title === null).length;
-  status.textContent = mentions.length
-    ? `${mentions.length - unknown} linked, ${unknown} unknown. Release ${release}.`
-    : `No names found. Is the text in ${languageName(lang)}?`;
+  const hidden = all.length > mentions.length ? `, ${all.length - mentions.length} hidden` : "";
+  return `${mentions.length - unknown} linked, ${unknown} unknown${hidden}. ${languageName(kb)}, release ${release}.`;
 }
 
 // A real button cannot wrap across lines with the text around it.
-function highlight(name, mention, lang) {
-  const className = mention.title === null ? "unknown" : "known";
-  const mark = element("span", { className, tabIndex: 0, title: mention.title ?? "Unknown entity" }, name);
-  mark.setAttribute("role", "button");
+function highlight(reply, mention) {
+  const mark = element("span", { tabIndex: 0, role: "button" }, mention.text);
   mark.setAttribute("aria-controls", details.id);
-  mark.addEventListener("click", () => {
-    linked.querySelector("[aria-current]")?.removeAttribute("aria-current");
-    mark.setAttribute("aria-current", "true");
-    showMention(mention, lang);
-  });
+
+  function paint() {
+    const fix = fixOf(reply, mention);
+    const { title, isNoName } = fix ?? mention;
+    mark.className = `name ${fix ? "fixed" : (mention.type ?? "none")}`;
+    mark.classList.toggle("unknown", title === null);
+    mark.title = title ?? (isNoName ? "Not a name" : "Unknown entity");
+    mark.dataset.label = fix ? (isNoName ? "not a name" : "fixed") : (mention.type ?? "");
+  }
+
+  function choose(answer) {
+    setFix(reply, mention, answer);
+    paint();
+    showFixes();
+  }
+
+  paint();
+  mark.addEventListener("click", () => openDetails(mark, detailsOf(reply, mention, choose)));
   mark.addEventListener("keydown", (event) => {
     if (event.key !== "Enter" && event.key !== " ") return;
     event.preventDefault();
     mark.click();
+    details.focus({ preventScroll: true });
   });
   return mark;
 }
 
-function showMention(mention, lang) {
-  const description = element("p", { id: "description", dir: "auto" });
-  const facts = [`“${mention.text}”`, `score ${mention.score.toFixed(2)}`, mention.qid ?? mention.cluster];
-  details.replaceChildren(
-    element("h2", { dir: "auto" }, titleOf(mention, lang)),
-    element("p", { className: "quiet" }, facts.filter(Boolean).join(" · ")),
-    description,
-    ...candidatesOf(mention),
-    ...evidenceOf(mention),
-  );
-  if (mention.title === null) {
-    description.textContent = "Nothing in this knowledge base fits well enough.";
-    return;
-  }
-  const name = mention.source === "own" ? { id: mention.entity_id } : { title: mention.title };
-  call(`entity?${new URLSearchParams({ lang, ...name })}`).then(
-    (entity) => Object.assign(description, { lang, textContent: entity.description }),
-    (failure) => (description.textContent = failure.message),
-  );
+function openDetails(mark, content) {
+  closeDetails();
+  mark.setAttribute("aria-current", "true");
+  chosen.replaceChildren(...content);
+  document.body.classList.add("has-details");
+  details.scrollTop = 0;
+  mark.scrollIntoView({ block: "nearest" }); // on a phone, out from under the panel
 }
 
-function titleOf({ title, url }, lang) {
-  if (title === null) return "Unknown entity";
-  // The address comes from a dump, so it is followed only if it is a web address.
-  if (!/^https?:\/\//.test(url ?? "")) return title;
-  return element("a", { href: url, lang, target: "_blank", rel: "noreferrer" }, title);
+function closeDetails() {
+  const mark = linked.querySelector("[aria-current]");
+  mark?.removeAttribute("aria-current");
+  chosen.replaceChildren(hint);
+  document.body.classList.remove("has-details");
+  return mark;
 }
 
-function candidatesOf({ candidates }) {
-  if (!candidates.length) return [];
-  const rows = candidates.map(({ title, score }) => barRow(title, score, score.toFixed(2)));
-  return [heading("Candidates"), element("table", { id: "candidates" }, ...rows)];
-}
-
-function evidenceOf({ explanation }) {
-  const evidence = Object.entries(explanation?.evidence ?? {});
-  if (!evidence.length) return [];
-  const largest = Math.max(...evidence.map(([, odds]) => Math.abs(odds))) || 1;
-  const rows = evidence.map(([kind, odds]) =>
-    barRow(kind.replaceAll("_", " "), odds / largest, (odds < 0 ? "−" : "+") + Math.abs(odds).toFixed(2)),
-  );
-  const rival = explanation.runner_up ?? "an unknown entity";
-  return [
-    heading("Evidence"),
-    element("p", { className: "quiet" }, `Log-odds for this answer over ${rival}`),
-    element("table", { id: "evidence" }, ...rows),
-  ];
-}
-
-function heading(words) {
-  return element("h3", { className: "heading" }, words);
-}
-
-function barRow(label, share, figure) {
-  const bar = element("div", { className: share < 0 ? "bar against" : "bar" });
-  bar.style.width = `${Math.abs(share) * 100}%`;
-  const cells = [element("th", { scope: "row" }, label), element("td", {}, bar), element("td", {}, figure)];
-  return element("tr", {}, ...cells);
+function showFixes() {
+  const count = countFixes(fixedKb);
+  fixes.hidden = !count;
+  fixes.querySelector("h2").textContent = `${count} ${count === 1 ? "fix" : "fixes"} for ${fixedKb}`;
 }
 
 form.addEventListener("submit", (event) => {
@@ -165,4 +166,20 @@ form.addEventListener("submit", (event) => {
 text.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) form.requestSubmit();
 });
-listLanguages().catch((failure) => (error.textContent = failure.message));
+text.addEventListener("input", () => {
+  if (wantsLinks) clear("The text has changed. Link it again.");
+  wantsLinks = false;
+  saveInputs();
+});
+for (const option of [language, model, concepts]) {
+  option.addEventListener("change", () => (wantsLinks ? link() : saveInputs()));
+}
+types.addEventListener("change", () => {
+  saveInputs();
+  if (shown) showDocument(shown);
+});
+document.addEventListener("keydown", (event) => event.key === "Escape" && closeDetails()?.focus());
+document.getElementById("close").addEventListener("click", () => closeDetails()?.focus());
+document.getElementById("labels").addEventListener("click", () => downloadLabels(fixedKb));
+document.getElementById("corrections").addEventListener("click", () => downloadCorrections(fixedKb));
+start().catch((failure) => (error.textContent = failure.message));
