@@ -2,19 +2,21 @@
 
 import json
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import dagster as dg
 
 from liel_assets.build.outputs import Outputs
 from liel_assets.config.reading import Config, load_config
-from liel_assets.defs.evaluation import REPORT, fingerprint_dataset
+from liel_assets.defs.evaluation import REPORT
 from liel_assets.defs.groups import Project
 from liel_assets.defs.models import trained_models
+from liel_assets.defs.needs import is_settled
 from liel_assets.defs.resources import IN_TURN_TAG
-from liel_assets.defs.sources import find_source
+from liel_assets.defs.sources import find_source, recorded_source
 from liel_assets.errors import LielError
 from liel_assets.store.changes import digest
 from liel_assets.store.folders import damaged_files
@@ -24,36 +26,31 @@ from liel_assets.store.publishing import readable_history
 SENSOR_SECONDS = 30
 SETTLING_SECONDS = 2.0
 """A dump that changes within this time is still being copied."""
-LANGUAGE_TAG, STATE_TAG = "liel/language", "liel/state"
+LANGUAGE_TAG = "liel/language"
 
 
-def define_automation(project: Project, jobs: Mapping[str, Any]) -> dg.Definitions:
+def define_automation(
+    project: Project, jobs: Mapping[str, Any], specs: Sequence[dg.AssetSpec]
+) -> dg.Definitions:
     """`jobs` has each language's job by its name, and `all`."""
     home, names = project.config.home, project.config.in_build_order()
     language_jobs = [jobs[name] for name in names]
 
     def request(name: str, state: str, **options: Any) -> dg.RunRequest:
         tags = {
-            LANGUAGE_TAG: project.name(name),
-            STATE_TAG: state,
+            LANGUAGE_TAG: name,
             "dagster/priority": str(-names.index(name)),
         }
         turn = {} if project.config.celery_broker else {IN_TURN_TAG: "true"}
         return dg.RunRequest(run_key=f"{name}-{state}", tags=tags | turn, **options)
 
-    def refresh(context: dg.ScheduleEvaluationContext) -> list[dg.RunRequest] | dg.SkipReason:
-        config, requests = load_config(home), []
-        assert context.repository_def
-        specs = [spec for asset in context.repository_def.assets_defs_by_key.values() for spec in asset.specs]
+    def refresh() -> list[dg.RunRequest] | dg.SkipReason:
+        now, requests = replace(project, config=load_config(home)), []
         for name in names:
-            own = {
-                spec.key: spec.code_version for spec in specs if spec.group_name == project.group_name(name)
-            }
-            state = _state(config, name, sorted(map(str, own.values())))
-            last = context.instance.get_runs(dg.RunsFilter(tags={LANGUAGE_TAG: project.name(name)}), limit=1)
-            is_done = state and any(run.is_success and run.tags[STATE_TAG] == state for run in last)
-            if not is_building(home, name) and not (is_done and _is_whole(config, name)):
-                requests.append(request(name, state, asset_selection=[*own, project.key(REPORT)]))
+            own = [spec for spec in specs if spec.group_name == project.group_name(name)]
+            if name in now.config.languages and not is_building(home, name) and needs_run(now, own):
+                keys = [*(spec.key for spec in own), project.key(REPORT)]
+                requests.append(request(name, "scheduled", asset_selection=keys))
         return requests or dg.SkipReason("Every language is up to date, or is being built.")
 
     try:
@@ -109,6 +106,19 @@ def define_automation(project: Project, jobs: Mapping[str, Any]) -> dg.Definitio
     return dg.Definitions(schedules=[schedule], sensors=[local_dumps, new_models])
 
 
+def needs_run(project: Project, specs: Sequence[dg.AssetSpec]) -> bool:
+    """Whether any of these assets has work to do. If that cannot be told, a run will show why."""
+    config, paths = project.config, [project.path(spec.key) for spec in specs]
+    try:
+        return not all(is_settled(config, *project.describe(spec)) for spec in specs) or any(
+            find_source(config, kb) != recorded_source(Outputs(config.home), kb)
+            for kb in config.languages
+            if f"{kb}/release" in paths
+        )
+    except (LielError, OSError):
+        return True
+
+
 def followers(config: Config) -> dict[str, list[str]]:
     """The languages whose weights were chosen before the latest training, with the assets that they need."""
     outputs = Outputs(config.home)
@@ -121,16 +131,6 @@ def followers(config: Config) -> dict[str, list[str]]:
             assets = ("weights", "evaluation", "publish", *(f"datasets/{each}" for each in language.datasets))
             behind[name] = [f"{name}/{asset}" for asset in assets]
     return behind
-
-
-def _state(config: Config, name: str, code: list[str]) -> str:
-    """Changes when a run would have work. Empty if that cannot be told: the run then shows why."""
-    language = config.languages[name]
-    try:
-        datasets = [fingerprint_dataset(path) for path in language.datasets.values()]
-        return digest(find_source(config, name).version, language.model_dump(mode="json"), datasets, code)
-    except (LielError, OSError):
-        return ""
 
 
 def _is_whole(config: Config, name: str) -> bool:

@@ -8,10 +8,8 @@ from liel_assets.build.task import Settings, Task
 from liel_assets.config.reading import Config
 from liel_assets.defs.groups import SHARED, Group
 from liel_assets.defs.guard import Guard
-from liel_assets.errors import LielError
-from liel_assets.evaluation.formats.files import files_under
+from liel_assets.defs.needs import fingerprint_dataset
 from liel_assets.progress import Facts
-from liel_assets.store.changes import digest, fingerprint
 
 REPORT, STUDY = f"{SHARED}/report", f"{SHARED}/study"
 _LINKER_PARTS = ("index", "weights", "held_out")
@@ -76,18 +74,6 @@ def define_for_home(shared: Group) -> list[dg.AssetsDefinition]:
         return result
 
     return [report, study]
-
-
-def fingerprint_dataset(path: Path) -> str:
-    """Covers a file, a folder with all that it holds, or `FILE#split`."""
-    whole, _, split = path.name.rpartition("#")
-    if whole and not path.exists():
-        return digest(fingerprint_dataset(path.with_name(whole)), split)
-    if path.is_file():
-        return fingerprint(path)
-    if not path.is_dir():
-        raise LielError(f"There is no dataset at {path}. Correct its path in liel.toml.")
-    return digest({file.relative_to(path).as_posix(): fingerprint(file) for file in files_under(path)})
 
 
 def _evaluations(config: Config) -> list[str]:

@@ -33,6 +33,10 @@ class Project:
     def path(self, key: dg.AssetKey) -> str:
         return "/".join(key.path[len(self.prefix) :])
 
+    def describe(self, spec: dg.AssetSpec) -> tuple[str, list[str], str]:
+        """An asset's path, those of its dependencies, and its code version."""
+        return self.path(spec.key), [self.path(dep.asset_key) for dep in spec.deps], spec.code_version or ""
+
     def name(self, *parts: str) -> str:
         """The name of a job, schedule, sensor, resource or group."""
         return re.sub(r"[^A-Za-z0-9_]", "_", "_".join((*self.prefix, *parts)))
@@ -86,9 +90,8 @@ class Group:
         The resource is no typed parameter because its key has the prefix, so that two homes can be merged.
         """
         spec = spec or context.assets_def.get_asset_spec()
-        deps = [self.project.path(dep.asset_key) for dep in spec.deps]
         resource = getattr(context.resources, self.project.name("liel_guard"))
-        return resource.guard(context, self.project.path(spec.key), deps, spec.code_version or "")
+        return resource.guard(context, *self.project.describe(spec))
 
     def _priority(self) -> dict[str, str]:
         """In a run of several languages on one machine, each is finished before the next starts."""

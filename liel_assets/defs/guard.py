@@ -15,6 +15,7 @@ from liel_assets.build.task import Settings, Task
 from liel_assets.config.reading import Config, Language
 from liel_assets.defs.checks import check_results
 from liel_assets.defs.metadata import describe_output, describe_work
+from liel_assets.defs.needs import leave_note
 from liel_assets.errors import LielError
 from liel_assets.progress import Facts, occasionally
 
@@ -31,6 +32,7 @@ class Guard:
     path: str
     deps: Sequence[str]
     code: str
+    needs: str | None
     statuses: dict[str, str]
     force: bool = False
     accept_drop: bool = False
@@ -110,8 +112,11 @@ class Guard:
         facts = facts | {"status": status, "seconds": round(time.perf_counter() - self.started, 2)}
         for line in describe_work(self.path, facts):
             PROGRESS.info(line)
+        checks = check_results(self, facts)
+        if self.needs and all(check.passed for check in checks) and not facts.get("rolled_back"):
+            leave_note(self.config, self.path, self.needs, version)
         return dg.MaterializeResult(
             metadata=describe_output(self.outputs.folder(self.path), facts),
             data_version=dg.DataVersion(version),
-            check_results=check_results(self, facts),
+            check_results=checks,
         )

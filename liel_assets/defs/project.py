@@ -43,7 +43,7 @@ def define_project(project: Project) -> dg.Definitions:
     plain = [] if project.prefix else modules  # what no factory makes knows of no prefix
     return dg.Definitions.merge(
         ours,
-        define_automation(project, jobs),
+        define_automation(project, jobs, [spec for definition in made for spec in definition.specs]),
         dg.Definitions(
             assets=dg.load_assets_from_modules(plain, include_specs=True),
             asset_checks=dg.load_asset_checks_from_modules(plain),

@@ -52,7 +52,7 @@ def _update(guard: Guard) -> tuple[Release, bool, Facts]:
     current = next(iter(readable_history(home, kb).releases), None)
     if current and is_withdrawn(guard):
         note = f"stays rolled back until its dump or settings change, or `liel build {kb} --republish`"
-        return current, False, {"note": note}
+        return current, False, {"note": note, "rolled_back": "yes"}
 
     # Weights and scores from another index never join this one: it goes out with the weights in use.
     is_trained = all(outputs.matches_inputs(f"{kb}/{name}") for name in _TRAINED)

@@ -14,6 +14,7 @@ from pydantic import Field, PrivateAttr
 
 from liel_assets.config.reading import Config, load_config
 from liel_assets.defs.guard import Guard
+from liel_assets.defs.needs import describe_needs
 from liel_assets.errors import LielError
 from liel_assets.store.home import Home
 from liel_assets.store.locks import hold_languages, hold_lock
@@ -73,11 +74,12 @@ class GuardResource(dg.ConfigurableResource):
             for flag in FLAGS
         }
         try:
-            guard = Guard(context, self.home.config(), path, deps, code, self._statuses, **flags)
+            config, kb = self.home.config(), path.partition("/")[0]
             # Celery's workers share a language, and the lock on each output keeps them apart.
-            if guard.kb != self._locked and not guard.config.celery_broker:
-                self._take_turn(guard)
-            yield guard
+            if kb != self._locked and not config.celery_broker:
+                self._take_turn(context, config, kb)
+            needs = describe_needs(config, path, deps, code)
+            yield Guard(context, config, path, deps, code, needs, self._statuses, **flags)
         except Exception as error:
             # DuckDB and Polars raise errors of their own, with only the system's words to tell the cause.
             if any(os.strerror(code) in str(error) for code in _NO_ROOM):
@@ -89,19 +91,19 @@ class GuardResource(dg.ConfigurableResource):
                 raise dg.Failure(str(error)) from error
             raise
 
-    def _take_turn(self, guard: Guard) -> None:
+    def _take_turn(self, context: dg.OpExecutionContext, config: Config, kb: str) -> None:
         """Hold this language until the run ends or moves on to the next."""
         self._locks.close()
-        self._locked = guard.kb
-        if guard.kb not in guard.config.languages:
+        self._locked = kb
+        if kb not in config.languages:
             return
-        self._locks.enter_context(hold_languages(guard.config.home, [guard.kb], guard.progress))
+        self._locks.enter_context(hold_languages(config.home, [kb], context.log.info))
         # A run that left its marker behind was killed, and the UI would show it as running for ever.
-        marker, instance = guard.config.home.locks / f"{guard.kb}.run", guard.context.instance
+        marker, instance = config.home.locks / f"{kb}.run", context.instance
         killed = instance.get_run_by_id(marker.read_text()) if marker.exists() else None
-        if killed and not killed.is_finished and killed.run_id != guard.context.run.run_id:
+        if killed and not killed.is_finished and killed.run_id != context.run.run_id:
             instance.report_run_failed(killed, "The process of this run was killed.")
-        marker.write_text(guard.context.run.run_id)
+        marker.write_text(context.run.run_id)
         self._locks.callback(marker.unlink, missing_ok=True)
 
     def _summarise(self, context: dg.InitResourceContext, home: Home) -> None:

@@ -12,7 +12,7 @@ import dagster as dg
 from sqlalchemy.exc import DatabaseError
 
 from liel_assets.config.reading import Config, parse_config, read_config_text
-from liel_assets.defs.automation import followers
+from liel_assets.defs.automation import followers, needs_run
 from liel_assets.defs.evaluation import REPORT, STUDY
 from liel_assets.defs.groups import SHARED, TRAINING_TAG, Project
 from liel_assets.defs.guard import PROGRESS
@@ -66,8 +66,26 @@ class Builder:
             self._run_each(behind, [REPORT], ())
 
     def _run_each(self, paths: Mapping[str, list[str]], last: list[str], flags: Collection[str]) -> None:
+        """A run for each language that needs one. The assets in `last` join the last run."""
+        pending = last if paths else []
         for number, name in enumerate(paths, 1):
-            self._run(name, paths[name] + (last if number == len(paths) else []), flags)
+            if flags or self._needs_run(paths[name]):
+                joining, pending = (pending, []) if number == len(paths) else ([], pending)
+                self._run(name, paths[name] + joining, flags)
+        if pending and self._needs_run(pending):
+            self._run("all", pending, flags)
+
+    def _needs_run(self, paths: list[str]) -> bool:
+        """Where there is nothing to do, the assets count as reused."""
+        project = Project(self.config)
+        specs = {project.path(spec.key): spec for spec in _load(self.config.home).resolve_all_asset_specs()}
+        if needs_run(project, [specs[path] for path in paths]):
+            return True
+        with _recording(self.config.home) as instance:  # a new run history must learn of them
+            if not instance.get_latest_materialization_event(project.key(paths[-1])):
+                return True
+        self.assets |= dict.fromkeys(paths, ("reused", 0.0))
+        return False
 
     def _run(self, job_name: str, paths: Sequence[str], flags: Collection[str]) -> None:
         if any(failure.reason == _INTERRUPTED for failure in self.failures):

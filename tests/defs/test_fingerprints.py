@@ -1,6 +1,6 @@
 import os
 
-from liel_assets.defs.evaluation import fingerprint_dataset
+from liel_assets.defs.needs import fingerprint_dataset
 from liel_assets.store.changes import LARGEST_HASHED, fingerprint
 
 
