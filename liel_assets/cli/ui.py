@@ -1,6 +1,8 @@
 """`liel ui`"""
 
 import os
+import signal
+import subprocess
 import sys
 from pathlib import Path
 
@@ -8,6 +10,7 @@ import click
 
 from liel_assets.cli.options import home_option
 from liel_assets.config.reading import load_config
+from liel_assets.serve.report import serving_report
 from liel_assets.store.home import Home
 
 
@@ -29,4 +32,11 @@ def command(host: str, port: int, home: Path) -> None:
     }
     workspace = Path(__file__).parents[1] / "defs" / "workspace.yaml"
     options = ["--workspace", str(workspace), "--host", host, "--port", str(port)]
-    os.execve(sys.executable, [sys.executable, "-m", "dagster", "dev", *options], environment)
+    command = [sys.executable, "-m", "dagster", "dev", *options]
+    with (
+        serving_report(shown_home(place).report, host) as address,
+        subprocess.Popen(command, env=environment | {"LIEL_REPORT_URL": address}) as dagster,
+    ):
+        signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C reaches Dagster too, which then ends
+        signal.signal(signal.SIGTERM, lambda *_: dagster.terminate())
+        sys.exit(dagster.wait())

@@ -1,5 +1,6 @@
 """The assets that score: held-out pages, the user's datasets, the report and the study."""
 
+import os
 from pathlib import Path
 
 import dagster as dg
@@ -55,9 +56,14 @@ def define_for_home(shared: Group) -> list[dg.AssetsDefinition]:
     linkers = [f"/{lang}/{name}" for lang in config.languages for name in _LINKER_PARTS]
     scores = [f"/{path}" for path in _evaluations(config)]
 
-    @dg.asset(**shared.options("report", scores, function="_write_report", training=True))
+    address = os.environ.get("LIEL_REPORT_URL")  # set by `liel ui`
+    opening = f"[Open the report]({address})" if address else f"`{config.home.report}`"
+
+    @dg.asset(
+        **shared.options("report", scores, function="_write_report", training=True),
+        description=f"{opening}: one HTML file with every evaluation that is up to date, and the study if that is.",
+    )
     def report(context: dg.AssetExecutionContext) -> dg.MaterializeResult:
-        """One HTML file with every evaluation that is up to date, and the study if that is."""
         with shared.guard(context) as guard:
             return _write_report(guard)
 
