@@ -12,6 +12,7 @@ from liel_assets.linking.weights import describe_weights
 from liel_assets.store.folders import damaged_files
 from liel_assets.store.home import Home
 from liel_assets.store.release import DamagedRecordError, built_languages, read_history
+from liel_assets.text.grids import aligned_grid
 
 
 @click.command()
@@ -99,4 +100,4 @@ def _lines(lang: str, state: dict[str, Any]) -> list[str]:
     rows += [("previous", release) for release in state["previous"]]
     rolled_back = ", restored by a rollback" if state["rolled_back"] else ""
     heading = f"{lang}: release {state['release']}, published {state['published']}{rolled_back}"
-    return [heading, *(f"  {name:<9} {value}" for name, value in rows)]
+    return [heading, *aligned_grid([("", *row) for row in rows])]

@@ -1,15 +1,14 @@
 """Links as a table for a person at a terminal."""
 
 import re
-from unicodedata import category, east_asian_width
 
 import click
 
 from liel_assets.linking.results import OWN, Explanation, Link, LinkedDocument
+from liel_assets.text.grids import aligned_grid
 
 # Controls, line separators, surrogates, and the marks that reorder the rest of a line.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-_MAX_MENTION_COLUMN = 40
 
 
 def harmless(text: str) -> str:
@@ -20,19 +19,18 @@ def harmless(text: str) -> str:
 def format_document(document: LinkedDocument) -> str:
     """A row for each link, under the document's id if it has one."""
     lines = [] if document.id is None else [click.style(harmless(str(document.id)), underline=True)]
-    spans = [f"{link.start}-{link.end}" for link in document]
-    mentions = [harmless(link.text) for link in document]
-    span_width = max(map(len, spans), default=0)
-    mention_width = min(max(map(_width, mentions), default=0), _MAX_MENTION_COLUMN)
-    indent = " " * (span_width + 4)
-    for link, span, mention in zip(document, spans, mentions, strict=True):
-        padding = " " * (mention_width - _width(mention))
-        lines.append(
-            f"{click.style(span.rjust(span_width), dim=True)}  {click.style(mention, bold=True)}{padding}"
-            f"  {link.score:.2f}  {_answer(link)}"
-            + (click.style(f"  [{link.type}]", dim=True) if link.type else "")
-        )
-        lines += [indent + detail for detail in _details(link)]
+    rows = [
+        [
+            click.style(f"{link.start}-{link.end}", dim=True),
+            click.style(harmless(link.text), bold=True),
+            f"{link.score:.2f}",
+            _answer(link) + (click.style(f"  [{link.type}]", dim=True) if link.type else ""),
+        ]
+        for link in document
+    ]
+    indent = " " * max((len(click.unstyle(row[0])) + 4 for row in rows), default=0)
+    for link, line in zip(document, aligned_grid(rows, right=[0]), strict=True):
+        lines += [line, *(indent + detail for detail in _details(link))]
     if not document:
         lines.append(document.warning or "No mentions.")
     return "".join(f"{line}\n" for line in lines)
@@ -59,9 +57,3 @@ def _reasons(why: Explanation) -> list[str]:
     rival = "an unknown entity" if why.runner_up is None else harmless(why.runner_up)
     evidence = [f"  {odds:+6.2f}  {kind.replace('_', ' ')}" for kind, odds in why.evidence.items()]
     return [f"beats {rival} ({why.runner_up_score:.2f}), in log-odds:", *evidence]
-
-
-def _width(text: str) -> int:
-    """The columns that the text fills."""
-    visible = (character for character in text if category(character) not in ("Mn", "Me", "Cf"))
-    return sum(2 if east_asian_width(character) in "WF" else 1 for character in visible)

@@ -5,7 +5,7 @@ import dagster as dg
 from liel_assets.build.task import Task
 from liel_assets.defs.groups import Group
 from liel_assets.progress import Facts
-from liel_assets.store.folders import checksum
+from liel_assets.store.changes import fingerprint
 
 _PUBLISHED_TABLES = [
     "entities",
@@ -86,7 +86,7 @@ def define_for_kb(kb: Group) -> list[dg.AssetsDefinition]:
 
                 return build_types(task, seeds)
 
-            return guard.build(learn, {"seeds": checksum(seeds) if seeds.is_file() else None})
+            return guard.build(learn, {"seeds": fingerprint(seeds) if seeds.is_file() else None})
 
     @dg.asset(**kb.options("database", _PUBLISHED_TABLES))
     def database(context: dg.AssetExecutionContext) -> dg.MaterializeResult:

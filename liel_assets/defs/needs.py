@@ -28,6 +28,8 @@ def describe_needs(config: Config, path: str, deps: Iterable[str], code: str) ->
     table = config.languages[kb].model_dump(exclude={"dump"}) if kb in config.languages else {}
     try:
         inputs = {dep: (_version(config, dep), outputs.matches_inputs(dep)) for dep in deps}
+        if (seeds := config.home.seeds(kb)).exists():
+            table["seeds"] = seeds
         return digest(code, inputs, _with_fingerprints(table))
     except (LielError, OSError):
         return None

@@ -1,10 +1,11 @@
 """Metrics as the commands print them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 from liel_assets.evaluation.metrics import Tallies, values
 from liel_assets.evaluation.resampling import compare, intervals, too_few
+from liel_assets.text.grids import aligned_grid
 
 DEFAULT_MODEL = "joint"
 
@@ -62,7 +63,7 @@ def as_table(columns: Mapping[str, Scores]) -> str:
     legend = "Percent, with 95% intervals where there are enough mentions."
     for baseline in {scores["against"] for scores in columns.values() if "against" in scores}:
         legend += f" p is from a paired test against {baseline}."
-    return f"{_aligned(rows)}\n{legend}"
+    return "\n".join([*aligned_grid(rows, gap="   "), legend])
 
 
 def _cell(scores: Scores, metric: str) -> str:
@@ -74,8 +75,3 @@ def _cell(scores: Scores, metric: str) -> str:
     if comparison := scores.get("comparisons", {}).get(metric):
         cell += " p<0.001" if comparison["p_value"] < 0.001 else f" p={comparison['p_value']:.3f}"
     return cell
-
-
-def _aligned(rows: Sequence[Sequence[str]]) -> str:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join("   ".join(map(str.ljust, row, widths)).rstrip() for row in rows)

@@ -7,6 +7,7 @@ import time
 from pathlib import Path
 
 from liel_assets.progress import Progress
+from liel_assets.store.changes import fingerprint
 from liel_assets.wiki.remote_dumps import RemoteFile
 
 FORMAT = 1
@@ -50,6 +51,6 @@ def _receipt_path(file: RemoteFile, folder: Path) -> Path:
 
 
 def _receipt(file: RemoteFile, path: Path) -> bytes:
-    stat = path.stat()
-    fields = {"format": FORMAT, "checksum": file.checksum, "size": stat.st_size, "modified": stat.st_mtime_ns}
-    return json.dumps(fields).encode()
+    return json.dumps(
+        {"format": FORMAT, "checksum": file.checksum, "fingerprint": fingerprint(path)}
+    ).encode()

@@ -1,4 +1,3 @@
-import hashlib
 import math
 import os
 import random
@@ -85,9 +84,9 @@ def test_urls_in_the_status_file_lead_nowhere_else(server, tmp_path):
         assert not other.requests
 
 
-def test_a_verified_file_is_neither_fetched_nor_hashed_again(server, dump, tmp_path, monkeypatch):
+def test_a_verified_file_is_neither_fetched_nor_verified_again(server, dump, tmp_path, monkeypatch):
     download(dump, tmp_path)
-    monkeypatch.delattr(hashlib, "file_digest")
+    monkeypatch.delattr("liel_assets.wiki.receipts.matches")
     assert download(dump, tmp_path) == []
     assert server.count() == len(dump.files)
 
