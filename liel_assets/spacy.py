@@ -117,6 +117,7 @@ def _set_kb_id(entity: Span, kb_id: str) -> None:
         "explain": False,
         "concepts": False,
         "threshold": None,
+        "titles_in": None,
         "types": None,
     },
 )
@@ -138,6 +139,7 @@ def make_component(
     explain: bool,
     concepts: bool,
     threshold: float | None,
+    titles_in: str | None,
     types: str | list[str] | None,
 ) -> LielComponent:
     """The component for a pipeline. docs/linking.md describes its settings."""
@@ -150,6 +152,7 @@ def make_component(
         "explain": explain,
         "concepts": concepts,
         "threshold": threshold,
+        "titles_in": titles_in,
         "types": parse_types(types),
     }
     component = LielComponent(

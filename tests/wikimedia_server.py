@@ -20,7 +20,7 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-JOBS = ("articlesmultistreamdump", "pagepropstable", "namespacesv2")
+JOBS = ("articlesmultistreamdump", "pagepropstable", "namespacesv2", "langlinkstable")
 
 
 @dataclass
@@ -43,20 +43,21 @@ class Request:
     headers: dict
 
 
-def page_props_sql(rows=(), separator=",\n"):
-    """mysqldump's output for rows of (page id, name, value). `separator=","` gives the old layout."""
+def page_props_sql(rows=(), separator=",\n", table="page_props"):
+    """mysqldump's output for rows of (page id, name or language, value). `separator=","` gives the old layout."""
 
     def quoted(value):
         value = value if isinstance(value, bytes) else value.encode()
         return b"'" + re.sub(rb"['\"\\]", rb"\\\g<0>", value).replace(b"\n", rb"\n") + b"'"
 
-    values = separator.encode().join(b"(%d,%b,%b,NULL)" % (i, quoted(n), quoted(v)) for i, n, v in rows)
+    row = b"(%d,%b,%b,NULL)" if table == "page_props" else b"(%d,%b,%b)"
+    values = separator.encode().join(row % (i, quoted(n), quoted(v)) for i, n, v in rows)
     insert = b"INSERT INTO `page_props` VALUES%b%b;\n" % (separator[1:].encode() or b" ", values)
     return (
         b"-- MariaDB dump 10.19\n/*!40000 ALTER TABLE `page_props` DISABLE KEYS */;\n"
         + (insert if values else b"")
         + b"/*!40000 ALTER TABLE `page_props` ENABLE KEYS */;\n\n-- Dump completed\n"
-    )
+    ).replace(b"`page_props`", f"`{table}`".encode())
 
 
 @contextmanager
@@ -87,10 +88,10 @@ class WikimediaServer:
         self._http.shutdown()
         self._http.server_close()
 
-    def add_dump(self, lang, date, exports, *, page_props=None, siteinfo=None, status="done"):
+    def add_dump(self, lang, date, exports, *, page_props=None, siteinfo=None, langlinks=None, status="done"):
         """Add a monthly dump. Each file is a path or bytes, and is packed unless it already is.
 
-        `page_props` defaults to an empty table. Without `siteinfo`, the dump has no such job.
+        `page_props` defaults to an empty table. Without `siteinfo` or `langlinks`, the dump has no such job.
         """
         stem = f"{_database(lang)}-{date}"
         pages = {}
@@ -99,10 +100,12 @@ class WikimediaServer:
             pages[f"{stem}-pages-articles-multistream{number}.xml{ids}.bz2"] = _packed(export, bz2)
             pages[f"{stem}-pages-articles-multistream-index{number}.txt{ids}.bz2"] = bz2.compress(b"")
         jobs = [pages, {f"{stem}-page_props.sql.gz": _packed(page_props or page_props_sql(), gzip)}]
-        if siteinfo:
-            jobs.append({f"{stem}-siteinfo2-namespacesv2.json.gz": _packed(siteinfo, gzip)})
+        jobs.append(siteinfo and {f"{stem}-siteinfo2-namespacesv2.json.gz": _packed(siteinfo, gzip)})
+        jobs.append(langlinks and {f"{stem}-langlinks.sql.gz": _packed(langlinks, gzip)})
         folder, report = f"/{_database(lang)}/{date}", {}
-        for job, files in zip(JOBS, jobs, strict=False):
+        for job, files in zip(JOBS, jobs, strict=True):
+            if files is None:
+                continue
             report[job] = {"status": "done", "files": {}}
             for name, body in files.items():
                 url, sha1 = f"{folder}/{name}", hashlib.sha1(body).hexdigest()

@@ -14,6 +14,7 @@ CREATE TABLE kb.links AS SELECT a.id AS source_id, b.id AS target_id, count
     FROM links JOIN ids AS a ON source = a.row JOIN ids AS b ON target = b.row;
 CREATE TABLE kb.categories AS SELECT id AS entity_id, category FROM categories JOIN ids ON entity = row;
 CREATE TABLE kb.priors AS SELECT surface, id AS entity_id, probability FROM priors JOIN ids ON entity = row;
+CREATE TABLE kb.language_links AS SELECT id AS entity_id, lang, title FROM language_links JOIN ids ON entity = row;
 CREATE TABLE kb.category_pmi AS FROM category_pmi;
 """
 

@@ -36,6 +36,7 @@ class PageBatch(NamedTuple):
     links: pl.DataFrame
     categories: pl.DataFrame
     category_pages: pl.DataFrame
+    language_links: pl.DataFrame
     tokens: Codes
     seen: int
     malformed: int
@@ -84,7 +85,14 @@ def parse_batch(chunk: bytes, site: Site, kept_share: float) -> PageBatch:
         orient="row",
     )
     return PageBatch(
-        table, _links(parsed), parsed.categories, category_pages, prose.tokens, len(found), found.count(None)
+        table,
+        _links(parsed),
+        parsed.categories,
+        category_pages,
+        parsed.language_links,
+        prose.tokens,
+        len(found),
+        found.count(None),
     )
 
 

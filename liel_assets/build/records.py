@@ -46,7 +46,7 @@ def build_records(task: Task) -> Facts:
         rows = _write_entities(sql, task)
         with RowsWriter(task.out, "descriptions", bytes=np.uint8) as table:
             for frame in sql.frames(_DESCRIPTIONS):
-                _append_strings(table, frame["description"])
+                append_strings(table, frame["description"])
         for name, query in _WORDS.items():
             _write_words(task.out, name, sql.frames(query))
         keyed = ordered_map(_keyed_titles, sql.frames(_TITLES), task.settings.threads)
@@ -75,7 +75,7 @@ def _write_entities(sql: Sql, task: Task) -> int:
         ):
             for name, writer in columns.items():
                 writer.append(frame[name].to_numpy())
-            _append_strings(titles, frame["title"])
+            append_strings(titles, frame["title"])
             words.append_rows(word_counts, **items)
             units.append_rows(unit_counts, **items)
         return titles.rows
@@ -87,7 +87,7 @@ def _split_titles(frame: pl.DataFrame) -> tuple[pl.DataFrame, Ints, Ints, Column
     return frame, np.diff(whole.words.offsets), np.diff(bare.units.offsets), items
 
 
-def _append_strings(table: RowsWriter, strings: pl.Series) -> None:
+def append_strings(table: RowsWriter, strings: pl.Series) -> None:
     table.append_rows(
         strings.str.len_bytes().to_numpy(), bytes=np.frombuffer(strings.str.join().item().encode(), np.uint8)
     )

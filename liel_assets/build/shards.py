@@ -1,10 +1,10 @@
-"""The parsed dump on disk: for each shard of about 64 MB of XML, four tables and an array of tokens."""
+"""The parsed dump on disk: for each shard of about 64 MB of XML, five tables and an array of tokens."""
 
 from pathlib import Path
 
 from liel_assets.build.sql import Sql
 
-TABLES = ("pages", "links", "categories", "category_pages")
+TABLES = ("pages", "links", "categories", "category_pages", "language_links")
 
 
 def shard_folders(pages: Path) -> list[Path]:

@@ -17,8 +17,9 @@ from liel_assets.cli.options import OVERLAY_OPTIONS, home_option, overlay_option
 from liel_assets.cli.outputs import JSON_LINES, output_format, row_writer
 from liel_assets.cli.streaming import link_stream
 from liel_assets.errors import LielError
-from liel_assets.linking.linker import MODELS, Linker
+from liel_assets.linking.linker import MODELS, AutoLinker, Linker
 from liel_assets.linking.table_files import TextTables
+from liel_assets.linking.titles_in import checked_language
 from liel_assets.parallel import available_cores
 from liel_assets.store.types import TYPES, parse_types
 from liel_assets.store.whole_files import whole_file
@@ -62,6 +63,7 @@ def _checked_types(context: click.Context, option: click.Parameter, given: tuple
     callback=_checked_types,
     help=f"Keep only links of these types, joined by commas: {', '.join(TYPES)}.",
 )
+@click.option("--titles-in", metavar="LANG", help="Also give each article's title in this language.")
 @click.option("--column", metavar="NAME", help="The column of a table to link. Default: text.")
 @click.option(
     "--id-column", metavar="NAME", help="The column that tells rows apart. Default: id, if there is one."
@@ -109,6 +111,7 @@ def command(
     jobs = jobs or min(available_cores(), _MAX_DEFAULT_JOBS)
     # Before waiting for input: the release may be pruned meanwhile.
     linker = Linker.open(lang, home, **opening)
+    _warn_without_titles(linker, options["titles_in"])
     if files == (inputs.STANDARD_INPUT,) and sys.stdin.isatty():
         click.echo("Type the text, then Ctrl-D on a line of its own.", err=True)
 
@@ -164,6 +167,15 @@ class _Writer:
         if self.refused:
             raise LielError(
                 f"{self.refused:,} document{'s' * (self.refused > 1)} could not be linked.{consequence}"
+            )
+
+
+def _warn_without_titles(linker: Linker, lang: str | None) -> None:
+    lang = checked_language(lang)
+    for each in linker.linkers.values() if isinstance(linker, AutoLinker) else [linker]:
+        if lang not in (None, each.lang, *each.other_languages):
+            click.echo(
+                f"{each.kb} knows no titles in {lang}: its dump had no language links to it.", err=True
             )
 
 

@@ -27,6 +27,7 @@ class Inherited(Table):
     mirror: values.Mirror | None = None
     source: values.DumpKind = "dumps"
     date: values.DumpDate | None = None
+    language_links: values.Flag = True
     held_out_share: values.Share = Settings.held_out_share
     context_links: values.Count = Settings.context_links
     context_terms: values.Count = Settings.context_terms

@@ -48,6 +48,12 @@ def define_for_kb(kb: Group) -> list[dg.AssetsDefinition]:
             catch_up(guard)
             return _read_page_props(guard)
 
+    @dg.asset(**kb.options("language_links", ["dump", "pages", "entities"], function="_read_language_links"))
+    def language_links(context: dg.AssetExecutionContext) -> dg.MaterializeResult:
+        """Each article's title in other languages, from the `langlinks` side file or else the pages' text."""
+        with kb.guard(context) as guard:
+            return _read_language_links(guard)
+
     def catch_up(guard: Guard) -> None:
         """After a bad dump is mended, "Re-execute from failure" skips the steps that took the bad one."""
         if not is_replaced(guard):
@@ -98,7 +104,13 @@ def define_for_kb(kb: Group) -> list[dg.AssetsDefinition]:
         return graph
 
     fans_out = kb.project.config.celery_broker
-    return [release, dump, pages_in_parts(pages.get_asset_spec()) if fans_out else pages, page_props]
+    return [
+        release,
+        dump,
+        pages_in_parts(pages.get_asset_spec()) if fans_out else pages,
+        page_props,
+        language_links,
+    ]
 
 
 def _fetch(guard: Guard) -> dg.MaterializeResult:
@@ -114,6 +126,15 @@ def _read_page_props(guard: Guard) -> dg.MaterializeResult:
         from liel_assets.wiki.page_props import write_page_props
 
         return write_page_props(dump_files(guard).page_props, task.out)
+
+    return guard.build(work)
+
+
+def _read_language_links(guard: Guard) -> dg.MaterializeResult:
+    def work(task: Task) -> Facts:
+        from liel_assets.build.language_links import build_language_links
+
+        return build_language_links(task, dump_files(guard).langlinks)
 
     return guard.build(work)
 

@@ -12,6 +12,7 @@ _PUBLISHED_TABLES = [
     "redirects",
     "anchors",
     "links",
+    "language_links",
     "categories",
     "priors",
     "category_pmi",

@@ -1,7 +1,7 @@
 """Which dump a KB is built from, getting its files, and deleting old downloads."""
 
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -30,6 +30,7 @@ class Source:
     size: int
     mirror: str | None = None
     remote: str | None = None
+    language_links: bool | None = None
 
     def remote_dump(self) -> "RemoteDump | None":
         if self.remote is None:
@@ -45,7 +46,7 @@ def recorded_source(outputs: Outputs, kb: str) -> Source | None:
 
 
 def every_file(files: DumpFiles) -> list[Path]:
-    return [path for path in (*files.parts, files.page_props, files.siteinfo) if path]
+    return [path for path in (*files.parts, files.page_props, files.siteinfo, files.langlinks) if path]
 
 
 def local_source(dump: Path) -> Source:
@@ -67,12 +68,33 @@ def find_source(config: Config, kb: str) -> Source:
         recorded_source(Outputs(config.home), kb),
         (language.mirror, language.source, language.date),
     )
-    if last and (known := last.remote_dump()) and (last.mirror, known.source, known.date) == wanted:
-        return last
-    found = find_remote_dump(kb, source=language.source, mirror=language.mirror, date=language.date)
+    known = last and last.remote_dump()
+    pinned = last if last and known and (last.mirror, known.source, known.date) == wanted else None
+    if pinned and pinned.language_links == language.language_links:
+        return pinned
+    try:
+        found = find_remote_dump(
+            kb,
+            source=language.source,
+            mirror=language.mirror,
+            date=language.date,
+            language_links=language.language_links,
+        )
+    except LielError:
+        if not pinned:
+            raise
+        return replace(pinned, language_links=language.language_links)
     parts = sum(file.role == "pages" for file in found.files)
     label = f"the dump of {found.date} from {found.mirror}"
-    return Source(found.fingerprint[:16], label, parts, found.size, language.mirror, found.to_json())
+    return Source(
+        found.fingerprint[:16],
+        label,
+        parts,
+        found.size,
+        language.mirror,
+        found.to_json(),
+        language.language_links,
+    )
 
 
 def record_source(guard: Guard) -> tuple[str, Facts, bool]:

@@ -71,30 +71,29 @@ class TitleKey:
 
 
 class TacKey:
-    """TAC's reference KB, which lists English titles. Other languages reach it through Wikidata ids."""
+    """TAC's reference KB, which lists English titles.
 
-    def __init__(self, linker: Linker, english: Linker, kb: Sequence[Path]) -> None:
-        self._titles: dict[str, str] = {}
+    Another language reaches it through its language links. An `english` KB adds renamed titles and Wikidata ids.
+    """
+
+    def __init__(self, linker: Linker, english: Linker | None, kb: Sequence[Path]) -> None:
+        self._titles = {id: plain_title(title) for id, title in read_kb(kb)}
         self._ids: dict[str, str] = {}
-        old_titles = dict(read_kb(kb))
-        for id, entity in zip(old_titles, english.entities(old_titles.values()), strict=True):
-            title = self._titles[id] = plain_title(old_titles[id])
-            local = entity
-            if entity and english is not linker:
-                local = linker.entity_by_qid(entity.qid) if entity.qid else None
+        translated = {} if english is linker else {there: here for here, there in linker.language_links("en")}
+        entities = english.entities(self._titles.values()) if english else [None] * len(self._titles)
+        for (id, title), entity in zip(self._titles.items(), entities, strict=True):
+            current, local = entity.title if entity else title, entity
+            if english is not linker:
+                local = linker.entity(translated[current]) if current in translated else None
+                local = local or (linker.entity_by_qid(entity.qid) if entity and entity.qid else None)
             # Where articles have since been merged, the id of the one that kept its title wins.
-            if (
-                entity
-                and local
-                and _is_answer(local)
-                and (local.title not in self._ids or entity.title == title)
-            ):
+            if local and _is_answer(local) and (local.title not in self._ids or current == title):
                 self._ids[local.title] = id
         self._reachable = {id: title for title, id in self._ids.items()}
         if english is not linker and not self._ids:
             raise LielError(
-                f"No entity of TAC's KB can be reached from {linker.lang} through Wikidata ids. "
-                f"Build both en and {linker.lang} from dumps that have their page_props file."
+                f"TAC's KB is English, and none of its entities can be reached from {linker.lang}. Build "
+                f"{linker.lang} from a dump that has its langlinks file, or both it and en with their page_props."
             )
 
     def gold(self, mention: Mention) -> tuple[str | None, bool]:
@@ -122,13 +121,7 @@ def answer_key(dataset: Dataset, linker: Linker, english: Linker | None = None) 
             f"{dataset.name}: TAC's gold links are ids in its reference KB. Put its XML files, or a link "
             "to their folder, in the dataset's folder, or pass them to `liel evaluate --tac-kb`."
         )
-    english = linker if linker.lang == "en" else english
-    if english is None:
-        raise LielError(
-            f"{dataset.name}: TAC's KB is English, so {linker.lang} reaches it only through Wikidata ids and "
-            "the English KB. Run `liel build en` first."
-        )
-    return _tac_key(linker, english, tuple(dataset.tac_kb))
+    return _tac_key(linker, linker if linker.lang == "en" else english, tuple(dataset.tac_kb))
 
 
 def _is_answer(entity: Entity | None) -> bool:

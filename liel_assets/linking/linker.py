@@ -17,6 +17,7 @@ from liel_assets.linking.own.overlay import NO_OVERLAY, File, Layers, Overlay
 from liel_assets.linking.pipeline import Options, Pipeline
 from liel_assets.linking.results import OWN, Candidate, Entity, Link, LinkedDocument
 from liel_assets.linking.sections import batched
+from liel_assets.linking.titles_in import checked_language, with_titles_in
 from liel_assets.store.release import (
     AUTO,
     Release,
@@ -138,17 +139,25 @@ class Linker:
         concepts: bool = False,
         threshold: float | None = None,
         types: str | Iterable[str] | None = None,
+        titles_in: str | None = None,
     ) -> LinkedDocument:
         """Link the given `(start, end)` spans of a text, in the order given, or else find its mentions.
 
         `top` lists that many candidates for each mention, and `explain` says what decided it. When finding
         mentions, `concepts` adds common nouns to names, and a higher `threshold` (0 to 1) keeps only surer links.
-        `types` keeps only the links of these types: person, organization, place or other.
+        `types` keeps only the links of these types: person, organization, place or other. `titles_in` gives
+        each link the title of its article in that language.
         """
         document = {"text": text, "spans": spans}
         return next(
             self.link_many(
-                [document], top=top, explain=explain, concepts=concepts, threshold=threshold, types=types
+                [document],
+                top=top,
+                explain=explain,
+                concepts=concepts,
+                threshold=threshold,
+                types=types,
+                titles_in=titles_in,
             )
         )
 
@@ -161,6 +170,7 @@ class Linker:
         concepts: bool = False,
         threshold: float | None = None,
         types: str | Iterable[str] | None = None,
+        titles_in: str | None = None,
     ) -> Iterator[LinkedDocument]:
         """`link` for many texts or documents, lazily and in order. On short texts it is many times faster."""
         if isinstance(documents, str | Mapping | Document):
@@ -170,7 +180,7 @@ class Linker:
                 f"`top` cannot be negative and `threshold` lies from 0 to 1; got {top} and {threshold}."
             )
         threshold = DEFAULT_THRESHOLD if threshold is None else threshold
-        options = Options(top, explain, concepts, threshold, parse_types(types))
+        options = Options(top, explain, concepts, threshold, parse_types(types), checked_language(titles_in))
         sized = ((each, len(each.text), len(each.spans or ())) for each in map(as_document, documents))
         return (linked for batch in batched(sized) for linked in self._link(batch, options))
 
@@ -205,6 +215,18 @@ class Linker:
         """The entity with this Wikidata id, such as "Q42"."""
         return self.directory.by_qid(qid)
 
+    @property
+    def other_languages(self) -> list[str]:
+        """The languages in which the knowledge base knows titles, for `titles_in`."""
+        return list(self._wiki.language_links.languages) if self._wiki else []
+
+    def language_links(self, lang: str) -> Iterator[tuple[str, str]]:
+        """The title of each article that has one in that language, and its title there."""
+        if self._wiki:
+            yield from (
+                (self._wiki.titles.string(row), title) for row, title in self._wiki.language_links.every(lang)
+            )
+
     def own_entity(self, id: str) -> Entity | None:
         """The entity with this id in the user's catalogue."""
         return self.directory.by_id([id])[0]
@@ -219,7 +241,10 @@ class Linker:
 
     def _link(self, documents: Sequence[Document], options: Options) -> Iterator[LinkedDocument]:
         of_wiki = self._pipeline.link(documents, options) if self._pipeline else None
-        for document, links in zip(documents, self._layers.link(documents, of_wiki, options), strict=True):
+        linked: Iterable[list[Link]] = self._layers.link(documents, of_wiki, options)
+        if options.titles_in and self._wiki:
+            linked = with_titles_in(self._wiki, options.titles_in, list(linked))
+        for document, links in zip(documents, linked, strict=True):
             if options.types:
                 links = [link for link in links if link.type in options.types]
             yield LinkedDocument(links, document.id, document.text, self.release, self.kb, document.extra)

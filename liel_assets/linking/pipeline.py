@@ -25,6 +25,7 @@ class Options:
     concepts: bool
     threshold: float
     types: frozenset[str] | None = None
+    titles_in: str | None = None
 
 
 class Pipeline:

@@ -76,6 +76,7 @@ class Link:
     entity_id: str | None = None
     source: str | None = None
     type: str | None = None
+    title_in: str | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """The link as it stands in a JSON document."""
@@ -100,6 +101,7 @@ _COLUMNS = {
     "entity_id": str,
     "source": str,
     "type": str,
+    "title_in": str,
 }
 
 

@@ -22,9 +22,24 @@ def resource_uri(lang: str, title: str) -> str:
     return f"http://{host}/resource/{resource_name(title)}"
 
 
+def _is_wikipedias(lang: str, link: Link) -> bool:
+    return link.source != OWN and (link.url or "").startswith(f"https://{lang}.wikipedia.org/")
+
+
+def english_uri_of(lang: str, link: Link) -> str:
+    """For GERBIL, whose gold is English DBpedia's. The link must have its `title_in` English."""
+    if _is_wikipedias(lang, link) and (link.title_in or link.qid):
+        return (
+            resource_uri("en", link.title_in)
+            if link.title_in
+            else f"http://www.wikidata.org/entity/{link.qid}"
+        )
+    return uri_of(lang, link)
+
+
 def uri_of(lang: str, link: Link) -> str:
     """DBpedia has only Wikipedia's entities. Any other goes by its own address, or else by its id."""
-    if link.source != OWN and (link.url or "").startswith(f"https://{lang}.wikipedia.org/"):
+    if _is_wikipedias(lang, link):
         return resource_uri(lang, link.title or "")
     if link.url:
         return quote(link.url, safe=_URL_CHARACTERS)

@@ -9,7 +9,7 @@ from liel_assets.errors import DocumentError
 from liel_assets.evaluation.formats.nif import NIF, STRUCTURE
 from liel_assets.linking.documents import Span
 from liel_assets.linking.results import Link
-from liel_assets.serve.dbpedia import CLASSES, ONTOLOGY, uri_of
+from liel_assets.serve.dbpedia import CLASSES, ONTOLOGY, english_uri_of
 from liel_assets.serve.jobs import RefusalError, answerer, check_mention_count, current_linker
 from liel_assets.serve.served import Served
 from liel_assets.serve.units import Units
@@ -41,13 +41,13 @@ def annotate(lang: str, turtle: bytes, served: Served) -> bytes:
         checked_document({"id": str(context), "text": text, "mentions": [*given[context].values()] or None})
         for context, text in texts.items()
     ]
-    for context, linked in zip(texts, linker.link_many(documents), strict=True):
+    for context, linked in zip(texts, linker.link_many(documents, titles_in="en"), strict=True):
         phrases = list(given[context]) or [
             _add_phrase(graph, context, link, units[context]) for link in linked
         ]
         for phrase, link in zip(phrases, linked, strict=True):
             uri = (
-                uri_of(answerer(linker, linked).lang, link)
+                english_uri_of(answerer(linker, linked).lang, link)
                 if link.title
                 else _UNKNOWN + quote(link.cluster or "")
             )

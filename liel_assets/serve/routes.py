@@ -26,7 +26,7 @@ from liel_assets.text.decoding import parse_json
 
 JSON = "application/json"
 TURTLE = "application/x-turtle"
-_OPTIONS = ("top", "explain", "concepts", "threshold")
+_OPTIONS = ("titles_in", "top", "explain", "concepts", "threshold")
 _SETTINGS = frozenset(schemas.LinkRequest.model_fields) - {"id", "text", "mentions"}
 
 router = APIRouter(responses={"4XX": {"model": schemas.Problem, "description": "Refused"}})

@@ -8,6 +8,7 @@ from liel_assets.errors import LielError
 from liel_assets.linking.linker import MODELS
 from liel_assets.linking.results import Link
 from liel_assets.serve.jobs import MAX_MENTIONS, MAX_TOP
+from liel_assets.store.home import LANGUAGE_CODE
 from liel_assets.store.types import TYPES, parse_types
 
 _OFFSET = {"type": "integer", "minimum": 0}
@@ -39,6 +40,9 @@ class LinkRequest(BaseModel):
     top: int = Field(0, ge=0, le=MAX_TOP, description="Candidates to list for each mention.")
     explain: bool = Field(False, description="Give the evidence for each answer.")
     concepts: bool = Field(False, description="Find concepts as well as names.")
+    titles_in: str | None = Field(
+        None, pattern=f"^(?i:{LANGUAGE_CODE.pattern})$", description="Also give titles in this language."
+    )
     threshold: float | None = Field(None, ge=0, le=1, description="Higher finds fewer, surer mentions.")
     types: list[str] | str | None = Field(None, description=f"Keep only these of {', '.join(TYPES)}.")
 

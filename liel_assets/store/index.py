@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 from liel_assets.errors import LielError
+from liel_assets.store.language_links import LanguageLinks
 from liel_assets.store.rows import Rows, load
 from liel_assets.store.types import Types
 from liel_assets.store.vocabulary import Vocabulary
@@ -41,6 +42,7 @@ class Index:
         self.linking_pages = load(folder / "entities.pages.npy")
         self.types = Types.open(folder, len(self.ids))
         self.titles = Rows.open(folder, "titles", "bytes")
+        self.language_links = LanguageLinks(folder)
         self.descriptions = Rows.open(folder, "descriptions", "bytes")
         self.by_title = Rows.open(folder, "by_title", "keys", "entity", "exact")
         self.by_page = Rows.open(folder, "by_page", "keys", "entity")

@@ -18,6 +18,7 @@ from filelock import FileLock, Timeout
 from liel_assets.errors import LielError
 from liel_assets.progress import Progress
 from liel_assets.wiki.dump_files import DumpFiles
+from liel_assets.wiki.dump_names import SIDE_FILES
 from liel_assets.wiki.mirror import Hiccup, Mirror, Throttled
 from liel_assets.wiki.receipts import is_present, matches, record
 from liel_assets.wiki.remote_dumps import RemoteDump, RemoteFile
@@ -51,7 +52,7 @@ def download_dump(
         ) from error
     by_role = {file.role: folder / file.name for file in dump.files}
     parts = tuple(folder / file.name for file in dump.files if file.role == "pages")
-    return DumpFiles(parts, by_role.get("page_props"), by_role.get("siteinfo"))
+    return DumpFiles(parts, *map(by_role.get, SIDE_FILES))
 
 
 def format_size(size: float) -> str:

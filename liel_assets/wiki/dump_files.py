@@ -8,12 +8,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice, pairwise
 from pathlib import Path
-from typing import NoReturn
+from typing import NoReturn, get_args
 
 from lxml import etree
 
 from liel_assets.errors import LielError
-from liel_assets.wiki.dump_names import DumpName, Role, parse_name, part_order
+from liel_assets.wiki.dump_names import SIDE_FILES, DumpName, Role, parse_name, part_order
 
 UNREADABLE = (OSError, EOFError, zlib.error)
 """What reading a missing, damaged or cut-off file from `open_unpacked` raises."""
@@ -29,6 +29,7 @@ class DumpFiles:
     parts: tuple[Path, ...]
     page_props: Path | None = None
     siteinfo: Path | None = None
+    langlinks: Path | None = None
 
 
 @dataclass(frozen=True)
@@ -77,10 +78,10 @@ def _dump_in_folder(folder: Path) -> DumpFiles:
 
 def _dump_in_file(path: Path) -> DumpFiles:
     name = parse_name(path.name)
-    if name.role in ("page_props", "siteinfo") or "multistream-index" in name.stem:
+    if name.role in SIDE_FILES or "multistream-index" in name.stem:
         raise LielError(f"{path} holds no pages. Give the pages-articles file beside it, or their folder.")
     files = _dump_files_in(path.parent)
-    if not files["page_props"] and not files["siteinfo"]:
+    if not any(files[role] for role in SIDE_FILES):
         return DumpFiles((path,))
     export = _identify(path) or _Export(path, name, name.wiki)
     neighbours = filter(None, map(_identify, files["pages"]))
@@ -89,7 +90,7 @@ def _dump_in_file(path: Path) -> DumpFiles:
 
 def _dump_files_in(folder: Path) -> dict[Role, list[Path]]:
     """The folder's files of each role in part order. An unpacked copy stands for its packed original."""
-    files: dict[Role, dict[str, Path]] = {"pages": {}, "page_props": {}, "siteinfo": {}}
+    files: dict[Role, dict[str, Path]] = {role: {} for role in get_args(Role)}
     for path in sorted(folder.iterdir(), key=lambda path: part_order(path.name)):
         name = parse_name(path.name)
         if name.role and not path.is_dir():
@@ -169,4 +170,4 @@ def _with_side_files(
             _refuse(f"several {role} files that could be this dump's", found[0], found[1])
         return found[0] if found else None
 
-    return DumpFiles(tuple(export.path for export in exports), side_file("page_props"), side_file("siteinfo"))
+    return DumpFiles(tuple(export.path for export in exports), *map(side_file, SIDE_FILES))

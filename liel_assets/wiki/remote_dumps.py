@@ -10,7 +10,7 @@ from dataclasses import asdict, dataclass
 from typing import Self
 
 from liel_assets.errors import LielError
-from liel_assets.wiki.dump_names import Role, parse_name, part_order
+from liel_assets.wiki.dump_names import SIDE_FILES, Role, parse_name, part_order
 from liel_assets.wiki.mirror import Mirror
 
 FORMAT = 1
@@ -19,8 +19,8 @@ _JOBS: dict[Role, str] = {
     "pages": "articlesmultistreamdump",
     "page_props": "pagepropstable",
     "siteinfo": "namespacesv2",
+    "langlinks": "langlinkstable",
 }
-_SIDE_FILES: tuple[Role, ...] = ("page_props", "siteinfo")
 _SAFE_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,199}")
 _CHECKSUM = re.compile(r"sha1:[0-9a-f]{40}|sha256:[0-9a-f]{64}")
 _DATED_LINK = re.compile(r"""(?i)href=["'](?:[^"'<>]*/)?([0-9]{4}-?[0-9]{2}-?[0-9]{2})/?["']""")
@@ -82,7 +82,12 @@ class RemoteDump:
 
 
 def find_remote_dump(
-    lang: str, *, source: str = "dumps", mirror: str | None = None, date: str | datetime.date | None = None
+    lang: str,
+    *,
+    source: str = "dumps",
+    mirror: str | None = None,
+    date: str | datetime.date | None = None,
+    language_links: bool = True,
 ) -> RemoteDump:
     """The newest complete dump, or the one of `date`, from the monthly "dumps" or "content" exports."""
     if source not in ("dumps", "content"):
@@ -92,9 +97,14 @@ def find_remote_dump(
     pinned = None if date is None else _compact_date(date)
     wiki = lang.replace("-", "_") + "wiki"
     folder = wiki if source == "dumps" else _content_folder(wiki)
+    sides = [role for role in SIDE_FILES if language_links or role != "langlinks"]
     with Mirror(mirror) as site:
         for day in [pinned] if pinned else _dates(site, folder):
-            files = _monthly(site, wiki, day, list(_JOBS)) if source == "dumps" else _content(site, wiki, day)
+            files = (
+                _monthly(site, wiki, day, ["pages", *sides])
+                if source == "dumps"
+                else _content(site, wiki, day, sides)
+            )
             if files:
                 return RemoteDump(lang, source, site.base, day, tuple(files))
         raise LielError(_why_none(lang, f"{site.base}/{folder}/", pinned, _dates(site, folder)))
@@ -154,7 +164,7 @@ def _content_folder(wiki: str) -> str:
     return f"other/mediawiki_content_current/{wiki}"
 
 
-def _content(site: Mirror, wiki: str, date: str) -> list[RemoteFile]:
+def _content(site: Mirror, wiki: str, date: str, sides: Sequence[Role]) -> list[RemoteFile]:
     """A content export's files, or none while it lacks the checksums that are written last."""
     folder = f"{_content_folder(wiki)}/{date[:4]}-{date[4:6]}-{date[6:]}/xml/bzip2"
     lines = (site.text(f"{folder}/SHA256SUMS") or "").strip().splitlines()
@@ -166,7 +176,7 @@ def _content(site: Mirror, wiki: str, date: str) -> list[RemoteFile]:
     except ValueError as error:
         raise _malformed(site, f"{folder}/SHA256SUMS", error) from error
     parts = [RemoteFile("pages", folder, name, site.size(f"{folder}/{name}"), sums[name]) for name in names]
-    return parts + _nearest_side_files(site, wiki, date)
+    return parts + _nearest_side_files(site, wiki, date, sides)
 
 
 def _parse_sum(line: str) -> tuple[str, str]:
@@ -176,11 +186,11 @@ def _parse_sum(line: str) -> tuple[str, str]:
     return match[2], f"sha256:{match[1].lower()}"
 
 
-def _nearest_side_files(site: Mirror, wiki: str, date: str) -> list[RemoteFile]:
+def _nearest_side_files(site: Mirror, wiki: str, date: str, sides: Sequence[Role]) -> list[RemoteFile]:
     """Earlier dumps come first, so that a later one does not make an unchanged export look new."""
     dates = _dates(site, wiki)
     for day in [day for day in dates if day <= date] + [day for day in reversed(dates) if day > date]:
-        if files := _monthly(site, wiki, day, _SIDE_FILES):
+        if files := _monthly(site, wiki, day, sides):
             return files
     return []
 

@@ -17,8 +17,9 @@ class Target(IntEnum):
 
     ARTICLE = 0
     CATEGORY = 1  # puts its page in a category, and shows nothing
-    HIDDEN = 2  # an image, or the same page in another language
+    HIDDEN = 2  # an image
     TEXT = 3  # shows its text, but leads to no article
+    LANGUAGE = 4  # names the same page in another language, as `en:Title`, and shows nothing
 
 
 def parse_target(target: str, site: Site) -> tuple[Target, str]:
@@ -43,7 +44,7 @@ def parse_target(target: str, site: Site) -> tuple[Target, str]:
         elif prefix == site.lang or (prefix, site.lang) == ("w", "en"):
             return parse_target(f":{rest}", site)
         elif prefix in site.languages:
-            return Target.TEXT if inline else Target.HIDDEN, ""
+            return (Target.TEXT, "") if inline else (Target.LANGUAGE, f"{prefix}:{rest.lstrip()}")
         elif prefix in site.interwikis:
             return Target.TEXT, ""
     title = title.partition("#")[0].rstrip(" ")

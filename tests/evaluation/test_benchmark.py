@@ -19,7 +19,8 @@ from tests.evaluation import samples
 class ScriptedLinker:
     """`answers` maps a name to its answer and its candidates. It finds capitalised words."""
 
-    def __init__(self, answers, qids, redirects=(), lang="en"):
+    def __init__(self, answers, qids, redirects=(), lang="en", english_titles=()):
+        self.english_titles = dict(english_titles)
         self.answers, self.qids, self.redirects, self.lang = answers, qids, dict(redirects), lang
         self.looked_up, self.linked, self.directory = [], [], Directory(None, [])
 
@@ -27,6 +28,9 @@ class ScriptedLinker:
         self.looked_up.append(name)
         title = self.redirects.get(name, name)
         return Entity(0, title, "", self.qids[title], "", True, False, 1) if title in self.qids else None
+
+    def language_links(self, lang):
+        return self.english_titles.items()
 
     def own_entity(self, id):
         return None
@@ -151,11 +155,19 @@ def test_of_two_merged_tac_entities_the_one_that_kept_its_title_wins(kb, linker,
     assert Benchmark(tac(tmp_path, kb), linker).key.label("A") == "E01"
 
 
+def test_tac_reaches_spanish_through_language_links_with_no_english_kb(linker, tmp_path):
+    spanish = ScriptedLinker(
+        {"Aa": ("La A", ["La A"])}, {"La A": None}, lang="es", english_titles={"La A": "A"}
+    )
+    assert Benchmark(tac(tmp_path, {"E01": "A"}), spanish).link(spanish)[0].answer == "E01"
+    assert Benchmark(tac(tmp_path, {"E01": "Old A"}), spanish, linker).link(spanish)[0].answer == "E01"
+
+
 def test_tac_reaches_spanish_through_wikidata_ids_or_refuses(linker, tmp_path):
     queries = tac(tmp_path, {"E01": "Old A"})
     spanish = ScriptedLinker({"Aa": ("La A", ["La A"])}, {"La A": "Q1"}, lang="es")
     assert Benchmark(queries, spanish, linker).link(spanish)[0].answer == "E01"
-    with pytest.raises(LielError, match="liel build en"):
+    with pytest.raises(LielError, match="langlinks"):
         Benchmark(queries, spanish)
     with pytest.raises(LielError, match="page_props"):
         Benchmark(queries, ScriptedLinker({}, {"La A": None}, lang="es"), linker)

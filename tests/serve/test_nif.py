@@ -1,9 +1,13 @@
+from dataclasses import replace
+
 import pytest
 from pynif import NIFCollection
 from rdflib import Graph, URIRef
 
 from liel_assets.evaluation.formats.nif import NIF as NIF_TERMS
+from liel_assets.linking.results import Link
 from liel_assets.sample import EXAMPLES
+from liel_assets.serve.dbpedia import english_uri_of
 
 CITY = EXAMPLES["en"][1]
 TEXT = f'😀 "Zorblat Quux"\r\nsaid: {CITY.text}'
@@ -88,6 +92,16 @@ def test_bad_documents_name_their_cause(server, turtle, status, cause):
     reply = post(server, NIF + turtle)
     assert reply.status_code == status
     assert cause in reply.json()["detail"]
+
+
+def test_other_languages_get_english_uris_or_else_wikidatas(server):
+    collection = NIFCollection()
+    collection.add_context(URI, "La ciudad de Sevilla").add_phrase(13, 20)
+    [context] = NIFCollection.loads(post(server, collection.dumps().encode(), "es").text).contexts
+    assert context.phrases[0].taIdentRef == "http://dbpedia.org/resource/Seville"
+    link = Link(0, 1, "a", "Sur", "https://es.wikipedia.org/wiki/Sur", "Q7", 1.0)
+    assert english_uri_of("es", link) == "http://www.wikidata.org/entity/Q7"
+    assert english_uri_of("es", replace(link, qid=None)) == "http://es.dbpedia.org/resource/Sur"
 
 
 def test_an_unbuilt_language_is_refused(server):

@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 from liel_assets.errors import LielError
-from liel_assets.wiki import page_props
+from liel_assets.wiki import sql_dumps
 from liel_assets.wiki.page_props import NAMES, write_page_props
 from tests.wikimedia_server import page_props_sql
 
@@ -38,7 +38,7 @@ def read(tmp_path, data, name="page_props.sql.gz"):
 
 @pytest.mark.parametrize("separator", [",", ",\n"])
 def test_exactly_the_useful_rows_come_back_whatever_other_values_hold(tmp_path, monkeypatch, separator):
-    monkeypatch.setattr(page_props, "BLOCK_BYTES", 1000)
+    monkeypatch.setattr(sql_dumps, "BLOCK_BYTES", 1000)
     rng = random.Random(1)
     rows = []
     for page in range(3000):

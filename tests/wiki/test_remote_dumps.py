@@ -31,13 +31,14 @@ def test_the_real_english_status_file(server, test_data):
     listed = [file for job in JOBS for file in json.loads(status)["jobs"][job]["files"].values()]
     wanted = [(f["url"], f["size"], f"sha1:{f['sha1']}") for f in listed if "-index" not in f["url"]]
     assert [(f"/{file.path}", file.size, file.checksum) for file in dump.files] == wanted
-    assert [file.role for file in dump.files] == ["pages"] * 67 + ["page_props", "siteinfo"]
-    assert dump.date == "20240801" and 24e9 < dump.size < 25e9
+    assert [file.role for file in dump.files] == ["pages"] * 67 + ["page_props", "siteinfo", "langlinks"]
+    assert dump.date == "20240801" and 24e9 < dump.size < 26e9
 
 
 @pytest.mark.parametrize("job", JOBS)
 @pytest.mark.parametrize("status", ["waiting", "in-progress", "failed", "skipped"])
 def test_the_newest_dump_with_every_needed_job_done_is_chosen(server, job, status):
+    server.add_dump("es", "20260101", [b"one"], siteinfo=b"{}", langlinks=b"rows")
     server.files["/eswiki/20260120/index.html"] = b"A run that has no status file yet"
     assert find(server).date == "20260101"
     server.set_status("es", "20260101", status, job)

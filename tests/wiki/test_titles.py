@@ -49,9 +49,13 @@ def test_links_that_show_text_but_lead_to_no_article(target):
     assert parse_target(target, ENGLISH) == (Target.TEXT, "")
 
 
-@pytest.mark.parametrize("target", ["File:A.png", "image : A.png", "fr:Paris", "ZH-YUE:香港", "Category:"])
+@pytest.mark.parametrize("target", ["File:A.png", "image : A.png", "Category:"])
 def test_links_that_show_nothing(target):
     assert parse_target(target, ENGLISH) == (Target.HIDDEN, "")
+
+
+def test_a_language_link_keeps_its_language_and_title():
+    assert parse_target("ZH-YUE : 香港", ENGLISH) == (Target.LANGUAGE, "zh-yue:香港")
 
 
 @pytest.mark.parametrize("target", ["Categoría:Ríos", "CATEGORÍA _: ríos", "Category:ríos#x"])

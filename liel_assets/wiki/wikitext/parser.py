@@ -38,12 +38,14 @@ class Parsed(NamedTuple):
 
     `links` has `page, target, text, start, end, listed`, in reading order. `start` and `end` are positions in
     `prose`, or -1 for links in templates, tables, captions and references. `categories` has `page, category`,
-    and `templates` has `page, template`: each page's distinct templates, in lower case.
+    and `templates` has `page, template`: each page's distinct templates, in lower case. `language_links` has
+    `page, position, lang, title`.
     """
 
     prose: Texts
     links: pl.DataFrame
     categories: pl.DataFrame
+    language_links: pl.DataFrame
     templates: pl.DataFrame
     leads: list[Lead]
     is_disambiguation: Bools
@@ -77,7 +79,7 @@ class WikitextParser:
 
         linking = np.flatnonzero(kinds == markup.LINK)
         roles, titles = self._targets(codes, nodes[linking])
-        shown[linking[(roles == Target.CATEGORY) | (roles == Target.HIDDEN)]] = 0
+        shown[linking[(roles != Target.ARTICLE) & (roles != Target.TEXT)]] = 0
         is_article = roles == Target.ARTICLE
         # As in MediaWiki, a link that holds another link is none.
         is_article[:-1] &= nodes[linking[1:], START] >= nodes[linking[:-1], END]
@@ -102,9 +104,14 @@ class WikitextParser:
         categories = pl.DataFrame(
             {"page": page_of[linking[is_category]], "category": titles.filter(is_category)}
         )
+        is_foreign = roles == Target.LANGUAGE
+        foreign = titles.filter(is_foreign).str.splitn(":", 2).struct.rename_fields(["lang", "title"])
+        language_links = foreign.struct.unnest().with_columns(
+            page=page_of[linking[is_foreign]], position=linking[is_foreign]
+        )
         used = pl.DataFrame({"page": page_of[called], "template": names}).unique(maintain_order=True)
         leads = _leads(prose, out, codes, nodes)
-        return Parsed(prose, link_table, categories, used, leads, is_disambiguation)
+        return Parsed(prose, link_table, categories, language_links, used, leads, is_disambiguation)
 
     def _targets(self, codes: Codes, nodes: Array) -> tuple[Array, pl.Series]:
         written, firsts = _joined(codes, nodes[:, START] + 2, _head_ends(nodes), _MAX_TARGET)
