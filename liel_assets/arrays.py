@@ -1,6 +1,6 @@
 """Vectorised work on rows of unequal length."""
 
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +9,7 @@ Array = NDArray[Any]
 Ints = NDArray[np.integer[Any]]
 Floats = NDArray[np.floating[Any]]
 Bools = NDArray[np.bool_]
+Table = TypeVar("Table", bound=tuple[Any, ...])
 
 
 def offsets_of(lengths: Ints | Bools) -> Ints:
@@ -29,6 +30,13 @@ def ranges(starts: Ints | int, lengths: Ints) -> Ints:
     positions = (starts - offsets[:-1]).repeat(lengths)
     positions += np.arange(len(positions))
     return positions
+
+
+def rows_at(table: Table, places: Ints) -> Table:
+    """Some rows of a named tuple whose fields are columns, or such tuples."""
+    return type(table)(
+        *(rows_at(each, places) if isinstance(each, tuple) else each[places] for each in table)
+    )
 
 
 def run_starts(*columns: Array) -> Ints:
@@ -58,6 +66,35 @@ def best_first(groups: Ints, scores: Array) -> Ints:
     bits = (-scores.astype(np.float32) + np.float32(0)).view(np.int32).astype(np.int64)
     # Flipping the negative ones makes floats order as integers, so that one sort does both columns.
     return np.argsort((groups.astype(np.int64) << 32) + (bits ^ (bits >> 31 & 0x7FFFFFFF)), kind="stable")
+
+
+def top_of_each(groups: Ints, scores: Array, limit: int) -> Ints:
+    """The places of each group's `limit` highest scores, by group and then best first."""
+    order = best_first(groups, scores)
+    return order[rank_in_run(groups[order]) < limit]
+
+
+def best_of_each(groups: Ints, scores: Array) -> Ints:
+    """The place of each group's highest score, by group."""
+    order = best_first(groups, scores)
+    return order[run_starts(groups[order])]
+
+
+def range_sums(values: Array, starts: Ints, ends: Ints) -> Array:
+    """`values[start:end].sum()` for each range of flags or integers."""
+    before = offsets_of(values)
+    return before[ends] - before[starts]
+
+
+def range_maxima(values: Array, starts: Ints, ends: Ints) -> Array:
+    """`values[start:end].max(initial=0)` for each range."""
+    lengths = np.maximum(ends - starts, 0)
+    return maxima(owners(lengths), values.take(ranges(starts, lengths)), len(starts))
+
+
+def sigmoid(scores: Floats) -> Floats:
+    """The probability that has these log-odds."""
+    return 0.5 + 0.5 * np.tanh(scores / 2)
 
 
 def sums(groups: Ints, values: Array, size: int) -> Floats:

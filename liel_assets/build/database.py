@@ -21,9 +21,8 @@ CREATE TABLE kb.category_pmi AS FROM category_pmi;
 
 def build_database(task: Task) -> Facts:
     with connect(task) as sql:
-        # ATTACH takes no parameter. The old storage version lets every DuckDB since 1.0 read the file.
-        path = str(task.out / "kb.duckdb").replace("'", "''")
-        sql.run(f"ATTACH '{path}' AS kb (STORAGE_VERSION 'v1.0.0', RECOVERY_MODE no_wal_writes)")
+        # The old storage version lets every DuckDB since 1.0 read the file.
+        sql.attach(task.out / "kb.duckdb", "STORAGE_VERSION 'v1.0.0', RECOVERY_MODE no_wal_writes")
         sql.run("SET preserve_insertion_order = false")
         sql.run(_TABLES)
         (rows,) = sql.one("SELECT sum(estimated_size) FROM duckdb_tables() WHERE database_name = 'kb'")

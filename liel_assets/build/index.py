@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from liel_assets.build import dictionary, graph, phrases, records, terms, topics, words
+from liel_assets.build import dictionary, graph, phrases, records, terms, topics, usage, variants, words
 from liel_assets.build.task import Task
 from liel_assets.progress import Facts
 from liel_assets.store import marks
@@ -22,6 +22,8 @@ PARTS = {
     "names": dictionary.build_names,
     "name_parts": dictionary.build_name_parts,
     "phrases": phrases.build_phrases,
+    "usage": usage.build_usage,
+    "variants": variants.build_variants,
     "records": records.build_records,
 }
 """In order. Each part finds the index's inputs and the parts before it in `task.inputs`."""

@@ -7,7 +7,7 @@ from liel_assets.arrays import Ints
 from liel_assets.build.shards import view_shards
 from liel_assets.build.sql import connect, texts_of
 from liel_assets.build.task import Task
-from liel_assets.linking.mentions.spotting import sieve_of, spot
+from liel_assets.linking.mentions.spotting import runs, sieve_of, spot
 from liel_assets.parallel import ordered_map
 from liel_assets.progress import Facts
 from liel_assets.store.rows import Rows
@@ -30,7 +30,9 @@ def build_phrases(task: Task) -> Facts:
     counts, sieve = np.zeros(len(names["keys"]), np.float32), sieve_of(names)
 
     def spotted(frame: pl.DataFrame) -> tuple[Ints, int]:
-        return spot(texts_of(frame["prose"]), names, sieve).row, int(frame["words"].sum())
+        texts = texts_of(frame["prose"])
+        every_run = runs(texts.clauses, np.arange(len(texts.clauses)))
+        return spot(texts, names, *every_run, sieve).row, int(frame["words"].sum())
 
     with connect(task) as sql:
         view_shards(sql, task.inputs["pages"])

@@ -35,6 +35,11 @@ class Sql:
             f"FROM read_parquet(getvariable('{name}_files'), hive_partitioning = false)"
         )
 
+    def attach(self, database: Path, options: str) -> None:
+        """Make a DuckDB file the schema `kb`. ATTACH takes no parameter."""
+        path = str(database).replace("'", "''")
+        self.run(f"ATTACH '{path}' AS kb ({options})")
+
     def set(self, **variables: Any) -> None:
         """Give values to `getvariable`."""
         for name, value in variables.items():

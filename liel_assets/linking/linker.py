@@ -10,7 +10,6 @@ from typing import Any, Self, TypeVar
 from liel_assets.errors import LielError
 from liel_assets.linking.documents import Document, Span, as_document
 from liel_assets.linking.languages import Languages
-from liel_assets.linking.mentions.casing import restore_case
 from liel_assets.linking.mentions.detection import DEFAULT_THRESHOLD
 from liel_assets.linking.models.loading import BAYES_ROWS, MODELS
 from liel_assets.linking.own.overlay import NO_OVERLAY, File, Layers, Overlay
@@ -236,8 +235,8 @@ class Linker:
         return list(self.link(name, [(0, len(name))], top=top)[0].candidates) if name else []
 
     def restore_case(self, text: str) -> str:
-        """An all-lower or all-upper text with its names capitalised. Other texts come back as they are."""
-        return restore_case(self._wiki, [text])[0] if self._wiki else text
+        """The text with the capitals of its names, where a headline, shouting or casual typing hides them."""
+        return self._pipeline.restore_case([text])[0] if self._pipeline else text
 
     def _link(self, documents: Sequence[Document], options: Options) -> Iterator[LinkedDocument]:
         of_wiki = self._pipeline.link(documents, options) if self._pipeline else None

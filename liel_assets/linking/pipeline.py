@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
 from liel_assets.linking import lookup
 from liel_assets.linking.answers import Answer, answers_of
 from liel_assets.linking.batch import Batch
@@ -12,10 +14,13 @@ from liel_assets.linking.documents import Document, Span
 from liel_assets.linking.mentions.casing import restore_case
 from liel_assets.linking.mentions.detection import Detector
 from liel_assets.linking.models.loading import load_model
+from liel_assets.linking.reading import Reading
 from liel_assets.linking.results import Link
 from liel_assets.linking.sections import NOT_HELD_OUT, Section, batched_sections, sections_of
 from liel_assets.linking.weights import read_weights
 from liel_assets.store.index import Index
+from liel_assets.text.texts import Texts, tokens_of
+from liel_assets.text.view import View
 
 
 @dataclass(frozen=True)
@@ -35,32 +40,43 @@ class Pipeline:
         self._detector = Detector.from_json(read_weights(models, "detector")["weights"])
 
     def link(self, documents: Sequence[Document], options: Options) -> Iterator[list[Link]]:
-        texts = restore_case(self.index, [document.text for document in documents])
+        views = [View(each.text, each.spans or (), self._keeps_hyphens) for each in documents]
+        texts = self.restore_case([view.text or " " for view in views])
         pages = [self._held_out_row(document) for document in documents]
         unmarked = [
             Section(text, held_out=page)
             for text, page, each in zip(texts, pages, documents, strict=True)
             if each.spans is None
         ]
-        detected = iter(self._detector.find(self.index, unmarked, options.concepts))
-        confidences = [
-            next(detected) if each.spans is None else dict.fromkeys(each.spans, 1.0) for each in documents
+        found = iter(self._detector.find(self.index, unmarked, options.concepts, options.threshold))
+        readings = [
+            Reading(text, dict(next(found)), is_given=False)
+            if each.spans is None
+            else Reading(text, dict.fromkeys(_in_view(view, span) for span in each.spans), is_given=True)
+            for each, view, text in zip(documents, views, texts, strict=True)
         ]
-        spans = [sorted(each) for each in confidences]
-
         sections = (
-            section for each in zip(texts, spans, pages, strict=True) for section in sections_of(*each)
+            section
+            for reading, page in zip(readings, pages, strict=True)
+            for section in sections_of(reading.text, reading.asked, page)
         )
         answers = (answer for batch in batched_sections(sections) for answer in self._answer(batch, options))
-        for document, text, in_order, confidence in zip(documents, texts, spans, confidences, strict=True):
-            answered = {span: next(answers) for span in in_order}
-            if document.spans is None:
-                answered = {
-                    span: answer
-                    for span, answer in answered.items()
-                    if confidence[span] * answer.score >= options.threshold
-                }
-            yield self._assemble(document, text, answered)
+        for document, view, reading in zip(documents, views, readings, strict=True):
+            yield _links(
+                document, view, reading, {span: next(answers) for span in reading.asked}, options.threshold
+            )
+
+    def restore_case(self, texts: Sequence[str]) -> list[str]:
+        return restore_case(self.index, self._detector.casing, texts)
+
+    def _keeps_hyphens(self, halves: Sequence[tuple[str, str]]) -> list[bool]:
+        """A hyphen stays where both halves are far commoner words than the two together: "Berlin-based"."""
+        spellings = Texts.of([each for left, right in halves for each in (left, right, left + right)])
+        vocabulary = self.index.vocabulary
+        left, right, whole = (
+            vocabulary.frequencies(vocabulary.ids(tokens_of(spellings.keys()))).reshape(-1, 3).T
+        )
+        return list(np.minimum(left, right) > 20 * whole + vocabulary.total / 200_000)
 
     def _held_out_row(self, document: Document) -> int:
         row = (
@@ -72,13 +88,29 @@ class Pipeline:
         batch = Batch(self.index, sections)
         return answers_of(batch, self._model.rank(batch), options.top, options.explain)
 
-    def _assemble(self, document: Document, restored: str, answered: dict[Span, Answer]) -> list[Link]:
-        unknown = [span for span, answer in answered.items() if answer.title is None]
-        clusters = dict(
-            zip(unknown, cluster_ids(document, [restored[start:end] for start, end in unknown]), strict=True)
-        )
-        links = []
-        for span in answered if document.spans is None else document.spans:
-            text = document.text[span[0] : span[1]]
-            links.append(Link(*span, text, cluster=clusters.get(span), **answered[span]._asdict()))
-        return links
+
+def _in_view(view: View, span: Span) -> Span:
+    """A given span that the view has nothing left of is still answered."""
+    start, end = view.from_source(*span)
+    return min(start, max(len(view.text) - 1, 0)), end
+
+
+def _links(
+    document: Document, view: View, reading: Reading, answers: dict[Span, Answer], threshold: float
+) -> list[Link]:
+    unknown = [span for span, answer in answers.items() if answer.title is None]
+    names = [reading.text[start:end] for start, end in unknown]
+    clusters = dict(zip(unknown, cluster_ids(document, names), strict=True))
+    if document.spans is None:
+        pairs = [(view.to_source(*span), span) for span in reading.answered_by]
+    else:
+        pairs = [(span, _in_view(view, span)) for span in document.spans]
+    links = []
+    for (start, end), span in pairs:
+        asked, confidence = reading.answered_by[span], reading.mentions[span]
+        if confidence is None or confidence * answers[asked].score >= threshold:
+            text, cluster = document.text[start:end], clusters.get(asked)
+            links.append(
+                Link(start, end, text, cluster=cluster, confidence=confidence, **answers[asked]._asdict())
+            )
+    return links

@@ -77,6 +77,7 @@ class Link:
     source: str | None = None
     type: str | None = None
     title_in: str | None = None
+    confidence: float | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """The link as it stands in a JSON document."""
@@ -102,6 +103,7 @@ _COLUMNS = {
     "source": str,
     "type": str,
     "title_in": str,
+    "confidence": float,
 }
 
 

@@ -46,6 +46,24 @@ def cuts(text: str) -> Iterator[Span]:
     yield start, len(text)
 
 
+class Piece(NamedTuple):
+    """One of the `cuts` of a document's text."""
+
+    document: int
+    start: int
+    text: str
+
+
+def batched_pieces(texts: Sequence[str]) -> Iterator[list[Piece]]:
+    """The texts that are not empty, cut to a bounded size and grouped."""
+    return batched(
+        (Piece(number, start, text[start:end]), end - start, 0)
+        for number, text in enumerate(texts)
+        for start, end in cuts(text)
+        if text
+    )
+
+
 def sections_of(text: str, spans: Sequence[Span], held_out: int = NOT_HELD_OUT) -> list[Section]:
     """The sections that hold these spans, which are sorted. Coreference reaches across all of them."""
     spans = [(start, min(end, start + MAX_NAME_CHARACTERS)) for start, end in spans]

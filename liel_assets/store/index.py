@@ -3,13 +3,14 @@
 import json
 from pathlib import Path
 
-from liel_assets.errors import LielError
+from liel_assets.errors import LielError, check_format
 from liel_assets.store.language_links import LanguageLinks
 from liel_assets.store.rows import Rows, load
 from liel_assets.store.types import Types
+from liel_assets.store.usage import Usage
 from liel_assets.store.vocabulary import Vocabulary
 
-INDEX_FORMAT = 1
+INDEX_FORMAT = 2
 
 
 class Index:
@@ -21,10 +22,7 @@ class Index:
     def __init__(self, folder: Path) -> None:
         try:
             about = json.loads((folder / "index.json").read_bytes())
-            if about["format"] != INDEX_FORMAT:
-                raise LielError(
-                    f"{folder} has index format {about['format']}; this liel reads {INDEX_FORMAT}. Upgrade liel."
-                )
+            check_format(folder, about["format"], INDEX_FORMAT)
             self.lang: str = about["lang"]
             self.total_links: int = about["links"]
             self.articles: int = about["articles"]
@@ -54,6 +52,8 @@ class Index:
         self.phrase_scale = float(load(folder / "phrases.scale.npy")[0])
 
         self.vocabulary = Vocabulary.open(folder)
+        self.usage = Usage.open(folder)
+        self.variants = Rows.open(folder, "variants", "keys", "raw", "length", "probability", "is_outside")
         self.title_units = Rows.open(folder, "title_units", "unit")
         self.title_words = Rows.open(folder, "title_words", "token", "stem")
         self.category_words = Rows.open(folder, "category_words", "token", "stem")

@@ -6,6 +6,7 @@ REDIRECT = 2
 BARE_TITLE = 4  # the title without its "(film)" or ", Nebraska"
 LISTED = 8  # on a disambiguation page of that name
 BOLD = 16  # in the entity's lead
+OWN_NAME = TITLE | REDIRECT | BOLD
 
 # What an entity is.
 HAS_PAGE = 1

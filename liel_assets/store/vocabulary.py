@@ -28,6 +28,9 @@ class Vocabulary:
     def __init__(self, counts: Array, weights: Floats, total: int) -> None:
         self.counts, self.weights, self.total = counts, weights, total
         self.bits = len(weights).bit_length() - 1
+        # An unknown word is a name, unless the wiki is tiny.
+        self.knows_language = total > _WORDS_TO_KNOW_A_LANGUAGE
+        self._unknown_share = 0.2 + 0.5 * total / (total + _WORDS_TO_KNOW_A_LANGUAGE)
 
     @classmethod
     def open(cls, folder: Path) -> Self:
@@ -57,11 +60,10 @@ class Vocabulary:
         return self.counts.take(words, axis=0) @ np.ones(CASES)
 
     def capitalised_shares(self, words: Ints) -> Floats:
-        """How often each word has a capital within a sentence. An unknown word is a name, unless the wiki is tiny."""
+        """How often each word has a capital within a sentence."""
         counts = self.counts.take(words, axis=0)
         capitals = counts[:, CAPITAL] + counts[:, CAPITALS]
-        unknown = 0.2 + 0.5 * self.total / (self.total + _WORDS_TO_KNOW_A_LANGUAGE)
-        return (capitals + unknown) / (capitals + counts[:, LOWER_CASE] + 1)
+        return (capitals + self._unknown_share) / (capitals + counts[:, LOWER_CASE] + 1)
 
     def tf_idf(self, words: Ints, counts: Array) -> Floats:
         """The weight of a word in a bag that holds it `counts` times."""

@@ -11,6 +11,7 @@ Codes = NDArray[np.uint32]
 
 # An entry of the table holds the folded character in its low bits and these flags above them.
 FOLDED = (1 << 21) - 1
+DIGIT = 1 << 22
 KNOWN = 1 << 23
 BARRIER = 1 << 24  # punctuation that no name found in running text crosses
 WORD = 1 << 25  # part of a word
@@ -78,7 +79,15 @@ def with_case(codes: Codes, upper: NDArray[np.bool_]) -> Codes:
         ]
         for character in decode(distinct)
     ]
-    return np.array(cases, np.uint32)[which, upper.view(np.uint8)]
+    return np.array(cases, np.uint32).reshape(-1, 2)[which, upper.view(np.uint8)]
+
+
+def is_mostly_cased(text: str) -> bool:
+    """Whether a text opens in a script with capitals. A Chinese one with a Latin acronym does not."""
+    if text.isascii():
+        return True
+    letters = [character for character in text[:200] if character.isalpha()]
+    return 2 * sum(letter.islower() or letter.isupper() for letter in letters) > len(letters)
 
 
 def is_unspaced(character: str) -> bool:
@@ -96,7 +105,7 @@ def _entry(character: str) -> int:
     if _within(character, _OPTIONAL):
         return KNOWN | WORD
     if category[0] in "LNM":
-        case = UPPER if category in ("Lu", "Lt") else LOWER if category == "Ll" else 0
+        case = {"Lu": UPPER, "Lt": UPPER, "Ll": LOWER, "Nd": DIGIT}.get(category, 0)
         spacing = UNSPACED if _within(character, _OTHER_UNSPACED) else 0
         return KNOWN | WORD | case | spacing | ord(_plain(character))
     if category == "Sc" or character in "%#+&％":

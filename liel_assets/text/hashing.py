@@ -21,7 +21,16 @@ class SpanHasher:
         np.cumsum(self._sums, out=self._sums)
 
     def __call__(self, starts: Ints, ends: Ints) -> Keys:
-        return scramble((self._sums.take(ends) - self._sums.take(starts)) * self._inverse_powers.take(starts))
+        return scramble(self.raw(starts, ends))
+
+    def raw(self, starts: Ints, ends: Ints) -> Keys:
+        """The hashes before they are scrambled, which `concatenated` can join."""
+        return (self._sums.take(ends) - self._sums.take(starts)) * self._inverse_powers.take(starts)
+
+
+def concatenated(left: Keys, left_lengths: Ints, right: Keys) -> Keys:
+    """The raw hash of two spans that stand one after the other, from their own."""
+    return left + right * _power_table(int(left_lengths.max(initial=0)) + 1)[0].take(left_lengths)
 
 
 def scramble(keys: NDArray[np.integer]) -> Keys:

@@ -82,9 +82,17 @@ class Texts:
         starts, ends = self.starts if starts is None else starts, self.ends if ends is None else ends
         return self.letter_keys(self.letters_before.take(starts), self.letters_before.take(ends))
 
+    @lazy
+    def _form_keys(self) -> SpanHasher:
+        return SpanHasher(chars.fold_script(self.codes, self.entries))
+
     def forms(self) -> Keys:
         """The form of each whole text."""
-        return SpanHasher(chars.fold_script(self.codes, self.entries))(self.starts, self.ends)
+        return self._form_keys(self.starts, self.ends)
+
+    def stored_forms(self, starts: Ints, ends: Ints) -> Codes:
+        """The form of each span, as the dictionary stores it."""
+        return (self._form_keys(starts, ends) >> np.uint64(32)).astype(np.uint32)
 
     def spellings(self) -> Codes:
         """A short hash of each whole text exactly as written."""
@@ -102,6 +110,11 @@ class Texts:
         return self._pieces(chars.ALONE, self._dictionary_breaks(unspaced) if unspaced.any() else None)
 
     @lazy
+    def word_letters(self) -> tuple[Ints, Ints]:
+        """Where each word starts and ends in `letters`."""
+        return self.letters_before.take(self.words.starts), self.letters_before.take(self.words.ends)
+
+    @lazy
     def units(self) -> Pieces:
         """The smallest meaningful parts of a name: words, but single characters where those are ideographs."""
         return self._pieces(chars.ALONE | chars.IDEOGRAPH, None)
@@ -115,7 +128,7 @@ class Texts:
     def tokens(self) -> Codes:
         """For each word, 29 bits of its key and the three flags of this module."""
         starts, ends, _ = self.words
-        tokens = (self.keys(starts, ends) >> np.uint64(32)).astype(np.uint32) & ~np.uint32(7)
+        tokens = tokens_of(self.keys(starts, ends))
         capitalised = self.has(chars.UPPER, starts)
         all_caps = capitalised & self.has(chars.UPPER, ends - 1) & (ends - starts > 1)
         opens = np.zeros(len(starts) + 1, np.uint8)
@@ -149,6 +162,11 @@ class Texts:
         # ICU's own offsets count UTF-16 units, so lengths are taken from the strings.
         lengths = np.fromiter(map(len, WordBreaker(chars.decode(folded), "und")), np.int64)
         return np.concatenate([edges, positions[np.cumsum(lengths[:-1])]])
+
+
+def tokens_of(keys: Keys) -> Codes:
+    """The tokens of the words with these keys, without flags."""
+    return (keys >> np.uint64(32)).astype(np.uint32) & ~np.uint32(7)
 
 
 def word_ids(tokens: Codes, bits: int) -> NDArray[np.int32]:

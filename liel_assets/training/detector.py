@@ -1,27 +1,53 @@
-"""Train the mention detector on which spans editors linked, and on those spans' unlinked repeats."""
+"""Train the mention detector: one network on the capitals of pages, and one on the spans of their names."""
 
 from collections.abc import Iterator, Sequence
+from itertools import cycle
 
 import numpy as np
 
-from liel_assets.arrays import Bools, Floats, Ints, offsets_of, pack, unpack
+from liel_assets.arrays import Bools, Floats, Ints, pack, range_sums, ranges
 from liel_assets.build.task import Task
+from liel_assets.linking.mentions.casing import casing_features, restore_case
 from liel_assets.linking.mentions.detection import Detector
 from liel_assets.linking.mentions.proposals import propose
-from liel_assets.linking.models.network import Features
-from liel_assets.linking.sections import Section, batched
+from liel_assets.linking.mentions.span_features import span_features
+from liel_assets.linking.mentions.words import Words
+from liel_assets.linking.models.network import Features, Network
+from liel_assets.linking.sections import batched
 from liel_assets.linking.weights import write_weights
 from liel_assets.progress import Facts
 from liel_assets.store.index import Index
+from liel_assets.text.rewrites import Rewritten
+from liel_assets.text.texts import Texts
 from liel_assets.training.examples import Examples, mentions_in, origin, too_few
 from liel_assets.training.labelled import Labelled, first_mentions
 from liel_assets.training.network import Plan, choices_of, fit_network
+from liel_assets.training.silver import Silver, silver_of
+from liel_assets.training.variety import Variety
 
-PLAN = Plan(hidden=24, steps=4000, decay=1e-4)
+SPANS = Plan(hidden=40, steps=8000, decay=5e-5)
+CASING = Plan(hidden=20, steps=4000, decay=5e-5)
 MAX_MENTIONS = 80_000
+CASING_MENTIONS = 30_000
 MIN_LINKS = 1000
-UNLINKED_NAME_WEIGHT = 0.3  # editors leave many names unlinked, so one of those is only weak evidence against
-CASELESS_EVERY = 4  # one page in this many is shown without its case, to learn scripts that have none
+
+# How pages are shown in turn. Without their case, they teach scripts that have none.
+_CASELESS, _CONCEPTS = "caseless", "with concepts"
+_MANNERS = (
+    "",
+    _CONCEPTS,
+    "lower case",
+    "",
+    _CASELESS,
+    "Title Case",
+    "",
+    _CONCEPTS,
+    "",
+    "as on a phone",
+    _CASELESS,
+)
+
+Rows = tuple[Features, Ints, Bools, Floats]
 
 
 def build_model(task: Task) -> Facts:
@@ -29,36 +55,63 @@ def build_model(task: Task) -> Facts:
     if mentions_in(examples.pages) < MIN_LINKS:
         return too_few("the mention detector")
     pages = first_mentions(examples.repeats, MAX_MENTIONS)
-    choices = choices_of(_spans(index, pages, CASELESS_EVERY))
-    write_weights(task.out, "detector", fit_network(choices, PLAN).to_json(), origin(index, len(pages)))
+    casing = fit_network(choices_of(_capitals(index, first_mentions(pages, CASING_MENTIONS))), CASING)
+    choices = choices_of(_spans(index, casing, pages, _MANNERS))
+    detector = Detector(fit_network(choices, SPANS), casing)
+    write_weights(task.out, "detector", detector.to_json(), origin(index, len(pages)))
     return {"rows": len(choices.sizes), "mentions": int(choices.is_gold.sum())}
 
 
 def log_likelihood(detector: Detector, index: Index, pages: Sequence[Labelled]) -> float:
-    """How well a detector predicts these pages' labels."""
+    """How well a detector predicts these pages' names."""
     return -sum(
-        float(weights @ np.logaddexp(0, np.where(is_gold, -1, 1) * detector.network(features)))
-        for features, _, is_gold, weights in _spans(index, pages)
+        float(weights @ np.logaddexp(0, np.where(is_gold, -1, 1) * detector.spans(features)))
+        for features, _, is_gold, weights in _spans(index, detector.casing, pages, [""])
     )
 
 
+def _capitals(index: Index, pages: Sequence[Labelled]) -> Iterator[Rows]:
+    for batch in batched((page.text, len(page.text), 0) for page in pages):
+        written = Words(index, Texts.of(batch))
+        lowered = Words(index, Texts.of([Rewritten(text, "lower case").text for text in batch]))
+        chosen = np.flatnonzero(written.has_case & ~written.opens)
+        is_capital = written.capitalised[chosen]
+        # Most words are plainly lower case, and teach little.
+        weights = np.where(is_capital, 1.5, np.where(written.usually_capitalised[chosen] > 0.02, 1, 0.3))
+        yield casing_features(lowered, chosen), np.arange(len(chosen)), is_capital, weights
+
+
 def _spans(
-    index: Index, pages: Sequence[Labelled], caseless_every: int = 0
-) -> Iterator[tuple[Features, Ints, Bools, Floats]]:
-    for batch in batched(((number, page), len(page.text), 0) for number, page in enumerate(pages)):
-        use_case = np.array([not caseless_every or number % caseless_every > 0 for number, _ in batch])
-        proposals = propose(index, [Section(page.text, held_out=page.page) for _, page in batch], use_case)
-        shifts = offsets_of(np.array([len(page.text) + 1 for _, page in batch])).tolist()
-        gold = [
-            (start + shift) << 32 | end + shift
-            for (_, page), shift in zip(batch, shifts, strict=False)
-            for start, end, _ in page.labels
+    index: Index, casing: Network, pages: Sequence[Labelled], manners: Sequence[str]
+) -> Iterator[Rows]:
+    variety, shown = Variety(index, pages), {manner: list[Silver]() for manner in manners}
+    for page, manner in zip(pages, cycle(manners)):
+        shown[manner] += variety.passages(silver_of(index, page))
+    for manner, passages in shown.items():
+        for batch in batched((passage, len(passage.text), 0) for passage in passages):
+            texts = [passage.text for passage in batch]
+            if manner not in ("", _CASELESS, _CONCEPTS):
+                texts = restore_case(index, casing, [Rewritten(text, manner).text for text in texts])
+            words = Words(index, Texts.of(texts), use_case=manner != _CASELESS)
+            if len(words):
+                yield _labelled_spans(words, batch, concepts=manner in (_CONCEPTS, _CASELESS))
+
+
+def _labelled_spans(words: Words, passages: Sequence[Silver], concepts: bool) -> Rows:
+    """A span is right if it has a mention's words. Nothing is learnt from one that lies in an unsure stretch."""
+    spans = propose(words, np.ones(len(passages), np.bool_), concepts)
+
+    def word_runs(field: str) -> tuple[Ints, Ints]:
+        shifted = zip(passages, words.texts.starts.tolist(), strict=True)
+        found = [
+            (start + shift, end + shift) for each, shift in shifted for start, end in getattr(each, field)
         ]
-        is_gold = np.isin(pack(proposals.starts, proposals.ends), gold)
-        starts, ends = unpack(np.array([*gold, 2**62], np.int64))
-        crosses_label = (
-            starts[np.minimum(ends[:-1].searchsorted(proposals.starts, side="right"), len(gold))]
-            < proposals.ends
-        )
-        weights = np.where(proposals.is_capitalised & ~crosses_label, UNLINKED_NAME_WEIGHT, 1)
-        yield proposals.features, np.arange(len(is_gold)), is_gold, weights
+        starts, ends = np.array(found, np.int64).reshape(-1, 2).T
+        return words.ends.searchsorted(starts, side="right"), words.starts.searchsorted(ends)
+
+    (first, end), (unsure_first, unsure_end) = word_runs("mentions"), word_runs("unsure")
+    is_gold = np.isin(pack(spans.first, spans.last + 1), pack(first, end))
+    is_unsure = np.zeros(len(words), np.bool_)
+    is_unsure[ranges(unsure_first, unsure_end - unsure_first)] = True
+    weights = range_sums(is_unsure, spans.first, spans.last + 1) < spans.size
+    return span_features(words, spans), np.arange(len(is_gold)), is_gold, weights * 1.0

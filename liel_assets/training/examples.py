@@ -2,7 +2,6 @@
 
 import json
 from pathlib import Path
-from random import Random
 from typing import NamedTuple
 
 from liel_assets.build.task import Task
@@ -10,7 +9,7 @@ from liel_assets.progress import Facts
 from liel_assets.store.index import Index
 from liel_assets.training.held_out import read_held_out
 from liel_assets.training.labelled import Label, Labelled, first_mentions, from_document
-from liel_assets.training.passages import passages
+from liel_assets.training.passages import Passages
 from liel_assets.training.repeats import with_repeats
 
 MAX_PASSAGE_MENTIONS = 80_000
@@ -69,8 +68,8 @@ def development_pages(index: Index, held_out: Path) -> list[Labelled]:
 
 
 def passages_of(index: Index, pages: list[Labelled], limit: int) -> list[Labelled]:
-    random = Random(0)
-    return first_mentions((passage for page in pages for passage in passages(index, page, random)), limit)
+    passages = Passages(index, pages)
+    return first_mentions((passage for page in pages for passage in passages.of(page)), limit)
 
 
 def mentions_in(texts: list[Labelled]) -> int:

@@ -6,7 +6,7 @@ from pathlib import Path
 from liel_assets.linking.mentions.detection import Detector
 from liel_assets.linking.models.joint.model import Joint
 from liel_assets.linking.models.loading import load_model
-from liel_assets.linking.weights import TRAINED_MODELS, read_weights, write_weights
+from liel_assets.linking.weights import TRAINED_MODELS, has_weights, read_weights, write_weights
 from liel_assets.progress import Facts
 from liel_assets.store.index import Index
 from liel_assets.training.calibration import calibrated
@@ -34,9 +34,7 @@ def choose_weights(
     texts = {"joint": mixed, "detector": repeats}
     facts: Facts = {"rows": len(TRAINED_MODELS)}
     for model in TRAINED_MODELS:
-        rivals = (
-            [*(folder for folder in trained if (folder / f"{model}.json").exists()), None] if pages else []
-        )
+        rivals = [*(folder for folder in trained if has_weights(folder, model)), None] if pages else []
         folder = _best(opened, model, [*rivals, incumbent], texts.get(model, pages))
         stored = read_weights(folder, model)
         if model == "joint" and mentions_in(mixed) >= MIN_CALIBRATION_MENTIONS:

@@ -1,12 +1,17 @@
 from liel_assets.linking.lookup import row_of_title
 from liel_assets.linking.models.ranking import NIL
 from liel_assets.store.index import Index
-from liel_assets.text.short_forms import acronym, name_words
+from liel_assets.text.short_forms import acronym
+from liel_assets.text.texts import Texts
 from liel_assets.training.examples import Examples, make_examples
 from liel_assets.training.labelled import Label, Labelled, from_document
 from liel_assets.training.repeats import with_repeats
 from tests.building import Built
 from tests.random_wiki import unmarked
+
+
+def plain_words(name):
+    return set(Texts.of([name]).tokens >> 3)
 
 
 def named(text):
@@ -52,9 +57,7 @@ def test_passages_keep_each_label_on_a_name_of_its_entity(english, index):
     assert examples.passages
     for name, entity in (each for passage in examples.passages for each in named(passage)):
         written = [whole for whole, other in full if other == entity]
-        assert any(
-            name == acronym(each) or set(name_words(name)) <= set(name_words(each)) for each in written
-        )
+        assert any(name == acronym(each) or plain_words(name) & plain_words(each) for each in written)
 
 
 def test_examples_repeat_exactly_and_never_use_development_pages(english, index, tmp_path):

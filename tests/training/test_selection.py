@@ -15,7 +15,7 @@ def scaled(model, factor):
     weights = read_weights(None, model)["weights"]
     if model == "liel":
         return {name: factor * weight for name, weight in weights.items()}
-    network = weights["second"] if model == "joint" else weights
+    network = weights["second" if model == "joint" else "spans"]
     for name in ("output", "linear"):
         network[name] = [factor * weight for weight in network[name]]
     return weights

@@ -97,7 +97,7 @@ def build_types_of_release(task: Task, database: Path, index: Path, own_seeds: P
     ids, descriptions = load(index / "entities.id.npy"), Rows.open(index, "descriptions", "bytes")
     seeds = read_seeds(task.lang, own_seeds)
     with connect(task) as sql:
-        sql.run("ATTACH '{}' AS kb (READ_ONLY)".format(str(database).replace("'", "''")))
+        sql.attach(database, "READ_ONLY")
         blocks = np.array_split(np.arange(len(ids), dtype=np.int32), len(ids) // 2**17 + 1)
         pages = len(descriptions.offsets) - 1
         sql.load(

@@ -19,9 +19,12 @@ from liel_assets.arrays import (
     unpack,
 )
 from liel_assets.linking.candidates.routes import Found, Route, other_routes
+from liel_assets.linking.candidates.variants import base_names
 from liel_assets.store import marks
 from liel_assets.store.index import Index
 from liel_assets.store.rows import Rows
+from liel_assets.text import characters as chars
+from liel_assets.text.hashing import Keys
 from liel_assets.text.texts import Texts
 
 WELL_KNOWN_LINKS = 3  # a name linked this often is not also looked up in pieces
@@ -34,6 +37,7 @@ class Candidates:
     `links` counts links to the entity with the name's key, and `total` those to anything, missing pages too.
     `source` holds flags of `marks`. The `exact_` columns count only the name's own case and punctuation.
     `borrowed_prior` is the best prior among the stems and pieces that led here, scaled by their share of the name.
+    `spelling` is 1 for a name that the dictionary has as written, less for a variant of one, and else 0.
     """
 
     owner: Ints
@@ -46,6 +50,7 @@ class Candidates:
     exact_source: Ints
     route: Ints
     borrowed_prior: Floats
+    spelling: Floats
 
     def __len__(self) -> int:
         return len(self.owner)
@@ -89,9 +94,13 @@ def find_candidates(
 ) -> Candidates:
     """The candidates of each name by these routes. Names from `held_out` pages miss what only such pages link."""
     keys, forms = names.dictionary_keys()
-    name, places = index.names.take(index.names.rows_of(keys))
+    rows, variation = _dictionary_rows(index, names, keys)
+    name, places = index.names.take(rows)
     links, source = index.names["count"].take(places).astype(np.float64), index.names["source"].take(places)
     exact = index.names["form"].take(places) == forms[name]
+    # A spelling that the wiki never uses says nothing against any entity, so it stands for all of them.
+    is_respelt = sums(name, exact, len(names)) == 0
+    exact |= is_respelt[name]
     total, exact_total = sums(name, links, len(names)), sums(name, links * exact, len(names))
 
     found: list[Found] = [
@@ -127,4 +136,17 @@ def find_candidates(
         exact_source=merged(np.bitwise_or, source * exact),
         route=merged(np.bitwise_or, route),
         borrowed_prior=merged(np.maximum, borrowed),
+        spelling=(variation * np.where(is_respelt, 0.95, 1))[merged_owner],
     )
+
+
+def _dictionary_rows(index: Index, names: Texts, keys: Keys) -> tuple[Ints, Floats]:
+    """Each name's row, or else that of the name that it is a variant of, and how likely that change is."""
+    rows = index.names.rows_of(keys)
+    variation = (rows < len(index.names.offsets)) * 1.0
+    unknown = np.flatnonzero((variation == 0) & ~names.has(chars.UNSPACED, names.starts))
+    if len(unknown):
+        offsets = names.words.offsets
+        bases = base_names(index, names, offsets[unknown], offsets[unknown + 1] - offsets[unknown])
+        rows[unknown[bases.run]], variation[unknown[bases.run]] = bases.row, bases.probability
+    return rows, variation

@@ -8,13 +8,14 @@ from liel_assets.arrays import (
     Bools,
     Floats,
     Ints,
+    rank_in_run,
     sums,
 )
 from liel_assets.store.index import Index
 from liel_assets.text import characters as chars
 from liel_assets.text import names as parts
 from liel_assets.text.names import Keyed, Part
-from liel_assets.text.texts import Texts
+from liel_assets.text.texts import Texts, tokens_of
 
 
 class Route(IntFlag):
@@ -37,6 +38,14 @@ Found = tuple[Ints, Ints, Ints, Floats]
 """Columns of name, entity, route and borrowed prior."""
 
 
+def unit_weights(index: Index, names: Texts) -> Floats:
+    """How much each unit adds to its name: little for a role that starts it, or a legal suffix that ends it."""
+    units = names.units
+    spare = index.usage.spare(index.vocabulary.ids(tokens_of(names.keys(units.starts, units.ends))))
+    is_first = rank_in_run(units.text) == 0
+    return np.maximum(1 - np.where(is_first, 4 * spare[:, 0], 8 * spare[:, 1]), 0.1)
+
+
 def other_routes(index: Index, names: Texts, routes: Route, obscure: Bools) -> list[Found]:
     """What these routes find, besides the dictionary. Only `obscure` names are looked up in pieces."""
     whole = Keyed(np.arange(len(names)), names.keys())
@@ -46,7 +55,10 @@ def other_routes(index: Index, names: Texts, routes: Route, obscure: Bools) -> l
     breadth = np.where(is_proper, 128, 12)
 
     (name, keys), before, after = parts.unit_spans(names, longest=5)
-    share = 1 - (before + after) / units[name]
+    weight_before = np.append(0, np.cumsum(unit_weights(index, names)))
+    first_unit, end_unit = names.units.offsets[name], names.units.offsets[name + 1]
+    share = weight_before[end_unit - after] - weight_before[first_unit + before]
+    share = (share / (weight_before[end_unit] - weight_before[first_unit])).round(6) ** 2
     useful = obscure[name] & ((before == 0) | (after == 0) | ~ideographic[name])
     useful &= ~ideographic[name] | (units[name] - before - after > 1)
     pieces, share = Keyed(name[useful], keys[useful]), share[useful]

@@ -1,146 +1,210 @@
-"""The spans of a text that may be mentions: the dictionary's names and runs of capitals, with their features."""
+"""The spans of a text that may be mentions: the dictionary's names, their variants, and runs of capitals."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from liel_assets.arrays import Bools, Floats, Ints, offsets_of, pack, ranges, run_lengths
-from liel_assets.linking.mentions.keyphrases import Keyphrases, keyphrases
-from liel_assets.linking.mentions.spotting import MAX_NAME_WORDS, Spots, spot
-from liel_assets.linking.models.network import Features, saturated
-from liel_assets.linking.sections import NOT_HELD_OUT, Section
-from liel_assets.store import marks
-from liel_assets.store.index import Index
+from liel_assets.arrays import Bools, Floats, Ints, find, pack, rows_at, unpack
+from liel_assets.linking.candidates.variants import MAX_WORDS, base_names
+from liel_assets.linking.mentions.keyphrases import Keyphrases, Written, as_written, keyphrases
+from liel_assets.linking.mentions.spotting import MAX_NAME_WORDS, Spots, runs
+from liel_assets.linking.mentions.words import Words, following, previous
+from liel_assets.store import marks, usage
 from liel_assets.text import characters as chars
-from liel_assets.text.texts import ALL_CAPS, CAPITALISED, OPENS_SENTENCE, Texts
+from liel_assets.text import gaps
 
-_CASELESS_NAME_PROBABILITY = 0.05  # without case, a phrase that is linked less often than this is a concept
-_MIN_LINK_PROBABILITY = 0.003  # of a lower-case phrase worth scoring
+LONGEST_KNOWN_NAME, LONGEST_UNKNOWN_NAME = 24, 9  # in words
+_MIN_LINK_PROBABILITY = 0.003  # of a phrase without capitals that is worth scoring
+_NAME_PROBABILITY = 0.05  # with no capital to tell, a phrase that is linked less often than this is a concept
+_CONNECTOR_RATE = 0.008  # a stop word that is inside names this often may connect two capitals: "of", "and"
+_PARTICLE_RATE = 0.12  # and so may any word that is inside names this often: "van", "bin"
+_MARKS_BEFORE, _MARKS_AFTER = (chars.encode(each) for each in (".\"'¡¿(@", ".!?\"')"))
 
 
 class Proposals(NamedTuple):
-    """Spans that may be mentions, with positions in the joined texts."""
+    """Runs of words `first` to `last`, sorted, at `starts:ends` of the joined texts.
 
-    section: Ints
+    `variation` is the probability of the change that leads to a known name: 1 if none is needed, 0 if there is no
+    such name. A proposal that is not `is_name` is a concept.
+    """
+
+    first: Ints
+    last: Ints
     starts: Ints
     ends: Ints
-    is_capitalised: Bools
     is_name: Bools
-    features: Features
+    variation: Floats
+    phrases: Keyphrases
+    written: Written
+
+    @property
+    def size(self) -> Ints:
+        return self.last - self.first + 1
 
 
-class _Words:
-    """How each word of the texts is written, and how the wiki writes it."""
+class _LookedUp(NamedTuple):
+    """Spans with their `rows` in the dictionary. A span `is_run` of capitals if it may be an unknown name."""
 
-    def __init__(self, index: Index, texts: Texts, use_case: Bools) -> None:
-        starts, ends, _ = texts.words
-        tokens, words = texts.tokens, index.vocabulary.ids(texts.tokens)
-        shown = use_case[texts.words.text]
-        self.has_case = texts.has(chars.UPPER | chars.LOWER, starts) & shown
-        self.capitalised, self.all_caps = (
-            (tokens & CAPITALISED != 0) & shown,
-            (tokens & ALL_CAPS != 0) & shown,
+    first: Ints
+    last: Ints
+    starts: Ints
+    ends: Ints
+    rows: Ints
+    variation: Floats
+    is_run: Bools
+
+
+def propose(words: Words, held_out: Bools, concepts: bool) -> Proposals:
+    """Every plausible span. Texts from `held_out` pages miss the names that only such pages link."""
+    index, spans = words.index, _looked_up(words, concepts)
+    first, last = spans.first, spans.last
+    phrases = keyphrases(words, Spots(first, last - first + 1, spans.rows))
+    only_held_out = index.flags.take(phrases.entity) & marks.ONLY_HELD_OUT != 0
+    known = (spans.variation > 0) & ~(held_out[words.text[first]] & (phrases.links == 0) & only_held_out)
+    probability = phrases.link_probability * known
+    phrases = phrases._replace(link_probability=probability, is_title=phrases.is_title & known)
+    spans.rows[~known] = len(index.names.offsets)
+    written = _with_punctuation(words, spans)
+
+    is_name = _may_open_name(words)[first] & (words.count(words.is_name | _is_code(words), first, last) > 0)
+    is_name |= (words.starts_upper | words.caseless)[first] & (probability > _NAME_PROBABILITY)
+    is_wanted = (spans.is_run | known) & is_name | concepts & (probability > _MIN_LINK_PROBABILITY)
+    is_wanted &= _holds_together(words, first, last, written) & ~_is_date_or_number(words, first, last)
+    found = Proposals(
+        first, last, spans.starts, spans.ends, is_name, spans.variation * known, phrases, written
+    )
+    return _without_pairs_of_names(words, rows_at(found, np.flatnonzero(is_wanted)))
+
+
+def _looked_up(words: Words, concepts: bool) -> _LookedUp:
+    """The runs of capitals, and the spans that are a name of the dictionary or a variant of one."""
+    names, capital_runs = words.index.names, _capital_runs(words)
+    packed = np.union1d(capital_runs, _possible_names(words, concepts))
+    first, size = unpack(packed)
+    last = first + size - 1
+    starts, ends = words.starts[first], words.ends[last]
+    rows = names.rows_of(words.texts.keys(starts, ends))
+    spans = _LookedUp(
+        first, last, starts, ends, rows, (rows < len(names.offsets)) * 1.0, find(capital_runs, packed)[1]
+    )
+    _vary(words, spans)
+    return rows_at(spans, np.flatnonzero(spans.is_run | (spans.variation > 0)))
+
+
+def _may_open_name(words: Words) -> Bools:
+    """Capitals, numbers, and what a hyphen ties to a capital, as in "al-Qaeda"."""
+    tied = following(words.capitalised & (words.gaps[:-1] == gaps.HYPHEN))
+    return words.capitalised | words.is_number | (tied & words.has_case)
+
+
+def _is_code(words: Words) -> Bools:
+    """Digits and capitals, as in "3M"."""
+    return words.is_number & words.texts.has(chars.UPPER, words.ends - 1)
+
+
+def _possible_names(words: Words, concepts: bool) -> Ints:
+    """Packed (first, size) of the runs that are worth looking up."""
+    capital = _may_open_name(words) & ~words.is_number
+    first: Ints = np.flatnonzero(capital | words.is_number | words.caseless | (concepts & ~words.is_stop))
+    lines = np.cumsum(words.gaps[:-1] == gaps.WALL)
+    # ICU cuts a name that it does not know into single characters.
+    reach = np.where(capital[first], LONGEST_KNOWN_NAME, MAX_NAME_WORDS * (1 + (words.letters[first] == 1)))
+    first, size = runs(lines, first, reach)
+    last = first + size - 1
+    may_close = ~words.is_stop | words.capitalised | words.is_number | words.is_symbol | words.caseless
+    kept = may_close[last] | (size <= 3)
+    return pack(first[kept], size[kept])
+
+
+def _capital_runs(words: Words) -> Ints:
+    """Packed (first, size), sorted, of every stretch of a chain of capitals and the small words between them."""
+    joined, capital = words.joined, words.capitalised & ~words.is_date
+    inside = words.place_rates[:, usage.INSIDE]
+    is_small = (inside > np.where(words.is_stop, _CONNECTOR_RATE, _PARTICLE_RATE)) | words.is_symbol
+    is_small = (is_small | (words.gaps[1:] == gaps.APOSTROPHE)) & ~words.capitalised & ~words.caseless
+    is_small &= joined[:-1] & joined[1:] & ~words.is_number
+    number = words.is_number & joined[:-1] & previous(capital)
+    particle = (inside > _PARTICLE_RATE) & ~words.is_stop & is_small & following(capital)
+    member = capital | number | is_small
+    chains = np.cumsum(~(member & previous(member) & joined[:-1]))
+    first, size = runs(
+        chains, np.flatnonzero(capital | (particle & ~previous(capital))), LONGEST_UNKNOWN_NAME
+    )
+    last = first + size - 1
+    three_small = is_small & previous(is_small) & following(is_small)
+    kept = (capital | number)[last] & (words.count(three_small, first, last) == 0)
+    return pack(first[kept], size[kept])
+
+
+def _vary(words: Words, spans: _LookedUp) -> None:
+    """Give unknown spans the rows of the names that they vary, and trim the letters that are no part of those."""
+    first, last, starts, ends, rows, variation, _ = spans
+    size = last - first + 1
+    spaced = ~words.texts.has(chars.UNSPACED, words.starts) & ~words.is_number
+    unknown = (variation == 0) & (size <= MAX_WORDS) & spaced[first] & spaced[last] & ~words.is_stop[last]
+    unknown &= (words.is_name | words.caseless)[first] & (words.count(~words.joined, first + 1, last) == 0)
+    unknown = np.flatnonzero(unknown)
+    if len(unknown):
+        bases = base_names(words.index, words.texts, first[unknown], size[unknown])
+        varied = unknown[bases.run]
+        rows[varied], variation[varied] = bases.row, bases.probability
+        starts[varied] += bases.letters_before
+        ends[varied] -= bases.letters_after
+
+
+def _with_punctuation(words: Words, spans: _LookedUp) -> Written:
+    """Widen spans over a mark that belongs to the name, as in "Yahoo!", ".NET" and "Corp."."""
+    texts, index = words.texts, words.index
+    _, last, starts, ends, rows, _, _ = spans
+    written = as_written(index, rows, texts.stored_forms(starts, ends))
+    before, after = texts.codes[starts - 1], texts.codes[ends]
+    opened, closed = (
+        (codes[:, None] == each).any(axis=1)
+        for codes, each in ((before, _MARKS_BEFORE), (after, _MARKS_AFTER))
+    )
+    # A sentence does not go on in lower case after its own "!".
+    is_no_end = ((after == ord("!")) | (after == ord("?"))) & following(words.has_case & ~words.starts_upper)[
+        last
+    ]
+    span = np.concatenate([np.flatnonzero(each) for each in (closed, opened, opened & closed)])
+    counts = [closed.sum(), opened.sum(), (opened & closed).sum()]
+    new_starts, new_ends = (
+        starts[span] - np.repeat([0, 1, 1], counts),
+        ends[span] + np.repeat([1, 0, 1], counts),
+    )
+    wider = as_written(index, rows[span], texts.stored_forms(new_starts, new_ends))
+    is_usual = wider.links + wider.is_title > 0.5 * (written.links + written.is_title)[span]
+    better = is_usual | (wider.is_title & is_no_end[span])
+    abbreviated = (after == ord(".")) & words.is_abbreviation[last] & ~written.is_title
+    dotted = (after == ord(".")) & (texts.codes[ends - 2] == ord(".")) & (ends - starts > 2)
+    ends += (abbreviated & ~following(words.opens)[last] | dotted) & (ends == words.ends[last])
+    starts[span[better]], ends[span[better]] = new_starts[better], new_ends[better]
+    written.links[span[better]], written.is_title[span[better]] = wider.links[better], wider.is_title[better]
+    return written
+
+
+def _holds_together(words: Words, first: Ints, last: Ints, written: Written) -> Bools:
+    """Keys ignore punctuation, so a span crosses a sentence's end or a bracket only where the wiki writes it so."""
+    parted = (words.gaps[:-1] >= gaps.FULL_STOP) & ~words.after_abbreviation
+    return (words.count(parted, first + 1, last) == 0) | written.is_known
+
+
+def _is_date_or_number(words: Words, first: Ints, last: Ints) -> Bools:
+    figures = words.is_number & ~_is_code(words)
+    has_date = words.count(words.is_date, first, last) > 0
+    filler = figures | words.is_date | words.is_symbol
+    return (
+        np.where(
+            has_date, words.count(~filler & ~words.is_stop, first, last), words.count(~filler, first, last)
         )
-        self.opens = tokens & OPENS_SENTENCE != 0
-        self.is_number = (texts.codes[starts] >= ord("0")) & (texts.codes[starts] <= ord("9"))
-        self.is_stop = index.vocabulary.weights.take(words) == 0
-        self.rarity = index.vocabulary.weights.take(words)
-        self.usually_capitalised = index.vocabulary.capitalised_shares(words) * self.has_case
-        # Whether each word is joined to the one before by no more than a space, hyphen or apostrophe.
-        gap = starts[1:] - ends[:-1]
-        self.joined = np.append(False, (gap <= 1) & (texts.clauses[1:] == texts.clauses[:-1]))[: len(starts)]
-        self.joined &= texts.codes[starts - 1] != ord(",")
-        self.is_name = self.capitalised & (~self.opens | (self.usually_capitalised > 0.3))
-
-
-def propose(index: Index, sections: Sequence[Section], use_case: Bools | None = None) -> Proposals:
-    """Every plausible span of the sections. Training hides the case of some, to learn scripts that have none."""
-    texts = Texts.of([section.text for section in sections])
-    words = _Words(index, texts, np.ones(len(texts), np.bool_) if use_case is None else use_case)
-    spots, is_run = _with_capitalised_runs(index, texts, words)
-    phrases = keyphrases(index, texts, spots)
-    section = texts.words.text[spots.first]
-    is_held_out = np.array([each.held_out != NOT_HELD_OUT for each in sections])[section]
-    hidden = (
-        is_held_out & (phrases.links == 0) & (index.flags.take(phrases.entity) & marks.ONLY_HELD_OUT != 0)
-    )
-    known = (spots.row < len(index.names["keys"])) & ~hidden
-    phrases = phrases._replace(
-        link_probability=phrases.link_probability * known, is_title=phrases.is_title & known
+        == 0
     )
 
-    first, last = spots.first, spots.first + spots.size - 1
-    likely = (phrases.link_probability > _MIN_LINK_PROBABILITY) | (
-        words.is_name[first] & ~words.is_stop[last]
-    )
-    kept = np.flatnonzero(is_run | (known & likely))
-    first, last, phrases = first[kept], last[kept], phrases.take(kept)
 
-    starts, ends = texts.words.starts[first], texts.words.ends[last]
-    # "U.S." keeps its last full stop.
-    ends = ends + ((texts.codes[ends] == ord(".")) & (texts.codes[ends - 2] == ord(".")) & (last > first))
-    names_before = offsets_of(words.is_name)
-    caseless = ~words.has_case[first] & ~words.is_number[first]
-    is_capitalised = (words.capitalised[first] | words.is_number[first]) & (
-        names_before[last + 1] > names_before[first]
-    )
-    is_name = np.where(caseless, phrases.link_probability > _CASELESS_NAME_PROBABILITY, is_capitalised)
-    features = _features(words, first, last, phrases, known[kept])
-    return Proposals(section[kept], starts, ends, is_capitalised, is_name, features)
-
-
-def _with_capitalised_runs(index: Index, texts: Texts, words: _Words) -> tuple[Spots, Bools]:
-    """The dictionary's spots, and each run of capitalised words, whole and without its first words."""
-    spots = spot(texts, index.names)
-    capitals = np.flatnonzero(words.capitalised)
-    opens_run = ~(words.joined[capitals] & words.capitalised[capitals - 1])
-    run_first = np.flatnonzero(opens_run)
-    lengths = run_lengths(run_first, len(capitals))
-    sizes = lengths.repeat(lengths) - ranges(0, lengths)
-    short = sizes <= MAX_NAME_WORDS
-    keys = np.r_[pack(spots.first, spots.size), pack(capitals[short], sizes[short])]
-    keys, where, which = np.unique(keys, return_index=True, return_inverse=True)
-    is_run = np.zeros(len(keys), np.bool_)
-    is_run[which[len(spots.row) :]] = True
-    rows = np.r_[spots.row, np.full(short.sum(), len(index.names.offsets))][where]
-    return Spots(keys >> 32, keys & 0xFF, rows), is_run
-
-
-def _features(words: _Words, first: Ints, last: Ints, phrases: Keyphrases, known: Bools) -> Features:
-    size, after = last - first + 1, np.minimum(last + 1, len(words.joined) - 1)
-    joined_before, joined_after = words.joined[first], words.joined[after] & (after > last)
-
-    def share(flags: Bools) -> Floats:
-        counts = offsets_of(flags)
-        return (counts[last + 1] - counts[first]) / size
-
-    features: Features = {
-        "links: probability": phrases.link_probability,
-        "links: log probability": np.log(phrases.link_probability + 0.001),
-        "links: count": saturated(phrases.links, 3),
-        "links: in dictionary": known,
-        "links: is title": phrases.is_title,
-        "shape: one word": size == 1,
-        "shape: words": saturated(size, 2),
-        "shape: punctuation inside": (share(~words.joined) * size - ~joined_before) > 0.5,
-        "case: has case": words.has_case[first],
-        "case: share capitalised": share(words.capitalised),
-        "case: all capitals": words.all_caps[first],
-        "case: opens sentence": words.opens[first],
-    }
-    for place, word, present in (
-        ("first", first, True),
-        ("last", last, True),
-        ("before", first - 1, joined_before),
-        ("after", after, joined_after),
-    ):
-        features |= {
-            f"{place}: capitalised": words.capitalised[word] & present,
-            f"{place}: like a name": words.is_name[word] & present,
-            f"{place}: usually capitalised": words.usually_capitalised[word] * present,
-            f"{place}: stop word": words.is_stop[word] & present,
-            f"{place}: rarity": words.rarity[word] * present,
-            f"{place}: number": words.is_number[word] & present,
-        }
-    return features | {"before: joined": joined_before, "after: joined": joined_after}
+def _without_pairs_of_names(words: Words, found: Proposals) -> Proposals:
+    """Editors link "Ames, Iowa" as one, but it names two places. "D.C." is less known than "Washington, D.C."."""
+    commas = np.append(np.flatnonzero(words.gaps == gaps.COMMA), len(words))
+    comma = commas[commas.searchsorted(found.first + 1)]
+    tail, is_proposed = find(pack(found.first, found.last), pack(comma, found.last))
+    is_pair = (comma <= found.last) & is_proposed & (found.written.links[tail] > found.written.links)
+    return rows_at(found, np.flatnonzero(~is_pair))

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from liel_assets.arrays import Bools, Ints, find
+from liel_assets.arrays import Bools, Ints, find, ranges
 from liel_assets.store.rows import Rows
 from liel_assets.text.hashing import Keys
 from liel_assets.text.texts import Texts
@@ -20,15 +20,15 @@ class Spots(NamedTuple):
     row: Ints
 
 
-def spot(texts: Texts, names: Rows, sieve: Bools | None = None) -> Spots:
-    """Every run of words within a clause that has the key of a name. Runs may overlap."""
+def runs(groups: Ints, first: Ints, longest: int | Ints = MAX_NAME_WORDS) -> tuple[Ints, Ints]:
+    """The first word and size of every run that starts at one of `first` and stays in that word's group."""
+    sizes = np.minimum(groups.searchsorted(groups.take(first), side="right") - first, longest)
+    return first.repeat(sizes), ranges(1, sizes)
+
+
+def spot(texts: Texts, names: Rows, first: Ints, size: Ints, sieve: Bools | None = None) -> Spots:
+    """Those runs of words that have the key of a name, in no order. Runs may overlap."""
     starts, ends, _ = texts.words
-    clause = texts.clauses
-    runs = [
-        np.flatnonzero(clause[size - 1 :] == clause[: max(len(clause) - size + 1, 0)])
-        for size in range(1, MAX_NAME_WORDS + 1)
-    ]
-    first, size = np.concatenate(runs), np.arange(1, MAX_NAME_WORDS + 1).repeat([len(each) for each in runs])
     keys = texts.keys(starts[first], ends[first + size - 1])
     maybe = np.arange(len(keys)) if sieve is None else np.flatnonzero(sieve.take(_slots(keys, len(sieve))))
     # A binary search is several times faster when the keys come in order.

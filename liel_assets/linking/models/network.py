@@ -1,11 +1,13 @@
 """A network with one hidden layer, stored as plain numbers."""
 
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 
 from liel_assets.arrays import Array, Floats
+from liel_assets.errors import LielError
 
 Features = dict[str, Array]
 """Columns named `group: feature`."""
@@ -19,6 +21,14 @@ _BLOCKS_AT_ONCE = 16  # keeps the hidden layer in the processor's cache
 def saturated(counts: Array, half: float) -> Floats:
     """Counts as a share of certainty: 0 for none, a half at `half`, and never above 1."""
     return counts / (counts + half)
+
+
+def require_features(needed: Iterable[str], computed: Container[str]) -> None:
+    if missing := [name for name in needed if name not in computed]:
+        raise LielError(
+            f"The weights in use need the feature {missing[0]!r}, which this liel does not compute. "
+            "Run `liel build` to replace them."
+        )
 
 
 def group_of(feature: str) -> str:
@@ -55,6 +65,7 @@ class Network:
         return {"features": self.features, **numbers}
 
     def __call__(self, features: Features) -> Floats:
+        require_features(self.features, features)
         size = len(features[self.features[0]])
         columns = np.zeros((len(self.features), -(-size // _BLOCK) * _BLOCK))
         for column, name in zip(columns, self.features, strict=True):

@@ -4,9 +4,9 @@ import json
 from pathlib import Path
 from typing import Any
 
-from liel_assets.errors import LielError
+from liel_assets.errors import LielError, check_format
 
-WEIGHTS_FORMAT = 1
+WEIGHTS_FORMAT = 2
 TRAINED_MODELS = ("liel", "bayes-weighted", "joint", "detector")
 SHIPPED = Path(__file__).parent
 
@@ -21,13 +21,16 @@ def read_weights(folder: Path | None, model: str) -> dict[str, Any]:
     path = weights_file(folder, model)
     try:
         stored: dict[str, Any] = json.loads(path.read_bytes())
-        if stored["format"] != WEIGHTS_FORMAT:
-            raise LielError(
-                f"{path} has weights format {stored['format']}; this liel reads {WEIGHTS_FORMAT}. Upgrade liel."
-            )
+        check_format(path, stored["format"], WEIGHTS_FORMAT)
         return {"origin": stored["origin"], "weights": stored["weights"]}
     except (ValueError, KeyError, TypeError) as error:
         raise LielError(f"{path} is damaged ({error}). Run `liel build` to mend it.") from error
+
+
+def has_weights(folder: Path, model: str) -> bool:
+    """Whether a training step's folder has this model, from this liel and not an older one."""
+    path = folder / f"{model}.json"
+    return path.exists() and json.loads(path.read_bytes())["format"] == WEIGHTS_FORMAT
 
 
 def write_weights(folder: Path, model: str, weights: dict[str, Any], origin: str) -> None:

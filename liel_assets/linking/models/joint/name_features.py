@@ -11,7 +11,7 @@ from liel_assets.arrays import Floats, Ints, maxima, pack, sums, value_at
 from liel_assets.linking.bags import Bags
 from liel_assets.linking.batch import NO_NAME
 from liel_assets.linking.candidates.merging import Candidates, find_candidates
-from liel_assets.linking.candidates.routes import ALL_ROUTES, Route
+from liel_assets.linking.candidates.routes import ALL_ROUTES, Route, unit_weights
 from liel_assets.linking.models.joint.queries import Queries, topic_cosines
 from liel_assets.linking.models.network import Features, saturated
 from liel_assets.store import marks
@@ -20,8 +20,7 @@ from liel_assets.text import characters as chars
 from liel_assets.text.names import is_ideographic, unit_hashes
 from liel_assets.text.texts import Texts
 
-_OWN_NAME = marks.TITLE | marks.REDIRECT
-_ALIAS = marks.BARE_TITLE | marks.LISTED | marks.BOLD
+_ALIAS = marks.BARE_TITLE | marks.LISTED
 
 
 class Options(NamedTuple):
@@ -62,7 +61,7 @@ def all_options(queries: Queries) -> Options:
 
 
 def _prior(links: Floats, total: Floats, source: Ints) -> Floats:
-    return (links + 0.5 * (source & _OWN_NAME != 0)) / (total + 1)
+    return (links + 0.5 * (source & marks.OWN_NAME != 0)) / (total + 1)
 
 
 def _with_antecedents(queries: Queries, found: Candidates) -> tuple[Candidates, Floats]:
@@ -85,10 +84,12 @@ def _dictionary(found: Candidates, size: int) -> Features:
         "name: prior as written": _prior(found.exact_links, found.exact_total, found.exact_source),
         "name: links with this name": saturated(found.links, 2),
         "name: links as written": saturated(found.exact_links, 1),
-        "name: is title or redirect": found.source & _OWN_NAME != 0,
-        "name: is title or redirect as written": found.exact_source & _OWN_NAME != 0,
+        "name: is title or redirect": found.source & marks.OWN_NAME != 0,
+        "name: is title or redirect as written": found.exact_source & marks.OWN_NAME != 0,
         "name: is alias": found.source & _ALIAS != 0,
         "mention: times linked": saturated(maxima(found.owner, found.total, size), 3)[found.owner],
+        "mention: spelt otherwise": (found.spelling > 0) & (found.spelling < 1),
+        "mention: inflected": (found.spelling > 0) & (found.spelling < 0.9),
         "mention: best prior": maxima(found.owner, prior, size)[found.owner],
     }
 
@@ -101,17 +102,22 @@ def _routes(found: Candidates) -> Features:
 def _title_overlap(index: Index, names: Texts, name: Ints, found: Candidates) -> Features:
     """How the name's words, or ideographs, line up with those of the title."""
     titles, size = index.title_units, len(found)
-    units = Bags(len(names), names.units.text, unit_hashes(names))
+    weights = unit_weights(index, names)
+    units = Bags(len(names), names.units.text, unit_hashes(names), weights)
     shared = units.overlap(name, titles, "unit", found.entity)
     count, length = np.bincount(shared.row, minlength=size), titles.lengths(found.entity)
     position = shared.place - titles.offsets[found.entity[shared.row]]
     of_name = np.minimum(count / np.maximum(np.diff(names.units.offsets), 1)[name], 1)
     of_name = np.maximum(of_name, found.by(Route.INITIALS))
+    unmatched = sums(names.units.text, weights, len(names))[name] - sums(
+        shared.row, units.weights[shared.in_bag], size
+    )
     # Two ideographs make about a word.
     spare = (length - count) / (1 + is_ideographic(names))[name]
     return {
         "name: share of name in title": of_name,
         "name: whole name in title": of_name == 1,
+        "name: weight of name not in title": saturated(np.maximum(unmatched, 0), 0.5),
         "name: share of title in name": count / np.maximum(length, 1),
         "name: rest of title": saturated(spare, 2),
         "name: starts title": np.bincount(shared.row[position == 0], minlength=size),

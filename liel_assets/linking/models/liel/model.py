@@ -11,6 +11,7 @@ from liel_assets.linking.candidates.routes import SUB_WORD, Route
 from liel_assets.linking.models.liel.lattice import Chains, Lattice
 from liel_assets.linking.models.liel.mention_features import boolean_features, is_unknown, mention_features
 from liel_assets.linking.models.liel.pair_features import Pairs, Side, pair_features
+from liel_assets.linking.models.network import require_features
 from liel_assets.linking.models.prior import prior_scores
 from liel_assets.linking.models.ranking import Ranking, WithNil
 
@@ -106,6 +107,7 @@ class Liel:
 
     def rank(self, batch: Batch) -> Ranking:
         chains, entity, names = describe(batch)
+        require_features(self._weights, names)
         weights = np.array([self._weights[name] for name in names])
         lattice = Lattice(chains)
         total = lattice.option_scores(weights, np.logaddexp)

@@ -1,0 +1,46 @@
+"""Where each word stands relative to the wiki's names: what tells a role or a legal suffix from a surname."""
+
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from liel_assets.arrays import Array, Floats, Ints
+from liel_assets.store.rows import load
+
+# A word is a whole linked name, or its first, an inner or its last word; or stands unlinked right before or
+# after one; or is followed by the end of a sentence, as an abbreviation seems to be.
+ALONE, FIRST, INSIDE, LAST, BEFORE, AFTER, STOPPED = range(PLACES := 7)
+
+_STEPS = 12  # a count is stored in one byte, as this many steps for each factor of e
+_COUNTS = np.expm1(np.arange(256, dtype=np.float32) / _STEPS)
+
+
+class Usage:
+    """`counts` by place, and `spare`, for each word id of the vocabulary."""
+
+    def __init__(self, places: Array, spare: Array) -> None:
+        self._places, self._spare = places, spare
+
+    @classmethod
+    def open(cls, folder: Path) -> Self:
+        return cls(load(folder / "usage.places.npy"), load(folder / "usage.spare.npy"))
+
+    def counts(self, words: Ints) -> Floats:
+        """Shape (words, PLACES)."""
+        return _COUNTS.take(self._places.take(words, axis=0))
+
+    def spare(self, words: Ints) -> Floats:
+        """Shape (words, 2): how often a name means the same without this word at its start, and at its end."""
+        return self._spare.take(words, axis=0) / 255
+
+
+def save_places(folder: Path, counts: Array) -> None:
+    codes = np.zeros(counts.shape, np.uint8)
+    used = counts.nonzero()
+    codes[used] = np.minimum(np.log1p(counts[used]) * _STEPS + 0.5, 255)
+    np.save(folder / "usage.places.npy", codes)
+
+
+def save_spare(folder: Path, shares: Floats) -> None:
+    np.save(folder / "usage.spare.npy", (shares * 255).round().astype(np.uint8))
