@@ -94,10 +94,11 @@ def take_inventory(folder: Path) -> None:
     (folder / INVENTORY_FILE).write_text(json.dumps(inventory))
 
 
-def damaged_files(folder: Path) -> list[str]:
+def damaged_files(folder: Path, *, remember: bool = True) -> list[str]:
     """The files that were deleted or changed since `take_inventory`.
 
-    Only a file whose time has changed is read. If it is intact, as after a copy, its new time is recorded.
+    Only a file whose time has changed is read. If it is intact, as after a copy, its new time is recorded, unless
+    `remember` is off.
     """
     try:
         recorded = json.loads((folder / INVENTORY_FILE).read_bytes())
@@ -114,7 +115,7 @@ def damaged_files(folder: Path) -> list[str]:
                 retimed[name] = [size, status.st_mtime_ns, value]
             else:
                 damaged.append(name)
-    if retimed:
+    if retimed and remember:
         with suppress(OSError):  # the folder may be read-only
             write_atomically(folder / INVENTORY_FILE, json.dumps(recorded | retimed))
     return damaged

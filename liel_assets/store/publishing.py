@@ -5,7 +5,7 @@ import re
 import zlib
 from collections.abc import Callable, Collection, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -117,7 +117,8 @@ def weights_in_use(home: Path, lang: str) -> Path | None:
     """The newest published models folder that is whole."""
     for release in readable_history(home, lang).releases:
         if not any(name.startswith("models/") for name in folders.damaged_files(release.path)):
-            return release.models if release.models.is_dir() else None
+            with suppress(LielError):  # an older release that is too damaged to migrate
+                return release.models if release.models.is_dir() else None
     return None
 
 
@@ -160,4 +161,5 @@ def _release_folders(folder: Path) -> dict[Path, int]:
 def _prune(folder: Path, spared: Collection[Path]) -> None:
     for path in _release_folders(folder):
         if path not in spared:
-            folders.remove_folder(path)
+            for stale in (path, *folder.glob(f"{path.name}.format-*")):
+                folders.remove_folder(stale)

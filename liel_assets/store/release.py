@@ -12,7 +12,7 @@ __all__ = ["Release", "built_languages", "current_release", "default_home"]
 
 AUTO = "auto"
 """In place of a knowledge base's name: each document's own language."""
-FORMAT = 1
+FORMAT = 2
 HISTORY_FILE = "current.json"
 DETAILS_FILE = "release.json"
 
@@ -27,11 +27,12 @@ class Release:
 
     @property
     def index(self) -> Path:
-        return self.path / "index"
+        """Like `models`, it is always in the current format: an older release is migrated on first use."""
+        return self._current_format() / "index"
 
     @property
     def models(self) -> Path:
-        return self.path / "models"
+        return self._current_format() / "models"
 
     @property
     def held_out(self) -> Path:
@@ -50,11 +51,27 @@ class Release:
     @property
     def has_wiki(self) -> bool:
         """A knowledge base may be a catalogue alone."""
-        return self.index.exists() or not self.own.exists()
+        return (self.path / "index").exists() or not self.own.exists()
 
     @property
     def home(self) -> Path:
         return self.path.parents[2]
+
+    @property
+    def migration(self) -> Path:
+        """Where the migrated parts of an older release go."""
+        return self.path.with_name(f"{self.path.name}.format-{FORMAT}")
+
+    def _current_format(self) -> Path:
+        try:
+            is_old = json.loads((self.path / "index" / "index.json").read_bytes())["format"] < FORMAT
+        except (OSError, ValueError, KeyError, TypeError):
+            return self.path  # opening the index reports the damage
+        if not is_old:
+            return self.path
+        from liel_assets.migration.releases import migrated
+
+        return migrated(self)
 
     def details(self) -> dict[str, Any]:
         """When it was published, from what, and its figures."""
@@ -132,10 +149,10 @@ def wikipedia_releases(home: Path) -> list[Release]:
 
 
 def _language_of(release: Release) -> str | None:
-    if not release.index.exists():
+    if not release.has_wiki:
         return None
     try:
-        return json.loads((release.index / "index.json").read_bytes())["lang"]
+        return json.loads((release.path / "index" / "index.json").read_bytes())["lang"]
     except (OSError, ValueError, KeyError):
         return release.lang  # opening the index reports the damage
 

@@ -43,19 +43,21 @@ def export_release(release: Release, file: Path, *, with_database: bool) -> None
     if with_database and release.has_wiki and not release.database.exists():
         raise LielError(f"{release.lang} was imported without its database. Leave out --with-database.")
     left_out = () if with_database else (release.database, release.held_out)
-    paths = [
-        path for path in folders.content_files(release.path) if not any(map(path.is_relative_to, left_out))
-    ]
+    # A migrated release's new parts take the place of the old.
+    paths = {
+        path.relative_to(folder).as_posix(): path
+        for folder in (release.path, release.index.parent)
+        for path in folders.content_files(folder)
+        if not any(map(path.is_relative_to, left_out))
+    }
     label = json.dumps({"format": FORMAT, "name": release.lang, "release": release.id}).encode()
     with whole_file(file) as stream:
         hashing = _Hashing(stream)
         with tarfile.open(fileobj=hashing, mode="w|", bufsize=_BLOCK) as archive:
             archive.addfile(_entry(_LABEL, len(label)), io.BytesIO(label))
-            for path in paths:
+            for name, path in paths.items():
                 with path.open("rb") as content:
-                    archive.addfile(
-                        _entry(path.relative_to(release.path).as_posix(), path.stat().st_size), content
-                    )
+                    archive.addfile(_entry(name, path.stat().st_size), content)
         stream.write(_SEAL + hashing.digest.hexdigest().encode())
         # Checked last, which also catches a release that was pruned meanwhile.
         if damaged := folders.damaged_files(release.path):

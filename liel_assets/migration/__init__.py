@@ -1,0 +1,1 @@
+"""Older stored formats, brought to the current one in a folder of their own."""

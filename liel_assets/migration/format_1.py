@@ -1,0 +1,122 @@
+"""Format 1 to format 2, from a release alone: the new parts of the index are learnt from its tables."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from liel_assets.arrays import Array, ranges
+from liel_assets.build.sql import Sql, connect, texts_of
+from liel_assets.build.task import Task
+from liel_assets.build.types.step import build_types_of_release
+from liel_assets.build.usage import IS_NAME, place_cells
+from liel_assets.build.variants import MAX_PAGES, write_variants
+from liel_assets.linking.weights import write_weights
+from liel_assets.store import usage
+from liel_assets.store.folders import content_files, link_file, remove_folder
+from liel_assets.store.index import INDEX_FORMAT
+from liel_assets.store.rows import Rows, load
+from liel_assets.store.vocabulary import Vocabulary
+from liel_assets.text.texts import Texts
+from liel_assets.training.held_out import read_held_out
+from liel_assets.training.selection import choose_weights
+
+_SHIPPED_ORIGIN = "trained on 417 held-out pages of a wiki in 'en' with 13,965 articles"
+_SHARE_IN_PROSE = 0.55  # of a wiki's links; the tables do not say which those are
+_PAGES_READ = 2000
+
+_TABLES = """
+CREATE VIEW entities AS SELECT row, title FROM kb.entities JOIN indexed USING (id);
+CREATE VIEW anchors AS SELECT text, row AS entity, count AS counted FROM kb.anchors JOIN indexed ON entity_id = id
+"""
+_NAMES = f"SELECT text, sum(counted)::BIGINT AS links FROM anchors WHERE {IS_NAME} GROUP BY text"
+
+
+def migrate(old: Path, new: Path) -> None:
+    """Write `new/index` and `new/models`."""
+    index, held_out = new / "index", old / "held_out" if (old / "held_out").exists() else None
+    about = json.loads((old / "index" / "index.json").read_bytes())
+    task = Task(about["lang"], index, {})
+    index.mkdir(parents=True)
+    build_types_of_release(task, old / "kb.duckdb", old / "index")
+    (index / "types.parquet").unlink()
+    _learn_from_links(task, old, read_held_out(held_out, "train")[:_PAGES_READ] if held_out else [])
+    (index / "index.json").write_text(json.dumps(about | {"format": INDEX_FORMAT}))
+    for path in content_files(old / "index"):
+        if not (index / path.name).exists():
+            link_file(path, index / path.name)
+    _choose_weights(old / "models", new, held_out)
+
+
+def _learn_from_links(task: Task, old: Path, pages: list[dict[str, Any]]) -> None:
+    vocabulary, ids = Vocabulary.open(old / "index"), load(old / "index" / "entities.id.npy")
+    prose = pl.DataFrame(
+        [
+            (page["text"], *([each[edge] for each in page["mentions"]] for edge in ("start", "end")))
+            for page in pages
+        ],
+        schema={"prose": pl.String, "starts": pl.List(pl.Int64), "ends": pl.List(pl.Int64)},
+        orient="row",
+    )
+    with connect(task) as sql:
+        sql.attach(old / "kb.duckdb", "READ_ONLY")
+        sql.load("indexed", "row INT, id BIGINT", [{"row": np.arange(len(ids)), "id": ids}])
+        sql.run(_TABLES)
+        counts = _places_in_prose(vocabulary, prose)
+        counts[:, : usage.BEFORE] = _places_in_names(sql, vocabulary)[:, : usage.BEFORE]
+        usage.save_places(task.out, counts)
+        names = Rows.open(old / "index", "names", "keys", "entity")
+        write_variants(sql, task.out, names, vocabulary, prose.head(MAX_PAGES))
+
+
+def _places_in_names(sql: Sql, vocabulary: Vocabulary) -> Array:
+    counts = np.zeros((2**vocabulary.bits, usage.PLACES), np.float32)
+    for frame in sql.frames(_NAMES):
+        texts = texts_of(frame["text"])
+        sizes, name = np.diff(texts.words.offsets), texts.words.text
+        position = ranges(0, sizes)
+        is_first, is_last = position == 0, position == sizes[name] - 1
+        place = np.select(
+            [is_first & is_last, is_first, is_last], [usage.ALONE, usage.FIRST, usage.LAST], usage.INSIDE
+        )
+        np.add.at(
+            counts, (vocabulary.ids(texts.tokens), place), frame["links"].to_numpy()[name] * _SHARE_IN_PROSE
+        )
+    return counts
+
+
+def _places_in_prose(vocabulary: Vocabulary, prose: pl.DataFrame) -> Array:
+    """The training pages are the only prose that a release has. Each word's rates there stand for the wiki's."""
+    counts = np.zeros((2**vocabulary.bits, usage.PLACES), np.float32)
+    seen = np.zeros(len(counts), np.float32)
+    for text, starts, ends in prose.iter_rows():
+        page = Texts.of([text])
+        first, end = page.words.ends.searchsorted(starts, side="right"), page.words.starts.searchsorted(ends)
+        is_name = np.array(
+            [not (text[start].islower() or text[start].isdigit()) for start in starts], np.bool_
+        )
+        has_words = end > first
+        np.add.at(
+            counts.ravel(),
+            place_cells(vocabulary, page.tokens, first[has_words], end[has_words], is_name[has_words]),
+            1,
+        )
+        np.add.at(seen, vocabulary.ids(page.tokens), 1)
+    words = np.flatnonzero(seen)
+    counts[words] *= (vocabulary.frequencies(words) / (seen[words] + 3))[:, None]
+    return counts
+
+
+def _choose_weights(old: Path, new: Path, held_out: Path | None) -> None:
+    """The user's own weights stay unless the shipped ones score better. The detector had other features."""
+    own, models = new / "own-weights", new / "models"
+    own.mkdir()
+    models.mkdir()
+    for path in old.glob("*.json"):
+        stored = json.loads(path.read_bytes())
+        if path.stem != "detector" and not (path.stem == "joint" and stored["origin"] == _SHIPPED_ORIGIN):
+            write_weights(own, path.stem, stored["weights"], stored["origin"])
+    choose_weights(models, index=new / "index", held_out=held_out, trained=(), incumbent=own)
+    remove_folder(own)

@@ -1,0 +1,55 @@
+"""Where a migrated release goes. The old one is only ever read."""
+
+import hashlib
+import logging
+import os
+from pathlib import Path
+
+from filelock import FileLock
+
+from liel_assets.errors import LielError
+from liel_assets.store import folders
+from liel_assets.store.release import DETAILS_FILE, FORMAT, Release
+
+
+def migrated(release: Release) -> Path:
+    """The folder that holds the release's index and weights in the current format, made on first use.
+
+    It lies beside the release, or else in the user's cache folder.
+    """
+    beside, cached = release.migration, _cache_folder(release)
+    for folder in (beside, cached):
+        if folder.exists():
+            return folder
+    folder = beside if os.access(beside.parent, os.W_OK) else cached
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder.parent / ".migration.lock"):
+        if not folder.exists():
+            _migrate(release, folder)
+    return folder
+
+
+def _cache_folder(release: Release) -> Path:
+    """Named for the release's record, so that another release at the same path gets another folder."""
+    digest = hashlib.sha256((release.path / DETAILS_FILE).read_bytes()).hexdigest()[:16]
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"))  # noqa: PTH111, never raises
+    return cache / "liel" / f"{release.lang}-{digest}.format-{FORMAT}"
+
+
+def _migrate(release: Release, folder: Path) -> None:
+    if damaged := folders.damaged_files(release.path, remember=False):
+        raise LielError(f"{release.path / damaged[0]} is damaged. Run `liel build {release.lang}`.")
+    from liel_assets.migration.format_1 import migrate  # needs the build's libraries, and only this once
+
+    logging.getLogger("liel").warning(
+        "%s was built by an older liel. Upgrading it once, into %s.", release.path, folder
+    )
+    unfinished = folder.with_name(f".{folder.name}")
+    folders.remove_folder(unfinished)
+    try:
+        migrate(release.path, unfinished)
+        for path in folders.content_files(unfinished):
+            folders.flush_to_disk(path)
+        unfinished.rename(folder)
+    finally:
+        folders.remove_folder(unfinished)

@@ -1,0 +1,127 @@
+"""`format-1.tar.xz` is a home that commit 87648aa wrote: `liel demo`, then Spanish again with `--kb-only`."""
+
+import json
+import os
+import shutil
+import tarfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import duckdb
+import pytest
+
+from liel_assets import Document, LielError, Linker, sample
+from liel_assets.linking.linker import MODELS
+from liel_assets.linking.weights import describe_weights
+from liel_assets.store.folders import take_inventory
+from liel_assets.store.release import current_release, read_history
+from liel_assets.training.held_out import read_held_out
+from tests.defs.support import TABLES, liel
+
+BORGES = "Borges nació en Buenos Aires."
+
+
+@pytest.fixture
+def home(tmp_path):
+    with tarfile.open(Path(__file__).with_name("format-1.tar.xz")) as archive:
+        archive.extractall(tmp_path / "home", filter="data")
+    return tmp_path / "home"
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def titles(home, **options):
+    return [link.title for link in Linker.open("es", home, **options).link(BORGES)]
+
+
+def test_a_lone_folder_links_with_every_model_and_stays_as_it_was(home, tmp_path):
+    shutil.copytree(home / "kb/es", tmp_path / "lone/kb/es", copy_function=shutil.copy)
+    old = tmp_path / "lone/kb/es/release-2"
+    before = contents(old)
+    for model in MODELS:
+        assert titles(tmp_path / "lone", model=model) == ["Jorge Luis Borges", "Buenos Aires"]
+    assert contents(old) == before
+    with duckdb.connect(current_release(tmp_path / "lone", "es").database, read_only=True) as database:
+        assert all(database.table(table).limit(1).fetchall() for table in TABLES)
+
+
+def test_it_is_as_accurate_as_it_was_and_gains_what_is_new(home):
+    release, linker = current_release(home, "en"), Linker.open("en", home)
+    pages = read_held_out(release.held_out, "test")
+    right = [
+        link.title == mention["title"]
+        for page in pages
+        for link, mention in zip(
+            next(linker.link_many([Document(page["text"], spans_of(page), None, page["page"])])),
+            page["mentions"],
+            strict=True,
+        )
+    ]
+    assert sum(right) / len(right) >= release.details()["figures"]["evaluation"]["joint/accuracy"] - 0.01
+    links = linker.link("the president was abraham\r\nlincoln in the war")
+    assert ("Abraham Lincoln", "person") in [(link.title, link.type) for link in links]
+
+
+def spans_of(page):
+    return tuple((mention["start"], mention["end"]) for mention in page["mentions"])
+
+
+def test_it_is_migrated_once_however_many_open_it(home, caplog):
+    with ThreadPoolExecutor(3) as pool:
+        assert len({tuple(found) for found in pool.map(titles, [home] * 3)}) == 1
+    titles(home)
+    assert caplog.text.count("Upgrading it once") == 1
+
+
+def test_a_read_only_home_migrates_into_the_cache(home, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    # Permissions do not bind root, who may be running this.
+    monkeypatch.setattr(os, "access", lambda path, mode: not Path(path).is_relative_to(home))
+    before = contents(home)
+    assert titles(home) == ["Jorge Luis Borges", "Buenos Aires"]
+    assert contents(home) == before
+    assert current_release(home, "es").index.is_relative_to(tmp_path / "cache/liel")
+
+
+def test_weights_that_the_user_trained_stay(home):
+    old = home / "kb/es/release-2"
+    stored = json.loads((old / "models/joint.json").read_bytes())
+    (old / "models/joint.json").write_text(json.dumps(stored | {"origin": "my own"}))
+    take_inventory(old)
+    assert titles(home) == ["Jorge Luis Borges", "Buenos Aires"]
+    assert describe_weights(current_release(home, "es").models)["joint"] == "my own"
+
+
+def test_rollback_and_the_next_builds_work(home):
+    older = read_history(home, "es").releases[1]
+    liel(home, "rollback", "es")
+    assert Linker.open("es", home).release == older.id
+    assert older.migration.exists()
+    (home / "dumps").mkdir()
+    dump = sample.write_dump("es", home / "dumps/es.xml")
+    for _ in range(2):
+        dump.write_text(dump.read_text("utf-8").replace("</mediawiki>", "\n\n</mediawiki>"), "utf-8")
+        liel(home, "build", "es", "--kb-only")
+        assert titles(home) == ["Jorge Luis Borges", "Buenos Aires"]
+    assert not older.path.exists()
+    assert not older.migration.exists()
+
+
+def test_it_can_be_exported_and_imported(home, tmp_path):
+    liel(home, "export", "es", tmp_path / "es.liel")
+    liel(tmp_path / "other", "import", tmp_path / "es.liel")
+    assert titles(tmp_path / "other") == ["Jorge Luis Borges", "Buenos Aires"]
+
+
+def test_a_damaged_one_is_not_migrated(home):
+    (home / "kb/es/release-2/index/names.count.npy").write_bytes(b"")
+    with pytest.raises(LielError, match=r"names\.count\.npy is damaged"):
+        titles(home)
+    assert not current_release(home, "es").migration.exists()
+
+
+def test_an_older_index_outside_a_release_says_what_it_is(home):
+    with pytest.raises(LielError, match=r"from an older liel.*liel build"):
+        Linker(home / "kb/es/release-2/index", None)
