@@ -7,7 +7,7 @@ from liel_assets.arrays import Array, Floats, Ints
 from liel_assets.linking.types.features import Features
 from liel_assets.store.types import TYPES, UNKNOWN
 
-MIN_BITS, MAX_BITS = 10, 21
+MIN_BITS, MAX_BITS = 10, 20
 _UPDATES = 400_000  # few examples are gone through until about this many updates were made
 _MAX_EPOCHS = 6
 
@@ -19,6 +19,7 @@ def fit(
     dropout: float,
     weights: Floats | None = None,
     balance: float = 1,
+    most: int | None = None,
 ) -> Floats:
     """Weights `[feature, type]` for `scores`. Examples labelled `UNKNOWN` and features that are 0 are left out.
 
@@ -30,9 +31,9 @@ def fit(
     # The floor keeps a type with a handful of examples from being learnt by heart.
     by_type = (totals.sum() / len(TYPES) / np.maximum(totals, totals.sum() / 50 + 1e-9)) ** balance
     weights = (weights * by_type[labels]).astype(np.float32)
-    epochs = int(np.clip(_UPDATES // max(len(known), 1), 1, _MAX_EPOCHS))
     random = np.random.default_rng(0)
-    order = np.concatenate([random.permutation(known) for _ in range(epochs)])
+    epochs = int(np.clip(_UPDATES // max(len(known), 1), 1, _MAX_EPOCHS))
+    order = np.concatenate([random.permutation(known)[:most] for _ in range(epochs)])
     bits = int(np.clip((len(known) * features.shape[1]).bit_length() - 1, MIN_BITS, MAX_BITS))
     # Each weight lies beside its sum of squared gradients, so that an update touches one cache line.
     table = np.zeros((2**bits, 2, len(TYPES)), np.float32)
@@ -48,6 +49,16 @@ def fit(
     learnt = table[:, 0] * np.float32(1 - dropout)
     learnt[0] = 0
     return learnt
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def score_into(totals: Floats, owners: Ints, weights: Floats, features: Features) -> None:
+    """Add each example's `scores` to its owner's, without an array of all the weights looked up."""
+    shift = 32 - int(np.log2(len(weights)) + 0.5)
+    for example in range(len(features)):
+        for feature in features[example]:
+            for kind in range(4):
+                totals[owners[example], kind] += weights[feature >> shift, kind]
 
 
 @njit(cache=True, nogil=True, fastmath=True)

@@ -7,7 +7,9 @@ import polars as pl
 
 from liel_assets.arrays import Bools, Floats, Ints, rank_in_run, sums
 from liel_assets.build.sql import texts_of
+from liel_assets.build.types.batches import map_names
 from liel_assets.build.types.lexicon import DASH, OF, Lexicon
+from liel_assets.build.types.mentions import Mentions
 from liel_assets.linking.types.features import Features, context_features, hashed, name_features
 from liel_assets.store.types import OTHER, PERSON, PLACE, TYPES, UNKNOWN
 from liel_assets.text import characters as chars
@@ -25,20 +27,10 @@ _YEARS = r"^[^(（]{0,80}[(（][^)）]*?([0-9]{4})[^)）]*[-–—－~][^)）]*?
 _COORDINATES = r"^(coord|coor |koord|коорд|location map|позкарта)"
 
 
-class Links(NamedTuple):
-    """A sample of the links in prose: each one's entity and its `neighbours`."""
-
-    entity: Ints
-    around: Codes
-
-    def where(self, kept: Bools) -> "Links":
-        return Links(self.entity.compress(kept), self.around.compress(kept, axis=0))
-
-
 class Evidence(NamedTuple):
     """For some entities: `votes[entity, type]`, and three views of them that are learnt apart.
 
-    `pages` has a row for each entity of `with_page`, and `contexts` one for each link, to the entity of `linked`.
+    `pages` has a row for each entity of `with_page`, and `contexts` one for each mention, of the entity of `linked`.
     """
 
     votes: Floats
@@ -50,44 +42,46 @@ class Evidence(NamedTuple):
     is_name: Bools
 
 
-def gather(entities: pl.DataFrame, links: Links, lexicon: Lexicon, told: dict[int, int]) -> Evidence:
+def gather(entities: pl.DataFrame, mentions: Mentions, lexicon: Lexicon, told: dict[int, int], threads: int) -> Evidence:
     """`entities` has `title`, its bare `name`, `lower_share, description, categories, templates`.
 
-    `links.entity` counts its rows, as do the keys of `told`, which holds the types that the user set.
+    `mentions.entity` counts its rows, as do the keys of `told`, which holds the types that the user set.
     """
     votes = np.zeros(
         (len(entities), len(TYPES) + 1), np.float32
     )  # the last column takes the votes for nothing
-    names = texts_of(entities["name"])
     rest = entities.select(pl.col("title").str.strip_prefix(pl.col("name"))).to_series()
     qualified = (rest != "").arg_true().to_numpy()
     qualifiers = texts_of(rest.gather(qualified).str.extract("[(（](.*)").fill_null(""))
     regions = texts_of(rest.gather(qualified).str.extract("^, ([^(（]*)").fill_null(""))
     votes[qualified, lexicon.heads(qualifiers).type] += QUALIFIER
-    _vote_by_title(votes, names, lexicon)
+    pieces = map_names(lambda names: (_votes_of_titles(names, lexicon), name_features(names)), entities["name"], threads)
+    title_votes, titles = map(np.concatenate, zip(*pieces, strict=True))
+    votes += title_votes
     lower_share = entities["lower_share"].to_numpy()
     votes[:, OTHER] += LOWER_CASE * lower_share * (lower_share > 0.5)
     is_name = lower_share <= 0.5
-    links = links.where(is_name[links.entity])
-    _vote_by_noun_before(votes, links, lexicon)
+    mentions = mentions.where(is_name[mentions.entity])
+    _vote_by_noun_before(votes, mentions, lexicon)
     votes[list(told), list(told.values())] += TOLD
 
     with_page = entities["description"].is_not_null().arg_true().to_numpy().astype(np.int64)
     page_votes, pages = _read_pages(entities[with_page], lexicon)
     votes[with_page] += page_votes
-    extras = np.zeros((len(entities), 3), np.uint32)
-    region_size = np.minimum(np.diff(regions.units.offsets), 3)
-    extras[qualified] = hashed([_short(qualifiers), _short(regions), region_size], [40, 41, 42])
-    titles = np.concatenate([name_features(names)[:, 1:], extras], axis=1)
-    contexts = context_features(links.around)
-    return Evidence(votes[:, :UNKNOWN], titles, with_page, pages, links.entity, contexts, is_name)
+    # What follows the name takes the place of the whole name, which would only be learnt by heart.
+    titles[:, 0] = 0
+    is_region = np.diff(regions.units.offsets)
+    titles[qualified, 0] = hashed([np.where(is_region, _short(regions), _short(qualifiers))], [40])[:, 0]
+    titles[qualified, -1] = hashed([np.minimum(is_region, 3)], [41])[:, 0]
+    contexts = context_features(mentions.around)
+    return Evidence(votes[:, :UNKNOWN], titles, with_page, pages, mentions.entity, contexts, is_name)
 
 
 def _short(texts: Texts) -> Codes:
     return (texts.keys() >> np.uint64(32)).astype(np.uint32)
 
 
-def _vote_by_title(votes: Floats, names: Texts, lexicon: Lexicon) -> None:
+def _votes_of_titles(names: Texts, lexicon: Lexicon) -> Floats:
     """The University of Oslo is an organization and Lake Erie a place, but the King of Spain is an office."""
     heads = lexicon.heads(names)
     is_phrase = np.diff(names.units.offsets) > 1
@@ -95,15 +89,17 @@ def _vote_by_title(votes: Floats, names: Texts, lexicon: Lexicon) -> None:
     weight = np.where(at_head, TITLE_HEAD, TITLE_EDGE * at_other_end) * is_phrase
     weight[(heads.type == PERSON) & ~heads.is_cut] = 0
     kind = np.where(heads.type == PERSON, OTHER, heads.type)
-    votes[np.arange(len(names)), kind] += weight
+    votes = np.zeros((len(names), len(TYPES) + 1), np.float32)
+    votes[np.arange(len(names)), kind] = weight
     votes[:, OTHER] += NUMBER * (names.codes[names.starts] - np.uint32(ord("0")) < 10)
+    return votes
 
 
-def _vote_by_noun_before(votes: Floats, links: Links, lexicon: Lexicon) -> None:
+def _vote_by_noun_before(votes: Floats, mentions: Mentions, lexicon: Lexicon) -> None:
     """As in "the poet X" and "the city of X". A noun counts for less the more links lack one."""
-    far, near = lexicon.kinds_of(links.around[:, 0]), lexicon.kinds_of(links.around[:, 1])
+    far, near = lexicon.kinds_of(mentions.around[:, 0]), lexicon.kinds_of(mentions.around[:, 1])
     kind = np.where((near == OF) & (far == PLACE), PLACE, np.minimum(near, UNKNOWN))
-    counts = np.bincount(links.entity * votes.shape[1] + kind, minlength=votes.size).reshape(votes.shape)
+    counts = np.bincount(mentions.entity * votes.shape[1] + kind, minlength=votes.size).reshape(votes.shape)
     linked = np.flatnonzero(counts[:, :UNKNOWN].any(axis=1))
     votes[linked] += NOUN_BEFORE * np.minimum(
         counts[linked] / np.sqrt(counts[linked].sum(axis=1))[:, None], 1.5
@@ -114,7 +110,9 @@ def _read_pages(pages: pl.DataFrame, lexicon: Lexicon) -> tuple[Floats, Features
     votes = np.zeros((len(pages), len(TYPES) + 1), np.float32)
     plain = pages["description"].str.replace_all(_BRACKETS, " ").str.replace_all(_BRACKETS, " ")
     leads = texts_of(plain.str.replace(r"\s[—–-]\s", f" {DASH} ").str.replace_all('["“”«»]', ""))
-    votes[np.arange(len(pages)), lexicon.heads(leads, defined=True).type] += LEAD_NOUN
+    heads = lexicon.heads(leads, defined=True)
+    # In "a car maker", the last word that is known is not the head.
+    votes[np.arange(len(pages)), heads.type] += LEAD_NOUN * np.where(heads.at_end | (not lexicon.head_is_last), 1, 0.3)
     years = pages["description"].str.extract_groups(_YEARS).struct.unnest().cast(pl.Int32)
     votes[:, PERSON] += LIFE_SPAN * (years["2"] - years["1"]).is_between(25, 105).fill_null(False).to_numpy()
 

@@ -1,9 +1,10 @@
 """Train the half of the tagger that reads a name's own words, on the link texts of typed entities."""
 
+import numpy as np
 import polars as pl
 
 from liel_assets.arrays import Floats
-from liel_assets.build.sql import texts_of
+from liel_assets.build.types.batches import map_names
 from liel_assets.build.types.classifier import fit
 from liel_assets.build.types.seed_files import Seeds
 from liel_assets.build.types.spreading import SURE_TO_TEACH
@@ -15,7 +16,7 @@ RATE, DROPOUT = 0.3, 0.2
 _name, _label, _weight = pl.col("name"), pl.col("label"), pl.col("weight")
 
 
-def fit_names(names: pl.DataFrame, probabilities: Floats, seeds: Seeds) -> Floats:
+def fit_names(names: pl.DataFrame, probabilities: Floats, seeds: Seeds, threads: int) -> Floats:
     """`names` has each link text as `name`, with its `entity`, that entity's `title`, and its `count`."""
     labels = likeliest(probabilities, SURE_TO_TEACH)[names["entity"].to_numpy()]
     names = names.with_columns(label=labels, weight=pl.col("count").sqrt()).filter(_label != UNKNOWN)
@@ -25,7 +26,7 @@ def fit_names(names: pl.DataFrame, probabilities: Floats, seeds: Seeds) -> Float
     surnames = people.with_columns(_name.str.extract("[^ ·]+$", 0), _weight * SURNAME_WEIGHT)
     given_names = people.with_columns(_name.str.extract("^[^ ·]*", 0), _weight * GIVEN_NAME_WEIGHT)
     names = pl.concat([names, surnames, given_names])
-    features = name_features(texts_of(names["name"]))
+    features = np.concatenate(list(map_names(name_features, names["name"], threads)))
     return fit(features, names["label"].to_numpy(), RATE, DROPOUT, names["weight"].to_numpy())
 
 

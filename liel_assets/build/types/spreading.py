@@ -4,13 +4,14 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from liel_assets.arrays import Floats, Ints, sums
-from liel_assets.build.types.classifier import fit
+from liel_assets.arrays import Floats, Ints
+from liel_assets.build.types.classifier import fit, score_into
 from liel_assets.build.types.evidence import Evidence
-from liel_assets.linking.types.features import scores, softmax
+from liel_assets.linking.types.features import Features, softmax
 from liel_assets.store.types import UNKNOWN, likeliest
 
 ROUNDS = 2
+MAX_EXAMPLES = 2**18
 SURE_TO_TEACH = 0.8
 PAGES, CONTEXTS, TITLES = (0.2, 0.5), (0.2, 0.2), (0.3, 0.3)  # each view's learning rate and dropout
 
@@ -30,16 +31,16 @@ class Views(NamedTuple):
         for _ in range(ROUNDS):
             pages = fit(evidence.pages, _sure(logits[evidence.with_page]), *PAGES, balance=0.5)
             by_page = _page_scores(pages, evidence)
-            contexts = fit(evidence.contexts, _sure(votes + by_page + by_title)[evidence.linked], *CONTEXTS)
+            contexts = fit(evidence.contexts, _sure(votes + by_page + by_title)[evidence.linked], *CONTEXTS, most=MAX_EXAMPLES)
             by_context = _context_scores(contexts, evidence)
             labels = _sure(votes + by_page + by_context + 0.5 * by_title)
-            titles = fit(evidence.titles, np.where(evidence.is_name, labels, UNKNOWN), *TITLES)
-            by_title = scores(titles, evidence.titles)
+            titles = fit(evidence.titles, np.where(evidence.is_name, labels, UNKNOWN), *TITLES, most=MAX_EXAMPLES)
+            by_title = _scores(titles, evidence.titles, np.arange(len(votes)), len(votes))
             logits = votes + by_page + by_context + by_title
         return cls(titles, pages, contexts), softmax(logits)
 
     def probabilities(self, evidence: Evidence) -> Floats:
-        by_title = scores(self.titles, evidence.titles)
+        by_title = _scores(self.titles, evidence.titles, np.arange(len(evidence.votes)), len(evidence.votes))
         by_others = _page_scores(self.pages, evidence) + _context_scores(self.contexts, evidence)
         return softmax(evidence.votes + by_title + by_others)
 
@@ -48,15 +49,18 @@ def _sure(logits: Floats) -> Ints:
     return likeliest(softmax(logits), SURE_TO_TEACH)
 
 
+def _scores(weights: Floats, features: Features, owners: Ints, size: int) -> Floats:
+    totals = np.zeros((size, 4), np.float32)
+    score_into(totals, owners, weights, features)
+    return totals
+
+
 def _page_scores(weights: Floats, evidence: Evidence) -> Floats:
-    logits = np.zeros_like(evidence.votes)
-    logits[evidence.with_page] = scores(weights, evidence.pages)
-    return logits
+    return _scores(weights, evidence.pages, evidence.with_page, len(evidence.votes))
 
 
 def _context_scores(weights: Floats, evidence: Evidence) -> Floats:
     """The links to one entity repeat each other, so their sum is damped."""
-    size, each = len(evidence.votes), scores(weights, evidence.contexts)
-    totals = np.stack([sums(evidence.linked, column, size) for column in each.T], axis=1)
-    damping = np.sqrt(np.maximum(np.bincount(evidence.linked, minlength=size), 1))
-    return (totals / damping[:, None]).astype(np.float32)
+    size = len(evidence.votes)
+    damping = np.sqrt(np.maximum(np.bincount(evidence.linked, minlength=size), 1), dtype=np.float32)
+    return _scores(weights, evidence.contexts, evidence.linked, size) / damping[:, None]

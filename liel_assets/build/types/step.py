@@ -9,20 +9,19 @@ from liel_assets.arrays import Floats
 from liel_assets.build.dictionary import MACROS
 from liel_assets.build.sql import Sql, connect
 from liel_assets.build.task import Task
-from liel_assets.build.types.evidence import Evidence, Links, gather
+from liel_assets.build.types.evidence import Evidence, gather
 from liel_assets.build.types.lexicon import Lexicon
+from liel_assets.build.types.mentions import Mentions, sample_mentions
 from liel_assets.build.types.names import fit_names
 from liel_assets.build.types.seed_files import Seeds, read_seeds
 from liel_assets.build.types.spreading import Views
 from liel_assets.build.words import shard_texts
-from liel_assets.linking.types.features import neighbours
 from liel_assets.progress import Facts
 from liel_assets.store.rows import Rows, load
 from liel_assets.store.types import TOLD, TYPE_NAMES, TYPES, UNKNOWN, Types
 from liel_assets.text.titles import capitalise, tidy
 
 ENTITIES_AT_ONCE = 2**20  # the classifiers learn from so many, taken evenly from all
-LINKS_OF_AN_ENTITY, MAX_LINKS = 16, 2**24
 MAX_NAMES = 2**21
 
 _SUBJECTS = """
@@ -46,15 +45,6 @@ CREATE TABLE subjects AS
 SELECT row, title, bare(title) AS name, is_disambiguation, description, []::VARCHAR[] AS templates FROM entities
 """
 
-_SAMPLED_LINKS = """
-CREATE TABLE sampled AS
-WITH in_prose AS (FROM occurrences WHERE counted AND end_word > first_word AND target IS NOT NULL),
-totals AS (SELECT target, count(*) AS total FROM in_prose GROUP BY target)
-SELECT source, target, first_word, end_word FROM in_prose JOIN totals USING (target)
-WHERE (source::BIGINT * 1000003 + position) % 2147483647 * 48271 % 2147483647 % total < getvariable('links')
-ORDER BY source, position
-"""
-
 _BLOCK = """
 WITH block AS (FROM subjects WHERE row % getvariable('blocks') = getvariable('block')),
 cases AS (
@@ -74,7 +64,7 @@ SELECT surface AS name, entity, count, subjects.name AS title FROM priors JOIN s
 WHERE left(surface, 1) = upper(left(surface, 1)) AND length(surface) < 80
 UNION ALL SELECT name, row, 1, name FROM subjects
 WHERE description IS NOT NULL AND NOT is_disambiguation AND row NOT IN (SELECT entity FROM priors)
-ORDER BY count DESC, entity, name LIMIT getvariable('names')
+ORDER BY count DESC, hash(name), entity, name LIMIT getvariable('names')
 """
 
 _TITLED = """
@@ -87,9 +77,9 @@ def build_types(task: Task, own_seeds: Path | None = None) -> Facts:
     """Write the index's `types.*.npy`, and the table `types` of each `entity` and its `type`."""
     seeds = read_seeds(task.lang, own_seeds)
     with connect(task) as sql:
-        links = _sampled_links(sql, task.inputs["pages"])
+        shards = shard_texts(sql, task.inputs["pages"])
         sql.run(MACROS + _SUBJECTS)
-        return _learn(sql, task, seeds, links)
+        return _learn(sql, task, seeds, sample_mentions(sql, shards))
 
 
 def build_types_of_release(task: Task, database: Path, index: Path, own_seeds: Path | None = None) -> Facts:
@@ -115,32 +105,18 @@ def build_types_of_release(task: Task, database: Path, index: Path, own_seeds: P
             ),
         )
         sql.run(";".join([_STORED_TABLES, MACROS + _STORED_SUBJECTS]))
-        return _learn(sql, task, seeds, Links(np.zeros(0, np.int32), np.zeros((0, 4), np.uint32)))
+        return _learn(sql, task, seeds, Mentions.join([]))
 
 
-def _sampled_links(sql: Sql, pages: Path) -> Links:
-    shards = shard_texts(sql, pages)
-    (entities,) = sql.one("SELECT count(*) FROM entities")
-    sql.set(links=max(1, min(LINKS_OF_AN_ENTITY, MAX_LINKS // entities)))
-    sql.run(_SAMPLED_LINKS)
-    pieces = []
-    for shard in shards:
-        links = sql.frame("FROM sampled WHERE source BETWEEN ? AND ?", shard.rows[[0, -1]].tolist())
-        source, target, first, end = (column.to_numpy() for column in links)
-        offsets = shard.starts[source - shard.rows[0]]
-        pieces.append((target, neighbours(shard.tokens, first + offsets, end + offsets)))
-    return Links(*map(np.concatenate, zip(*pieces, strict=True)))
-
-
-def _learn(sql: Sql, task: Task, seeds: Seeds, links: Links) -> Facts:
+def _learn(sql: Sql, task: Task, seeds: Seeds, mentions: Mentions) -> Facts:
     sql.set(names=MAX_NAMES, titles=[capitalise(tidy(title)) for title in seeds.titles] + list(seeds.titles))
     titled = dict(sql.frame(_TITLED).iter_rows())
     rows = {title: titled.get(title, titled.get(capitalise(tidy(title)))) for title in seeds.titles}
     told = {row: seeds.titles[title] for title, row in rows.items() if row is not None}
 
-    probabilities, contexts = _type_entities(sql, Lexicon(seeds), links, told)
+    probabilities, contexts = _type_entities(sql, Lexicon(seeds), mentions, told, task.settings.threads)
     probabilities[sql.frame("SELECT row FROM subjects WHERE is_disambiguation")["row"]] = 1 / len(TYPES)
-    names = fit_names(sql.frame(_NAMES), probabilities, seeds)
+    names = fit_names(sql.frame(_NAMES), probabilities, seeds, task.settings.threads)
     types = Types((probabilities * (TOLD - 1)).round().astype(np.uint8), names, contexts)
     types.entities[list(told)] = TOLD * np.eye(len(TYPES), dtype=np.uint8)[list(told.values())]
     types.save(task.out)
@@ -150,17 +126,17 @@ def _learn(sql: Sql, task: Task, seeds: Seeds, links: Links) -> Facts:
     return _facts(task.lang, seeds, np.bincount(kinds, minlength=UNKNOWN + 1).tolist(), rows)
 
 
-def _type_entities(sql: Sql, lexicon: Lexicon, links: Links, told: dict[int, int]) -> tuple[Floats, Floats]:
+def _type_entities(sql: Sql, lexicon: Lexicon, mentions: Mentions, told: dict[int, int], threads: int) -> tuple[Floats, Floats]:
     """Each entity's probabilities, and the weights for contexts. `told` has the types that the user set."""
     (size,) = sql.one("SELECT count(*) FROM subjects")
     blocks = -(-size // ENTITIES_AT_ONCE)
 
     def evidence(block: int) -> Evidence:
         sql.set(blocks=blocks, block=block)
-        own = links.where(links.entity % blocks == block)
-        inside = Links(own.entity.astype(np.int64) // blocks, own.around)
+        own = mentions.where(mentions.entity % blocks == block)
+        inside = Mentions(own.entity.astype(np.int64) // blocks, own.around)
         known = {row // blocks: kind for row, kind in told.items() if row % blocks == block}
-        return gather(sql.frame(_BLOCK), inside, lexicon, known)
+        return gather(sql.frame(_BLOCK), inside, lexicon, known, threads)
 
     probabilities = np.empty((size, len(TYPES)), np.float32)
     views, probabilities[::blocks] = Views.learn(evidence(0))

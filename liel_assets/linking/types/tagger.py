@@ -10,8 +10,9 @@ from liel_assets.store.types import TOLD, likeliest
 
 SURE_OF_MENTION = 0.5
 _DECISIVE = 100
+_OF_UNKNOWN_NAME = np.array([0.4, 0.2, 0.2, 0.2]) * TOLD  # a name that the wiki lacks is most often a person's
 # The sources overlap, so their log-odds are weighed rather than just added.
-NAME_WEIGHT, CONTEXT_WEIGHT, ENTITY_WEIGHT = 0.7, 1.2, 1.2
+NAME_WEIGHT, CONTEXT_WEIGHT, ENTITY_WEIGHT = 0.7, 1.0, 1.4
 ANTECEDENT_SHARE = 0.5  # of a short name's say, which goes to the longer name that it stands for
 OTHER_MENTIONS_WEIGHT = 0.5
 ENTITY_FLOOR = 0.03  # leaves room for a mention of another type than its entity, as with a demonym
@@ -37,7 +38,7 @@ def mention_logits(batch: Batch) -> Floats:
 def mention_types(batch: Batch, ranking: Ranking) -> Ints:
     """Each mention's type, as a place in `TYPE_NAMES`."""
     stored = batch.index.types.entities[ranking.entity]
-    stored[ranking.entity == NIL] = TOLD // 4
+    stored[ranking.entity == NIL] = _OF_UNKNOWN_NAME
     # The first four columns become the expected probabilities, and the rest the chance of a type that the user set.
     of_options = np.concatenate([stored / TOLD, stored == TOLD], axis=1) * ranking.probability[:, None]
     expected = np.add.reduceat(of_options, run_starts(ranking.owner))[ranking.query]

@@ -1,0 +1,74 @@
+"""Mentions whose entity is known, with the words around them: links, and an article's names for its subject."""
+
+from collections.abc import Iterable
+from typing import NamedTuple, Self
+
+import numpy as np
+import polars as pl
+
+from liel_assets.arrays import Bools, Ints, ranges, rank_in_run
+from liel_assets.build.sql import Sql, texts_of
+from liel_assets.build.words import ShardText
+from liel_assets.linking.types.features import neighbours
+from liel_assets.text.characters import Codes
+from liel_assets.text.texts import CAPITALISED, OPENS_SENTENCE
+
+LINKS_OF_AN_ENTITY, OWN_MENTIONS = 12, 8
+MAX_MENTIONS = 2**24  # a larger wiki gives fewer for each entity
+_WORDS_SEARCHED = 800
+
+_SAMPLED_LINKS = """
+CREATE TABLE sampled AS
+WITH in_prose AS (FROM occurrences WHERE counted AND end_word > first_word AND target IS NOT NULL),
+totals AS (SELECT target, count(*) AS total FROM in_prose GROUP BY target)
+SELECT source, target, first_word, end_word FROM in_prose JOIN totals USING (target)
+WHERE (source::BIGINT * 1000003 + position) % 2147483647 * 48271 % 2147483647 % total < getvariable('links')
+ORDER BY source, position
+"""
+
+
+class Mentions(NamedTuple):
+    """Each mention's entity and its `neighbours`."""
+
+    entity: Ints
+    around: Codes
+
+    @classmethod
+    def join(cls, pieces: list[tuple[Ints, Codes]]) -> Self:
+        nothing = np.zeros(0, np.int32), np.zeros((0, 4), np.uint32)
+        return cls(*map(np.concatenate, zip(nothing, *pieces, strict=True)))
+
+    def where(self, kept: Bools) -> Self:
+        return type(self)(self.entity.compress(kept), self.around.compress(kept, axis=0))
+
+
+def sample_mentions(sql: Sql, shards: Iterable[ShardText]) -> Mentions:
+    (entities,) = sql.one("SELECT count(*) FROM entities")
+    limit = max(1, MAX_MENTIONS // entities)
+    sql.set(links=min(LINKS_OF_AN_ENTITY, limit))
+    sql.run(_SAMPLED_LINKS)
+    pieces = []
+    for shard in shards:
+        bounds = shard.rows[[0, -1]].tolist()
+        links = sql.frame("FROM sampled WHERE source BETWEEN ? AND ?", bounds)
+        source, target, first, end = (column.to_numpy() for column in links)
+        offsets = shard.starts[source - shard.rows[0]]
+        pieces.append((target, neighbours(shard.tokens, first + offsets, end + offsets)))
+        names = sql.frame("SELECT name FROM subjects WHERE row BETWEEN ? AND ? ORDER BY row", bounds)["name"]
+        pieces.append(_own_mentions(shard, names, min(OWN_MENTIONS, limit // 2)))
+    return Mentions.join(pieces)
+
+
+def _own_mentions(shard: ShardText, names: pl.Series, limit: int) -> tuple[Ints, Codes]:
+    """Where an article calls its subject by the last word of its name: editors link no "Lincoln said"."""
+    last_words = texts_of(names.str.extract(r"^(?:\p{Lu}\S* ){0,2}(\p{Lu}\S+)$").fill_null(""))
+    wanted = np.append(last_words.tokens, np.uint32(0))[last_words.words.offsets[1:] - 1] >> np.uint32(3)
+    lengths = np.minimum(shard.lengths, _WORDS_SEARCHED) * shard.counted * (last_words.ends > last_words.starts)
+    places = ranges(shard.starts, lengths)
+    found = np.flatnonzero(shard.tokens.take(places) >> np.uint32(3) == wanted.repeat(lengths))
+    page, places = lengths.cumsum().searchsorted(found, side="right"), places[found]
+    around = neighbours(shard.tokens, places, places + 1)
+    is_alone = (around[:, 1:3] & (CAPITALISED | OPENS_SENTENCE) != CAPITALISED).all(axis=1)
+    kept = np.flatnonzero(is_alone & (shard.tokens[places] & CAPITALISED > 0) & (places > shard.starts[page] + 3))
+    kept = kept[rank_in_run(page[kept]) < limit]
+    return shard.rows[page[kept]], around[kept]
