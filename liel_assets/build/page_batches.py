@@ -12,6 +12,7 @@ from liel_assets.wiki.export import Page, parse_chunk
 from liel_assets.wiki.site import CATEGORY_NAMESPACE, Site
 from liel_assets.wiki.titles import Target, parse_target
 from liel_assets.wiki.wikitext.parser import Parsed, WikitextParser
+from liel_assets.wiki.wikitext.templates import has_coordinates
 
 _PAGES: dict[str, Any] = {
     "page": pl.Int32,
@@ -25,6 +26,7 @@ _PAGES: dict[str, Any] = {
     "words": pl.Int32,
     "description": pl.String,
     "bold_names": pl.List(pl.String),
+    "has_coordinates": pl.Boolean,
     "prose": pl.String,
 }
 
@@ -66,6 +68,7 @@ def parse_batch(chunk: bytes, site: Site, kept_share: float) -> PageBatch:
                 lead.describe(page.title) for page, lead in zip(pages, parsed.leads, strict=True)
             ],
             "bold_names": [lead.names for lead in parsed.leads],
+            "has_coordinates": [has_coordinates(page.text) for page in pages],
             "prose": [
                 decode(prose.codes[start:end]) if draw < kept_share else None for start, end, draw in spans
             ],

@@ -18,19 +18,29 @@ SURE_OF_ENTITY = 0.7  # the probability below which an entity has no type
 
 
 class Types(NamedTuple):
-    """`entities[row, type]` is a probability out of 255. The rest are the tagger's weights, `[feature, type]`."""
+    """`entities[row, type]` is a probability out of 255. `names` and `contexts` are the tagger's weights,
+    `[feature, type]`, and `demonyms` holds sorted keys.
+    """
 
     entities: Array
     names: Floats
     contexts: Floats
+    demonyms: Array
 
     @classmethod
     def open(cls, folder: Path, entities: int) -> Self:
         """An index without types knows nothing of any entity."""
-        if not (folder / "types.entities.npy").exists():
-            no_weights = np.zeros((2, len(TYPES)), np.float32)
-            return cls(np.broadcast_to(np.uint8(64), (entities, len(TYPES))), no_weights, no_weights)
-        return cls(*(load(folder / f"types.{name}.npy") for name in cls._fields))
+        no_weights = np.zeros((2, len(TYPES)), np.float32)
+        nothing: tuple[Array, ...] = (
+            np.broadcast_to(np.uint8(64), (entities, len(TYPES))),
+            no_weights,
+            no_weights,
+            np.zeros(0, np.uint64),
+        )
+        files = (folder / f"types.{name}.npy" for name in cls._fields)
+        return cls(
+            *(load(file) if file.exists() else empty for file, empty in zip(files, nothing, strict=True))
+        )
 
     def save(self, folder: Path) -> None:
         for name, values in self._asdict().items():
@@ -42,10 +52,15 @@ class Types(NamedTuple):
 
     def of(self, rows: Ints) -> Ints:
         """Each entity's type as a place in `TYPE_NAMES`."""
-        return likeliest(self.probabilities(rows), SURE_OF_ENTITY)
+        return type_codes(self.entities[rows])
 
     def typed_share(self) -> float:
-        return float(np.mean(self.of(np.arange(len(self.entities))) != UNKNOWN))
+        return float(np.mean(type_codes(self.entities) != UNKNOWN))
+
+
+def type_codes(stored: Array) -> Ints:
+    """The types of rows of `Types.entities`."""
+    return likeliest(stored, SURE_OF_ENTITY * TOLD)
 
 
 def likeliest(probabilities: Floats, at_least: float) -> Ints:

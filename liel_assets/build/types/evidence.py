@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from liel_assets.arrays import Bools, Floats, Ints, rank_in_run, sums
+from liel_assets.arrays import Bools, Floats, Ints, rank_in_run
 from liel_assets.build.sql import texts_of
 from liel_assets.build.types.batches import map_names
 from liel_assets.build.types.lexicon import DASH, OF, Lexicon
@@ -17,14 +17,13 @@ from liel_assets.text.characters import Codes
 from liel_assets.text.texts import Texts
 
 # What a seed adds to the log-odds of its type.
-LEAD_NOUN, CATEGORIES, TEMPLATES, QUALIFIER, LIFE_SPAN, COORDINATES = 4, 5, 3, 5, 4, 2
+LEAD_NOUN, CATEGORIES, TEMPLATES, QUALIFIER, LIFE_SPAN, COORDINATES = 4, 5, 3, 5, 4, 3
 TITLE_HEAD, TITLE_EDGE, NOUN_BEFORE, LOWER_CASE, NUMBER = 4, 2, 2.5, 7, 4
-TOLD = 1000
+WELL_KNOWN, TOLD = 6, 1000
 
 _WORDS_OF_LEAD, _CATEGORIES, _TEMPLATES = 20, 10, 10
 _BRACKETS = r"[(（][^()（）]*[)）]"
 _YEARS = r"^[^(（]{0,80}[(（][^)）]*?([0-9]{4})[^)）]*[-–—－~][^)）]*?([0-9]{4})"
-_COORDINATES = r"^(coord|coor |koord|коорд|location map|позкарта)"
 
 
 class Evidence(NamedTuple):
@@ -42,8 +41,10 @@ class Evidence(NamedTuple):
     is_name: Bools
 
 
-def gather(entities: pl.DataFrame, mentions: Mentions, lexicon: Lexicon, told: dict[int, int], threads: int) -> Evidence:
-    """`entities` has `title`, its bare `name`, `lower_share, description, categories, templates`.
+def gather(
+    entities: pl.DataFrame, mentions: Mentions, lexicon: Lexicon, told: dict[int, int], threads: int
+) -> Evidence:
+    """`entities` has `title`, its bare `name`, `qid`, `lower_share` of links, and what its page has.
 
     `mentions.entity` counts its rows, as do the keys of `told`, which holds the types that the user set.
     """
@@ -55,7 +56,9 @@ def gather(entities: pl.DataFrame, mentions: Mentions, lexicon: Lexicon, told: d
     qualifiers = texts_of(rest.gather(qualified).str.extract("[(（](.*)").fill_null(""))
     regions = texts_of(rest.gather(qualified).str.extract("^, ([^(（]*)").fill_null(""))
     votes[qualified, lexicon.heads(qualifiers).type] += QUALIFIER
-    pieces = map_names(lambda names: (_votes_of_titles(names, lexicon), name_features(names)), entities["name"], threads)
+    pieces = map_names(
+        lambda names: (_votes_of_titles(names, lexicon), name_features(names)), entities["name"], threads
+    )
     title_votes, titles = map(np.concatenate, zip(*pieces, strict=True))
     votes += title_votes
     lower_share = entities["lower_share"].to_numpy()
@@ -63,6 +66,9 @@ def gather(entities: pl.DataFrame, mentions: Mentions, lexicon: Lexicon, told: d
     is_name = lower_share <= 0.5
     mentions = mentions.where(is_name[mentions.entity])
     _vote_by_noun_before(votes, mentions, lexicon)
+    for column in ("title", "qid"):
+        kinds = entities[column].replace_strict(lexicon.well_known, default=UNKNOWN, return_dtype=pl.Int8)
+        votes[np.arange(len(votes)), kinds.to_numpy()] += WELL_KNOWN
     votes[list(told), list(told.values())] += TOLD
 
     with_page = entities["description"].is_not_null().arg_true().to_numpy().astype(np.int64)
@@ -112,7 +118,9 @@ def _read_pages(pages: pl.DataFrame, lexicon: Lexicon) -> tuple[Floats, Features
     leads = texts_of(plain.str.replace(r"\s[—–-]\s", f" {DASH} ").str.replace_all('["“”«»]', ""))
     heads = lexicon.heads(leads, defined=True)
     # In "a car maker", the last word that is known is not the head.
-    votes[np.arange(len(pages)), heads.type] += LEAD_NOUN * np.where(heads.at_end | (not lexicon.head_is_last), 1, 0.3)
+    votes[np.arange(len(pages)), heads.type] += LEAD_NOUN * np.where(
+        heads.at_end | (not lexicon.head_is_last), 1, 0.3
+    )
     years = pages["description"].str.extract_groups(_YEARS).struct.unnest().cast(pl.Int32)
     votes[:, PERSON] += LIFE_SPAN * (years["2"] - years["1"]).is_between(25, 105).fill_null(False).to_numpy()
 
@@ -128,8 +136,7 @@ def _read_pages(pages: pl.DataFrame, lexicon: Lexicon) -> tuple[Floats, Features
     ]
 
     page, templates = _exploded(pages["templates"])
-    has_coordinates = sums(page, templates.str.contains(_COORDINATES).to_numpy(), len(pages)) > 0
-    votes[:, PLACE] += COORDINATES * has_coordinates
+    votes[:, PLACE] += COORDINATES * pages["has_coordinates"].to_numpy()
     columns.append(_padded(page, _short(texts_of(templates)), len(pages), _TEMPLATES, 3))
     boxes = templates.str.extract(r"^(?:infobox|ficha de|карточка) (.+)|(.+)[- ]stub$", 0).fill_null("")
     _vote_by_majority(

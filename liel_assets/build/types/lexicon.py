@@ -38,7 +38,7 @@ class Heads(NamedTuple):
 
 class Lexicon:
     def __init__(self, seeds: Seeds) -> None:
-        self.head_is_last = seeds.head_is_last
+        self.head_is_last, self.well_known = seeds.head_is_last, seeds.known
         forms = {form: kind for word, kind in seeds.words.items() for form in _inflected(word, seeds)}
         grammar = {"breaks": BREAK, "of": OF, "is": IS}
         forms |= seeds.words | {word: kind for name, kind in grammar.items() for word in seeds.lists[name]}

@@ -63,12 +63,16 @@ def _own_mentions(shard: ShardText, names: pl.Series, limit: int) -> tuple[Ints,
     """Where an article calls its subject by the last word of its name: editors link no "Lincoln said"."""
     last_words = texts_of(names.str.extract(r"^(?:\p{Lu}\S* ){0,2}(\p{Lu}\S+)$").fill_null(""))
     wanted = np.append(last_words.tokens, np.uint32(0))[last_words.words.offsets[1:] - 1] >> np.uint32(3)
-    lengths = np.minimum(shard.lengths, _WORDS_SEARCHED) * shard.counted * (last_words.ends > last_words.starts)
+    lengths = (
+        np.minimum(shard.lengths, _WORDS_SEARCHED) * shard.counted * (last_words.ends > last_words.starts)
+    )
     places = ranges(shard.starts, lengths)
     found = np.flatnonzero(shard.tokens.take(places) >> np.uint32(3) == wanted.repeat(lengths))
     page, places = lengths.cumsum().searchsorted(found, side="right"), places[found]
     around = neighbours(shard.tokens, places, places + 1)
     is_alone = (around[:, 1:3] & (CAPITALISED | OPENS_SENTENCE) != CAPITALISED).all(axis=1)
-    kept = np.flatnonzero(is_alone & (shard.tokens[places] & CAPITALISED > 0) & (places > shard.starts[page] + 3))
+    kept = np.flatnonzero(
+        is_alone & (shard.tokens[places] & CAPITALISED > 0) & (places > shard.starts[page] + 3)
+    )
     kept = kept[rank_in_run(page[kept]) < limit]
     return shard.rows[page[kept]], around[kept]

@@ -6,21 +6,19 @@ import polars as pl
 from liel_assets.arrays import Floats
 from liel_assets.build.types.batches import map_names
 from liel_assets.build.types.classifier import fit
-from liel_assets.build.types.seed_files import Seeds
 from liel_assets.build.types.spreading import SURE_TO_TEACH
 from liel_assets.linking.types.features import name_features
-from liel_assets.store.types import OTHER, PERSON, PLACE, UNKNOWN, likeliest
+from liel_assets.store.types import PERSON, UNKNOWN, likeliest
 
 SURNAME_WEIGHT, GIVEN_NAME_WEIGHT = 0.7, 0.3
 RATE, DROPOUT = 0.3, 0.2
 _name, _label, _weight = pl.col("name"), pl.col("label"), pl.col("weight")
 
 
-def fit_names(names: pl.DataFrame, probabilities: Floats, seeds: Seeds, threads: int) -> Floats:
-    """`names` has each link text as `name`, with its `entity`, that entity's `title`, and its `count`."""
+def fit_names(names: pl.DataFrame, probabilities: Floats, threads: int) -> Floats:
+    """`names` has each link text as `name`, with its `entity` and its `count`."""
     labels = likeliest(probabilities, SURE_TO_TEACH)[names["entity"].to_numpy()]
     names = names.with_columns(label=labels, weight=pl.col("count").sqrt()).filter(_label != UNKNOWN)
-    names = names.with_columns(label=pl.when(_is_demonym(seeds)).then(OTHER).otherwise(_label))
     # Text calls people by one of their names, which editors seldom link alone.
     people = names.filter(_label == PERSON).filter(_name.str.contains(r"^[^,(]+[ ·][^ ,.)]{3,}$"))
     surnames = people.with_columns(_name.str.extract("[^ ·]+$", 0), _weight * SURNAME_WEIGHT)
@@ -28,12 +26,3 @@ def fit_names(names: pl.DataFrame, probabilities: Floats, seeds: Seeds, threads:
     names = pl.concat([names, surnames, given_names])
     features = np.concatenate(list(map_names(name_features, names["name"], threads)))
     return fit(features, names["label"].to_numpy(), RATE, DROPOUT, names["weight"].to_numpy())
-
-
-def _is_demonym(seeds: Seeds) -> pl.Expr:
-    """A text such as "Spanish" that links to a place, ends as demonyms do, and is not in the place's title."""
-    if not seeds.lists["demonyms"]:
-        return pl.lit(False)
-    endings = "|".join(map(pl.escape_regex, seeds.lists["demonyms"]))
-    word = pl.when(_label == PLACE).then(_name).str.extract(f"^(?:[^ ]+ )?([^ ]+(?:{endings}))$")
-    return ~pl.col("title").str.contains(word, literal=True)

@@ -15,12 +15,13 @@ _LISTS = ("endings", "is", "of", "breaks", "demonyms")
 
 @dataclass
 class Seeds:
-    """`words` and `titles` give each a place in `TYPES`. `lists` has the language's few words of grammar."""
+    """`words`, `known` and `titles` give each a place in `TYPES`. `lists` has the language's few words of grammar."""
 
     head_is_last: bool = False
     has_words: bool = False
     lists: dict[str, list[str]] = field(default_factory=lambda: {name: [] for name in _LISTS})
     words: dict[str, int] = field(default_factory=dict)
+    known: dict[str, int] = field(default_factory=dict)
     titles: dict[str, int] = field(default_factory=dict)
 
     def add(self, path: Path) -> None:
@@ -30,14 +31,14 @@ class Seeds:
             file = tomllib.loads(decode(path.read_bytes()))
         except (OSError, DocumentError, tomllib.TOMLDecodeError) as error:
             raise LielError(f"{origin} cannot be read as TOML: {error}") from error
-        _check_keys(file, ("head", *_LISTS, "words", "titles"), origin)
+        _check_keys(file, ("head", *_LISTS, "words", "known", "titles"), origin)
         if file.get("head", "first") not in ("first", "last"):
             raise LielError(f'{origin}: `head` is "first" or "last".')
         if "head" in file:
             self.head_is_last = file["head"] == "last"
         for name in _LISTS:
             self.lists[name] += _strings(file.get(name, []), name, origin)
-        for name, known in (("words", self.words), ("titles", self.titles)):
+        for name, known in (("words", self.words), ("known", self.known), ("titles", self.titles)):
             _check_keys(file.get(name, {}), TYPES, f"{origin}, [{name}]")
             for kind, values in file.get(name, {}).items():
                 # A title may hold a comma, so one string is one title.

@@ -8,9 +8,10 @@ from liel_assets.arrays import Floats, Ints
 from liel_assets.build.types.classifier import fit, score_into
 from liel_assets.build.types.evidence import Evidence
 from liel_assets.linking.types.features import Features, softmax
-from liel_assets.store.types import UNKNOWN, likeliest
+from liel_assets.store.types import OTHER, UNKNOWN, likeliest
 
 ROUNDS = 2
+WEIGHT_OF_UNSEEDED = 0.05
 MAX_EXAMPLES = 2**18
 SURE_TO_TEACH = 0.8
 PAGES, CONTEXTS, TITLES = (0.2, 0.5), (0.2, 0.2), (0.3, 0.3)  # each view's learning rate and dropout
@@ -29,12 +30,23 @@ class Views(NamedTuple):
         votes, logits = evidence.votes, evidence.votes
         by_title = by_context = np.zeros_like(votes)
         for _ in range(ROUNDS):
-            pages = fit(evidence.pages, _sure(logits[evidence.with_page]), *PAGES, balance=0.5)
+            labels = _sure(logits[evidence.with_page])
+            # With no seed for `other`, every page would go to one of the types that have some.
+            is_rest = (labels == UNKNOWN) & (OTHER not in labels)
+            weights = np.where(is_rest, WEIGHT_OF_UNSEEDED, 1)
+            pages = fit(evidence.pages, np.where(is_rest, OTHER, labels), *PAGES, weights, balance=0.5)
             by_page = _page_scores(pages, evidence)
-            contexts = fit(evidence.contexts, _sure(votes + by_page + by_title)[evidence.linked], *CONTEXTS, most=MAX_EXAMPLES)
+            contexts = fit(
+                evidence.contexts,
+                _sure(votes + by_page + by_title)[evidence.linked],
+                *CONTEXTS,
+                most=MAX_EXAMPLES,
+            )
             by_context = _context_scores(contexts, evidence)
             labels = _sure(votes + by_page + by_context + 0.5 * by_title)
-            titles = fit(evidence.titles, np.where(evidence.is_name, labels, UNKNOWN), *TITLES, most=MAX_EXAMPLES)
+            titles = fit(
+                evidence.titles, np.where(evidence.is_name, labels, UNKNOWN), *TITLES, most=MAX_EXAMPLES
+            )
             by_title = _scores(titles, evidence.titles, np.arange(len(votes)), len(votes))
             logits = votes + by_page + by_context + by_title
         return cls(titles, pages, contexts), softmax(logits)

@@ -5,10 +5,11 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from liel_assets.arrays import Floats
+from liel_assets.arrays import Bools, Floats
 from liel_assets.build.dictionary import MACROS
 from liel_assets.build.sql import Sql, connect
 from liel_assets.build.task import Task
+from liel_assets.build.types.demonyms import find_demonyms
 from liel_assets.build.types.evidence import Evidence, gather
 from liel_assets.build.types.lexicon import Lexicon
 from liel_assets.build.types.mentions import Mentions, sample_mentions
@@ -18,7 +19,7 @@ from liel_assets.build.types.spreading import Views
 from liel_assets.build.words import shard_texts
 from liel_assets.progress import Facts
 from liel_assets.store.rows import Rows, load
-from liel_assets.store.types import TOLD, TYPE_NAMES, TYPES, UNKNOWN, Types
+from liel_assets.store.types import ORGANIZATION, OTHER, TOLD, TYPE_NAMES, TYPES, UNKNOWN, Types, type_codes
 from liel_assets.text.titles import capitalise, tidy
 
 ENTITIES_AT_ONCE = 2**20  # the classifiers learn from so many, taken evenly from all
@@ -26,7 +27,8 @@ MAX_NAMES = 2**21
 
 _SUBJECTS = """
 CREATE TABLE subjects AS
-SELECT row, entities.title, bare(entities.title) AS name, entities.is_disambiguation, description, templates
+SELECT row, entities.title, bare(entities.title) AS name, qid, entities.is_disambiguation, description,
+    templates, has_coordinates
 FROM entities LEFT JOIN parsed_pages USING (shard, page)
 """
 
@@ -42,7 +44,9 @@ LEFT JOIN (SELECT text AS surface, sum(count) AS total FROM kb.anchors GROUP BY 
 """
 _STORED_SUBJECTS = """
 CREATE TABLE subjects AS
-SELECT row, title, bare(title) AS name, is_disambiguation, description, []::VARCHAR[] AS templates FROM entities
+SELECT row, title, bare(title) AS name, qid, is_disambiguation, description,
+    []::VARCHAR[] AS templates, false AS has_coordinates
+FROM entities
 """
 
 _BLOCK = """
@@ -55,14 +59,14 @@ listed AS (
     SELECT entity AS row, list(category ORDER BY hash(category)) AS categories
     FROM categories WHERE entity % getvariable('blocks') = getvariable('block') GROUP BY entity
 )
-SELECT name, title, coalesce(share, 0)::FLOAT AS lower_share, description, categories, templates
+SELECT name, title, qid, coalesce(share, 0)::FLOAT AS lower_share, description, categories, templates, has_coordinates
 FROM block LEFT JOIN cases USING (row) LEFT JOIN listed USING (row) ORDER BY row
 """
 
 _NAMES = """
-SELECT surface AS name, entity, count, subjects.name AS title FROM priors JOIN subjects ON entity = row
+SELECT surface AS name, entity, count FROM priors
 WHERE left(surface, 1) = upper(left(surface, 1)) AND length(surface) < 80
-UNION ALL SELECT name, row, 1, name FROM subjects
+UNION ALL SELECT name, row, 1 FROM subjects
 WHERE description IS NOT NULL AND NOT is_disambiguation AND row NOT IN (SELECT entity FROM priors)
 ORDER BY count DESC, hash(name), entity, name LIMIT getvariable('names')
 """
@@ -114,20 +118,27 @@ def _learn(sql: Sql, task: Task, seeds: Seeds, mentions: Mentions) -> Facts:
     rows = {title: titled.get(title, titled.get(capitalise(tidy(title)))) for title in seeds.titles}
     told = {row: seeds.titles[title] for title, row in rows.items() if row is not None}
 
-    probabilities, contexts = _type_entities(sql, Lexicon(seeds), mentions, told, task.settings.threads)
+    probabilities, is_voted, contexts = _type_entities(
+        sql, Lexicon(seeds), mentions, told, task.settings.threads
+    )
     probabilities[sql.frame("SELECT row FROM subjects WHERE is_disambiguation")["row"]] = 1 / len(TYPES)
-    names = fit_names(sql.frame(_NAMES), probabilities, seeds, task.settings.threads)
-    types = Types((probabilities * (TOLD - 1)).round().astype(np.uint8), names, contexts)
-    types.entities[list(told)] = TOLD * np.eye(len(TYPES), dtype=np.uint8)[list(told.values())]
-    types.save(task.out)
-    kinds = types.of(np.arange(len(probabilities)))
+    names = fit_names(sql.frame(_NAMES), probabilities, task.settings.threads)
+    if not seeds.has_words:
+        _confuse_organizations_with_other(probabilities, [names, contexts], is_voted)
+    stored = (probabilities * (TOLD - 1)).round().astype(np.uint8)
+    stored[list(told)] = TOLD * np.eye(len(TYPES), dtype=np.uint8)[list(told.values())]
+    kinds = type_codes(stored)
     table = pl.DataFrame({"type": pl.Series(TYPE_NAMES).gather(kinds)}).with_row_index("entity")
     table.cast({"entity": pl.Int32}).write_parquet(task.out / "types.parquet", compression="lz4")
+    sql.view("types", [task.out / "types.parquet"])
+    Types(stored, names, contexts, find_demonyms(sql, seeds)).save(task.out)
     return _facts(task.lang, seeds, np.bincount(kinds, minlength=UNKNOWN + 1).tolist(), rows)
 
 
-def _type_entities(sql: Sql, lexicon: Lexicon, mentions: Mentions, told: dict[int, int], threads: int) -> tuple[Floats, Floats]:
-    """Each entity's probabilities, and the weights for contexts. `told` has the types that the user set."""
+def _type_entities(
+    sql: Sql, lexicon: Lexicon, mentions: Mentions, told: dict[int, int], threads: int
+) -> tuple[Floats, Bools, Floats]:
+    """Each entity's probabilities, whether its own seeds say the same, and the weights for contexts."""
     (size,) = sql.one("SELECT count(*) FROM subjects")
     blocks = -(-size // ENTITIES_AT_ONCE)
 
@@ -138,11 +149,25 @@ def _type_entities(sql: Sql, lexicon: Lexicon, mentions: Mentions, told: dict[in
         known = {row // blocks: kind for row, kind in told.items() if row % blocks == block}
         return gather(sql.frame(_BLOCK), inside, lexicon, known, threads)
 
-    probabilities = np.empty((size, len(TYPES)), np.float32)
-    views, probabilities[::blocks] = Views.learn(evidence(0))
-    for block in range(1, blocks):
-        probabilities[block::blocks] = views.probabilities(evidence(block))
-    return probabilities, views.contexts
+    probabilities, is_voted = np.empty((size, len(TYPES)), np.float32), np.empty(size, np.bool_)
+    for block in range(blocks):
+        known = evidence(block)
+        if block == 0:
+            views, found = Views.learn(known)
+        else:
+            found = views.probabilities(known)
+        probabilities[block::blocks] = found
+        is_voted[block::blocks] = known.votes[np.arange(len(found)), found.argmax(axis=1)] > 1
+    return probabilities, is_voted, views.contexts
+
+
+def _confuse_organizations_with_other(probabilities: Floats, weights: list[Floats], is_voted: Bools) -> None:
+    """Structure alone tells people and places, but not what the rest are. A tie between two types is null."""
+    rest = np.array([ORGANIZATION, OTHER])
+    unvoted = np.ix_(np.flatnonzero(~is_voted), rest)
+    probabilities[unvoted] = probabilities[unvoted].mean(axis=1, keepdims=True)
+    for each in weights:
+        each[:, rest] = each[:, [OTHER]]
 
 
 def _facts(lang: str, seeds: Seeds, counts: list[int], rows: dict[str, int | None]) -> Facts:

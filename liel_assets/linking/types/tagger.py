@@ -2,20 +2,22 @@
 
 import numpy as np
 
-from liel_assets.arrays import Floats, Ints, pack, run_starts
+from liel_assets.arrays import Floats, Ints, find, pack, run_starts
 from liel_assets.linking.batch import NO_NAME, Batch
 from liel_assets.linking.models.ranking import NIL, Ranking
 from liel_assets.linking.types.features import context_features, name_features, neighbours, scores, softmax
-from liel_assets.store.types import TOLD, likeliest
+from liel_assets.store.types import OTHER, PERSON, TOLD, likeliest
 
 SURE_OF_MENTION = 0.5
 _DECISIVE = 100
-_OF_UNKNOWN_NAME = np.array([0.4, 0.2, 0.2, 0.2]) * TOLD  # a name that the wiki lacks is most often a person's
+_OF_UNKNOWN_NAME = (
+    np.array([0.4, 0.2, 0.2, 0.2]) * TOLD
+)  # a name that the wiki lacks is most often a person's
 # The sources overlap, so their log-odds are weighed rather than just added.
 NAME_WEIGHT, CONTEXT_WEIGHT, ENTITY_WEIGHT = 0.7, 1.0, 1.4
 ANTECEDENT_SHARE = 0.5  # of a short name's say, which goes to the longer name that it stands for
 OTHER_MENTIONS_WEIGHT = 0.5
-ENTITY_FLOOR = 0.03  # leaves room for a mention of another type than its entity, as with a demonym
+ENTITY_FLOOR = 0.03  # leaves room for a mention of another type than its entity, as when the link is wrong
 
 
 def mention_logits(batch: Batch) -> Floats:
@@ -43,4 +45,6 @@ def mention_types(batch: Batch, ranking: Ranking) -> Ints:
     of_options = np.concatenate([stored / TOLD, stored == TOLD], axis=1) * ranking.probability[:, None]
     expected = np.add.reduceat(of_options, run_starts(ranking.owner))[ranking.query]
     by_entity = ENTITY_WEIGHT * np.log(expected[:, :4] + ENTITY_FLOOR) + _DECISIVE * (expected[:, 4:] > 0.5)
+    is_demonym = find(batch.index.types.demonyms, batch.names.keys())[1][batch.name]
+    by_entity[:, OTHER] += 2 * _DECISIVE * (is_demonym & (expected[:, PERSON] < 0.5))
     return likeliest(softmax(mention_logits(batch) + by_entity), SURE_OF_MENTION)

@@ -1,4 +1,6 @@
-"""The templates and titles that mark a disambiguation page. Names are lower case."""
+"""The templates and titles that mark a disambiguation page or a place. Names are lower case."""
+
+import re
 
 import polars as pl
 
@@ -14,6 +16,17 @@ _DISAMBIGUATION_TEMPLATES = (
 )
 DISAMBIGUATION_TITLE = f"(?i)[(（]({_DISAMBIGUATION_WORDS})[)）]$"
 _LOCAL_ABBREVIATIONS = {"es": "|des", "nl": "|dp"}
+
+# Wikis copy these templates and parameters from each other, under much the same names.
+_COORDINATES = re.compile(
+    r"[{|]\s*+(?:[Cc]oord|[Kk]oord|[Кк]оорд|lat(?:d|_deg|_d|itud\w*)?\s*=\s*-?\d|[Шш]ирота\s*=\s*-?\d)(?!\w*\s*=\s*[|}])"
+)
+_INFOBOX_CHARACTERS = 3000
+
+
+def has_coordinates(wikitext: str) -> bool:
+    """Whether the top of a page, where its infobox is, places its subject on the map."""
+    return _COORDINATES.search(wikitext, 0, _INFOBOX_CHARACTERS) is not None
 
 
 def is_disambiguation_template(name: pl.Expr, lang: str) -> pl.Expr:
