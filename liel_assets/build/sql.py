@@ -87,7 +87,7 @@ def connect(task: Task) -> Iterator[Sql]:
     """A connection with a view of each input's tables."""
     spill = task.out / "spill"
     config: dict[str, Any] = {
-        "threads": task.settings.threads,
+        "threads": task.settings.workers,
         "memory_limit": f"{int(task.settings.memory_limit * _DUCKDB_SHARE_OF_MEMORY)}B",
         "temp_directory": str(spill),
         "autoinstall_known_extensions": False,

@@ -28,6 +28,11 @@ class Settings:
         """How many processes may parse a dump."""
         return self.threads_within_memory(400 * 2**20)
 
+    @property
+    def workers(self) -> int:
+        """How many threads may work on tables, in DuckDB or on its batches. Each holds buffers that cannot spill."""
+        return self.threads_within_memory(750 * 2**20)
+
     def threads_within_memory(self, each: int) -> int:
         """How many threads may run when each needs this many bytes."""
         return max(1, min(self.threads, self.memory_limit // each))
