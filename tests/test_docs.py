@@ -22,6 +22,7 @@ PAGES = [
     README,
     "docs/linking.md",
     "docs/own-entities.md",
+    "docs/types.md",
     "docs/tables.md",
     "docs/shipping.md",
     "docs/http.md",

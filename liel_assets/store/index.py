@@ -38,7 +38,7 @@ class Index:
         )
         self.link_counts = load(folder / "entities.links.npy")
         self.linking_pages = load(folder / "entities.pages.npy")
-        self.types = Types.open(folder, len(self.ids))
+        self.types = Types.open(folder)
         self.titles = Rows.open(folder, "titles", "bytes")
         self.language_links = LanguageLinks(folder)
         self.descriptions = Rows.open(folder, "descriptions", "bytes")

@@ -28,19 +28,8 @@ class Types(NamedTuple):
     demonyms: Array
 
     @classmethod
-    def open(cls, folder: Path, entities: int) -> Self:
-        """An index without types knows nothing of any entity."""
-        no_weights = np.zeros((2, len(TYPES)), np.float32)
-        nothing: tuple[Array, ...] = (
-            np.broadcast_to(np.uint8(64), (entities, len(TYPES))),
-            no_weights,
-            no_weights,
-            np.zeros(0, np.uint64),
-        )
-        files = (folder / f"types.{name}.npy" for name in cls._fields)
-        return cls(
-            *(load(file) if file.exists() else empty for file, empty in zip(files, nothing, strict=True))
-        )
+    def open(cls, folder: Path) -> Self:
+        return cls(*(load(folder / f"types.{name}.npy") for name in cls._fields))
 
     def save(self, folder: Path) -> None:
         for name, values in self._asdict().items():

@@ -71,7 +71,7 @@ def typed_again(built, out, lang="en", seeds=None, build=step.build_types, argum
     inputs = {each.name: each for each in built.root.iterdir() if each.is_dir() and each.name != "types"}
     facts = build(Task(lang, out, {} if arguments else inputs), *arguments, out / "seeds.toml")
     entities = pl.read_parquet(built.root / "entities/entities.parquet")
-    kinds = Types.open(out, len(entities)).of(entities["row"].to_numpy())
+    kinds = Types.open(out).of(entities["row"].to_numpy())
     return {title: TYPE_NAMES[kind] for title, kind in zip(entities["title"], kinds, strict=True)}, facts
 
 
