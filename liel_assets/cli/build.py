@@ -72,6 +72,7 @@ def command(
             raise
         edit.undo(_with_bad_sources(builder))
     builder.follow_training(changes)
+    builder.link_collections(changes)
     if as_json:
         assets = [
             {"key": key, "status": status, "seconds": seconds}
@@ -162,12 +163,12 @@ def _read_dumps(home: Home, dumps: Sequence[str]) -> dict[str, str]:
 
 
 def _configured_languages(home: Home) -> list[str]:
-    langs = list(load_config(home).languages) if home.config_file.exists() else []
-    if not langs:
+    config = load_config(home) if home.config_file.exists() else None
+    if not config or not (config.languages or config.collections):
         raise LielError(
             f"{home.config_file} lists no language yet. Name one, as in `liel build es`, or try `liel demo`."
         )
-    return langs
+    return list(config.languages)
 
 
 def _with_bad_sources(builder: "Builder") -> set[str]:
@@ -187,5 +188,8 @@ def _print_result(config: Config, builder: "Builder") -> None:
         if f"{lang}/publish" in status:
             state = "published" if status[f"{lang}/publish"] == "built" else "unchanged at"
             click.echo(f"{lang}: {state} release {current_release(config.home.root, lang).id}")
+    for name in config.collections:
+        if f"collections/{name}" in status:
+            click.echo(f"{name}: {config.home.work / 'collections' / name / '*.parquet'}")
     if "liel/report" in status:
         click.echo(f"Report: {config.home.report}")

@@ -3,12 +3,11 @@
 import pickle
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache
 from typing import TYPE_CHECKING
 
 from liel_assets.cli.batches import Batch, Output, Work, size_of
 from liel_assets.errors import LielError
-from liel_assets.linking.linker import Linker
+from liel_assets.linking.linker import Linker, unpickled
 
 if TYPE_CHECKING:
     from concurrent.futures import Future
@@ -29,13 +28,8 @@ def link_stream(linker: Linker, work: Work, batches: Iterable[Batch], write: Wri
             _link_in_workers(linker, work, remaining, write, jobs)
 
 
-@cache
-def _unpickled(linker: bytes) -> Linker:
-    return pickle.loads(linker)
-
-
 def _work_in_worker(linker: bytes, work: Work, batch: Batch) -> Output:
-    return work(_unpickled(linker), batch)
+    return work(unpickled(linker), batch)
 
 
 def _link_in_workers(linker: Linker, work: Work, batches: Iterator[Batch], write: Write, jobs: int) -> None:

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, InstanceOf, ValidationError, 
 
 from liel_assets.build.task import Settings
 from liel_assets.config import values
+from liel_assets.config.collection import Collection
 from liel_assets.errors import LielError
 from liel_assets.parallel import available_cores
 from liel_assets.store.home import Home
@@ -74,6 +75,7 @@ class File(Inherited):
     keep_releases: values.Count = 2
     celery_broker: values.Text | None = None
     languages: dict[values.LanguageCode, Language] = {}
+    collections: Annotated[dict[values.AssetName, Collection], values.DISTINCT_NAMES] = {}
 
 
 class Config(File):

@@ -8,9 +8,10 @@ import dagster as dg
 from liel_assets.config.reading import load_config
 from liel_assets.defs.groups import Project
 from liel_assets.defs.project import define_project
+from liel_assets.defs.resources import LielResource
 from liel_assets.store.home import Home
 
-__all__ = ["build_definitions"]
+__all__ = ["LielResource", "build_definitions"]
 
 
 def build_definitions(

@@ -118,7 +118,7 @@ def check_specs(name: str, key: dg.AssetKey) -> list[dg.AssetCheckSpec]:
 
 def check_results(guard: "Guard", facts: Facts) -> list[dg.AssetCheckResult]:
     name = guard.path.partition("/")[2]
-    if all(check.asset != name for check in CHECKS):
+    if guard.kb not in guard.config.languages or all(check.asset != name for check in CHECKS):
         return []
     return [
         dg.AssetCheckResult(check_name=check, passed=passed, description=reason, metadata={"verdict": reason})

@@ -13,6 +13,7 @@ import dagster as dg
 
 from liel_assets.config.reading import Config
 from liel_assets.defs.automation import define_automation
+from liel_assets.defs.collection import define_collections
 from liel_assets.defs.evaluation import REPORT, STUDY
 from liel_assets.defs.groups import SHARED, Group, Project
 from liel_assets.defs.resources import GuardResource, HomeResource
@@ -21,8 +22,19 @@ from liel_assets.errors import LielError
 
 def define_project(project: Project) -> dg.Definitions:
     config = project.config
-    if not config.languages:
+    if not config.languages and not config.collections:
         return dg.Definitions()
+    home = HomeResource(root=str(config.home.root))
+    resources = {project.name("liel_home"): home, project.name("liel_guard"): GuardResource(home=home)}
+    return dg.Definitions.merge(
+        dg.Definitions(resources=resources),
+        _define_knowledge_bases(project) if config.languages else dg.Definitions(),
+        define_collections(project, choose_executor(config)),
+    )
+
+
+def _define_knowledge_bases(project: Project) -> dg.Definitions:
+    config = project.config
     found = walk_packages([str(Path(__file__).parent)], f"{__package__}.")
     modules = [import_module(each.name) for each in found if each.name != f"{__package__}.definitions"]
     factories = [*(("define_for_kb", name) for name in config.languages), ("define_for_home", SHARED)]
@@ -33,16 +45,10 @@ def define_project(project: Project) -> dg.Definitions:
         if hasattr(module, factory)
         for definition in getattr(module, factory)(Group(project, group, module.__name__))
     ]
-    home = HomeResource(root=str(config.home.root))
     jobs = _define_jobs(project, [key for definition in made for key in definition.keys])
-    ours = dg.Definitions(
-        assets=made,
-        jobs=jobs.values(),
-        resources={project.name("liel_home"): home, project.name("liel_guard"): GuardResource(home=home)},
-    )
     plain = [] if project.prefix else modules  # what no factory makes knows of no prefix
     return dg.Definitions.merge(
-        ours,
+        dg.Definitions(assets=made, jobs=jobs.values()),
         define_automation(project, jobs, [spec for definition in made for spec in definition.specs]),
         dg.Definitions(
             assets=dg.load_assets_from_modules(plain, include_specs=True),

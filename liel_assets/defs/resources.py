@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Any, Self
 
 import dagster as dg
 from pydantic import Field, PrivateAttr
@@ -19,6 +19,9 @@ from liel_assets.errors import LielError
 from liel_assets.store.home import Home
 from liel_assets.store.locks import hold_languages, hold_lock
 from liel_assets.store.release import Release, current_release
+
+if TYPE_CHECKING:
+    from liel_assets.linking.linker import Linker
 
 FLAGS = ("force", "accept_drop", "republish")
 IN_TURN_TAG = "liel/in_turn"
@@ -39,6 +42,21 @@ class HomeResource(dg.ConfigurableResource):
     def release(self, name: str) -> Release:
         """The published release of a KB."""
         return current_release(Path(self.root), name)
+
+
+class LielResource(dg.ConfigurableResource):
+    """Gives your own assets the linkers of a home."""
+
+    home: str | None = Field(default=None, description="The home's folder. Default: LIEL_HOME, else ./data.")
+
+    def __init__(self, home: str | os.PathLike[str] | None = None) -> None:
+        super().__init__(home=os.fspath(home) if isinstance(home, os.PathLike) else home)  # type: ignore[call-arg]
+
+    def linker(self, lang: str | None = None, **options: Any) -> "Linker":
+        """`Linker.open` in this home, on the release that is current now."""
+        from liel_assets.linking.linker import Linker
+
+        return Linker.open(lang, self.home, **options)
 
 
 class GuardResource(dg.ConfigurableResource):

@@ -13,6 +13,7 @@ from sqlalchemy.exc import DatabaseError
 
 from liel_assets.config.reading import Config, parse_config, read_config_text
 from liel_assets.defs.automation import followers, needs_run
+from liel_assets.defs.collection import COLLECTIONS, unlinked_state, uses
 from liel_assets.defs.evaluation import REPORT, STUDY
 from liel_assets.defs.groups import SHARED, TRAINING_TAG, Project
 from liel_assets.defs.guard import PROGRESS
@@ -64,6 +65,21 @@ class Builder:
         if self.config.train_on in built and f"{self.config.train_on}/weights" in self.assets:
             behind = {name: paths for name, paths in followers(self.config).items() if name not in built}
             self._run_each(behind, [REPORT], ())
+
+    def link_collections(self, built: Collection[str]) -> None:
+        """Bring up to date the collections that link to these knowledge bases, or to none that liel.toml builds."""
+        paths = [
+            f"{COLLECTIONS}/{name}"
+            for name in self.config.collections
+            if not (kbs := uses(self.config, name)) or not set(kbs).isdisjoint(built)
+        ]
+        project = Project(self.config)
+        stale = [
+            path for path in paths if "force" in self.flags or unlinked_state(project, path.partition("/")[2])
+        ]
+        self.assets |= {path: ("reused", 0.0) for path in paths if path not in stale}
+        if stale and not self.failures:
+            self._run(COLLECTIONS, stale, self.flags)
 
     def _run_each(self, paths: Mapping[str, list[str]], last: list[str], flags: Collection[str]) -> None:
         """A run for each language that needs one. The assets in `last` join the last run."""

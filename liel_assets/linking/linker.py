@@ -1,8 +1,9 @@
 """The linker that every interface calls."""
 
 import os
+import pickle
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from itertools import islice
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -247,6 +248,12 @@ class Linker:
             if options.types:
                 links = [link for link in links if link.type in options.types]
             yield LinkedDocument(links, document.id, document.text, self.release, self.kb, document.extra)
+
+
+@lru_cache(maxsize=1)
+def unpickled(linker: bytes) -> Linker:
+    """For a worker process, which gets the same linker with each batch and should open it once."""
+    return pickle.loads(linker)
 
 
 class AutoLinker(Linker):

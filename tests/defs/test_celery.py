@@ -97,3 +97,16 @@ def test_two_workers_share_the_parts_and_give_the_same_tables(postgres, redis, w
     }
     assert (len(parsers), set(parsers.values())) == (4, workers)
     assert build(shared, *options) == set()
+
+    for name in "abc":
+        (shared / f"{name}.csv").write_text("text\nLa mezquita de Córdoba\n", encoding="utf-8")
+    with (shared / "liel.toml").open("a") as file:
+        file.write('\n[collections.news]\npath = "*.csv"\nlang = "es"\n')
+    assert build(shared, *options) == {"collections/news"}
+    with dg.DagsterInstance.from_config(str(shared / "dagster")) as instance:
+        steps = [each.step_key for each in instance.get_run_step_stats(instance.get_runs()[0].run_id)]
+    assert (
+        sum("_link[" in step for step in steps)
+        == len(list(shared.glob("work/collections/news/*.parquet")))
+        == 3
+    )

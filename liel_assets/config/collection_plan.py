@@ -1,0 +1,87 @@
+"""The files, settings and releases that a collection stands for at one moment."""
+
+import glob
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from liel_assets.config.collection import Collection
+from liel_assets.config.reading import Config
+from liel_assets.errors import LielError
+from liel_assets.store.changes import fingerprint
+from liel_assets.store.release import AUTO, built_languages, kept_release, wikipedia_releases
+
+if TYPE_CHECKING:
+    from liel_assets.linking.linker import Linker
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Each property is looked up once."""
+
+    config: Config
+    name: str
+
+    @cached_property
+    def collection(self) -> Collection:
+        if self.name not in self.config.collections:
+            raise LielError(
+                f"{self.config.home.config_file} no longer has {self.name}. Reload the definitions."
+            )
+        return self.config.collections[self.name]
+
+    @cached_property
+    def files(self) -> dict[str, Path]:
+        """The tables, by their paths as the pattern spells them. liel's own outputs are never among them."""
+        home, pattern = self.config.home, str(Path(self.collection.path).expanduser())
+        names = (
+            [pattern]
+            if (home.root / pattern).is_file()
+            else glob.glob(pattern, root_dir=home.root, recursive=True)  # noqa: PTH207  (the pattern may be absolute)
+        )
+        files = {name: home.root / name for name in sorted(names)}
+        work = home.work.resolve()
+        files = {
+            name: path
+            for name, path in files.items()
+            if path.is_file() and not path.resolve().is_relative_to(work)
+        }
+        if not files:
+            raise LielError(
+                f"No file matches {home.root / pattern}. Correct `collections.{self.name}.path`, "
+                'which names a table or is a pattern such as "news/*.parquet".'
+            )
+        return files
+
+    @cached_property
+    def releases(self) -> dict[str, str]:
+        root, collection = self.config.home.root, self.collection
+        if not collection.wiki and collection.lang not in built_languages(root):
+            return {}
+        if collection.lang == AUTO:
+            return {each.lang: each.id for each in wikipedia_releases(root)}
+        return {collection.lang: kept_release(root, collection.lang, collection.release).id}
+
+    @cached_property
+    def method(self) -> dict[str, Any]:
+        """All that decides a file's links, besides the file."""
+        own = [*self.collection.entities, self.collection.corrections, self.collection.only]
+        settings = self.collection.model_dump(
+            mode="json", exclude={"path", "entities", "corrections", "only"}
+        )
+        return settings | {"releases": self.releases, "own": [file and fingerprint(file) for file in own]}
+
+    @cached_property
+    def settings(self) -> dict[str, Any]:
+        return self.method | {"files": {name: fingerprint(path) for name, path in self.files.items()}}
+
+    @cached_property
+    def linker(self) -> "Linker":
+        from liel_assets.linking.linker import AutoLinker, Linker
+
+        linker = Linker.open(home=self.config.home.root, **self.collection.opening)
+        parts = linker.linkers.values() if isinstance(linker, AutoLinker) else [linker]
+        if self.releases and self.releases != {each.kb: each.release for each in parts}:
+            raise LielError("A release was published just as linking began. Run this again.")
+        return linker
