@@ -111,7 +111,7 @@ def command(
         dataset for path in paths for dataset in read_datasets(path, need_links=False, encoding=encoding)
     ]
     if not paths:
-        release = current_release(home, lang or "")
+        release = current_release(home, lang or "").check()
         if (pages := held_out_dataset(release.held_out)) is None:
             raise LielError(
                 f"{lang} has no held-out test pages: it is too small, or was built with --kb-only."
@@ -132,7 +132,7 @@ def command(
         return Benchmark(dataset, linker, english())
 
     if tune:
-        release = current_release(home, lang or "")
+        release = current_release(home, lang or "").check()
         linkers[_TUNED] = _tuned(
             release.index, release.id, [benchmark_of(each) for each in read_datasets(tune)]
         )

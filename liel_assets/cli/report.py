@@ -40,7 +40,7 @@ def command(arguments: tuple[str, ...], study: bool, out: Path, home: Path) -> N
     from liel_assets.evaluation.run import evaluate_dataset, evaluate_held_out
     from liel_assets.evaluation.study import StudyInput, run_study
 
-    releases = {lang: current_release(home, lang) for lang in built_languages(home)}
+    releases = {lang: current_release(home, lang).check() for lang in built_languages(home)}
     if not releases:
         raise LielError(f"No language is built in {home}. Run `liel build LANG` first.")
     if not out.parent.is_dir():

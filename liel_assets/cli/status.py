@@ -11,24 +11,34 @@ from liel_assets.config.reading import Language, load_config
 from liel_assets.linking.weights import describe_weights
 from liel_assets.store.folders import damaged_files
 from liel_assets.store.home import Home
-from liel_assets.store.release import DamagedRecordError, built_languages, read_history
+from liel_assets.store.release import DamagedRecordError, built_languages, current_release, read_history
 from liel_assets.text.grids import aligned_grid
 
 
 @click.command()
+@click.option("--verify", is_flag=True, help="Read every file of each release, and fail if one is damaged.")
 @json_option
 @home_option
-def command(as_json: bool, home: Path) -> None:
+def command(verify: bool, as_json: bool, home: Path) -> None:
     """Show what is built, and from what."""
     place = Home(home.absolute())
     configured = load_config(place).languages if place.config_file.exists() else {}
     langs = dict.fromkeys([*configured, *built_languages(place.root)])
-    status = {lang: _describe(place, lang, configured.get(lang)) for lang in langs}
+    status = {lang: _describe(place, lang, configured.get(lang), verify) for lang in langs}
     if as_json:
         click.echo(json.dumps(status, indent=2))
-        return
+    else:
+        _show(status, home, verify)
+    if verify and any(state.get("damaged") for state in status.values()):
+        raise SystemExit(1)
+
+
+def _show(status: dict[str, dict[str, Any]], home: Path, verify: bool) -> None:
+    place = Home(home.absolute())
     for lang, state in status.items():
         click.echo("\n".join(_lines(lang, state)))
+        if verify and state["release"] and not state["damaged"]:
+            click.echo("  Every file has its checksum.")
     if not status:
         click.echo(f"Nothing is built in {home}. Run `liel build LANG`, or `liel demo` for the sample.")
     if built_languages(place.demo.root):
@@ -37,25 +47,27 @@ def command(as_json: bool, home: Path) -> None:
         click.echo(f"Report: {place.report}")
 
 
-def _describe(home: Home, lang: str, language: Language | None) -> dict[str, Any]:
+def _describe(home: Home, lang: str, language: Language | None, verify: bool) -> dict[str, Any]:
     state = {"release": None, "database": None, "configured_source": language and language.describe_source()}
     try:
-        return state | _describe_release(home, lang)
+        return state | _describe_release(home, lang, verify)
     except DamagedRecordError:
         return state | {"damaged": ["its record"]}
 
 
-def _describe_release(home: Home, lang: str) -> dict[str, Any]:
+def _describe_release(home: Home, lang: str, verify: bool) -> dict[str, Any]:
     history = read_history(home.root, lang)
     if not history.releases:
         return {}
     release, *older = history.releases
-    details, damaged = release.details(), damaged_files(release.path)
+    details, damaged = current_release(home.root, lang).details(), damaged_files(release.path, verify=verify)
+    if not damaged and (migration := release.models.parent) != release.path:
+        damaged = [str(migration / name) for name in damaged_files(migration, verify=verify)]
     figures = details.get("figures", {})
     return {
         "release": release.id,
         "database": str(release.database),
-        "published": details["published"],
+        "published": details.get("published"),
         "source": details.get("source"),
         "partial": details.get("partial", False),
         "entities": figures.get("entities", {}).get("rows"),

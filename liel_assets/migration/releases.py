@@ -19,12 +19,13 @@ def migrated(release: Release) -> Path:
     """
     beside, cached = release.migration, _cache_folder(release)
     for folder in (beside, cached):
-        if folder.exists():
+        if (folder / folders.INVENTORY_FILE).exists():
             return folder
     folder = beside if os.access(beside.parent, os.W_OK) else cached
     folder.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(folder.parent / ".migration.lock"):
-        if not folder.exists():
+        if not (folder / folders.INVENTORY_FILE).exists():
+            folders.remove_folder(folder)
             _migrate(release, folder)
     return folder
 
@@ -37,7 +38,7 @@ def _cache_folder(release: Release) -> Path:
 
 
 def _migrate(release: Release, folder: Path) -> None:
-    if damaged := folders.damaged_files(release.path, remember=False):
+    if damaged := folders.damaged_files(release.path, remember=False, verify=True):
         raise LielError(f"{release.path / damaged[0]} is damaged. Run `liel build {release.lang}`.")
     from liel_assets.migration.format_1 import migrate  # needs the build's libraries, and only this once
 
@@ -48,7 +49,8 @@ def _migrate(release: Release, folder: Path) -> None:
     folders.remove_folder(unfinished)
     try:
         migrate(release.path, unfinished)
-        for path in folders.content_files(unfinished):
+        folders.take_inventory(unfinished)
+        for path in (*folders.content_files(unfinished), unfinished / folders.INVENTORY_FILE):
             folders.flush_to_disk(path)
         unfinished.rename(folder)
     finally:

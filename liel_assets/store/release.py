@@ -3,9 +3,10 @@
 import json
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from liel_assets.errors import LielError
+from liel_assets.store import folders
 from liel_assets.store.home import LANGUAGE_CODE, Home, default_home
 
 __all__ = ["Release", "built_languages", "current_release", "default_home"]
@@ -73,6 +74,27 @@ class Release:
 
         return migrated(self)
 
+    def check(self, *, verify: bool = False) -> Self:
+        """Refuse a release in which a file that linking reads is missing, cut or rewritten.
+
+        It takes milliseconds, since large files are sampled. `verify` reads them whole.
+        """
+        self._refuse_damage(self.path, verify, f"Run `liel build {self.lang}`, or import the release again.")
+        if (folder := self._current_format()) != self.path:
+            self._refuse_damage(folder, verify, f"Delete {folder}, which liel then makes again.")
+        return self
+
+    def _refuse_damage(self, folder: Path, verify: bool, advice: str) -> None:
+        unread = (self.database.name, self.held_out.name)
+        if verify:
+            names = folders.damaged_files(folder, remember=False, verify=True)
+            damaged = [name for name in names if not name.startswith(unread)]
+        else:
+            damaged = folders.visibly_damaged_files(folder, unread)
+        if damaged:
+            state = "damaged" if (folder / damaged[0]).exists() else "missing, so the release is damaged"
+            raise LielError(f"{folder / damaged[0]} is {state}. {advice}")
+
     def details(self) -> dict[str, Any]:
         """When it was published, from what, and its figures."""
         return _read_record(self.path / DETAILS_FILE, self.lang)
@@ -110,8 +132,11 @@ def read_history(home: Path, lang: str) -> History:
     if not (LANGUAGE_CODE.fullmatch(lang) and (folder / HISTORY_FILE).exists()):
         return History()
     record = _read_record(folder / HISTORY_FILE, lang)
-    releases = [Release(entry["id"], lang, folder / entry["folder"]) for entry in record["releases"]]
-    return History(releases, record["withdrawn"], record.get("is_rolled_back", False))
+    try:
+        releases = [Release(entry["id"], lang, folder / entry["folder"]) for entry in record["releases"]]
+        return History(releases, record["withdrawn"], record.get("is_rolled_back", False))
+    except (KeyError, TypeError) as error:
+        raise DamagedRecordError(f"{folder / HISTORY_FILE} is damaged. Run `liel build {lang}`.") from error
 
 
 def built_languages(home: Path) -> list[str]:
@@ -123,7 +148,11 @@ def current_release(home: Path, lang: str) -> Release:
     releases = read_history(home, lang).releases
     if not releases:
         raise LielError(_describe_unbuilt(Path(home), lang))
-    releases[0].details()  # refuses a newer format
+    if releases[0].details().get("id") != releases[0].id:  # reading them also refuses a newer format
+        raise DamagedRecordError(
+            f"{releases[0].path / DETAILS_FILE} or the {HISTORY_FILE} above it is damaged: they name "
+            f"different releases. Run `liel build {lang}`."
+        )
     return releases[0]
 
 

@@ -1,5 +1,6 @@
 """The index's storage: rows of unequal length in memory-mapped `.npy` files, written as a stream."""
 
+import math
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
@@ -8,13 +9,18 @@ from typing import Self
 import numpy as np
 
 from liel_assets.arrays import Array, Ints, find, offsets_of, owners, ranges, rank_in_run, run_starts
+from liel_assets.store.mapping import mapped
 
 Columns = dict[str, Array]
 
 
 def load(path: Path) -> Array:
-    """Map an array. A plain view is returned, since `np.memmap` slows every operation down."""
-    return np.load(path, mmap_mode="r").view(np.ndarray)
+    """Map an `.npy` file, read-only. Every array that linking reads is opened here."""
+    with path.open("rb") as file:
+        np.lib.format.read_magic(file)
+        shape, is_fortran, dtype = np.lib.format.read_array_header_1_0(file)
+        values = np.frombuffer(mapped(file), dtype, math.prod(shape), file.tell())
+    return values.reshape(shape, order="F" if is_fortran else "C")
 
 
 class Rows:

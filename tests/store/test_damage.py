@@ -1,0 +1,141 @@
+"""A damaged release gives one clear error. It never answers differently."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tarfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from liel_assets import LielError, Linker
+from liel_assets.store import folders
+from liel_assets.store.release import current_release
+from liel_assets.store.rows import load
+from tests.liel_process import run
+
+
+def flipped(content, place):
+    return content[:place] + bytes([content[place] ^ 4]) + content[place + 1 :]
+
+
+DAMAGE = {
+    "deleted": None,
+    "cut": lambda content: content[:-1],
+    "rewritten": lambda content: content[:-8] + bytes(255 - byte for byte in content[-8:]),
+    "flipped": lambda content: flipped(content, len(content) // 2),
+}
+
+
+@pytest.fixture
+def home(sample_home, tmp_path):
+    shutil.copytree(sample_home / "kb/es", tmp_path / "kb/es")
+    return tmp_path
+
+
+def write_keeping_time(path, content):
+    status = path.stat()
+    path.write_bytes(content)
+    os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
+
+
+def assert_each_is_refused(home, files, damage):
+    for path in files:
+        content, status = path.read_bytes(), path.stat()
+        path.write_bytes(DAMAGE[damage](content)) if DAMAGE[damage] else path.unlink()
+        if damage == "rewritten":
+            os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
+        with pytest.raises(LielError, match=f"{path.name}.* damaged"):
+            Linker.open("es", home, "prior")
+        path.write_bytes(content)
+        os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
+    Linker.open("es", home)
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_damage_to_any_file_that_linking_reads_is_refused_on_opening(home, damage):
+    release = current_release(home, "es")
+    files = [*folders.content_files(release.models), *folders.content_files(release.index)]
+    assert_each_is_refused(home, files, damage)
+
+
+def test_a_lost_own_folder_is_not_taken_for_a_release_without_one(home):
+    release = current_release(home, "es")
+    release.own.mkdir()
+    (release.own / "rules.json").write_text("{}")
+    folders.take_inventory(release.path)
+    shutil.rmtree(release.own)
+    with pytest.raises(LielError, match=r"rules\.json is missing"):
+        Linker.open("es", home)
+
+
+def test_a_migrated_release_is_checked_too(tmp_path):
+    with tarfile.open(Path(__file__).parents[1] / "migration/format-1.tar.xz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    files = folders.content_files(current_release(tmp_path, "es").index.parent)
+    assert_each_is_refused(tmp_path, files, "rewritten")
+
+
+def test_no_flipped_bit_in_the_records_gives_a_traceback_or_another_release(home):
+    release = current_release(home, "es")
+    content = (path := home / "kb/es/current.json").read_bytes()
+    for place in range(len(content)):
+        path.write_bytes(flipped(content, place))
+        try:
+            assert current_release(home, "es") == release
+        except LielError as error:
+            assert "damaged" in str(error) or "newer" in str(error)
+
+
+def test_a_copy_opens_without_reading_its_large_files(tmp_path, monkeypatch):
+    for number in range(3):
+        (tmp_path / str(number)).write_bytes(bytes(2**24 + 1))
+    folders.take_inventory(tmp_path)
+    monkeypatch.setattr(folders, "_read_checksum", None)
+    assert folders.visibly_damaged_files(tmp_path) == []
+    for number in range(3):
+        os.utime(tmp_path / str(number), (1, 1))
+    assert folders.visibly_damaged_files(tmp_path) == []
+
+
+def test_verifying_finds_a_bit_that_decayed_between_the_samples(home):
+    assert run("status", "--verify", "--home", home).returncode == 0
+    database = current_release(home, "es").database
+    write_keeping_time(database, flipped(database.read_bytes(), 5000))
+    assert json.loads(run("status", "--json", "--home", home).stdout)["es"]["damaged"] == []
+    verified = run("status", "--verify", "--home", home)
+    assert (verified.returncode, b"damaged (kb.duckdb)" in verified.stdout) == (1, True)
+
+
+def test_a_failure_caused_by_unseen_damage_names_the_file(home):
+    largest = max(current_release(home, "es").index.iterdir(), key=lambda path: path.stat().st_size)
+    write_keeping_time(largest, flipped(largest.read_bytes(), 5000))
+    linker = Linker.open("es", home)
+    linker._pipeline.index.titles.offsets = np.zeros((2, 2))
+    with pytest.raises(LielError, match=f"{largest.name} is damaged"):
+        linker.link("Borges nació en Buenos Aires.")
+
+
+@pytest.mark.parametrize(
+    "values", [np.arange(6).reshape(2, 3).T, np.zeros((0, 4), np.float16), np.array(["en", "ceb"]), np.int8(3)]
+)
+def test_an_array_is_mapped_as_numpy_reads_it(tmp_path, values):
+    np.save(tmp_path / "values.npy", values)
+    np.testing.assert_array_equal(mapped := load(tmp_path / "values.npy"), values, strict=True)
+    assert not mapped.flags.writeable
+
+
+def test_fifty_languages_open_under_a_limit_of_256_files(sample_home, tmp_path):
+    pytest.importorskip("resource")
+    script = """
+import resource, sys
+resource.setrlimit(resource.RLIMIT_NOFILE, (256, 256))
+from liel_assets import Linker
+linkers = [Linker.open("es", sys.argv[1]) for _ in range(50)]
+print({linker.link("Borges nació en Buenos Aires.")[0].title for linker in linkers})
+"""
+    done = subprocess.run([sys.executable, "-c", script, sample_home], capture_output=True, text=True)
+    assert done.stdout == "{'Jorge Luis Borges'}\n", done.stderr
