@@ -58,6 +58,7 @@ class Linker:
             self._wiki.lang if self._wiki else self._layers.catalogues[0].about.get("lang", NO_LANGUAGE)
         )
         self.kb, self.model, self.release = self.lang, model, release
+        self._published: Release | None = None
         index, models, own = (folder and folder.absolute() for folder in (index, models, own))
         self._reopen: Callable[[], Linker] = partial(type(self), index, models, model, release, own, overlay)
 
@@ -103,9 +104,10 @@ class Linker:
     @classmethod
     def of(cls, release: Release, model: str = "joint", overlay: Overlay = NO_OVERLAY) -> Self:
         """The linker of a published release."""
+        release.check()
         index = release.index if release.has_wiki else None
         linker = cls(index, release.models, model, release.id, release.own, overlay)
-        linker.kb = release.lang
+        linker.kb, linker._published = release.lang, release
         # By id, since another machine may keep the same release in a folder of another number.
         linker._reopen = partial(cls._open, release.lang, release.home.absolute(), model, release.id, overlay)
         return linker
@@ -240,6 +242,14 @@ class Linker:
         return self._pipeline.restore_case([text])[0] if self._pipeline else text
 
     def _link(self, documents: Sequence[Document], options: Options) -> Iterator[LinkedDocument]:
+        try:
+            yield from self._link_by_layers(documents, options)
+        except (IndexError, ValueError, ArithmeticError, MemoryError) as error:
+            if self._published and not isinstance(error, LielError):
+                self._published.check(verify=True)  # opening only samples large files
+            raise
+
+    def _link_by_layers(self, documents: Sequence[Document], options: Options) -> Iterator[LinkedDocument]:
         of_wiki = self._pipeline.link(documents, options) if self._pipeline else None
         linked: Iterable[list[Link]] = self._layers.link(documents, of_wiki, options)
         if options.titles_in and self._wiki:

@@ -114,13 +114,14 @@ def test_a_failure_caused_by_unseen_damage_names_the_file(home):
     largest = max(current_release(home, "es").index.iterdir(), key=lambda path: path.stat().st_size)
     write_keeping_time(largest, flipped(largest.read_bytes(), 5000))
     linker = Linker.open("es", home)
-    linker._pipeline.index.titles.offsets = np.zeros((2, 2))
+    linker._pipeline.index.flags = np.zeros(0, np.uint8)  # as if an entity number had grown
     with pytest.raises(LielError, match=f"{largest.name} is damaged"):
         linker.link("Borges nació en Buenos Aires.")
 
 
 @pytest.mark.parametrize(
-    "values", [np.arange(6).reshape(2, 3).T, np.zeros((0, 4), np.float16), np.array(["en", "ceb"]), np.int8(3)]
+    "values",
+    [np.arange(6).reshape(2, 3).T, np.zeros((0, 4), np.float16), np.array(["en", "ceb"]), np.int8(3)],
 )
 def test_an_array_is_mapped_as_numpy_reads_it(tmp_path, values):
     np.save(tmp_path / "values.npy", values)
