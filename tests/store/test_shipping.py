@@ -44,8 +44,10 @@ def rewritten(file, change):
 
 
 def labelled(**fields):
+    changes = {"liel-export.json": fields, "release.json": {"id": "newer"} if "release" in fields else {}}
     return lambda members: (
-        members | {"liel-export.json": json.dumps(json.loads(members["liel-export.json"]) | fields).encode()}
+        members
+        | {name: json.dumps(json.loads(members[name]) | new).encode() for name, new in changes.items()}
     )
 
 
