@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from liel_assets.build import dictionary, graph, phrases, records, terms, topics, usage, variants, words
+from liel_assets.build.shards import SITE_FILE
 from liel_assets.build.task import Task
 from liel_assets.progress import Facts
 from liel_assets.store import marks
@@ -44,7 +45,7 @@ def build_index(task: Task) -> Facts:
     links, flags = load(task.out / "entities.links.npy"), load(task.out / "entities.flags.npy")
     about = {
         "format": INDEX_FORMAT,
-        "lang": task.lang,
+        **json.loads((task.inputs["pages"] / SITE_FILE).read_bytes()),
         "links": int(links.sum(dtype=np.int64)),
         "articles": int(np.count_nonzero(flags & marks.HAS_PAGE)),
     }

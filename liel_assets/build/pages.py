@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from liel_assets.build.page_batches import PageBatch, parse_batch
-from liel_assets.build.shards import TABLES
+from liel_assets.build.shards import SITE_FILE, TABLES
 from liel_assets.build.task import Settings, Task
 from liel_assets.errors import LielError
 from liel_assets.parallel import Processes, ordered_map
@@ -26,7 +26,7 @@ _SMALL_FILE_BYTES = 4 * 2**20  # parsed sooner than a process starts
 
 
 def parse_part(
-    lang: str,
+    name: str,
     part: Path,
     siteinfo: Path | None,
     out: Path,
@@ -38,7 +38,7 @@ def parse_part(
     threads = settings.parsers
     counts = dict.fromkeys(("rows", "articles", "words", "seen", "skipped_pages"), 0)
     with Processes(threads) as own, open_export(part, 1 + threads // 4) as export:
-        site = read_site(export.header, lang, part, siteinfo)
+        site = read_site(export.header, name, part, siteinfo, settings.language)
         is_large = part.stat().st_size > _SMALL_FILE_BYTES and threads > 1
         parse = partial((processes or own).call, parse_batch) if is_large else parse_batch
         kept_share = settings.held_out_share + PHRASE_SAMPLE_SHARE
@@ -59,6 +59,9 @@ def parse_part(
             f"{part} is corrupt: {counts['skipped_pages']:,} of its {seen:,} pages are malformed."
         )
     (out / "counts.json").write_text(json.dumps(counts))
+    (out / SITE_FILE).write_text(
+        json.dumps({"name": name, "lang": site.lang, "article_url": site.article_url})
+    )
     return dict(counts)
 
 
@@ -71,6 +74,11 @@ def collect_pages(task: Task, parts: Sequence[Path]) -> Facts:
             f"{parts[0] if len(parts) == 1 else parts[0].parent} holds no articles "
             f"({totals['rows']} redirects, {totals['skipped_pages']} malformed pages). Give a pages-articles dump."
         )
+    sites = sorted({file.read_text() for file in task.out.glob(f"parts/*/{SITE_FILE}")})
+    if len(sites) > 1:
+        raise LielError(f"The parts in {parts[0].parent} are from different wikis. Keep those of one.")
+    (task.out / SITE_FILE).write_text(sites[0])
+    totals["language"] = json.loads(sites[0])["lang"]
     if totals["skipped_pages"]:
         totals["note"] = f"Skipped {totals['skipped_pages']} malformed page(s)."
     return totals

@@ -4,6 +4,8 @@ from pathlib import Path
 
 from liel_assets.build.sql import Sql
 
+SITE_FILE = "site.json"
+"""The knowledge base's `name`, its `lang` and its `article_url`, beside the parts and in each."""
 TABLES = ("pages", "links", "categories", "category_pages", "language_links")
 
 

@@ -14,6 +14,7 @@ class Settings:
     """The settings that steps read. `memory_limit` (bytes) and `threads` never change a result."""
 
     partial: bool = False
+    language: str | None = None
     held_out_share: float = 0.05
     context_links: int = 100
     context_terms: int = 128
@@ -40,7 +41,10 @@ class Settings:
 
 @dataclass(frozen=True)
 class Task:
-    """One run of a step. `out` is an empty folder; `inputs` holds the output folder of each input step."""
+    """One run of a step. `lang` is the language, which need not be the KB's name. `out` is an empty folder.
+
+    `inputs` holds the output folder of each input step.
+    """
 
     lang: str
     out: Path

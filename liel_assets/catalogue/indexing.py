@@ -124,6 +124,7 @@ def index_entries(entries: Sequence[Entry], lessons: Lessons | None = None) -> C
     about = {
         "entities": int(tables["entity"]["is_own"].sum()),
         "names": len(entity),
+        "acronyms": int(np.count_nonzero((names["flags"] & (ACRONYM | MAIN)) == ACRONYM)),
         "longest": int(names["words"].max(initial=0)),
         "unknown_weight": float(_rarity(np.ones(1), size)[0]),
     }

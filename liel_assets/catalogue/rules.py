@@ -1,7 +1,7 @@
 """The user's corrections and list of entities to keep, as their files and a release hold them."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -53,23 +53,21 @@ def read_only(path: Path) -> dict[str, int]:
     return listed
 
 
-def save_corrections(folder: Path, corrections: Iterable[Correction], known: Sequence[str]) -> None:
-    """`known` are the entities as the user wrote them, each of which this or an earlier release has had."""
-    pairs = [[each.text, each.entity] for each in corrections]
-    stored = {"format": CORRECTIONS_FORMAT, "corrections": pairs, "known": known}
+def save_corrections(folder: Path, corrections: Iterable[Correction]) -> None:
+    stored = {"format": CORRECTIONS_FORMAT, "corrections": [[each.text, each.entity] for each in corrections]}
     (folder / CORRECTIONS_FILE).write_text(json.dumps(stored))
 
 
-def load_corrections(folder: Path | None) -> tuple[list[Correction], list[str]]:
+def load_corrections(folder: Path | None) -> list[Correction]:
     """What `save_corrections` was given, or nothing where it was never called."""
     if folder is None or not (path := folder / CORRECTIONS_FILE).exists():
-        return [], []
+        return []
     try:
         stored = json.loads(path.read_bytes())
         if stored["format"] != CORRECTIONS_FORMAT:
             raise LielError(
                 f"{path} has format {stored['format']}; this liel reads {CORRECTIONS_FORMAT}. Upgrade liel."
             )
-        return [Correction(text, entity) for text, entity in stored["corrections"]], stored["known"]
+        return [Correction(text, entity) for text, entity in stored["corrections"]]
     except (ValueError, KeyError, TypeError) as error:
         raise LielError(f"{path} is damaged ({error}). Run `liel build` to mend it.") from error

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from liel_assets.cli.options import home_option, json_option
+from liel_assets.cli.own_options import OWN_OPTIONS, own_changes, own_options, read_name, recorded_path
 from liel_assets.config import values
 from liel_assets.config.editing import Changes, record
 from liel_assets.config.reading import Config, load_config
@@ -21,14 +22,15 @@ from liel_assets.wiki.dump_files import find_dump_files
 if TYPE_CHECKING:
     from liel_assets.defs.running import Builder
 
-_READS_THE_SOURCE = ("release", "pages", "page_props", "entities")
+_READS_THE_SOURCE = ("release", "pages", "page_props", "entities", "catalogue", "labels", "corrections")
 
 
 @click.command()
-@click.argument("langs", metavar="[LANG]...", nargs=-1)
+@click.argument("langs", metavar="[NAME]...", nargs=-1)
 @click.option(
-    "--dump", "dumps", metavar="LANG=PATH", multiple=True, help="Use a local export or folder of parts."
+    "--dump", "dumps", metavar="NAME=PATH", multiple=True, help="Use a local export or folder of parts."
 )
+@own_options
 @click.option("--download", is_flag=True, help="Go back to downloading from Wikimedia.")
 @click.option("--mirror", metavar="URL", help="Download from this mirror of Wikimedia's dumps.")
 @click.option("--partial", is_flag=True, help="These dumps are excerpts: every link target is an entity.")
@@ -51,16 +53,18 @@ def command(
     study: bool,
     as_json: bool,
     home: Path,
-    **flags: bool,
+    **flags: Any,
 ) -> None:
-    """Bring languages up to date: by default, all that liel.toml lists.
+    """Bring knowledge bases up to date: by default, all that liel.toml lists.
 
-    New languages and sources are recorded in liel.toml. A new language is downloaded unless --dump names it.
+    A NAME such as es is that language's Wikipedia, and is downloaded unless --dump names it. Any other is your
+    own, made of --dump, --entities or both. New names, sources and files are recorded in liel.toml.
     """
     if kb_only and study:
         raise click.UsageError("--study needs the training that --kb-only skips. Use one or the other.")
     place = Home(home.absolute())
-    changes = _changes(place, langs, dumps, download, mirror, partial)
+    own = {name: flags.pop(name) for name in OWN_OPTIONS}
+    changes = _changes(place, langs, dumps, download, mirror, partial, own)
 
     with hold_languages(place, changes, say):
         edit = record(place, changes)
@@ -120,11 +124,22 @@ def raise_failures(builder: "Builder") -> None:
 
 
 def _changes(
-    home: Home, langs: Sequence[str], dumps: Sequence[str], download: bool, mirror: str | None, partial: bool
+    home: Home,
+    langs: Sequence[str],
+    dumps: Sequence[str],
+    download: bool,
+    mirror: str | None,
+    partial: bool,
+    own: dict[str, Any],
 ) -> Changes:
     """What the options ask of liel.toml, for each language to build."""
     local = _read_dumps(home, dumps)
-    chosen = [*map(_read_code, langs), *local] or _configured_languages(home)
+    configured = load_config(home).languages if home.config_file.exists() else {}
+    named = list(dict.fromkeys([*map(read_name, langs), *local]))
+    files = own_changes(home, named, configured, own)
+    chosen = [*named, *files] or _configured_languages(home)
+    if own["no_wiki"] and (local or download or mirror):
+        raise click.UsageError("--no-wiki takes no --dump or download.")
     if mirror is not None:
         values.read_value("--mirror", values.Mirror, mirror)
     if (download or mirror) and local.keys() >= set(chosen):
@@ -132,33 +147,26 @@ def _changes(
 
     def source(lang: str) -> dict[str, Any]:
         if lang in local:
-            return {"dump": local[lang], "partial": partial or None}
+            return {"dump": local[lang], "partial": partial or None, "wiki": None}
         is_excerpt = partial and not local
         if download or mirror:
             return {"dump": None, "mirror": mirror, "partial": is_excerpt or None}
         return {"partial": True} if is_excerpt else {}
 
-    return {lang: source(lang) for lang in chosen}
-
-
-def _read_code(code: str) -> str:
-    return values.read_value("A language", values.LanguageCode, code.strip().lower())
+    return {lang: files.get(lang, {}) | source(lang) for lang in chosen}
 
 
 def _read_dumps(home: Home, dumps: Sequence[str]) -> dict[str, str]:
-    """Each language's path for liel.toml: relative if inside the home, so that the home can move."""
+    """Each knowledge base's path for liel.toml."""
     found: dict[str, str] = {}
     for option in dumps:
         code, _, name = option.partition("=")
         if not name:
             raise click.UsageError(f"--dump takes LANG=PATH, such as es=eswiki.xml.bz2, not {option!r}.")
-        if (lang := _read_code(code)) in found:
+        if (lang := read_name(code)) in found:
             raise click.UsageError(f"--dump names {lang} twice. Put its parts in one folder and give that.")
         find_dump_files(name)
-        path = Path(name).expanduser().absolute()
-        path = path.parent.resolve() / path.name  # a link to the latest dump stays a link
-        root = home.root.resolve()
-        found[lang] = (path.relative_to(root) if path.is_relative_to(root) else path).as_posix()
+        found[lang] = recorded_path(home, name)
     return found
 
 
@@ -191,5 +199,5 @@ def _print_result(config: Config, builder: "Builder") -> None:
     for name in config.collections:
         if f"collections/{name}" in status:
             click.echo(f"{name}: {config.home.work / 'collections' / name / '*.parquet'}")
-    if "liel/report" in status:
+    if "liel/report" in status and status.keys() & {f"{name}/publish" for name in config.wikis}:
         click.echo(f"Report: {config.home.report}")

@@ -23,9 +23,12 @@ def command(home: Path) -> None:
     _print_scores(demo)
     for lang in sample.LANGUAGES:
         _print_examples(demo, lang)
+    catalogue = Home(home).demo.root / sample.CATALOGUE.name
+    _print_own_example(demo, catalogue)
     option = f"--home {Home(home).demo.root}"
     click.echo(f"\nReport: {demo.report}\n\nNext:")
     click.echo(f'  echo "{sample.EXAMPLES["en"][0].text}" | liel link --lang en {option}')
+    click.echo(f'  echo "{sample.CATALOGUE_EXAMPLE}" | liel link --lang en --entities {catalogue} {option}')
     click.echo(f"  liel serve {option}\n  liel ui {option}\n  liel build es    # the real Spanish Wikipedia")
 
 
@@ -53,3 +56,12 @@ def _print_examples(demo: Home, lang: str) -> None:
         (link,) = linker.link(example.text, spans=[(start, start + len(example.name))])
         click.echo(f"{lang}  {example.text}")
         click.echo(f"      {example.name} → {click.style(link.title or 'NIL', bold=True)} ({link.score:.2f})")
+
+
+def _print_own_example(demo: Home, catalogue: Path) -> None:
+    from liel_assets import Linker
+
+    click.echo(f"\nWith your own entities, from {catalogue}:\n\nen  {sample.CATALOGUE_EXAMPLE}")
+    for link in Linker.open("en", home=demo.root, entities=catalogue).link(sample.CATALOGUE_EXAMPLE):
+        title = click.style(link.title or "NIL", bold=True)
+        click.echo(f"      {link.text} → {title} ({link.source or 'unknown'}, {link.score:.2f})")

@@ -1,5 +1,6 @@
 """The home that the bundled sample is built in."""
 
+import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -12,13 +13,14 @@ from liel_assets.store.home import Home
 
 
 def prepare_demo(home: Home) -> Home:
-    """Write the sample's dumps and liel.toml into `<home>/demo`. What a user has edited there stays."""
+    """Write the sample's dumps, catalogue and liel.toml into `<home>/demo`. What a user has edited there stays."""
     demo = home.demo
     (demo.root / "dumps").mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=demo.root) as temporary:
         for lang in sample.LANGUAGES:
             fresh = sample.write_dump(lang, Path(temporary, f"{lang}.xml"))
             _install(fresh, demo.root / "dumps" / fresh.name)
+        _install(Path(shutil.copy(sample.CATALOGUE, temporary)), demo.root / sample.CATALOGUE.name)
     listed = load_config(demo).languages if demo.config_file.exists() else {}
     settings = {"held_out_share": sample.HELD_OUT_SHARE}
     missing = [lang for lang in sample.LANGUAGES if lang not in listed]

@@ -4,6 +4,7 @@ import difflib
 import tomllib
 from collections.abc import Mapping
 from dataclasses import fields
+from pathlib import Path
 from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, InstanceOf, ValidationError, model_validator
@@ -14,6 +15,7 @@ from liel_assets.config.collection import Collection
 from liel_assets.errors import LielError
 from liel_assets.parallel import available_cores
 from liel_assets.store.home import Home
+from liel_assets.wiki.names import is_known_wikipedia, may_be_wikipedia
 
 FORMAT = 1
 
@@ -40,12 +42,17 @@ class Inherited(Table):
 
 
 class Language(Inherited):
-    """A table under `languages`. Without `dump`, the language is downloaded."""
+    """A table under `languages`. Without `dump`, a Wikipedia is downloaded, and any other is its `entities` alone."""
 
     dump: values.Location | None = None
     partial: values.Flag = Settings.partial
     datasets: Annotated[dict[values.AssetName, values.Location], values.DISTINCT_NAMES] = {}
     bayes_dataset: values.Text | None = None
+    language: values.LanguageCode | None = None
+    wiki: values.Flag = True
+    entities: values.Locations = ()
+    labels: values.Locations = ()
+    corrections: values.Location | None = None
 
     @model_validator(mode="after")
     def _names_a_dataset(self) -> Self:
@@ -57,7 +64,20 @@ class Language(Inherited):
     def settings(self) -> Settings:
         return Settings(**{field.name: getattr(self, field.name) for field in fields(Settings)})
 
+    @property
+    def is_downloaded(self) -> bool:
+        return self.wiki and not self.dump
+
+    @property
+    def own_files(self) -> dict[str, tuple[Path, ...]]:
+        """The user's files, by the asset that they make."""
+        corrections = (self.corrections,) if self.corrections else ()
+        files = {"catalogue": self.entities, "labels": self.labels, "corrections": corrections}
+        return {asset: paths for asset, paths in files.items() if paths}
+
     def describe_source(self) -> str:
+        if not self.wiki:
+            return ", ".join(map(str, self.entities))
         excerpt = " (an excerpt)" if self.partial else ""
         if self.dump:
             return f"{self.dump}{excerpt}"
@@ -70,11 +90,11 @@ class File(Inherited):
     """The top of the file."""
 
     format: values.Count = FORMAT
-    train_on: values.LanguageCode = "en"
+    train_on: values.KbName = "en"
     cron: values.Text = "0 3 * * *"
     keep_releases: values.Count = 2
     celery_broker: values.Text | None = None
-    languages: dict[values.LanguageCode, Language] = {}
+    languages: Annotated[dict[values.KbName, Language], values.DISTINCT_NAMES] = {}
     collections: Annotated[dict[values.AssetName, Collection], values.DISTINCT_NAMES] = {}
 
 
@@ -82,6 +102,11 @@ class Config(File):
     """A home's liel.toml, with each language's inherited values filled in."""
 
     home: InstanceOf[Home]
+
+    @property
+    def wikis(self) -> dict[str, Language]:
+        """The knowledge bases that are more than a catalogue."""
+        return {name: language for name, language in self.languages.items() if language.wiki}
 
     def in_build_order(self) -> list[str]:
         """The training language comes first, since the others choose among its models."""
@@ -123,10 +148,28 @@ def _validate(home: Home, document: dict[str, Any]) -> Config:
     languages = {
         name: language.model_copy(
             update={key: inherited[key] for key in inherited.keys() - language.model_fields_set}
+            | {"wiki": _has_wiki(name, language)}
         )
         for name, language in file.languages.items()
     }
     return Config.model_construct(None, **dict(file) | {"home": home, "languages": languages})
+
+
+def _has_wiki(name: str, language: Language) -> bool:
+    """Only a Wikipedia is ever downloaded. A name that merely looks like a code is one unless it has entities."""
+    has_wiki = language.wiki
+    if "wiki" not in language.model_fields_set and language.entities and not language.dump:
+        has_wiki = is_known_wikipedia(name)
+    if has_wiki and not language.dump and not (may_be_wikipedia(name) and language.language in (None, name)):
+        raise LielError(
+            f"{name} is not the code in a Wikipedia's address, such as es, or has another `language`. "
+            "To build a knowledge base of your own under that name, give it a dump or entities."
+        )
+    if not has_wiki and (not language.entities or language.dump or language.datasets):
+        raise LielError(
+            f"`languages.{name}` has no wiki, so it needs `entities`, and takes no `dump` or `datasets`."
+        )
+    return has_wiki
 
 
 def _explain(error: Mapping[str, Any]) -> str:
@@ -147,7 +190,7 @@ def _advise(place: list[str], value: Any) -> str:
     table = File if is_top else File.model_fields[place[0]].annotation.__args__[-1]  # type: ignore[union-attr]
     if key in File.model_fields:
         return "Move it to the top of the file, above every [table]."
-    if key in Language.model_fields:
+    if key in Language.model_fields and not (key == "language" and isinstance(value, dict)):
         return "Move it under a language, such as [languages.es]."
     if close := difflib.get_close_matches(key.lower(), table.model_fields, n=1):
         return f"Did you mean `{close[0]}`?"

@@ -17,7 +17,7 @@ from pydantic import (
 )
 
 from liel_assets.errors import LielError
-from liel_assets.store.home import LANGUAGE_CODE
+from liel_assets.store.home import KB_NAME, LANGUAGE_CODE
 
 
 def expects(expectation: str) -> WrapValidator:
@@ -63,6 +63,12 @@ def _name(name: str) -> str:
     return name
 
 
+def _unreserved(name: str) -> str:
+    if name.replace("-", "_") in ("auto", "all", "all_with_study", "collections", "liel", "own", "rest"):
+        raise ValueError(f"cannot be {name!r}, which liel itself uses. Choose another name.")
+    return name
+
+
 def _distinct(table: dict[str, Any]) -> dict[str, Any]:
     seen: dict[str, str] = {}
     for name in table:
@@ -92,6 +98,12 @@ LanguageCode = Annotated[
     Field(pattern=f"^{LANGUAGE_CODE.pattern}$"),
     expects("the code in a Wikipedia's address, in lower case, such as es or zh-yue"),
 ]
+KbName = Annotated[
+    str,
+    Field(pattern=f"^{KB_NAME.pattern}$"),
+    expects("the code in a Wikipedia's address, such as es or zh-yue, or 2 to 40 of a-z, 0-9, - and _"),
+    AfterValidator(_unreserved),
+]
 Location = Annotated[
     Path,
     BeforeValidator(TypeAdapter(Text).validate_python),
@@ -99,6 +111,11 @@ Location = Annotated[
     expects("a path in quotes"),
 ]
 """A path, which may be relative to the file."""
+Locations = Annotated[
+    tuple[Location, ...],
+    BeforeValidator(lambda value: [value] if isinstance(value, str) else value),
+    expects("a path in quotes, or a list of them"),
+]
 AssetName = Annotated[str, AfterValidator(_name)]
 DISTINCT_NAMES = AfterValidator(_distinct)
 """For a table whose keys name assets: neither Dagster's steps nor some file systems tell `a-b` from `A_b`."""

@@ -14,7 +14,7 @@ from liel_assets.config.reading import Config, load_config
 from liel_assets.defs.evaluation import REPORT
 from liel_assets.defs.groups import Project
 from liel_assets.defs.models import trained_models
-from liel_assets.defs.needs import is_settled
+from liel_assets.defs.needs import is_settled, own_versions
 from liel_assets.defs.resources import IN_TURN_TAG
 from liel_assets.defs.sources import find_source, recorded_source
 from liel_assets.errors import LielError
@@ -71,18 +71,22 @@ def define_automation(
         name=project.name("liel_local_dumps"), jobs=language_jobs, minimum_interval_seconds=SENSOR_SECONDS
     )
     def local_dumps(context: dg.SensorEvaluationContext) -> dg.SensorResult:
-        """Rebuilds a language when its local dump is replaced."""
+        """Rebuilds a KB when its local dump is replaced, and what reads the user's files when one is edited."""
         config, seen = load_config(home), json.loads(context.cursor or "{}")
         requests, problems = [], []
         for name in names:
             try:
-                version = _unbuilt_dump(config, name)
+                dump = _unbuilt_dump(config, name)
+                version = _unbuilt_files(config, name, dump)
             except (LielError, OSError) as error:
                 problems.append(f"{name}: {error}")
                 continue
             if version and version != seen.get(name):
                 # With the time, a dump that comes back after another is not taken for one already run.
-                requests.append(request(name, digest(version, time.time()), job_name=jobs[name].name))
+                state, edited = digest(version, time.time()), [*config.languages[name].own_files, "publish"]
+                # An edit must not fetch a newer dump.
+                keys = None if dump else [project.key(f"{name}/{asset}") for asset in edited]
+                requests.append(request(name, state, job_name=jobs[name].name, asset_selection=keys))
             seen[name] = version
         if problems and not requests:
             raise dg.Failure(" ".join(problems))
@@ -124,7 +128,7 @@ def followers(config: Config) -> dict[str, list[str]]:
     outputs = Outputs(config.home)
     models = outputs.versions(filter(outputs.is_whole, trained_models(config)))
     behind = {}
-    for name, language in config.languages.items():
+    for name, language in config.wikis.items():
         weights = outputs.manifest(f"{name}/weights")
         is_behind = weights and not models.items() <= weights.recipe.optional_inputs.items()
         if is_behind and name != config.train_on and outputs.matches_inputs(f"{name}/weights"):
@@ -136,6 +140,19 @@ def followers(config: Config) -> dict[str, list[str]]:
 def _is_whole(config: Config, name: str) -> bool:
     releases = readable_history(config.home.root, name).releases
     return bool(releases) and not damaged_files(releases[0].path)
+
+
+def _unbuilt_files(config: Config, name: str, dump: str | None) -> str | None:
+    """A version of the unbuilt `dump` and the user's files, once those have stopped changing. None if all is built."""
+    language, outputs = config.languages.get(name), Outputs(config.home)
+    if language is None or not (versions := own_versions(language)):
+        return dump
+    manifests = {asset: outputs.manifest(f"{name}/{asset}") for asset in versions}
+    built = {asset: each and each.recipe.settings["files"] for asset, each in manifests.items()}
+    if not dump and (built == versions or (language.wiki and not outputs.version(f"{name}/index"))):
+        return None
+    time.sleep(SETTLING_SECONDS)
+    return digest(dump, versions) if own_versions(language) == versions else None
 
 
 def _unbuilt_dump(config: Config, name: str) -> str | None:

@@ -1,12 +1,13 @@
 """The checks that a release must pass. Each judges an asset's facts, and those of the published release."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import TYPE_CHECKING
 
 import dagster as dg
 
 from liel_assets.build.task import Settings
+from liel_assets.defs.needs import own_versions
 from liel_assets.progress import Facts
 from liel_assets.store.changes import digest
 from liel_assets.store.publishing import readable_details, readable_history
@@ -20,6 +21,8 @@ FEWEST_MENTIONS = 100
 """Accuracy on fewer held-out mentions is too noisy to judge a release by."""
 FEWEST_TO_TYPE = 1000
 """Among fewer entities, a handful of seeds decides how many get a type."""
+FEWEST_OWN = 20
+"""A smaller catalogue loses a quarter of its entities in everyday editing."""
 LARGEST_SUM_ERROR = 1e-4
 _ACCEPT = (
     "If that is intended, build again with --accept-drop, or in the UI open the Launchpad and set "
@@ -41,6 +44,7 @@ class Check:
     name: str
     description: str
     judge: Callable[[Facts, Facts], tuple[bool, str]]
+    blocking: bool = True
 
 
 def has_rows(asset: str) -> Check:
@@ -76,7 +80,46 @@ def _sums_to_one(facts: Facts, published: Facts) -> tuple[bool, str]:
     return error <= LARGEST_SUM_ERROR, f"Each name's priors are within {error:.1g} of summing to 1."
 
 
+def _catalogue_has_not_collapsed() -> Check:
+    check = has_not_collapsed(
+        "catalogue", "own_entities_have_not_collapsed", "rows", "The number of own entities"
+    )
+
+    def judge(facts: Facts, published: Facts) -> tuple[bool, str]:
+        return check.judge(facts, published if int(published.get("rows", 0)) >= FEWEST_OWN else {})
+
+    return replace(check, judge=judge, description=check.description.replace("dump", "file"))
+
+
+def warns(asset: str, name: str, description: str, passes: Callable[[Facts], bool]) -> Check:
+    """A check that stops nothing. The asset's note says what is amiss."""
+
+    def judge(facts: Facts, published: Facts) -> tuple[bool, str]:
+        return passes(facts), str(facts.get("note", description))
+
+    return Check(asset, name, description, judge, blocking=False)
+
+
 CHECKS = (
+    _catalogue_has_not_collapsed(),
+    warns(
+        "corrections",
+        "corrected_entities_exist",
+        "Each correction's entity is in the KB.",
+        lambda facts: not facts["gone"],
+    ),
+    warns(
+        "labels",
+        "labelled_entities_exist",
+        "Each label's entity is in the KB.",
+        lambda facts: not facts["gone"],
+    ),
+    warns(
+        "labels",
+        "labels_do_no_harm",
+        "Held-out labels score no worse after learning.",
+        lambda facts: bool(facts["kept"]),
+    ),
     has_rows("entities"),
     has_not_collapsed("entities", "articles_have_not_collapsed", "articles", "The number of articles"),
     has_not_collapsed("entities", "entities_have_not_collapsed", "rows", "The number of entities"),
@@ -99,18 +142,18 @@ CHECKS = (
 )
 
 
-def judge(figures: Figures, published: Figures) -> dict[str, tuple[bool, str]]:
+def judge(figures: Figures, published: Figures, blocking_only: bool = False) -> dict[str, tuple[bool, str]]:
     """The verdict of each check on an asset in `figures`, by the check's name."""
     return {
         check.name: check.judge(figures[check.asset], published.get(check.asset, {}))
         for check in CHECKS
-        if check.asset in figures
+        if check.asset in figures and (check.blocking or not blocking_only)
     }
 
 
 def check_specs(name: str, key: dg.AssetKey) -> list[dg.AssetCheckSpec]:
     return [
-        dg.AssetCheckSpec(check.name, asset=key, description=check.description, blocking=True)
+        dg.AssetCheckSpec(check.name, asset=key, description=check.description, blocking=check.blocking)
         for check in CHECKS
         if check.asset == name
     ]
@@ -120,8 +163,17 @@ def check_results(guard: "Guard", facts: Facts) -> list[dg.AssetCheckResult]:
     name = guard.path.partition("/")[2]
     if guard.kb not in guard.config.languages or all(check.asset != name for check in CHECKS):
         return []
+    severities = {
+        check.name: dg.AssetCheckSeverity("ERROR" if check.blocking else "WARN") for check in CHECKS
+    }
     return [
-        dg.AssetCheckResult(check_name=check, passed=passed, description=reason, metadata={"verdict": reason})
+        dg.AssetCheckResult(
+            check_name=check,
+            passed=passed,
+            description=reason,
+            metadata={"verdict": reason},
+            severity=severities[check],
+        )
         for check, (passed, reason) in judge({name: facts}, baseline(guard)).items()
     ]
 
@@ -140,7 +192,7 @@ def is_withdrawn(guard: "Guard") -> bool:
 
 
 def origin(guard: "Guard") -> str:
-    """What a rollback withdraws: this dump with these settings, whatever the code or the weights.
+    """What a rollback withdraws: this dump with these settings and files, whatever the code or the weights.
 
     Origins are stored, so a setting that is added to liel counts only where it differs from its default.
     """
@@ -149,6 +201,5 @@ def origin(guard: "Guard") -> str:
         for field in fields(Settings)
         if (value := getattr(guard.language, field.name)) != field.default or field.name in _ALWAYS_IN_ORIGIN
     }
-    return digest(
-        guard.outputs.version(f"{guard.kb}/release"), settings | {"memory_limit": None, "threads": None}
-    )
+    settings |= {"memory_limit": None, "threads": None, **own_versions(guard.language)}
+    return digest(guard.outputs.version(f"{guard.kb}/release"), settings)

@@ -73,7 +73,7 @@ def define_for_kb(kb: Group) -> list[dg.AssetsDefinition]:
         @op(name=f"{name}_list", out=dg.DynamicOut(dg.Nothing))
         def list_parts(context: dg.OpExecutionContext) -> Iterator[dg.DynamicOutput]:
             with kb.guard(context, spec) as guard:
-                recipe = guard.recipe(guard.settings("held_out_share"))
+                recipe = guard.recipe(guard.settings("held_out_share", "language"))
                 is_done = not guard.force and guard.outputs.reusable(guard.path, recipe)
                 parts = 0 if is_done else len(dump_files(guard).parts)
             yield from (dg.DynamicOutput(None, str(number)) for number in range(parts))
@@ -158,7 +158,7 @@ def _read_pages(guard: Guard, force: bool = False) -> dg.MaterializeResult:
             folders.remove_folder(unused)
         return facts
 
-    return guard.build(work, guard.settings("held_out_share"))
+    return guard.build(work, guard.settings("held_out_share", "language"))
 
 
 def _parse_part(
@@ -175,7 +175,7 @@ def _parse_part(
         settings, progress = guard.language.settings, occasionally(guard.progress)
         return parse_part(guard.kb, part, files.siteinfo, out, settings, progress, processes)
 
-    recipe = Recipe(guard.code, guard.settings("held_out_share"))
+    recipe = Recipe(guard.code, guard.settings("held_out_share", "language"))
     try:
         _, built = guard.outputs.update(path, recipe, work, guard.progress, force=force)
     except LielError:

@@ -35,7 +35,7 @@ def define_for_kb(kb: Group) -> list[dg.AssetsDefinition]:
 
 def _define_dataset(kb: Group, name: str) -> dg.AssetsDefinition:
     # TAC's entities are English ones, whatever the language of its documents.
-    english = ["en/index", "en/weights"] if kb.name != "en" and "en" in kb.project.config.languages else []
+    english = ["en/index", "en/weights"] if kb.name != "en" and "en" in kb.project.config.wikis else []
     deps = ["index", "weights", *(f"/{path}" for path in english)]
 
     @dg.asset(
@@ -53,7 +53,7 @@ def _define_dataset(kb: Group, name: str) -> dg.AssetsDefinition:
 
 def define_for_home(shared: Group) -> list[dg.AssetsDefinition]:
     config = shared.project.config
-    linkers = [f"/{lang}/{name}" for lang in config.languages for name in _LINKER_PARTS]
+    linkers = [f"/{lang}/{name}" for lang in config.wikis for name in _LINKER_PARTS]
     scores = [f"/{path}" for path in _evaluations(config)]
 
     address = os.environ.get("LIEL_REPORT_URL")  # set by `liel ui`
@@ -85,7 +85,7 @@ def define_for_home(shared: Group) -> list[dg.AssetsDefinition]:
 def _evaluations(config: Config) -> list[str]:
     return [
         f"{lang}/{name}"
-        for lang, language in config.languages.items()
+        for lang, language in config.wikis.items()
         for name in ("evaluation", *(f"datasets/{dataset}" for dataset in language.datasets))
     ]
 
@@ -113,7 +113,7 @@ def _write_report(guard: Guard) -> dg.MaterializeResult:
 
 
 def _run_study(guard: Guard) -> dg.MaterializeResult:
-    languages, train_on = guard.config.languages, guard.config.train_on
+    languages, train_on = guard.config.wikis, guard.config.train_on
     settings = languages[train_on].settings if train_on in languages else Settings()
 
     def run(task: Task) -> Facts:

@@ -87,13 +87,17 @@ class Guard:
 
         def fill(out: Path) -> Facts:
             values = self.language.settings if self.kb in self.config.languages else Settings()
-            task = Task(self.kb, out, inputs, values, occasionally(self.progress))
+            task = Task(self._language_code(values), out, inputs, values, occasionally(self.progress))
             return resolve_name(work)(task) if isinstance(work, str) else work(task)
 
         manifest, built = self.outputs.update(
             self.path, recipe, fill, self.progress, force=self.force, version=version
         )
         return self.result(manifest.version, manifest.facts, built)
+
+    def _language_code(self, settings: Settings) -> str:
+        """That of the setting or the export. A KB's name is not its language."""
+        return settings.language or str(self.outputs.facts(f"{self.kb}/pages").get("language", self.kb))
 
     def recipe(
         self,

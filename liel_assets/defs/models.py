@@ -18,7 +18,7 @@ MODELS = ("model_liel", "model_bayes_weighted", "model_joint", "model_detector")
 
 def trained_models(config: Config) -> list[str]:
     """The paths of the models' assets."""
-    return [f"{config.train_on}/{name}" for name in MODELS if config.train_on in config.languages]
+    return [f"{config.train_on}/{name}" for name in MODELS if config.train_on in config.wikis]
 
 
 def define_for_kb(kb: Group) -> list[dg.AssetsDefinition]:

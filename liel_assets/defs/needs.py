@@ -5,11 +5,12 @@ none, and so always calls for a run.
 """
 
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from liel_assets.build.outputs import Outputs
-from liel_assets.config.reading import Config
+from liel_assets.config.reading import Config, Language
 from liel_assets.errors import LielError
 from liel_assets.evaluation.formats.files import files_under
 from liel_assets.store.changes import digest, fingerprint
@@ -56,6 +57,15 @@ def fingerprint_dataset(path: Path) -> str:
     if not path.is_dir():
         raise LielError(f"There is no dataset at {path}. Correct its path in liel.toml.")
     return digest({file.relative_to(path).as_posix(): fingerprint(file) for file in files_under(path)})
+
+
+def own_versions(language: Language) -> dict[str, str | None]:
+    """A digest of the user's files for each asset that is made of them. None where one cannot be read."""
+    versions: dict[str, str | None] = dict.fromkeys(language.own_files)
+    for asset, paths in language.own_files.items():
+        with suppress(LielError, OSError):
+            versions[asset] = digest(list(map(fingerprint_dataset, paths)))
+    return versions
 
 
 def _note(config: Config, path: str) -> Path:

@@ -1,7 +1,8 @@
 """Assembling a home's definitions from the modules of this folder.
 
-A module may have `define_for_kb(kb)`, which is called for each KB, and `define_for_home(shared)`, which is
-called once. Both take a `Group` and return assets and checks. Those at a module's top are loaded too.
+A module may have `define_for_kb(kb)`, which is called for each KB with a wiki; `define_for_every_kb(kb)`, which
+is called for a catalogue alone too; and `define_for_home(shared)`, which is called once. Each takes a `Group` and
+returns assets and checks. Those at a module's top are loaded too.
 """
 
 from importlib import import_module
@@ -37,7 +38,11 @@ def _define_knowledge_bases(project: Project) -> dg.Definitions:
     config = project.config
     found = walk_packages([str(Path(__file__).parent)], f"{__package__}.")
     modules = [import_module(each.name) for each in found if each.name != f"{__package__}.definitions"]
-    factories = [*(("define_for_kb", name) for name in config.languages), ("define_for_home", SHARED)]
+    factories = [
+        *(("define_for_kb", name) for name in config.wikis),
+        *(("define_for_every_kb", name) for name in config.languages),
+        ("define_for_home", SHARED),
+    ]
     made = [
         definition
         for factory, group in factories

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import dagster as dg
 
@@ -18,12 +19,14 @@ from liel_assets.store.publishing import readable_details, readable_history, wei
 from liel_assets.store.release import Release
 
 _TABLES = ("index", "database")
+_OWN = ("catalogue", "labels", "corrections")
 _TRAINED = ("held_out", "weights", "evaluation")
 
 
-def define_for_kb(kb: Group) -> list[dg.AssetsDefinition]:
+def define_for_every_kb(kb: Group) -> list[dg.AssetsDefinition]:
+    wiki = [*_TABLES, *_TRAINED] if kb.language.wiki else []
     # Code makes no new release by itself, so a code version could only leave it unsynced.
-    options = kb.options("publish", [*_TABLES, *_TRAINED]) | {"code_version": None}
+    options = kb.options("publish", [*wiki, *kb.language.own_files]) | {"code_version": None}
 
     @dg.asset(**options, output_required=False, dagster_type=dg.Nothing)  # type: ignore[arg-type]
     def publish(context: dg.AssetExecutionContext) -> Iterator[dg.MaterializeResult | dg.AssetObservation]:
@@ -42,8 +45,10 @@ def define_for_kb(kb: Group) -> list[dg.AssetsDefinition]:
 
 
 def describe_release(release: Release) -> Facts:
-    entities = readable_details(release).get("figures", {}).get("entities", {}).get("rows", 0)
-    return {"rows": entities, "release": release.id, "database": str(release.database)}
+    figures = readable_details(release).get("figures", {})
+    entities = sum(figures.get(asset, {}).get("rows", 0) for asset in ("entities", "catalogue"))
+    database: Facts = {"database": str(release.database)} if release.has_wiki else {}
+    return {"rows": entities, "release": release.id, **database}
 
 
 def _update(guard: Guard) -> tuple[Release, bool, Facts]:
@@ -51,19 +56,31 @@ def _update(guard: Guard) -> tuple[Release, bool, Facts]:
     outputs, kb, home = guard.outputs, guard.kb, guard.config.home.root
     current = next(iter(readable_history(home, kb).releases), None)
     if current and is_withdrawn(guard):
-        note = f"stays rolled back until its dump or settings change, or `liel build {kb} --republish`"
+        note = f"stays rolled back until its dump, files or settings change, or `liel build {kb} --republish`"
         return current, False, {"note": note, "rolled_back": "yes"}
 
     # Weights and scores from another index never join this one: it goes out with the weights in use.
-    is_trained = all(outputs.matches_inputs(f"{kb}/{name}") for name in _TRAINED)
-    names = [*_TABLES, *(_TRAINED if is_trained else ())]
+    has_wiki = guard.language.wiki
+    is_trained = has_wiki and all(outputs.matches_inputs(f"{kb}/{name}") for name in _TRAINED)
+    names = [*(_TABLES if has_wiki else ()), *(_TRAINED if is_trained else ()), *guard.language.own_files]
     outputs.require(*(f"{kb}/{name}" for name in names))
     versions = {name: outputs.version(f"{kb}/{name}") for name in names if name != "evaluation"}
 
-    is_same = versions.items() <= readable_details(current).get("versions", {}).items()
-    if current and is_same and not guard.force and not folders.damaged_files(current.path):
+    published = readable_details(current).get("versions", {})
+    changed = {name for name in (*versions, *_OWN) if versions.get(name) != published.get(name)}
+    is_usable = (
+        current
+        and current.has_wiki == has_wiki
+        and not guard.force
+        and not folders.damaged_files(current.path)
+    )
+    if current and is_usable and not changed:
         return current, False, {}
-    release = _assemble(guard, versions, _checked_figures(guard, is_trained), is_trained)
+    # An edit of the user's files must not cost a copy of the whole index.
+    same_wiki = current if is_usable and changed <= set(_OWN) else None
+    if same_wiki:
+        versions = {name: version for name, version in published.items() if name not in _OWN} | versions
+    release = _assemble(guard, versions, _checked_figures(guard, is_trained), is_trained, same_wiki)
     in_use = {readable_details(kept).get("download", "") for kept in readable_history(home, kb).releases}
     prune_downloads(guard.config, kb, in_use)
     return release, True, {}
@@ -72,35 +89,53 @@ def _update(guard: Guard) -> tuple[Release, bool, Facts]:
 def _checked_figures(guard: Guard, is_trained: bool) -> Figures:
     """Dagster's checks block only their own run, so they are repeated for a `publish` that runs alone."""
     names = {check.asset for check in CHECKS if is_trained or check.asset not in _TRAINED} | {"pages"}
-    figures = {name: facts for name in sorted(names) if (facts := guard.outputs.facts(f"{guard.kb}/{name}"))}
+    # The outputs of what liel.toml no longer lists may still lie about.
+    absent = (set(_OWN) if guard.language.wiki else names) - guard.language.own_files.keys()
+    figures = {
+        name: facts for name in sorted(names - absent) if (facts := guard.outputs.facts(f"{guard.kb}/{name}"))
+    }
     published = baseline(guard)
-    if failures := [reason for passed, reason in judge(figures, published).values() if not passed]:
+    verdicts = judge(figures, published, blocking_only=True).values()
+    if failures := [reason for passed, reason in verdicts if not passed]:
         raise LielError(" ".join(failures))
-    return {**published, **figures}
+    return {name: facts for name, facts in published.items() if name not in absent} | figures
 
 
-def _assemble(guard: Guard, versions: dict[str, str | None], figures: Figures, is_trained: bool) -> Release:
+def _assemble(
+    guard: Guard,
+    versions: dict[str, str | None],
+    figures: Figures,
+    is_trained: bool,
+    same_wiki: Release | None,
+) -> Release:
     config, work = guard.config, guard.outputs.folder(guard.kb)
-    source = recorded_source(guard.outputs, guard.kb)
+    source = recorded_source(guard.outputs, guard.kb) if guard.language.wiki else None
     remote = source.remote_dump() if source else None
     details = {
         "origin": origin(guard),
-        "source": source and source.label,
+        "source": source.label if source else guard.language.describe_source(),
         "partial": guard.language.partial,
         "download": remote and download_folder(config, remote).name,
         "versions": versions,
         "figures": figures,
     }
+    # What labels make holds the catalogue too.
+    own = [
+        work / name for name in guard.language.own_files if name != "catalogue" or not guard.language.labels
+    ]
     with TemporaryDirectory(prefix=".weights-", dir=work) as temporary:
-        models = work / "weights" if is_trained else _copy_weights_in_use(guard, Path(temporary))
+        wiki: dict[str, Any] = {"same_wiki": same_wiki}
+        models = same_wiki.models if same_wiki else Path(temporary)
+        if guard.language.wiki and not same_wiki:
+            models = work / "weights" if is_trained else _copy_weights_in_use(guard, Path(temporary))
+            wiki = {"index": work / "index", "database": work / "database" / "kb.duckdb", "models": models}
+            wiki["held_out"] = work / "held_out" if is_trained else None
         content = [folders.checksum(path) for path in folders.content_files(models)]
         return publishing.publish(
             config.home.root,
             guard.kb,
-            index=work / "index",
-            database=work / "database" / "kb.duckdb",
-            models=models,
-            held_out=work / "held_out" if is_trained else None,
+            **wiki,
+            own=own,
             release_id=f"{remote.date if remote else 'local'}-{digest(versions, content)[:8]}",
             details=details,
             keep=config.keep_releases,

@@ -65,7 +65,7 @@ def _evaluate(
     benchmarks = [Benchmark(each, linker, english and Linker(*english)) for each in datasets]
     results = [_results(each, index, models, held_out) for each in benchmarks]
     language = {
-        "lang": linker.lang,
+        "lang": linker.kb,
         "kb": linker.size | {"typed_share": Index(index).types.typed_share()},
         "weights": {model: learnt_weights(models, model) for model in _TRAINED},
         "weights_from": describe_weights(models),

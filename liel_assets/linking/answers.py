@@ -68,7 +68,7 @@ def answers_of(batch: Batch, ranking: Ranking, top: int, explain: bool) -> list[
             answers.append(Answer(None, None, None, scores[first], candidates, explanation))
         else:
             title = title_at(first)
-            url, qid = article_url(index.lang, title), qid_of(index, entities[first])
+            url, qid = article_url(index.article_url, title) or None, qid_of(index, entities[first])
             answers.append(
                 Answer(title, url, qid, scores[first], candidates, explanation, id_at(first), WIKI)
             )

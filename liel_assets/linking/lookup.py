@@ -52,7 +52,7 @@ def entity_at(index: Index, row: int) -> Entity:
     return Entity(
         id=int(index.ids[row]),
         title=title,
-        url=article_url(index.lang, title),
+        url=article_url(index.article_url, title),
         qid=qid_of(index, row),
         description=index.descriptions.string(row),
         has_page=bool(flags & marks.HAS_PAGE),

@@ -41,3 +41,5 @@ EXAMPLES: dict[str, tuple[Example, ...]] = {
         Example("妈妈最爱听李娜演唱的歌曲，尤其是那首《青藏高原》。", "李娜", "李娜 (歌手)"),
     ),
 }
+
+CATALOGUE_EXAMPLE = "Farow Mills of Omaha ordered welding robots from Lincoln."

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 LANGUAGE_CODE = re.compile(r"[a-z]{2,12}(-[a-z]{1,12}){0,2}")
-"""The shape of a Wikipedia's code, which also names folders."""
+"""The shape of a Wikipedia's code."""
+KB_NAME = re.compile(r"[a-z][a-z0-9_-]{0,38}[a-z0-9]")
+"""The shape of a knowledge base's name, which also names folders. Every Wikipedia's code has it."""
 
 
 def default_home() -> Path:

@@ -9,6 +9,7 @@ from liel_assets.store.rows import Rows, load
 from liel_assets.store.types import Types
 from liel_assets.store.usage import Usage
 from liel_assets.store.vocabulary import Vocabulary
+from liel_assets.text.titles import wikipedia_url
 
 INDEX_FORMAT = 2
 
@@ -24,6 +25,8 @@ class Index:
             about = json.loads((folder / "index.json").read_bytes())
             check_format(folder, about["format"], INDEX_FORMAT)
             self.lang: str = about["lang"]
+            self.name: str = about.get("name", self.lang)
+            self.article_url: str = about.get("article_url", wikipedia_url(self.lang))
             self.total_links: int = about["links"]
             self.articles: int = about["articles"]
             self._map(folder)

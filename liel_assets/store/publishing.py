@@ -3,7 +3,7 @@
 import json
 import re
 import zlib
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
@@ -35,10 +35,12 @@ def publish(
     home: Path,
     lang: str,
     *,
-    index: Path,
-    database: Path,
-    models: Path,
-    held_out: Path | None,
+    index: Path | None = None,
+    database: Path | None = None,
+    models: Path | None = None,
+    held_out: Path | None = None,
+    own: Sequence[Path] = (),
+    same_wiki: Release | None = None,
     release_id: str | None = None,
     details: Mapping[str, Any] | None = None,
     keep: int = KEPT_RELEASES,
@@ -46,13 +48,26 @@ def publish(
     """Make these files the language's current release, and delete all but the newest `keep` releases.
 
     `database` is the DuckDB file; the others are folders. They are copied, so that no damage to a build
-    reaches a release. `details["origin"]` is what `roll_back` withdraws.
+    reaches a release. `details["origin"]` is what `roll_back` withdraws. The `own` folders become one. With
+    `same_wiki`, the first four are that release's, whose files are shared rather than copied.
     """
     with becoming_current(
-        home, lang, lambda serial: release_id or _id_from_content(serial, index, models), keep
+        home,
+        lang,
+        lambda serial: release_id or _id_from_content(serial, *filter(None, (index, models, *own))),
+        keep,
     ) as release:
         record = {"format": FORMAT, "id": release.id, "lang": lang, "origin": release.id, **(details or {})}
-        _assemble(release, record, index, database, models, held_out)
+        sources = [(release.index, index), (release.models, models), (release.held_out, held_out)]
+        copies = {
+            target / path.relative_to(source): path
+            for target, source in (*sources, *((release.own, folder) for folder in own))
+            if source
+            for path in folders.content_files(source)
+        }
+        if same_wiki:
+            _share_wiki(same_wiki, release)
+        _assemble(release, record, copies | ({release.database: database} if database else {}))
     return release
 
 
@@ -127,19 +142,17 @@ def _id_from_content(serial: int, *sources: Path) -> str:
     return f"{serial}-{zlib.crc32(repr(checksums).encode()):08x}"
 
 
-def _assemble(
-    release: Release, record: dict[str, Any], index: Path, database: Path, models: Path, held_out: Path | None
-) -> None:
-    sources = {release.index: index, release.models: models, release.held_out: held_out}
-    copies = {database: release.database} | {
-        path: target / path.relative_to(source)
-        for target, source in sources.items()
-        if source
-        for path in folders.content_files(source)
-    }
-    release.models.mkdir(parents=True)
+def _share_wiki(source: Release, release: Release) -> None:
+    for path in folders.content_files(source.path):
+        if not (path.is_relative_to(source.own) or path.name == DETAILS_FILE):
+            folders.link_file(path, release.path / path.relative_to(source.path))
+
+
+def _assemble(release: Release, record: dict[str, Any], copies: Mapping[Path, Path]) -> None:
+    """`copies` has the source of each of the release's files."""
+    release.models.mkdir(parents=True, exist_ok=True)
     with ThreadPoolExecutor(available_cores()) as pool:
-        list(pool.map(folders.copy_durably, copies, copies.values()))
+        list(pool.map(folders.copy_durably, copies.values(), copies))
     published = datetime.now(UTC).isoformat(timespec="seconds")
     (release.path / DETAILS_FILE).write_text(json.dumps({**record, "published": published}, indent=1))
     folders.take_inventory(release.path)

@@ -12,7 +12,7 @@ from typing import Any, BinaryIO
 
 from liel_assets.errors import LielError
 from liel_assets.store import folders
-from liel_assets.store.home import LANGUAGE_CODE
+from liel_assets.store.home import KB_NAME
 from liel_assets.store.publishing import KEPT_RELEASES, becoming_current, readable_history
 from liel_assets.store.release import AUTO, DETAILS_FILE, FORMAT, Release
 from liel_assets.store.whole_files import whole_file
@@ -122,7 +122,7 @@ def _read_label(archive: tarfile.TarFile, member: tarfile.TarInfo, file: Path) -
     if label["format"] > FORMAT:
         raise LielError(f"{file} has format {label['format']}, from a newer liel. Upgrade liel.")
     name, id = label["name"], label["release"]
-    if not (LANGUAGE_CODE.fullmatch(name) and name != AUTO and isinstance(id, str) and id.isprintable()):
+    if not (KB_NAME.fullmatch(name) and name != AUTO and isinstance(id, str) and id.isprintable()):
         raise ValueError("its name or release is not valid")
     return name, id
 

@@ -30,6 +30,11 @@ def capitalise(title: str) -> str:
     return title if len(first) != 1 or "\u10d0" <= title[0] <= "\u10ff" else first + title[1:]
 
 
-def article_url(lang: str, title: str) -> str:
-    """The address of an article on Wikipedia."""
-    return f"https://{lang}.wikipedia.org/wiki/{quote(title.replace(' ', '_'), safe=';@$!*(),/~:')}"
+def wikipedia_url(lang: str) -> str:
+    """What comes before a title in its address on Wikipedia."""
+    return f"https://{lang}.wikipedia.org/wiki/"
+
+
+def article_url(prefix: str, title: str) -> str:
+    """The address of an article, or nothing if its wiki has no `prefix`."""
+    return prefix and prefix + quote(title.replace(" ", "_"), safe=";@$!*(),/~:")

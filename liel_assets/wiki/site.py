@@ -12,6 +12,7 @@ class Site:
 
     `namespaces` maps each name and alias to its number. `content_namespaces` maps the numbers of those that
     hold articles to their names. `link_trail` is a class of characters, as a regular expression.
+    `article_url` comes before a title in its address, and is empty if the wiki gives none.
     """
 
     lang: str
@@ -21,6 +22,7 @@ class Site:
     languages: frozenset[str]
     interwikis: frozenset[str]
     link_trail: str
+    article_url: str = ""
 
 
 def has_script_variants(lang: str) -> bool:

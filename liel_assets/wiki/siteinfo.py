@@ -10,7 +10,10 @@ from mwconstants import NON_WHITESPACE_LANGUAGES, WIKIPEDIA_LANGUAGES
 from mwconstants.constants.c_namespaces import DEFAULT_NAMESPACES, NAMESPACE_ALIASES
 
 from liel_assets.errors import LielError
+from liel_assets.store.home import LANGUAGE_CODE
+from liel_assets.text.titles import wikipedia_url
 from liel_assets.wiki.dump_files import UNREADABLE, open_unpacked
+from liel_assets.wiki.names import is_known_wikipedia
 from liel_assets.wiki.site import CATEGORY_NAMESPACE, FILE_NAMESPACE, Site
 
 # These stand in for the siteinfo file.
@@ -23,15 +26,21 @@ _INTERWIKIS = frozenset(
 _LINK_TRAILS = {"en": "[a-z]", "es": "[a-záéíóúñ]"}
 _ANY_LOWER_CASE = r"\p{Ll}"
 _LOOK_AHEAD = r"\(\?[!=][^()]*\)"
+_ARTICLE_PATH = re.compile(
+    r"https?://[^/\s]+(?:\S*?[?&]title=|\S*?/(?:wiki|index\.php)/|[^\s?#]*/)", re.IGNORECASE
+)
 _LIST_NAMESPACES = {"es": 104}
 
 _CANONICAL_NUMBERS = {"File": FILE_NAMESPACE, "Category": CATEGORY_NAMESPACE}
 _ANOTHER_NAMESPACE = -1
 
 
-def read_site(header: etree._Element, lang: str, dump: Path, siteinfo: Path | None) -> Site:
-    """The rules of the wiki that `dump` was exported from, which must be that of `lang`."""
-    _check_language(header, lang, dump)
+def read_site(
+    header: etree._Element, name: str, dump: Path, siteinfo: Path | None, language: str | None = None
+) -> Site:
+    """The rules of the wiki that `dump` was exported from, for the knowledge base `name`."""
+    lang = language or _language_of(header, name, dump)
+    article_url = _article_url(header.findtext(".//{*}base") or "", name)
     namespaces: dict[str, int] = {}
     for name, aliases in DEFAULT_NAMESPACES.items():
         namespaces |= dict.fromkeys([name, *aliases], _CANONICAL_NUMBERS.get(name, _ANOTHER_NAMESPACE))
@@ -53,6 +62,7 @@ def read_site(header: etree._Element, lang: str, dump: Path, siteinfo: Path | No
         languages=frozenset([*WIKIPEDIA_LANGUAGES, "nb", "be-tarask", "yue", "nan", "lzh"]),
         interwikis=_INTERWIKIS,
         link_trail=_LINK_TRAILS.get(lang, "" if lang in NON_WHITESPACE_LANGUAGES else _ANY_LOWER_CASE),
+        article_url=article_url,
     )
     try:
         return _with_siteinfo(site, siteinfo) if siteinfo else site
@@ -62,16 +72,32 @@ def read_site(header: etree._Element, lang: str, dump: Path, siteinfo: Path | No
         ) from error
 
 
-def _check_language(header: etree._Element, lang: str, dump: Path) -> None:
+def _language_of(header: etree._Element, name: str, dump: Path) -> str:
+    """The export's language. Under a Wikipedia's name, it must be that Wikipedia's."""
     # The database name comes first: simplewiki, for one, gives its language as "en".
     code = (header.findtext(".//{*}dbname") or "").removesuffix("wiki").replace("_", "-")
-    if code != lang and code not in WIKIPEDIA_LANGUAGES:
-        code = header.get("{http://www.w3.org/XML/1998/namespace}lang", lang)
-    if code != lang:
-        raise LielError(
-            f"{dump} is a dump in the language '{code}', not '{lang}'. "
-            f"Build it as '{code}', or give a dump of the '{lang}' Wikipedia."
-        )
+    is_wikipedias = "wikipedia.org" in (header.findtext(".//{*}base") or "wikipedia.org")
+    declared = header.get("{http://www.w3.org/XML/1998/namespace}lang", "").lower()
+    if not (is_wikipedias and (code == name or code in WIKIPEDIA_LANGUAGES)):
+        code = declared if declared in WIKIPEDIA_LANGUAGES else declared.partition("-")[0]
+    if name in WIKIPEDIA_LANGUAGES:
+        if code not in ("", name):
+            raise LielError(
+                f"{dump} is a dump in the language '{code}', not '{name}'. "
+                f"Build it as '{code}', or give a dump of the '{name}' Wikipedia."
+            )
+        return name
+    if not LANGUAGE_CODE.fullmatch(code):
+        raise LielError(f"{dump} does not say what language it is in. Give that with --language.")
+    return code
+
+
+def _article_url(base: str, name: str) -> str:
+    """From the address of the main page. Only a web address is taken, since it will be shown as a link."""
+    base = re.sub(r"^//|^http://(?=[\w-]+\.wikipedia\.org/)", "https://", base.strip())
+    if is_known_wikipedia(name) and (not base or re.match(r"https://[\w-]+\.wikipedia\.org/", base)):
+        return wikipedia_url(name)
+    return path[0] if (path := _ARTICLE_PATH.match(base)) else ""
 
 
 def _with_siteinfo(site: Site, path: Path) -> Site:

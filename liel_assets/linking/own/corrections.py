@@ -136,7 +136,7 @@ def _in_found(text: str, links: list[Link], hits: list[_Hit], options: Options) 
             taken[start:end] = b"\1" * (end - start)
             if target.title:
                 start, end = (same.start, same.end) if same else (start, end)
-                added.append(target.link(start, end, text, **_certain(target, same, options)))
+                added.append(target.link(start, end, text, confidence=1.0, **_certain(target, same, options)))
     kept = (link for link in links if taken.find(1, link.start, link.end) < 0)
     return sorted([*kept, *added], key=lambda link: link.start)
 

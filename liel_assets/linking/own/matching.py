@@ -20,17 +20,19 @@ from liel_assets.arrays import (
     sums,
     unpack,
 )
-from liel_assets.catalogue.index import ACRONYM, LABELLED, MAIN, Catalogue
+from liel_assets.catalogue.index import ACRONYM, COMMON, LABELLED, MAIN, Catalogue
 from liel_assets.catalogue.spelling import Spellings, can_vary, edge_keys, similarity, typo_keys
-from liel_assets.catalogue.terms import Terms
+from liel_assets.catalogue.terms import LEGAL_FORM, Terms
 from liel_assets.linking.models.network import Features
 
 # These bound the work for a name, whatever the size of the catalogue.
 NAMESAKES = 500  # names with its very words, the most popular first
 MAX_WORDS = 16
 ALIKE_TRIED, ALIKE_KEPT = 16, 6  # terms for each of a word's spelling keys, and for the word
-POSTINGS = 300  # names for each term, the shortest first
-SHORTLIST = 40
+POSTINGS = 120  # names for each term, the shortest first
+SHORTLIST = 24
+
+_CLOSE = 0.85  # a little less than a typo leaves of a match
 
 
 class Matches(NamedTuple):
@@ -90,16 +92,27 @@ def match_names(catalogue: Catalogue, names: Terms, whole_only: Bools) -> Matche
     starts = run_starts(pairs.take(order))
     best = order.take(starts)
     is_main = is_whole & ((flags & MAIN) != 0)
+    is_lone = np.bincount(names.owner[names.is_content], minlength=size) == 1
+    # Judged for the name and not for each entry, since it says that none fits, and not which fits best.
+    is_close = (covered == 1) | (np.minimum(covered, fit) >= _CLOSE)
+    is_loose = (is_lone & (np.bincount(query[is_close], minlength=size) == 0)).take(query)
+    is_company = np.bincount(names.owner[(names.kinds == LEGAL_FORM) & ~names.is_content], minlength=size) > 0
+    is_no_company = ((flags & COMMON) != 0) | ((flags & (ACRONYM | MAIN)) == ACRONYM)
     features = {
         "name: words of the mention matched": covered.take(best),
         "name: words of the entry matched": fit.take(best),
         "name: words matched by any alias": covered_by_all.take(best),
         "name: a capitalised word is unmatched": lacks_capital.take(best),
+        "name: one word, alike to a part": is_loose.take(best),
+        "name: a company, which the entry is not": (is_company.take(query) & is_no_company & ~is_exact).take(
+            best
+        ),
         "name: same words": is_whole.take(best),
         "name: same letters": is_exact.take(best),
         "name: main name": np.logical_or.reduceat(is_main.take(order), starts),
         "name: acronym": (flags.take(best) & ACRONYM) != 0,
         "name: acronym in lower case": case_differs.take(best),
+        "name: acronym as a capitalised word": (case_differs & (capitals > 0).take(query)).take(best),
         "labels: name": np.log1p(catalogue["name.uses"].take(name.take(best)))
         * fit.take(best)
         * covered.take(best),
@@ -122,6 +135,12 @@ class _Similar:
         self.weight = np.full(len(words), catalogue.about["unknown_weight"], np.float32)
         closest = run_starts(word)
         self.weight[word.take(closest)] = catalogue["term.weight"].take(term.take(closest))
+        self.mended_bags = np.zeros(self.size, np.uint64)
+        np.add.at(
+            self.mended_bags,
+            self.query.take(word.take(closest)),
+            catalogue["term.key"].take(term.take(closest)),
+        )
         keys = pack(self.query.take(word), term)
         order = np.lexsort((-alike, keys))
         self.keys, self.alike = keys.take(order), Alike(word.take(order), term.take(order), alike.take(order))
@@ -138,8 +157,11 @@ class _Similar:
         query, name = unpack(keys.take(order.take(starts)))
         best = best_first(query, shared / np.cbrt(catalogue["name.mass"].take(name)))
         best = best[rank_in_run(query.take(best)) < SHORTLIST]
-        best = best.take(pack(query.take(best), catalogue["name.entity"].take(name.take(best))).argsort())
-        return query.take(best), name.take(best)
+        # A misspelt name of common words is too far down every term's postings.
+        mended = pack(*catalogue.by_name.look_up(self.mended_bags, SHORTLIST))
+        query, name = unpack(_distinct(np.concatenate([pack(query, name).take(best), mended])))
+        by_entity = pack(query, catalogue["name.entity"].take(name)).argsort()
+        return query.take(by_entity), name.take(by_entity)
 
     def columns(self) -> tuple[Ints, Ints, Floats, Floats, Floats, Bools, Bools]:
         catalogue, (query, name) = self.catalogue, self.shortlist()

@@ -122,7 +122,7 @@ class Layers:
         self.directory = Directory(wiki, self.catalogues)
         self._layers: list[Layer] = [CatalogueLayer(catalogue, wiki) for catalogue in self.catalogues]
         # A kept correction whose entity is gone leaves its text unlinked, since the old link was wrong.
-        targets = {each.text: target for each, target in self._targets(load_corrections(kept)[0])}
+        targets = {each.text: target for each, target in self._targets(load_corrections(kept))}
         # The overlay may serve several languages. A correction holds in those that have its entity.
         targets |= {
             each.text: target

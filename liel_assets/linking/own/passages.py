@@ -3,11 +3,12 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from liel_assets.arrays import Ints, offsets_of
+from liel_assets.linking.answers import DECIMALS
 from liel_assets.linking.documents import Document, Span
 from liel_assets.linking.results import Link
 from liel_assets.linking.sections import MAX_NAME_CHARACTERS, cuts
@@ -68,7 +69,7 @@ class Reading:
             mention.rival = link
             self._found += [link] if link and not self.is_given else []
         elif link and (link.title or mention.rival) and mention.confidence * link.score >= threshold:
-            self._found.append(link)
+            self._found.append(replace(link, confidence=round(mention.confidence, DECIMALS)))
         else:
             self._displaced += mention.displaced
 

@@ -1,6 +1,7 @@
 """The candidates of each mention in a catalogue, with all the evidence for them."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -26,10 +27,12 @@ from liel_assets.linking.own.matching import Matches, match_names
 from liel_assets.linking.own.passages import Mention, Passage, joined_spans
 from liel_assets.linking.own.rivalry import Rivalry
 from liel_assets.linking.own.weights import RANKING, log_odds
-from liel_assets.linking.results import WIKI, Candidate, Link
 from liel_assets.store.rows import Rows
+from liel_assets.text.characters import is_unspaced
 
 SIMILAR_KEPT = 12  # entries for a mention, where none has its very words
+_SURE = 0.6
+_EDGE = 3  # letters
 _INITIAL = re.compile(r"(?<![\w'])\w")
 
 
@@ -77,15 +80,9 @@ def choices_for(catalogue: Catalogue, passages: Sequence[Passage], context: Cont
         "labels: context": saturated(context.support(catalogue.contexts, entity, starts, ends), 3),
     }
     choices = Choices(mention, entity, features)
-    features |= _against_rivals(catalogue, choices, mentions, passage, context, starts, ends)
+    features |= Rivalry(catalogue, passages, context, mention, entity).features(features)
     features["coherence: named otherwise in the text"] = _named_otherwise(choices, passage, asked)
     return choices
-
-
-def twins_of(catalogue: Catalogue, links: Sequence[Link | Candidate | None]) -> Ints:
-    """For each link to the wiki, the row of the entry that stands for the same entity, or -1."""
-    ids = [int(link.entity_id or -1) if link and link.source == WIKI else -1 for link in links]
-    return catalogue.twins_of(np.array(ids, np.int64))
 
 
 def _matches(catalogue: Catalogue, passages: Sequence[Passage]) -> tuple[Matches, Ints, Ints]:
@@ -97,12 +94,7 @@ def _matches(catalogue: Catalogue, passages: Sequence[Passage]) -> tuple[Matches
         for name, longer, mention in zip(names, _longer_names(names), passage.mentions, strict=True):
             forms = (name, passage.reading.spelt_out(name), longer or name)
             rows.append([numbers.setdefault(form, len(numbers)) for form in forms])
-            # A name that the wiki found and knows is no misspelling of an entry.
-            is_sought.append(
-                passage.reading.is_given
-                or not (mention.rival and mention.rival.title)
-                or mention.confidence is not None
-            )
+            is_sought.append(not _is_settled(mention, passage.reading.is_given))
     written, spelt_out, longer = np.array(rows).T
     whole_only = np.ones(len(numbers), np.bool_)
     whole_only[spelt_out[is_sought]] = False
@@ -118,51 +110,36 @@ def _matches(catalogue: Catalogue, passages: Sequence[Passage]) -> tuple[Matches
     return matches, written, np.select([is_short], [longer], spelt_out)
 
 
+def _is_settled(mention: Mention, is_given: bool) -> bool:
+    """Whether the link so far would beat any entry that merely resembles the name, so that none need be sought."""
+    link = mention.rival
+    if link is None or link.title is None or mention.confidence is not None:
+        return False
+    return link.score >= _SURE or not is_given
+
+
 def _longer_names(names: Sequence[str]) -> list[str | None]:
     """What each name is short for. An acronym may also stand for a name in lower case, such as a disease's."""
-    if not any(map(str.isupper, names)):
-        return antecedents(names)
-    by_initials = {"".join(_INITIAL.findall(name)).upper(): name for name in dict.fromkeys(names)}
-    pairs = zip(names, antecedents(names), strict=True)
-    return [longer or (by_initials.get(name) if len(name) > 1 else None) for name, longer in pairs]
-
-
-def _against_rivals(
-    catalogue: Catalogue,
-    choices: Choices,
-    mentions: Sequence[Mention],
-    passage: Ints,
-    context: Context,
-    starts: Ints,
-    ends: Ints,
-) -> Features:
-    mention, entity, features = choices
-    rivals = [each.rival if each.rival and each.rival.title else None for each in mentions]
-    certainty = np.array([rival.score if rival else 0.0 for rival in rivals]).take(mention)
-    of_wiki = [rival if rival and rival.source == WIKI else None for rival in rivals]
-    is_twin = twins_of(catalogue, rivals).take(mention) == entity
-    certainty[is_twin] = 0
-    is_whole, is_in_wiki = features["name: same words"], catalogue["entity.is_in_wiki"].take(entity)
-
-    # Context speaks against an entry only if something shows that the entry is not the wiki's entity itself.
-    is_mere_acronym = features["name: acronym"] & ~features["name: main name"]
-    is_described = catalogue.descriptions.lengths(entity) > 0
-    is_contested = np.array([each is not None for each in of_wiki]).take(mention) & is_whole & ~is_twin
-    contested = np.flatnonzero(is_contested & (is_described | is_mere_acronym | is_in_wiki))
-    doubt = np.zeros(len(entity))
-    if context.wiki is not None and len(contested):
-        entries = [catalogue.entry(row) for row in entity.take(contested).tolist()]
-        rivalry = Rivalry(context.wiki, of_wiki, passage, mention.take(contested))
-        doubt[contested] = rivalry.doubts(entries, context, starts.take(contested), ends.take(contested))
-    return {
-        "wiki: knows the name, and the entry only resembles it": certainty * ~is_whole,
-        "wiki: knows the name, and the entry has it in other words": certainty
-        * is_whole
-        * ~features["name: same letters"],
-        "wiki: context fits its entity": doubt,
-        "wiki: the entry is its entity": is_twin,
-        "wiki: the entry is another of its entities": certainty * is_in_wiki,
+    distinct = dict.fromkeys(names)
+    acronyms = {name.replace(".", ""): name for name in distinct if name.isupper() and 1 < len(name) < 12}
+    spelt = ((initials, name) for name in distinct if acronyms for initials in _initials(name))
+    longer = {acronyms[initials]: name for initials, name in spelt if initials in acronyms}
+    # Coreference is slow, and can only join names that start or end alike.
+    edges = {name: {name[:_EDGE].lower(), name.removesuffix("'s")[-_EDGE:].lower()} for name in distinct}
+    counts = Counter(edge for each in edges.values() for edge in each)
+    shared = {
+        name
+        for name, each in edges.items()
+        if is_unspaced(name[-1:]) or any(counts[edge] > 1 for edge in each)
     }
+    found = iter(antecedents([name for name in names if name in shared]))
+    return [(next(found) if name in shared else None) or longer.get(name) for name in names]
+
+
+def _initials(name: str) -> tuple[str, str]:
+    """Those of all its words, and of the capitalised ones."""
+    letters = "".join(_INITIAL.findall(name))
+    return letters.upper(), "".join(filter(str.isupper, letters))
 
 
 def _named_otherwise(choices: Choices, passage: Ints, asked: Ints) -> Floats:

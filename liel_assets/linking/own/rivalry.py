@@ -1,72 +1,114 @@
-"""Whether a text clearly means the wiki's entity, and not the entry that has the same name."""
+"""What the wiki has to say against a catalogue's entries, or for them."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from liel_assets.arrays import Floats, Ints, sums
-from liel_assets.catalogue.entries import Entry
-from liel_assets.linking.bags import Bags
-from liel_assets.linking.models.network import saturated
+from liel_assets.arrays import Bools, Floats, Ints, find, maxima, pack
+from liel_assets.catalogue.index import Catalogue
+from liel_assets.catalogue.terms import Terms
+from liel_assets.linking.models.network import Features
 from liel_assets.linking.own.context import Context
-from liel_assets.linking.own.targets import rows_of_titles
-from liel_assets.linking.results import Link
-from liel_assets.store.index import Index
-from liel_assets.text.texts import Texts
+from liel_assets.linking.own.matching import NAMESAKES
+from liel_assets.linking.own.passages import Passage, joined_spans
+from liel_assets.linking.own.wiki_context import WikiContext
+from liel_assets.linking.results import WIKI, Candidate, Link
 
-# Nine in ten names that are put into unrelated news get less support than this from its words.
-CLEAR_SUPPORT = 0.1
-RELATED_SUPPORT = 0.1  # from each entity nearby whose page links to this one's, or is linked from it
-_NEIGHBOURS = np.array([-3, -2, -1, 1, 2, 3])
-_WORDS, _LINKS = 200, 1000  # read for an entity
+_FAMILIAR_SHARE, _FAMILIAR_COUNT = 3e-7, 3  # of the wiki's words, for one that is not the catalogue's alone
+_FEW_ACRONYMS, _MANY_ACRONYMS = 30, 3000  # in a catalogue: from none matching by chance, to any
+
+
+def twins_of(catalogue: Catalogue, links: Sequence[Link | Candidate | None]) -> Ints:
+    """For each link to the wiki, the row of the entry that stands for the same entity, or -1."""
+    ids = [int(link.entity_id or -1) if link and link.source == WIKI else -1 for link in links]
+    return catalogue.twins_of(np.array(ids, np.int64))
 
 
 class Rivalry:
-    """`links` and `passage` describe all mentions of a batch, of which the `contested` ones have a link."""
+    """Pairs of a `mention`, numbered through the passages, and an `entity`; against the mentions' links so far."""
 
-    def __init__(self, wiki: Index, links: Sequence[Link | None], passage: Ints, contested: Ints) -> None:
-        self._wiki = wiki
-        near = np.clip(contested[:, None] + _NEIGHBOURS, 0, len(links) - 1)
-        needed = {at: link for at in np.union1d(contested, near).tolist() if (link := links[at])}
-        rows = np.full(len(links), -1)
-        rows[list(needed)] = rows_of_titles(wiki, [link.title or "" for link in needed.values()])
-        self._rows = rows.take(contested)
-        self._near = np.where(passage.take(near) == passage.take(contested)[:, None], rows.take(near), -1)
-        self._names = [needed[at].text for at in contested.tolist()]
+    def __init__(
+        self, catalogue: Catalogue, passages: Sequence[Passage], context: Context, mention: Ints, entity: Ints
+    ) -> None:
+        self._catalogue, self._context, self._mention, self._entity = catalogue, context, mention, entity
+        rivals = (each.rival for passage in passages for each in passage.mentions)
+        self._links = [link if link and link.title else None for link in rivals]
+        self._names = [passage.reading.name(each) for passage in passages for each in passage.mentions]
+        self._passage = np.arange(len(passages)).repeat([len(each.mentions) for each in passages])
+        self._spans = joined_spans(passages)
 
-    def doubts(self, entries: Sequence[Entry], context: Context, starts: Ints, ends: Ints) -> Floats:
-        """From 0 to 1 for each contested mention. An entry that is described as the wiki's entity is, has none."""
-        profiles = self._profiles()
-        support = context.wiki_support(profiles, starts, ends) + RELATED_SUPPORT * self._related()
-        described = self._words_of([entry.description for entry in entries])
-        weights = self._wiki.vocabulary.weights.take(described.items)
-        shared = weights * (profiles.weight_of(described.bag, described.items) > 0)
-        alike = sums(described.bag, shared, len(entries)) / (
-            sums(described.bag, weights, len(entries)) + 1e-9
+    def features(self, matched: Features) -> Features:
+        """`matched` are the features of the same pairs' names."""
+        is_whole = matched["name: same words"]
+        is_in_wiki = self._catalogue["entity.is_in_wiki"].take(self._entity)
+        is_twin = twins_of(self._catalogue, self._links).take(self._mention) == self._entity
+        is_twin |= self._has_title(is_whole & ~is_in_wiki)
+        certainty = (
+            np.array([link.score if link else 0.0 for link in self._links]).take(self._mention) * ~is_twin
         )
-        return saturated(support**2, CLEAR_SUPPORT**2) * np.clip(2 - 3 * alike, 0, 1)
+        is_mere_acronym = matched["name: acronym"] & ~matched["name: main name"] & ~is_twin
+        # Context speaks against an entry only if something shows that the entry is not the wiki's entity itself.
+        may_differ = (self._catalogue.descriptions.lengths(self._entity) > 0) | is_mere_acronym | is_in_wiki
+        is_variant = is_whole & ~matched["name: same letters"]
+        return {
+            "wiki: knows the name, and the entry only resembles it": certainty * ~is_whole,
+            "wiki: knows the name, and the entry has it in other words": certainty * is_variant,
+            "wiki: knows the word, and the entry only resembles it": self._is_familiar(~is_whole & ~is_twin),
+            "wiki: the acronym may match by chance": is_mere_acronym
+            * self._chance(is_whole & ~is_mere_acronym),
+            "wiki: context fits its entity": self._doubts(is_whole & may_differ & ~is_twin),
+            "wiki: the entry is its entity": is_twin,
+            "wiki: the entry is another of its entities": certainty * is_in_wiki,
+        }
 
-    def _profiles(self) -> Bags:
-        """The words of each entity's page and of the links to it, as a unit vector, without the mention's."""
-        parts = []
-        for table in (self._wiki.page_terms, self._wiki.link_contexts):
-            bag, places = table.take(self._rows, _WORDS)
-            words = table["word"].take(places)
-            parts.append((bag, words, self._wiki.vocabulary.tf_idf(words, table["count"].take(places))))
-        profiles = Bags(len(self._rows), *map(np.concatenate, zip(*parts, strict=True)))
-        profiles.weights[self._words_of(self._names).weight_of(profiles.bag, profiles.items) > 0] = 0
-        profiles.weights /= profiles.norms(profiles.weights).take(profiles.bag)
-        return profiles
+    def _has_title(self, chosen: Bools) -> Bools:
+        """Whether the entry's names include the title that the mention, in other words, is linked to."""
+        linked = [at for at in np.unique(self._mention[chosen]).tolist() if self._links[at]]
+        if not linked:
+            return np.zeros_like(chosen)
+        titles = [link.title or "" for at in linked if (link := self._links[at])]
+        of_titles, of_names = Terms.of([*titles, *(self._names[at] for at in linked)]).bags.reshape(2, -1)
+        asked, name = self._catalogue.by_name.look_up(of_titles * (of_titles != of_names), NAMESAKES)
+        named = np.sort(pack(np.take(linked, asked), self._catalogue["name.entity"].take(name)))
+        return chosen & find(named, pack(self._mention, self._entity))[1]
 
-    def _related(self) -> Floats:
-        """How many of the entities nearby are joined to each by a link."""
-        mention, slot = np.nonzero((self._near >= 0) & (self._near != self._rows[:, None]))
-        near = Bags(len(self._rows), mention, self._near[mention, slot])
-        is_related = np.zeros(len(near.keys))
-        for table in (self._wiki.outlinks, self._wiki.inlinks):
-            is_related[near.overlap(np.arange(near.size), table, "entity", self._rows, _LINKS).in_bag] = 1
-        return sums(near.bag, is_related, near.size)
+    def _is_familiar(self, chosen: Bools) -> Bools:
+        """Whether the mention is one word, which the wiki's prose uses too: "Thomas", but not "Norvale"."""
+        if (wiki := self._context.wiki) is None or not chosen.any():
+            return np.zeros_like(chosen)
+        mentions, which = np.unique(self._mention, return_inverse=True)
+        names = Terms.of([self._names[at] for at in mentions.tolist()])
+        words = np.flatnonzero(names.is_content)
+        tokens = names.texts.tokens.take(
+            names.texts.words.starts.searchsorted(names.starts.take(words), "right") - 1
+        )
+        counts = maxima(
+            names.owner.take(words), wiki.vocabulary.frequencies(wiki.vocabulary.ids(tokens)), len(mentions)
+        )
+        is_lone = np.bincount(names.owner.take(words), minlength=len(mentions)) == 1
+        is_used = counts >= max(_FAMILIAR_COUNT, _FAMILIAR_SHARE * wiki.vocabulary.total)
+        return chosen & (is_lone & is_used).take(which)
 
-    def _words_of(self, strings: Sequence[str]) -> Bags:
-        texts = Texts.of(strings)
-        return Bags(len(strings), texts.words.text, self._wiki.vocabulary.ids(texts.tokens))
+    def _chance(self, is_full_name: Bools) -> Floats:
+        """How likely an acronym of this length is to be some entry's alias, where the passage names no entry."""
+        if self._context.wiki is None:
+            return np.zeros(len(self._mention))
+        acronyms = max(self._catalogue.about["acronyms"], 1)
+        crowding = np.interp(np.log(acronyms), np.log([_FEW_ACRONYMS, _MANY_ACRONYMS]), [0, 1])
+        passage = self._passage.take(self._mention)
+        letters = np.array([sum(map(str.isalnum, name[:10])) for name in self._names]).take(self._mention)
+        return crowding * 0.5 ** np.maximum(letters - 3, 0) * ~np.isin(passage, passage[is_full_name])
+
+    def _doubts(self, chosen: Bools) -> Floats:
+        of_wiki = [link if link and link.source == WIKI else None for link in self._links]
+        contested = np.flatnonzero(
+            chosen & np.array([link is not None for link in of_wiki]).take(self._mention)
+        )
+        doubts = np.zeros(len(chosen))
+        if self._context.wiki is not None and len(contested):
+            mention = self._mention.take(contested)
+            entries = [self._catalogue.entry(row) for row in self._entity.take(contested).tolist()]
+            starts, ends = (each.take(mention) for each in self._spans)
+            around = WikiContext(self._context.wiki, of_wiki, self._passage, mention)
+            doubts[contested] = around.doubts(entries, self._context, starts, ends)
+        return doubts

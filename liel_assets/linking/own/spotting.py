@@ -6,7 +6,7 @@ import numpy as np
 
 from liel_assets.arrays import Bools, Floats, Ints, find, offsets_of, owners, ranges, run_starts, value_at
 from liel_assets.catalogue.index import ACRONYM, COMMON, LABELLED, MAIN, PROPER, Catalogue
-from liel_assets.catalogue.terms import ARTICLE, CONTENT, LINKING, Terms, running_sum
+from liel_assets.catalogue.terms import ARTICLE, CONTENT, LEGAL_FORM, Terms, running_sum
 from liel_assets.linking.models.network import Features, saturated
 from liel_assets.linking.own.context import Context
 from liel_assets.linking.own.matching import spelt_alike
@@ -40,7 +40,7 @@ def spot_names(catalogue: Catalogue, context: Context) -> Spots:
     sums = running_sum(keys * is_content)
     bags = (sums.take(stop) - sums.take(first + 1)) + keys.take(first)
     # A name may end in its legal form, but it neither ends in "of" nor gains a "the".
-    can_end = (terms.kinds != LINKING) & (terms.kinds != ARTICLE) & ~terms.is_ideograph
+    can_end = (is_content & ~terms.is_ideograph) | ((terms.kinds == LEGAL_FORM) & terms.is_capitalised)
     loose = np.flatnonzero(can_end.take(stop - 1) & (terms.kinds != ARTICLE).take(first))
     letters = terms.texts.keys(terms.starts.take(first), terms.ends.take(stop - 1))
     asked, name = catalogue.by_name.look_up(np.concatenate([letters, bags.take(loose)]), _NAMES_TRIED)
@@ -84,7 +84,7 @@ def spot_names(catalogue: Catalogue, context: Context) -> Spots:
         "span: is a filler": is_lone & ~is_content.take(first) & ~is_upper,
         "name: variant": ~is_exact,
         "name: variant of a short name": ~is_exact
-        & (is_acronym | (is_lone & ~is_common))
+        & (is_acronym | ~is_lone | ~is_common)
         & (ends - starts <= 6),
         "name: words split or joined in lower case": is_lower
         & (bags != catalogue["name.bag"].take(name))

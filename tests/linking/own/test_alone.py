@@ -164,3 +164,10 @@ def test_types_come_from_the_catalogue_and_filter_its_links(linker):
     text = "Adaeze Okafor of Norvale Robotics has gout."
     assert [link.type for link in linker.link(text)] == ["person", "organization", None]
     assert [link.entity_id for link in linker.link(text, types=["organization"])] == ["007"]
+
+
+def test_only_found_links_have_a_confidence_and_the_threshold_applies_to_it(linker):
+    [found], [given] = linker.link("She has gout."), linker.link("She has gout.", [(8, 12)])
+    assert given.confidence is None
+    assert linker.link("She has gout.", threshold=found.confidence * found.score - 0.01) == [found]
+    assert linker.link("She has gout.", threshold=found.confidence * found.score + 0.01) == []

@@ -1,0 +1,191 @@
+"""Teach a knowledge base from the user's labels, and keep the result only if held-out labels say it is no worse."""
+
+import json
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+from liel_assets.build.task import Task
+from liel_assets.catalogue.entries import Entry, read_entries
+from liel_assets.catalogue.index import Catalogue
+from liel_assets.errors import LielError
+from liel_assets.evaluation.answer_key import TitleKey, answer_key
+from liel_assets.evaluation.benchmark import Benchmark
+from liel_assets.evaluation.datasets import read_datasets
+from liel_assets.evaluation.gold import OWN_PREFIX, Dataset, GoldDocument, Mention, text_digest
+from liel_assets.evaluation.metrics import values
+from liel_assets.linking.documents import Document
+from liel_assets.linking.linker import Linker
+from liel_assets.linking.own.overlay import UNKNOWN_ENTITY, listed
+from liel_assets.linking.own.targets import Target
+from liel_assets.progress import Facts
+from liel_assets.store.folders import link_folder
+from liel_assets.training.labels import Labelled, Teacher
+
+HELD_OUT_EVERY = 5  # documents
+METRICS = {"accuracy": "accuracy", "link_f1": "F1 from raw text"}
+KNOWN_FILE = "labelled_entities.json"
+
+
+def build_labels(
+    task: Task, paths: Sequence[Path], entities: Sequence[Path], models: Path | None, earlier: Sequence[Path]
+) -> Facts:
+    """The catalogue with what labels teach it, or as it was. `earlier` are the `own` folders of kept releases."""
+    index, untaught = task.inputs.get("index"), task.inputs.get("catalogue")
+    before = Linker(index, models, own=untaught)
+    once_known = {
+        name for each in earlier for file in each.glob(KNOWN_FILE) for name in json.loads(file.read_bytes())
+    }
+    labels = read_labels(paths, before, once_known)
+    with TemporaryDirectory(dir=task.out) as scratch:
+
+        def linker_of(catalogue: Catalogue) -> Linker:
+            catalogue.save(Path(scratch))
+            return Linker(index, models, own=Path(scratch))
+
+        wiki = Linker(index, models) if index else None
+        trial = try_labels(labels.documents, read_entries(entities), before, wiki, linker_of)
+    if trial.catalogue is not None:
+        trial.catalogue.about["lang"] = task.lang
+        trial.catalogue.save(task.out)
+    elif untaught:
+        link_folder(untaught, task.out)
+    (task.out / KNOWN_FILE).write_text(json.dumps(sorted(labels.known)))
+    facts: Facts = {
+        "rows": sum(len(each.mentions) for each in labels.documents),
+        "documents": len(labels.documents),
+        "held_out": trial.held_out,
+        "kept": int(trial.catalogue is not None),
+        "gone": len(labels.gone),
+        "note": _summary(trial, labels.gone),
+    }
+    for moment, scores in (("before", trial.before), ("after", trial.after)):
+        facts |= {f"{metric}_{moment}": round(value, 4) for metric, value in scores.items()}
+    return facts
+
+
+def _summary(trial: "Trial", gone: Sequence[str]) -> str:
+    changes = [
+        f"{label} went from {trial.before[metric]:.1%} to {trial.after[metric]:.1%}"
+        for metric, label in METRICS.items()
+        if metric in trial.before and metric in trial.after
+    ]
+    summary = "There are too few documents to hold any out, so the labels are used unchecked."
+    if changes:
+        verdict = (
+            "The labels are used."
+            if trial.catalogue is not None
+            else "That is worse, so the labels are not used."
+        )
+        documents = f"{trial.held_out:,} held-out document{'s' * (trial.held_out > 1)}"
+        summary = f"On {documents}, {' and '.join(changes)}. {verdict}"
+    return (
+        summary
+        + f" The labels of these entities are left out, since they are gone: {listed(gone)}." * bool(gone)
+    )
+
+
+class Labels(NamedTuple):
+    """Documents whose mentions all name an entity of the knowledge base, or NIL. `gone` have been left out."""
+
+    documents: list[GoldDocument]
+    known: set[str]
+    gone: list[str]
+
+
+def read_labels(paths: Sequence[Path], linker: Linker, once_known: Collection[str]) -> Labels:
+    """An entity that the knowledge base lacks is an error, unless an earlier release had it."""
+    key, documents, known = TitleKey(linker), {}, set()
+    gone: dict[str, None] = {}
+    for path in paths:
+        for dataset in read_datasets(path):
+            for number, document in enumerate(_by_title(dataset, linker), 1):
+                place = f"{path}, " + (
+                    f"line {document.line}" if document.line else f"document {document.id or number}"
+                )
+                mentions = {}
+                for mention in document.mentions:
+                    if mention.is_broken(document.text):
+                        raise LielError(
+                            f"{place}: the span {mention.span} is outside the text, or does not hold the "
+                            "mention's `text`. Offsets count code points from 0, and the end is exclusive."
+                        )
+                    if mention.entity is None or key.entity(mention):
+                        mentions[mention.span] = mention
+                    elif mention.entity in once_known:
+                        gone[mention.entity.removeprefix(OWN_PREFIX)] = None
+                    else:
+                        name = mention.entity.removeprefix(OWN_PREFIX)
+                        raise LielError(f"{place}: {UNKNOWN_ENTITY.format(entity=name)}")
+                    known.add(mention.entity or "")
+                # A later copy of a document is its correction, and must not be held out from its own twin.
+                documents[text_digest(document.text)] = replace(document, mentions=tuple(mentions.values()))
+    return Labels([documents[digest] for digest in sorted(documents)], known - {""}, list(gone))
+
+
+def _by_title(dataset: Dataset, linker: Linker) -> Sequence[GoldDocument]:
+    """TAC's ids as titles, without the entities that the wiki cannot reach."""
+    if dataset.tac_kb is None:
+        return dataset.documents
+    key = answer_key(dataset, linker)
+
+    def titled(mentions: Sequence[Mention]) -> tuple[Mention, ...]:
+        return tuple(
+            replace(each, entity=each.entity and key.title(each.entity))
+            for each in mentions
+            if key.gold(each)[1]
+        )
+
+    return [replace(each, mentions=titled(each.mentions)) for each in dataset.documents]
+
+
+class Trial(NamedTuple):
+    """`METRICS` on the held-out documents. `catalogue` has learnt from all, and is None if that made it worse."""
+
+    catalogue: Catalogue | None
+    held_out: int
+    before: dict[str, float]
+    after: dict[str, float]
+
+
+def try_labels(
+    documents: Sequence[GoldDocument],
+    entries: Sequence[Entry],
+    before: Linker,
+    wiki: Linker | None,
+    linker_of: Callable[[Catalogue], Linker],
+) -> Trial:
+    """`before` links to the entries and the wiki, without labels. `wiki` links to the wiki alone."""
+    teacher, key = Teacher(entries, before.directory.wiki), TitleKey(before)
+    given = [Document(each.text, tuple(mention.span for mention in each.mentions)) for each in documents]
+    links = (
+        wiki.link_many(given)
+        if wiki
+        else ([Target().link(*span, each.text, 1.0) for span in each.spans or ()] for each in given)
+    )
+    labelled = [
+        Labelled(document, list(map(key.entity, gold.mentions)), linked)
+        for document, gold, linked in zip(given, documents, links, strict=True)
+    ]
+    held_out = slice(HELD_OUT_EVERY - 1 if len(documents) >= HELD_OUT_EVERY else 1, None, HELD_OUT_EVERY)
+    taught = list(labelled)
+    del taught[held_out]
+    weights = teacher.fit_weights(taught)
+    benchmark = Benchmark(Dataset("labels", documents[held_out]), before)
+    scores = [_scores(benchmark, each) for each in (before, linker_of(teacher.teach(taught, weights)))]
+    catalogue = None
+    if all(scores[1].get(metric, 0) >= scores[0].get(metric, 0) for metric in METRICS):
+        catalogue = teacher.teach(labelled, weights)
+        catalogue.about["labelled"] = [text_digest(each.text) for each in documents]
+    return Trial(catalogue, len(labelled) - len(taught), *scores)
+
+
+def _scores(benchmark: Benchmark, linker: Linker) -> dict[str, float]:
+    if not benchmark.dataset.mentions:
+        return {}
+    tallies = benchmark.means(benchmark.link(linker, ranking_only=True)).accuracy() | benchmark.end_to_end(
+        linker
+    )
+    return {metric: value for metric, value in values(tallies).items() if metric in METRICS}
