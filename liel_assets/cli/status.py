@@ -66,7 +66,10 @@ def _describe_release(home: Home, lang: str, verify: bool) -> dict[str, Any]:
     figures = details.get("figures", {})
     return {
         "release": release.id,
-        "database": str(release.database),
+        "database": str(release.database) if release.has_wiki else None,
+        "own_entities": figures.get("catalogue", {}).get("rows"),
+        "corrections": figures.get("corrections"),
+        "labels": figures.get("labels"),
         "published": details.get("published"),
         "source": details.get("source"),
         "partial": details.get("partial", False),
@@ -75,7 +78,7 @@ def _describe_release(home: Home, lang: str, verify: bool) -> dict[str, Any]:
         "skipped_pages": figures.get("pages", {}).get("skipped_pages"),
         "resolved_share": figures.get("links", {}).get("resolved_share"),
         "typed_share": figures.get("types", {}).get("typed_share"),
-        "weights": {} if damaged else _describe_weights(release.models),
+        "weights": {} if damaged or not release.has_wiki else _describe_weights(release.models),
         "previous": [release.id for release in older],
         "rolled_back": history.is_rolled_back,
         "damaged": damaged,
@@ -107,7 +110,12 @@ def _lines(lang: str, state: dict[str, Any]) -> list[str]:
         rows.append(("types", f"{state['typed_share']:.0%} of entities have one"))
     if state["skipped_pages"]:
         rows.append(("skipped", f"{state['skipped_pages']:,} malformed pages"))
-    rows.append(("database", state["database"]))
+    if state["own_entities"]:
+        rows.append(("catalogue", f"{state['own_entities']:,} own entities"))
+    for name in ("corrections", "labels"):
+        if facts := state[name]:
+            rows.append((name, f"{facts['rows']:,}. {facts.get('note', '')}".strip(". ")))
+    rows += [("database", state["database"])] * bool(state["database"])
     rows += [("weights", f"{model}: {origin}") for model, origin in state["weights"].items()]
     rows += [("previous", release) for release in state["previous"]]
     rolled_back = ", restored by a rollback" if state["rolled_back"] else ""

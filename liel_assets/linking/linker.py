@@ -57,7 +57,7 @@ class Linker:
         self.lang = (
             self._wiki.lang if self._wiki else self._layers.catalogues[0].about.get("lang", NO_LANGUAGE)
         )
-        self.kb, self.model, self.release = self.lang, model, release
+        self.kb, self.model, self.release = self._wiki.name if self._wiki else OWN, model, release
         self._published: Release | None = None
         index, models, own = (folder and folder.absolute() for folder in (index, models, own))
         self._reopen: Callable[[], Linker] = partial(type(self), index, models, model, release, own, overlay)

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from liel_assets.errors import LielError
 from liel_assets.store import folders
-from liel_assets.store.home import LANGUAGE_CODE, Home, default_home
+from liel_assets.store.home import KB_NAME, Home, default_home
 
 __all__ = ["Release", "built_languages", "current_release", "default_home"]
 
@@ -129,7 +129,7 @@ def _read_record(path: Path, lang: str) -> dict[str, Any]:
 
 def read_history(home: Path, lang: str) -> History:
     folder = Home(Path(home)).published / lang
-    if not (LANGUAGE_CODE.fullmatch(lang) and (folder / HISTORY_FILE).exists()):
+    if not (KB_NAME.fullmatch(lang) and (folder / HISTORY_FILE).exists()):
         return History()
     record = _read_record(folder / HISTORY_FILE, lang)
     try:
@@ -189,7 +189,7 @@ def _language_of(release: Release) -> str | None:
 def _describe_unbuilt(home: Path, lang: str) -> str:
     built = built_languages(home)
     others = f" Built there: {', '.join(built)}." if built else ""
-    if not LANGUAGE_CODE.fullmatch(lang):
+    if not KB_NAME.fullmatch(lang):
         return f"{lang!r} is not a language code, such as es; it is not built in {home}.{others}"
     demo = Home(home).demo.root
     sample = f" To use the sample, add `--home {demo}`." if lang in built_languages(demo) else ""
