@@ -9,9 +9,10 @@ import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, Future, ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from functools import partial
 from queue import LifoQueue
+from threading import Lock
 from typing import Any, TypeVar
 
 Item = TypeVar("Item")
@@ -55,41 +56,75 @@ class Processes(ThreadPoolExecutor):
         self._idle: LifoQueue[subprocess.Popen[bytes] | None] = LifoQueue()
         for _ in range(limit):
             self._idle.put(None)
-        self._started, self._is_closed = ExitStack(), False
+        self._started: set[subprocess.Popen[bytes]] = set()
+        self._busy: dict[int, subprocess.Popen[bytes]] = {}
+        self._lock, self._is_closed = Lock(), False
 
     def submit(self, function: Callable[..., Result], /, *arguments: Any, **options: Any) -> Future[Result]:
-        return super().submit(self.call, partial(function, *arguments, **options))
+        work = partial(function, *arguments, **options) if arguments or options else function
+        return super().submit(self.call, work)
 
     def call(self, function: Callable[..., Result], *arguments: Any) -> Result:
         """Wait for a free worker, and for its result."""
         worker = self._idle.get()
         try:
-            if self._is_closed:
-                raise CancelledError
-            worker = worker if worker and worker.poll() is None else self._start()
+            with self._lock:
+                if self._is_closed:
+                    raise CancelledError
+                worker = worker if worker and worker.poll() is None else self._replace(worker)
+                self._busy[id(function)] = worker
             result, error = _exchange(worker, partial(function, *arguments))
         finally:
+            with self._lock:
+                self._busy.pop(id(function), None)
             self._idle.put(worker)
         if error:
             raise error
         return result
 
+    def abandon(self, function: Callable[[], Any]) -> None:
+        """Kill the worker that is running this submitted function, if one is."""
+        with self._lock:
+            if worker := self._busy.get(id(function)):
+                worker.kill()
+
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = True) -> None:
         """Work that is still under way is cut short."""
-        self._is_closed = True
-        self._started.close()
+        with self._lock:
+            self._is_closed = True
+            while self._started:
+                _end(self._started.pop())
         super().shutdown(wait, cancel_futures=cancel_futures)
 
-    def _start(self) -> subprocess.Popen[bytes]:
-        environment = os.environ | _WORKER_ENVIRONMENT | {"PYTHONPATH": os.pathsep.join(sys.path)}
-        command = [sys.executable, "-P", "-c", f"from {__name__} import serve_parent; serve_parent()"]
+    def _replace(self, dead: subprocess.Popen[bytes] | None) -> subprocess.Popen[bytes]:
+        if dead:
+            self._started.discard(dead)
+            _end(dead)
         worker = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment, pipesize=2**20
+            [sys.executable, "-P", "-c", f"from {__name__} import serve_parent; serve_parent()"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=os.environ | _WORKER_ENVIRONMENT | {"PYTHONPATH": os.pathsep.join(sys.path)},
+            start_new_session=True,  # out of the terminal's reach, as Ctrl-C is for the parent to answer
         )
-        self._started.enter_context(suppress(BrokenPipeError))  # from closing the pipe of one cut short
-        self._started.enter_context(worker)
-        self._started.callback(worker.kill)
+        self._started.add(worker)
+        _enlarge_pipes(worker)
         return worker
+
+
+def _enlarge_pipes(worker: subprocess.Popen[bytes]) -> None:
+    """A batch then crosses in a few writes. Linux rations large pipes to users other than root."""
+    if sys.platform == "linux":
+        import fcntl
+
+        for pipe in filter(None, (worker.stdin, worker.stdout)):
+            with suppress(PermissionError):
+                fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, 2**20)
+
+
+def _end(worker: subprocess.Popen[bytes]) -> None:
+    with suppress(BrokenPipeError), worker:  # from closing the pipe of one cut short
+        worker.kill()
 
 
 def _exchange(worker: subprocess.Popen[bytes], request: Any) -> Any:
@@ -117,7 +152,7 @@ def seldom_collecting() -> Iterator[None]:
 
 
 def serve_parent() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to answer
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Windows has no sessions
     replies, sys.stdout = sys.stdout.buffer, sys.stderr
     reply: tuple[Any, Exception | None]
     with seldom_collecting(), suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):

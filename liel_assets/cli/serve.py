@@ -1,5 +1,6 @@
 """`liel serve`: the HTTP API and the web page."""
 
+import logging
 import socket
 from contextlib import suppress
 from pathlib import Path
@@ -9,6 +10,8 @@ import click
 
 from liel_assets.cli.options import home_option, overlay_options
 from liel_assets.errors import LielError
+
+_GRACE_SECONDS = 5  # for requests under way when the server is told to stop
 
 
 @click.command("serve")
@@ -38,15 +41,24 @@ def command(home: Path, host: str, port: int, **files: Any) -> None:
         )
     served.current_overlay()  # a bad file should fail now, not at the first request
     # No access log: the query of a GET request holds the user's text.
-    server = uvicorn.Server(
-        uvicorn.Config(create_app(home, served.overlay), log_level="warning", access_log=False)
+    config = uvicorn.Config(
+        create_app(home, served.overlay),
+        log_level="warning",
+        access_log=False,
+        timeout_graceful_shutdown=_GRACE_SECONDS,
     )
+    logging.getLogger("uvicorn.error").addFilter(_is_no_cancellation)
     with _listen(host, port) as listener, suppress(KeyboardInterrupt):
         address = f"[{host}]" if ":" in host else host
         click.echo(
             f"Serving {', '.join(languages)} at http://{address}:{listener.getsockname()[1]}", err=True
         )
-        server.run([listener])
+        uvicorn.Server(config).run([listener])
+
+
+def _is_no_cancellation(record: logging.LogRecord) -> bool:
+    """Uvicorn logs a traceback for each task that it cancels on stopping."""
+    return "CancelledError" not in f"{record.exc_info and record.exc_info[0]} {record.msg}"
 
 
 def _listen(host: str, port: int) -> socket.socket:

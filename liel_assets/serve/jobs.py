@@ -1,9 +1,10 @@
 """The work that a request asks for, in a form that can be batched or sent to another process."""
 
+import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from liel_assets.errors import LielError
 from liel_assets.linking.documents import Document
@@ -12,6 +13,7 @@ from liel_assets.linking.own.overlay import Overlay
 from liel_assets.linking.results import OWN, LinkedDocument
 from liel_assets.serve.served import Served
 from liel_assets.serve.wire import dump_json
+from liel_assets.store.folders import content_files
 from liel_assets.store.release import (
     AUTO,
     Release,
@@ -25,8 +27,13 @@ MAX_BODY_BYTES = 2_000_000
 MAX_MENTIONS = 20_000
 MAX_TOP = 100
 
+Result = TypeVar("Result")
+
 # For each home, language and pinned release: the releases and files last seen, and their linker for each model.
 _LINKERS: dict[tuple[Served, str, str | None], tuple[list[Release], Overlay, dict[str, Linker]]] = {}
+# Each open release's files as they were on opening, and the releases that the work under way has used.
+_STAMPS: dict[Release, dict[str, tuple[int, ...] | None]] = {}
+_USED: set[Release] = set()
 
 
 class RefusalError(Exception):
@@ -48,6 +55,7 @@ def current_linker(served: Served, lang: str, model: str = "joint", release: str
     if served.is_catalogue_alone:
         lang, release = OWN, None
     releases = [] if served.is_catalogue_alone else _releases(served.home, lang, release)
+    _USED.update(releases)
     overlay = served.current_overlay()
     opened, laid_over, linkers = _LINKERS.get((served, lang, release), (None, None, {}))
     if opened != releases or laid_over is not overlay:
@@ -55,16 +63,61 @@ def current_linker(served: Served, lang: str, model: str = "joint", release: str
         for key, (others, _, _) in list(_LINKERS.items()):
             if not all(each.path.exists() for each in others):
                 _LINKERS.pop(key, None)
+        for pruned in [each for each in _STAMPS if not each.path.exists()]:
+            del _STAMPS[pruned]
         linkers = {}
         _LINKERS[served, lang, release] = releases, overlay, linkers
     if model not in linkers:
         if lang == AUTO:
             linkers[model] = AutoLinker([current_linker(served, each.lang, model) for each in releases])
         elif releases:
-            linkers[model] = Linker.of(releases[0], model, overlay)
+            linkers[model] = _open(releases[0], model, overlay)
         else:
             linkers[model] = Linker.of_catalogue(overlay, model=model)
     return linkers[model]
+
+
+def on_steady_files(work: Callable[[Served], Result], served: Served) -> Result:
+    """`work(served)`, done again on freshly opened releases if their files were written to since opening.
+
+    Mapped arrays show such writes at once, so an answer made from them could be anything.
+    """
+    for _ in range(2):
+        _USED.clear()
+        try:
+            result = work(served)
+        except Exception:
+            if not _forget_rewritten():
+                raise
+        else:
+            if not _forget_rewritten():
+                return result
+    raise RefusalError(503, "The release's files are being overwritten. Use `liel import` to replace one.")
+
+
+def _open(release: Release, model: str, overlay: Overlay) -> Linker:
+    folders = {release.path, release.models.parent}
+    stamps = {str(path): _stamp(str(path)) for folder in folders for path in content_files(folder)}
+    linker = Linker.of(release, model, overlay)
+    _STAMPS.setdefault(release, stamps)
+    return linker
+
+
+def _stamp(path: str) -> tuple[int, ...] | None:
+    try:
+        status = os.stat(path)  # noqa: PTH116, twice as fast, and run for each file after each batch
+    except OSError:
+        return None
+    return status.st_ino, status.st_size, status.st_ctime_ns
+
+
+def _forget_rewritten() -> bool:
+    """Whether a release in use has changed on disk. If so, every linker will be opened again."""
+    if all(_stamp(path) == stamp for each in _USED for path, stamp in _STAMPS.get(each, {}).items()):
+        return False
+    _LINKERS.clear()
+    _STAMPS.clear()
+    return True
 
 
 def _releases(home: Path, lang: str, release: str | None) -> list[Release]:

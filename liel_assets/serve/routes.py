@@ -1,6 +1,7 @@
 """The endpoints of the HTTP API."""
 
-from dataclasses import asdict
+import asyncio
+from collections.abc import Awaitable
 from functools import partial
 from typing import Annotated, Any
 
@@ -8,19 +9,16 @@ from fastapi import APIRouter, Path, Query, Request, Response
 from starlette.requests import ClientDisconnect
 
 from liel_assets.errors import DocumentError
-from liel_assets.linking.linker import Linker
 from liel_assets.linking.results import Candidate, Entity
-from liel_assets.serve import nif, schemas, spotlight
+from liel_assets.serve import lookups, nif, schemas, spotlight
 from liel_assets.serve.jobs import (
     MAX_BODY_BYTES,
     MAX_TOP,
     Job,
     RefusalError,
     check_mention_count,
-    current_linker,
 )
 from liel_assets.serve.wire import MAX_MENTION_CHARACTERS, checked_document, dump_json
-from liel_assets.store.release import AUTO
 from liel_assets.store.types import parse_types
 from liel_assets.text.decoding import parse_json
 
@@ -53,6 +51,25 @@ async def _read_body(request: Request) -> bytes:
     return bytes(body)
 
 
+async def _while_connected(request: Request, work: Awaitable[bytes]) -> bytes:
+    """The work's result. It is dropped if the client leaves first."""
+
+    async def cancel_on_leaving() -> None:
+        while (await request.receive())["type"] != "http.disconnect":
+            pass
+        working.cancel()
+
+    working, watching = asyncio.ensure_future(work), asyncio.create_task(cancel_on_leaving())
+    try:
+        return await working
+    except asyncio.CancelledError:
+        if watching.done():
+            raise RefusalError(400, "The client left.") from None
+        raise
+    finally:
+        watching.cancel()
+
+
 @router.post(
     "/link",
     response_model=schemas.LinkReply,
@@ -73,13 +90,7 @@ async def link(request: Request) -> Response:
     document = checked_document({name: value for name, value in given.items() if name not in _SETTINGS})
     options = {name: getattr(asked, name) for name in _OPTIONS} | {"types": parse_types(asked.types)}
     job = Job(asked.lang, asked.model, options, document, release=asked.release)
-    return Response(await request.state.scheduler.answer(job), media_type=JSON)
-
-
-def _one_linker(request: Request, lang: str) -> Linker:
-    if lang == AUTO:
-        raise RefusalError(422, "A name alone shows no language. Give 'lang' as a built one, not auto.")
-    return current_linker(request.state.served, lang)
+    return Response(await _while_connected(request, request.state.scheduler.answer(job)), media_type=JSON)
 
 
 @router.get("/entity", response_model=Entity)
@@ -87,39 +98,26 @@ async def entity(
     request: Request, lang: str, title: str | None = None, qid: str | None = None, id: str | None = None
 ) -> Response:
     """Look up an entity by its title, following redirects, by its Wikidata id, or by its id in the catalogue."""
-    linker = _one_linker(request, lang)
-    ways = ((linker.entity, title), (linker.entity_by_qid, qid), (linker.own_entity, id))
-    asked = [(look_up, name) for look_up, name in ways if name is not None]
-    if len(asked) != 1:
-        raise RefusalError(422, "Give either 'title' or 'qid', or the 'id' of an own entity.")
-    [(look_up, name)] = asked
-    if (found := look_up(name)) is None:
-        raise RefusalError(404, f"No entity {name[:300]!r} in {lang}.")
-    return json_reply(asdict(found))
+    work = partial(lookups.entity, lang=lang, title=title, qid=qid, id=id)
+    return json_reply(await request.state.scheduler.look_up(work))
 
 
 @router.get("/candidates", response_model=list[Candidate])
-def candidates(
+async def candidates(
     request: Request,
     lang: str,
     name: Annotated[str, Query(max_length=MAX_MENTION_CHARACTERS)],
     top: Annotated[int, Query(ge=1, le=MAX_TOP)] = 10,
 ) -> Response:
     """List what a name may mean, likeliest first, without any context."""
-    found = _one_linker(request, lang).candidates(name, top=top)
-    return json_reply([asdict(candidate) for candidate in found])
+    work = partial(lookups.candidates, lang=lang, name=name, top=top)
+    return json_reply(await request.state.scheduler.look_up(work))
 
 
 @router.get("/health", response_model=schemas.Health)
 async def health(request: Request) -> Response:
     """Open every built language. The status is 503 if there is none, or one cannot be opened."""
-    served = request.state.served
-    linkers = {lang: current_linker(served, lang) for lang in served.names()}
-    releases = {lang: linker.release for lang, linker in linkers.items()}
-    if not releases:
-        raise RefusalError(503, "No language is built. Run `liel build LANG`.")
-    auto = [name for name, linker in linkers.items() if linker.lang == name and linker.size["articles"]]
-    return json_reply({"status": "ok", "languages": releases, "auto": auto})
+    return json_reply(await request.state.scheduler.look_up(lookups.health))
 
 
 _SpotlightLanguage = Annotated[
@@ -136,7 +134,7 @@ async def _spotlight(request: Request, lang: str, service: str) -> Response:
     if lang == "rest":
         lang = min(request.state.served.names(), key=lambda each: each != "en", default="en")
     job = spotlight.read_job(lang, form, service)
-    return Response(await request.state.scheduler.answer(job), media_type=JSON)
+    return Response(await _while_connected(request, request.state.scheduler.answer(job)), media_type=JSON)
 
 
 @router.get("/{lang}/annotate", tags=["DBpedia Spotlight"], openapi_extra=schemas.SPOTLIGHT_QUERY)
@@ -178,4 +176,7 @@ async def gerbil(request: Request, lang: str) -> Response:
     """Link a NIF document: its spans, or the mentions found in it if it has none."""
     # Parsing Turtle is slow enough to hold up other requests, so even a short document goes to a worker.
     work = partial(nif.annotate, lang, await _read_body(request))
-    return Response(await request.state.scheduler.in_worker(work), media_type=f"{TURTLE}; charset=utf-8")
+    return Response(
+        await _while_connected(request, request.state.scheduler.in_worker(work)),
+        media_type=f"{TURTLE}; charset=utf-8",
+    )

@@ -1,12 +1,13 @@
-"""Where a request's work runs: short texts in batches on one thread, long ones in other processes."""
+"""Where a request's work runs: short texts in batches in one worker process, long ones in others."""
 
 import asyncio
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable
-from concurrent.futures import BrokenExecutor, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor
+from functools import partial
 
 from liel_assets.parallel import Processes
-from liel_assets.serve.jobs import Job, RefusalError, run_together
+from liel_assets.serve.jobs import Job, RefusalError, Result, on_steady_files, run_together
 from liel_assets.serve.served import Served
 
 MAX_SHORT_SIZE = 10_000
@@ -21,19 +22,23 @@ class Scheduler:
     """Runs jobs for one event loop.
 
     Short jobs that arrive while a batch runs form the next batch, so a lone request never waits and a crowd
-    shares the linker's fixed cost. A long job in a thread would hold the interpreter lock against them.
+    shares the linker's fixed cost. A long job would hold them up, so it has workers of its own.
+
+    The server's own process maps no release: reading a mapped file that someone has cut kills the reader.
+    Cancelling a call drops its work.
     """
 
     def __init__(self, served: Served) -> None:
         self._served = served
         self._waiting: deque[_Waiting] = deque()
         self._draining: asyncio.Task[None] | None = None
-        self._thread = ThreadPoolExecutor(1)
+        self._quick_worker = Processes(1)
+        self._quick_worker.submit(on_steady_files, bool, served)  # starts it before the first request
         self._workers = Processes(_WORKERS)
         self._long_requests = 0
 
     def close(self) -> None:
-        self._thread.shutdown(cancel_futures=True)
+        self._quick_worker.shutdown(cancel_futures=True)
         self._workers.shutdown(cancel_futures=True)
 
     async def answer(self, job: Job) -> bytes:
@@ -44,19 +49,34 @@ class Scheduler:
         self._waiting.append((job, reply))
         if self._draining is None or self._draining.done():
             self._draining = asyncio.create_task(self._drain())
-        return await asyncio.shield(reply)
+        return await reply
+
+    async def look_up(self, work: Callable[[Served], Result]) -> Result:
+        """Call `work(served)`, which is quick, between the batches."""
+        return await self._call(self._quick_worker, work)
 
     async def in_worker(self, work: Callable[[Served], bytes]) -> bytes:
-        """Call `work(served)` in another process."""
+        """Call `work(served)` in a worker for long jobs."""
         if self._long_requests >= MAX_LONG_REQUESTS:
             raise RefusalError(429, f"{MAX_LONG_REQUESTS} long requests are under way. Try again shortly.")
         self._long_requests += 1
         try:
-            return await asyncio.wrap_future(self._workers.submit(work, self._served))
-        except BrokenExecutor:
-            raise RefusalError(503, "A worker process died, perhaps for lack of memory. Try again.") from None
+            return await self._call(self._workers, work)
         finally:
             self._long_requests -= 1
+
+    async def _call(self, workers: Processes, work: Callable[[Served], Result]) -> Result:
+        call = partial(on_steady_files, work, self._served)
+        for _ in range(2):  # a worker may have died of files that were overwritten long before
+            try:
+                return await asyncio.wrap_future(workers.submit(call))
+            except asyncio.CancelledError:
+                if workers is self._workers:
+                    workers.abandon(call)
+                raise
+            except BrokenExecutor:
+                continue
+        raise RefusalError(503, "A worker process died, perhaps for lack of memory. Try again.")
 
     async def _drain(self) -> None:
         while self._waiting:
@@ -70,15 +90,17 @@ class Scheduler:
                 await self._run(group)
 
     async def _run(self, group: list[_Waiting]) -> None:
-        jobs = [job for job, _ in group]
+        if not (group := [(job, reply) for job, reply in group if not reply.cancelled()]):
+            return
         try:
-            bodies = await asyncio.wrap_future(self._thread.submit(run_together, self._served, jobs))
+            bodies = await self.look_up(partial(run_together, jobs=[job for job, _ in group]))
         except Exception as error:
-            if len(group) == 1:
-                group[0][1].set_exception(error)
-            else:  # one request's failure must not fail those batched with it
+            if len(group) > 1:  # one request's failure must not fail those batched with it
                 for waiting in group:
                     await self._run([waiting])
+            elif not group[0][1].cancelled():
+                group[0][1].set_exception(error)
         else:
             for (_, reply), body in zip(group, bodies, strict=True):
-                reply.set_result(body)
+                if not reply.cancelled():
+                    reply.set_result(body)

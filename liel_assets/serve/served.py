@@ -33,11 +33,11 @@ class Served:
             return NO_OVERLAY
         files = filter(None, [*self.overlay.entities, self.overlay.corrections, self.overlay.only])
         stats = [file.stat() for file in files if file.exists()]
-        return _read(self, tuple((each.st_mtime_ns, each.st_size) for each in stats))
+        return _read(self, tuple((each.st_ino, each.st_size, each.st_ctime_ns) for each in stats))
 
 
 @lru_cache(4)
-def _read(served: Served, stamps: tuple[tuple[int, int], ...]) -> Overlay:
+def _read(served: Served, stamps: tuple[tuple[int, ...], ...]) -> Overlay:
     overlay = replace(served.overlay)
     if served.is_catalogue_alone:
         linkers = [Linker.of_catalogue(overlay)]

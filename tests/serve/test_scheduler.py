@@ -10,7 +10,7 @@ import pytest
 from liel_assets.linking.documents import Document
 from liel_assets.sample import EXAMPLES
 from liel_assets.serve import scheduler as module
-from liel_assets.serve.jobs import Job, RefusalError, render_document, run_together
+from liel_assets.serve.jobs import Job, RefusalError, render_document
 from liel_assets.serve.scheduler import MAX_SHORT_SIZE, Scheduler
 from liel_assets.serve.served import Served
 
@@ -38,16 +38,20 @@ def test_a_crowd_is_batched_and_each_gets_its_own_answer(scheduler, sample_home,
         for lang, examples in EXAMPLES.items()
         for example in examples
     ]
-    sizes = []
+    sizes, look_up = [], scheduler.look_up
     monkeypatch.setattr(
-        module, "run_together", lambda home, jobs: sizes.append(len(jobs)) or run_together(home, jobs)
+        scheduler, "look_up", lambda work: sizes.append(len(work.keywords["jobs"])) or look_up(work)
     )
     assert asyncio.run(answer_all(scheduler, jobs)) == [each.run(Served(sample_home)) for each in jobs]
     assert sizes == [2] * 6
 
 
+def fail(linker, linked):
+    return 1 / 0
+
+
 def test_one_failure_does_not_spread_to_its_batch(scheduler):
-    before, failed, after = asyncio.run(answer_all(scheduler, [job(), job(render=lambda *_: 1 / 0), job()]))
+    before, failed, after = asyncio.run(answer_all(scheduler, [job(), job(render=fail), job()]))
     assert isinstance(failed, ZeroDivisionError)
     assert json.loads(before)["text"] == json.loads(after)["text"] == TEXT
 
@@ -90,3 +94,27 @@ def test_a_dead_worker_is_replaced(scheduler):
         assert json.loads(await scheduler.in_worker(job().run))["mentions"]
 
     asyncio.run(scenario())
+
+
+def note_and_wait(folder, linker, linked):
+    (folder / str(os.getpid())).touch()
+    return render_when_present(folder / "go", linker, linked)
+
+
+def test_the_work_of_cancelled_requests_is_dropped(scheduler, tmp_path):
+    stuck = partial(note_and_wait, tmp_path)
+    long_text = TEXT + " " * MAX_SHORT_SIZE
+
+    async def scenario():
+        async with asyncio.timeout(120):
+            tasks = [asyncio.create_task(scheduler.answer(job(long_text, render=stuck))) for _ in range(5)]
+            while len(list(tmp_path.iterdir())) < 2:
+                await asyncio.sleep(0.01)
+            tasks.append(asyncio.create_task(scheduler.answer(job(render=stuck))))
+            await asyncio.sleep(0)
+            for task in reversed(tasks):
+                task.cancel()
+            assert all(await answer_all(scheduler, [job(), job(long_text)]))
+
+    asyncio.run(scenario())
+    assert len(list(tmp_path.iterdir())) == 2
