@@ -6,6 +6,7 @@ import numpy as np
 from numba import njit
 
 from liel_assets.arrays import Array, Bools, Floats, Ints, offsets_of, run_starts
+from liel_assets.compiling import kernel
 
 _SCORE_STEPS = 1024
 _DAMPED = 1 + np.log(np.arange(2**16, dtype=np.float32).clip(1))  # as in `Vocabulary.tf_idf`
@@ -31,7 +32,7 @@ def content_words(words: Ints, weights: Floats) -> tuple[Ints, Ints]:
     return words[: before[-1]], before
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _keep(words: Ints, is_kept: Bools, before: Ints) -> None:
     kept = 0
     for at, word in enumerate(words):
@@ -64,7 +65,7 @@ def count_words(
     return Counted(entity[firsts[:-1]], lengths, word[:kept], np.minimum(count[:kept], 2**16 - 1), sizes)
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _count(
     words: Ints,
     stretches: tuple[Ints, Ints, Ints, Ints],

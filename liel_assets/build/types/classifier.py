@@ -1,9 +1,9 @@
 """Multinomial logistic regression over hashed features, fitted by AdaGrad with dropout."""
 
 import numpy as np
-from numba import njit
 
 from liel_assets.arrays import Array, Floats, Ints
+from liel_assets.compiling import kernel
 from liel_assets.linking.types.features import Features
 from liel_assets.store.types import TYPES, UNKNOWN
 
@@ -51,7 +51,7 @@ def fit(
     return learnt
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@kernel(fastmath=True)
 def score_into(totals: Floats, owners: Ints, weights: Floats, features: Features) -> None:
     """Add each example's `scores` to its owner's, without an array of all the weights looked up."""
     shift = 32 - int(np.log2(len(weights)) + 0.5)
@@ -61,7 +61,7 @@ def score_into(totals: Floats, owners: Ints, weights: Floats, features: Features
                 totals[owners[example], kind] += weights[feature >> shift, kind]
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@kernel(fastmath=True)
 def _descend(
     features: Features, labels: Ints, weights: Floats, table: Array, shift: int, rate: float, dropout: float
 ) -> None:

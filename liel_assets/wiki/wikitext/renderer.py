@@ -7,6 +7,7 @@ import numpy as np
 from numba import njit
 
 from liel_assets.arrays import Array, Bools
+from liel_assets.compiling import kernel
 from liel_assets.text.characters import Codes
 from liel_assets.wiki.wikitext.scanner import (
     BREAK,
@@ -54,7 +55,7 @@ def render(codes: Codes, nodes: Array, shown: Array, is_link: Bools, is_trail: B
     return Rendered(prose[: sizes[0]], labels[: sizes[1]], spans, emphasis[: sizes[2]])
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _render(
     codes: Codes,
     nodes: Array,

@@ -4,6 +4,7 @@ import numpy as np
 from numba import njit
 
 from liel_assets.arrays import Array, Ints
+from liel_assets.compiling import kernel
 from liel_assets.text.characters import Codes
 
 # Kinds of node. ASIDE is a tag whose content holds links but no prose; LINE is a heading or a stray table
@@ -46,7 +47,7 @@ def scan(codes: Codes, offsets: Ints) -> Array:
     return nodes.compress(nodes[:, END] > 0, axis=0)
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _scan(codes: Codes, offsets: Ints, nodes: Array, innermost: Ints, last_closer: Ints) -> int:
     count = 0
     for page in range(len(offsets) - 1):

@@ -1,0 +1,35 @@
+"""What differs where liel is not installed by, and run as, root on Linux."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+from liel_assets.parallel import Processes
+
+
+def test_kernels_compile_with_nowhere_to_cache_them():
+    script = """
+import tempfile
+
+def refuse(*arguments, **options):
+    raise PermissionError
+
+tempfile.TemporaryFile = refuse  # how Numba tries a folder
+import liel_assets.build.index, liel_assets.build.pages, liel_assets.build.types.step
+from liel_assets.compiling import kernel
+import colorsys
+print(kernel()(colorsys.rgb_to_yiq)(0.0, 0.0, 0.0))
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert done.stdout == "(0.0, 0.0, 0.0)\n", done.stderr
+
+
+def test_workers_start_when_a_larger_pipe_is_refused(monkeypatch):
+    def refuse(*arguments):
+        raise PermissionError
+
+    monkeypatch.setattr(pytest.importorskip("fcntl"), "fcntl", refuse)
+    with Processes(1) as processes:
+        assert processes.call(os.getppid) == os.getpid()
