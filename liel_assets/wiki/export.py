@@ -16,7 +16,11 @@ from liel_assets.errors import LielError
 
 CHUNK_BYTES = 2 * 2**20
 MAX_PAGE_BYTES = 64 * 2**20  # MediaWiki's own limit is 2 MB of wikitext
-_REDIRECT_TEXT = re.compile(r"\s*#\w+[\s:]*\[\[([^\]|]{1,500})")
+_REDIRECT_TEXT = re.compile(r"\s*#[^\s\[]{1,40}[\s:]*\[\[([^\]|]{1,500})")
+# Every wiki knows the English word. Another one must stand alone, unlike the first item of a numbered list.
+_UNMARKED_REDIRECT = re.compile(
+    r"\s*#(?:(?i:redirect\w*)[\s:]*\[\[|[^\d\s\[{'<#*:][^\s\[]{1,30}[ :]*\[\[[^\]\n]+\]\] *(?:$|[{\[<]|\n(?!#)))"
+)
 
 
 class Page(NamedTuple):
@@ -123,7 +127,8 @@ def _page(element: etree._Element) -> Page | None:
     if not title or not 0 <= id < 2**53:
         return None
     text, redirect = body.text or "", None
-    if "redirect" in fields:
+    if "redirect" in fields or _UNMARKED_REDIRECT.match(text):  # old exports have no such element
         written = _REDIRECT_TEXT.match(text)
-        redirect = fields["redirect"].get("title") or (written[1] if written else "")
+        marked = fields["redirect"].get("title") if "redirect" in fields else None
+        redirect = marked or (written[1] if written else "")
     return Page(id, title, namespace, redirect, text)

@@ -49,6 +49,20 @@ def test_chunks_may_end_anywhere(tmp_path, monkeypatch):
         ('<revision><text deleted="deleted" /></revision>', None, ""),
         ("<revision><content><text>slot</text></content><text>main</text></revision>", None, "main"),
         ("<redirect/><revision><text>#REDIRECCIÓN [[B|b]]</text></revision>", "B", "#REDIRECCIÓN [[B|b]]"),
+        *(
+            (f"<revision><text>{text}</text></revision>", redirect, text)
+            for text, redirect in {
+                "#REDIRECT [[B]] and a remark": "B",
+                " #redirect:[[B#c]]": "B#c",
+                "#перенаправление [[Б]]\n[[Category:C]]": "Б",
+                "#重定向[[乙]]{{R}}": "乙",
+                "#पुनर्प्रेषित [[B]]": "B",
+                "#Play [[B]]\n#Win": None,
+                "#Play [[B]] twice": None,
+                "# [[B]]": None,
+                "Type #REDIRECT [[B]]": None,
+            }.items()
+        ),
     ],
 )
 def test_the_text_is_the_main_slot_of_the_last_revision(inside, redirect, text):
