@@ -17,7 +17,7 @@ def digest(*values: Any) -> str:
 
 
 def fingerprint(path: Path) -> str:
-    """A hash of a small file's content. A large one is known by its size, its time and its two ends."""
+    """A hash of a small file's content. A large one is known by its size, its two ends, its times and its inode."""
     status = path.stat()
     if time.time() - status.st_ctime < 1:  # file times are too coarse to show a second write so soon
         return _read_fingerprint(path)
@@ -37,4 +37,11 @@ def _read_fingerprint(path: Path) -> str:
         ends = hashlib.sha256(file.read(_END))
         file.seek(-_END, os.SEEK_END)
         ends.update(file.read())
-    return digest(status.st_size, status.st_mtime_ns, ends.hexdigest())
+    # No program can set the change time back.
+    identity = digest(status.st_ino, status.st_ctime_ns)
+    return f"{digest(status.st_size, status.st_mtime_ns, ends.hexdigest())}-{identity}"
+
+
+def lasting_part(fingerprint: str) -> str:
+    """The part that survives a copy or a change of owner, for what must not lapse then."""
+    return fingerprint.partition("-")[0]

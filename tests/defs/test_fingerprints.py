@@ -1,7 +1,7 @@
 import os
 
 from liel_assets.defs.needs import fingerprint_dataset
-from liel_assets.store.changes import LARGEST_HASHED, fingerprint
+from liel_assets.store.changes import LARGEST_HASHED, fingerprint, lasting_part
 
 
 def test_a_small_file_is_known_by_its_content(tmp_path):
@@ -14,16 +14,19 @@ def test_a_small_file_is_known_by_its_content(tmp_path):
     assert fingerprint(one) != fingerprint(other)
 
 
-def test_a_large_file_is_known_by_its_time_and_its_ends(tmp_path):
+def test_an_edit_inside_a_large_file_is_seen_though_its_size_and_time_stay(tmp_path):
     path = tmp_path / "large"
-    seen = set()
-    for end, time in [(b"a", 1), (b"b", 1), (b"b", 2), (b"b", 2)]:
-        with path.open("wb") as file:
-            file.seek(LARGEST_HASHED)
-            file.write(end)
-        os.utime(path, (time, time))
-        seen.add(fingerprint(path))
-    assert len(seen) == 3
+    with path.open("wb") as file:
+        file.truncate(LARGEST_HASHED + 1)
+    os.utime(path, (1, 1))
+    before = fingerprint(path)
+    assert fingerprint(path) == before
+    with path.open("r+b") as file:
+        file.seek(LARGEST_HASHED // 2)
+        file.write(b"a")
+    os.utime(path, (1, 1))
+    assert fingerprint(path) != before
+    assert lasting_part(fingerprint(path)) == lasting_part(before)
 
 
 def test_a_dataset_covers_its_folder_and_its_split(tmp_path):
