@@ -30,11 +30,16 @@ REPORT_SECONDS = 5.0
 
 
 def download_dump(
-    dump: RemoteDump, folder: Path, progress: Progress = lambda message: None, *, recheck: bool = False
+    dump: RemoteDump,
+    folder: Path,
+    progress: Progress = lambda message: None,
+    *,
+    recheck: bool = False,
+    contact: str | None = None,
 ) -> DumpFiles:
     """Bring the dump's files into `folder`. With all of them there, no request is made.
 
-    A verified file is trusted while its size and modification time stay the same; `recheck` hashes it anyway.
+    A verified file is trusted while its fingerprint stays the same; `recheck` hashes it anyway.
     `progress` is called on the caller's thread only.
     """
     try:
@@ -44,7 +49,7 @@ def download_dump(
             if missing:
                 with _turn(_server_lock(dump.mirror), progress, f"from {dump.mirror}"):
                     _announce(dump, missing, folder, progress)
-                    _Download(dump.mirror, missing, folder).run(progress)
+                    _Download(dump.mirror, missing, folder, contact).run(progress)
     except OSError as error:
         raise LielError(
             f"Cannot write {error.filename or folder}: {error.strerror}. Make room or allow writing there, "
@@ -102,10 +107,10 @@ def _announce(dump: RemoteDump, missing: Sequence[RemoteFile], folder: Path, pro
 class _Download:
     """The transfer of some files, on a few threads."""
 
-    def __init__(self, mirror: str, files: Sequence[RemoteFile], folder: Path) -> None:
+    def __init__(self, mirror: str, files: Sequence[RemoteFile], folder: Path, contact: str | None) -> None:
         self.files, self.folder = files, folder
         self.notices: SimpleQueue[str] = SimpleQueue()
-        self.site = Mirror(mirror, self.notices.put)
+        self.site = Mirror(mirror, self.notices.put, contact)
         self.connections, self.spare_connections = Semaphore(CONNECTIONS), Semaphore(CONNECTIONS - 1)
         # The most that each file has reached. Counting bytes received instead would retry for ever on a
         # server that ignores ranges and always breaks off.

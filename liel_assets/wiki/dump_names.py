@@ -37,6 +37,8 @@ class DumpName:
     """Which of Wikimedia's several exports of the same pages this belongs to, such as `pages-articles`."""
     is_part: bool = False
     page_ids: tuple[int, int] | None = None
+    number: int | None = None
+    """Of a monthly dump's part. Several files may share one."""
 
 
 def parse_name(name: str) -> DumpName:
@@ -63,10 +65,16 @@ def parse_name(name: str) -> DumpName:
         return DumpName(stem, role, wiki, date)
     fields = export.groupdict()
     page_ids = (int(fields["first"]), int(fields["last"])) if fields["first"] else None
-    is_part = bool(page_ids or fields.get("number"))
-    return DumpName(stem, role, wiki, date, fields.get("series", "content"), is_part, page_ids)
+    number = int(fields["number"]) if fields.get("number") else None
+    series = fields.get("series", "content")
+    return DumpName(stem, role, wiki, date, series, bool(page_ids or number), page_ids, number)
 
 
 def part_order(name: str) -> list[str | int]:
     """A sort key that puts part 2 before part 10."""
     return [int(piece) if i % 2 else piece for i, piece in enumerate(re.split(r"(\d+)", name.lower()))]
+
+
+def database_name(lang: str) -> str:
+    """Wikimedia's name for a Wikipedia. That of `be-tarask` dates from before its code changed."""
+    return {"be-tarask": "be_x_old"}.get(lang, lang.replace("-", "_")) + "wiki"

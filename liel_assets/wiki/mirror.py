@@ -1,12 +1,14 @@
 """Polite HTTP requests to Wikimedia's dump site or a mirror of it."""
 
 import os
+import socket
 import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from email.utils import mktime_tz, parsedate_tz
 from importlib.metadata import version
+from ipaddress import IPv4Address, IPv6Address, ip_address
 from typing import Self, TypeVar
 from urllib.parse import quote
 
@@ -27,6 +29,11 @@ MOST_REDIRECTS = 5
 LARGEST_TEXT = 32 * 2**20
 """For listings and status files. English Wikipedia's `dumpstatus.json` is under 1 MB."""
 
+_NO_CONTACT = (
+    " Wikimedia may block downloads that name no contact: set `contact` in liel.toml, or LIEL_CONTACT, to your "
+    "email address or web page."
+)
+
 T = TypeVar("T")
 
 
@@ -42,17 +49,24 @@ class NotFound(LielError):
     """The server has no such file."""
 
 
-class Mirror:
-    """Requests under one base URL, which never leave its host. Threads may share one."""
+class Unsupported(LielError):
+    """The server does not answer this kind of request."""
 
-    def __init__(self, base: str | None = None, progress: Progress = lambda message: None) -> None:
+
+class Mirror:
+    """Requests under one base URL. Threads may share one."""
+
+    def __init__(
+        self, base: str | None = None, progress: Progress = lambda message: None, contact: str | None = None
+    ) -> None:
         self.base = check_mirror(WIKIMEDIA if base is None else base)
         self.stopped = threading.Event()
         self._progress = progress
+        self._contact = os.environ.get("LIEL_CONTACT", "").strip() or (contact or "").strip()
         self._has_answered = False
         self._quiet_until = 0.0
         self._client = httpx.Client(
-            headers={"User-Agent": _user_agent(), "Accept-Encoding": "identity"},
+            headers={"User-Agent": _user_agent(self._contact), "Accept-Encoding": "identity"},
             timeout=TIMEOUT,
             # An idle connection would count against the server's limit.
             limits=httpx.Limits(max_keepalive_connections=0),
@@ -92,6 +106,19 @@ class Mirror:
             raise LielError(f"The server does not give the size of {self.base}/{path}. Try another mirror.")
         return int(length)
 
+    def lacks(self, path: str) -> bool:
+        """Whether the server says that it has no such file. Some answer no HEAD request, which says nothing."""
+
+        def ask() -> None:
+            with self.open(path, method="HEAD"):
+                pass
+
+        try:
+            self.retry(path, ask)
+        except (NotFound, Unsupported) as error:
+            return isinstance(error, NotFound)
+        return False
+
     @contextmanager
     def open(self, path: str, *, method: str = "GET", start: int = 0) -> Iterator[httpx.Response]:
         """One request, from byte `start` on. The status is 200, or with `start` also 206 or 416."""
@@ -106,7 +133,7 @@ class Mirror:
                         raise self._refusal(response)
                     yield response
                     return
-                url = _same_host(url, response.next_request.url)
+                url = _allowed_redirect(url, response.next_request.url)
         raise LielError(f"{self.base}/{path} redirects endlessly. Try another mirror.")
 
     def retry(self, path: str, attempt: Callable[[], T], advance: Callable[[], int] = lambda: 0) -> T:
@@ -154,13 +181,15 @@ class Mirror:
                 f"{response.url} is missing. The dump may have expired, or a mirror may not have all of "
                 "it yet: try again later, or use another mirror or date."
             )
-        if status == 403:
-            return LielError(
-                f"{response.url} was refused with {reply}. Wikimedia may block downloads that name no contact: "
-                "set LIEL_CONTACT to your email address or web page, or try a mirror."
-            )
+        if status in (405, 501):
+            return Unsupported(f"{response.url} was refused with {reply}. Check the address or try a mirror.")
         if status not in (408, 429) and status < 500:
-            return LielError(f"{response.url} was refused with {reply}. Check the address or try a mirror.")
+            advice = _NO_CONTACT if status in (401, 403) and not self._contact else ""
+            return LielError(
+                f"{response.url} was refused with {reply}.{advice} Check the address or try a mirror."
+            )
+        if status == 429 and not self._contact:
+            reply += ", perhaps for want of a `contact` in liel.toml or LIEL_CONTACT"
         wait = _retry_after(response.headers.get("Retry-After", ""))
         if wait > LONGEST_RETRY_AFTER:
             return LielError(
@@ -183,20 +212,49 @@ def check_mirror(base: str) -> str:
     raise LielError(f"The mirror {base!r} is not a base URL such as https://example.org/wikimedia/dumps.")
 
 
-def _user_agent() -> str:
-    contact = quote(os.environ.get("LIEL_CONTACT", "").strip(), safe=" :/@;+?=&#%", errors="replace")
+def _user_agent(contact: str) -> str:
+    contact = quote(contact, safe=" :/@;+?=&#%", errors="replace")
     about = f"{contact}; entity linker" if contact else "entity linker; fetches Wikipedia dumps"
     return f"liel/{version('liel')} ({about}) httpx/{httpx.__version__}"
 
 
-def _same_host(origin: httpx.URL, target: httpx.URL) -> httpx.URL:
+def _allowed_redirect(origin: httpx.URL, target: httpx.URL) -> httpx.URL:
+    """The same server, a public one over HTTPS, or from one private server to another.
+
+    A name may resolve differently on connecting, but a private server then lacks its certificate.
+    """
     stays = (target.scheme, target.port) == (origin.scheme, origin.port)
     upgrades = (origin.port, target.scheme, target.port) == (None, "https", None)
-    if target.host != origin.host or not (stays or upgrades):
-        raise LielError(
-            f"{origin} redirects to another server, {target}. If you trust that server, make it the mirror."
-        )
-    return target
+    if target.host == origin.host and (stays or upgrades):
+        return target
+    addresses = _addresses(target)
+    if all(address.is_global for address in addresses):
+        if target.scheme == "https":
+            return target
+        cause = "does not use HTTPS"
+    else:
+        sources = _addresses(origin)
+        is_inside = bool(sources) and not any(address.is_global for address in sources)
+        is_safe = target.scheme in ("https", origin.scheme)
+        if is_inside and is_safe and not any(address.is_link_local for address in addresses):
+            return target
+        cause = "has a private address"
+    raise LielError(
+        f"{origin} redirects to another server, {target.copy_with(userinfo=b'')}, which {cause}. "
+        "If you trust that server, make it the mirror."
+    )
+
+
+def _addresses(url: httpx.URL) -> list[IPv4Address | IPv6Address]:
+    """None if the name is unknown here, as it may be behind a proxy."""
+    try:
+        found = [ip_address(url.host)]
+    except ValueError:
+        try:
+            found = [ip_address(each[4][0]) for each in socket.getaddrinfo(url.raw_host.decode(), None)]
+        except (OSError, UnicodeError):
+            return []
+    return [getattr(address, "ipv4_mapped", None) or address for address in found]
 
 
 def _retry_after(header: str) -> float:

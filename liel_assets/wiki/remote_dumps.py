@@ -10,10 +10,13 @@ from dataclasses import asdict, dataclass
 from typing import Self
 
 from liel_assets.errors import LielError
-from liel_assets.wiki.dump_names import SIDE_FILES, Role, parse_name, part_order
-from liel_assets.wiki.mirror import Mirror
+from liel_assets.progress import Progress
+from liel_assets.wiki.dump_names import SIDE_FILES, Role, database_name, parse_name, part_order
+from liel_assets.wiki.mirror import WIKIMEDIA, Mirror, NotFound
 
 FORMAT = 1
+OLD_DAYS = 62
+"""Dumps are monthly, so a server whose newest is older has missed one."""
 
 _JOBS: dict[Role, str] = {
     "pages": "articlesmultistreamdump",
@@ -88,26 +91,51 @@ def find_remote_dump(
     mirror: str | None = None,
     date: str | datetime.date | None = None,
     language_links: bool = True,
+    contact: str | None = None,
+    downloaded: RemoteDump | None = None,
+    progress: Progress = lambda message: None,
 ) -> RemoteDump:
-    """The newest complete dump, or the one of `date`, from the monthly "dumps" or "content" exports."""
+    """The newest complete dump, or the one of `date`, from the monthly "dumps" or "content" exports.
+
+    A mirror may list a file before it has it, so it is asked for each, unless the dump is already `downloaded`.
+    """
     if source not in ("dumps", "content"):
         raise LielError(f'The source {source!r} is unknown. Use "dumps" or "content".')
     if not re.fullmatch(r"[a-z]{2,12}(-[a-z]{1,12}){0,3}", lang):
         raise LielError(f"{lang!r} is not a Wikipedia language code such as es or zh-min-nan.")
     pinned = None if date is None else _compact_date(date)
-    wiki = lang.replace("-", "_") + "wiki"
+    wiki = database_name(lang)
     folder = wiki if source == "dumps" else _content_folder(wiki)
     sides = [role for role in SIDE_FILES if language_links or role != "langlinks"]
-    with Mirror(mirror) as site:
+    passed_over = []
+    with Mirror(mirror, progress, contact) as site:
         for day in [pinned] if pinned else _dates(site, folder):
             files = (
                 _monthly(site, wiki, day, ["pages", *sides])
                 if source == "dumps"
                 else _content(site, wiki, day, sides)
             )
-            if files:
-                return RemoteDump(lang, source, site.base, day, tuple(files))
+            if not files:
+                continue
+            dump = RemoteDump(lang, source, site.base, day, tuple(files))
+            is_trusted = site.base == WIKIMEDIA or (downloaded and downloaded.fingerprint == dump.fingerprint)
+            if not is_trusted and (lacking := next((f for f in files if site.lacks(f.path)), None)):
+                progress(f"{site.base} lacks {lacking.name}, which its dump of {day} lists")
+                passed_over.append(dump)
+                continue
+            if not pinned and (months := _months_behind(day)):
+                progress(f"The newest complete dump at {site.base}, of {day}, is {months} months old")
+            return dump
+        if passed_over:  # its download will name the missing file
+            return passed_over[0]
         raise LielError(_why_none(lang, f"{site.base}/{folder}/", pinned, _dates(site, folder)))
+
+
+def _months_behind(day: str) -> int:
+    with suppress(ValueError):
+        if (days := (datetime.date.today() - datetime.date.fromisoformat(day)).days) > OLD_DAYS:
+            return int(days / 30.4)
+    return 0
 
 
 def _why_none(lang: str, url: str, pinned: str | None, dates: Sequence[str]) -> str:
@@ -165,7 +193,7 @@ def _content_folder(wiki: str) -> str:
 
 
 def _content(site: Mirror, wiki: str, date: str, sides: Sequence[Role]) -> list[RemoteFile]:
-    """A content export's files, or none while it lacks the checksums that are written last."""
+    """A content export's files, or none while it lacks one, or the checksums that are written last."""
     folder = f"{_content_folder(wiki)}/{date[:4]}-{date[4:6]}-{date[6:]}/xml/bzip2"
     lines = (site.text(f"{folder}/SHA256SUMS") or "").strip().splitlines()
     if not lines:
@@ -175,7 +203,12 @@ def _content(site: Mirror, wiki: str, date: str, sides: Sequence[Role]) -> list[
         names = _in_order("pages", list(sums))
     except ValueError as error:
         raise _malformed(site, f"{folder}/SHA256SUMS", error) from error
-    parts = [RemoteFile("pages", folder, name, site.size(f"{folder}/{name}"), sums[name]) for name in names]
+    try:
+        parts = [
+            RemoteFile("pages", folder, name, site.size(f"{folder}/{name}"), sums[name]) for name in names
+        ]
+    except NotFound:
+        return []
     return parts + _nearest_side_files(site, wiki, date, sides)
 
 

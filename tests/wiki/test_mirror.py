@@ -1,7 +1,9 @@
 import math
+import socket
 import time
 from email.utils import formatdate
 
+import httpx
 import pytest
 
 from liel_assets.errors import LielError
@@ -88,14 +90,86 @@ def test_no_network_is_reported_soon(waits):
     assert sum(waits) < 2
 
 
-def test_a_redirect_is_followed_on_the_same_server_only(server):
+def test_a_redirect_is_followed_on_the_same_server_and_between_private_ones(server):
     server.inject("file", Fault(status=301, headers={"Location": "moved"}))
     assert get(server.url) == "moved text"
     with WikimediaServer() as other:
+        other.files["/file"] = b"other text"
         server.inject("file", Fault(status=302, headers={"Location": f"{other.url}/file"}))
-        with pytest.raises(LielError, match="redirects to another server"):
-            get(server.url)
-        assert not other.requests
+        assert get(server.url) == "other text"
+
+
+@pytest.fixture
+def redirected(monkeypatch):
+    """Follows a chain of redirects through a mock transport and a mock resolver, noting each request."""
+    names = {"public.test": ["1.2.3.4"], "cdn.test": ["1.2.3.5"], "inner.test": ["10.0.0.1"]}
+    names |= {"mixed.test": ["1.2.3.4", "127.0.0.1"], "localhost": ["::1"]}
+
+    def resolve(host, port):
+        if host not in names:
+            raise socket.gaierror
+        return [(0, 0, 0, "", (address, 0)) for address in names[host]]
+
+    def follow(*bases):
+        def reply(request):
+            follow.requests.append(request)
+            rest = bases[len(follow.requests) :]
+            return (
+                httpx.Response(302, headers={"Location": f"{rest[0]}/file"})
+                if rest
+                else httpx.Response(200, text="text")
+            )
+
+        with Mirror(bases[0]) as site:
+            site._client.close()
+            site._client = httpx.Client(transport=httpx.MockTransport(reply))
+            return site.text("file")
+
+    follow.requests = []
+    monkeypatch.setattr(socket, "getaddrinfo", resolve)
+    return follow
+
+
+@pytest.mark.parametrize("origin", ["https://public.test", "http://public.test", "http://inner.test"])
+@pytest.mark.parametrize("target", ["https://cdn.test", "https://known-to-the-proxy.test"])
+def test_a_redirect_to_a_public_https_host_is_followed(redirected, origin, target):
+    assert redirected(origin, target) == "text"
+
+
+@pytest.mark.parametrize(
+    ("chain", "cause"),
+    [
+        *(
+            (["https://public.test", f"https://{host}"], "private")
+            for host in (
+                "inner.test",
+                "mixed.test",
+                "localhost",
+                "127.0.0.1",
+                "192.168.0.1",
+                "[::ffff:10.0.0.1]",
+            )
+        ),
+        (["https://public.test", "http://cdn.test"], "HTTPS"),
+        (["https://public.test", "http://public.test"], "HTTPS"),
+        (["https://known-to-the-proxy.test", "https://inner.test"], "private"),
+        (["https://inner.test", "https://cdn.test", "https://inner.test"], "private"),
+        (["https://inner.test", "http://localhost"], "private"),
+        (["http://inner.test", "http://[fe80::1]"], "private"),
+    ],
+)
+def test_an_unsafe_redirect_is_refused_before_any_request(redirected, chain, cause):
+    with pytest.raises(LielError, match=f"redirects to another server.*{cause}"):
+        redirected(*chain)
+    assert len(redirected.requests) == len(chain) - 1
+
+
+def test_a_configured_contact_is_sent_and_not_blamed_for_a_refusal(server):
+    server.inject("file", Fault(status=403))
+    with Mirror(server.url, contact="ops@example.org") as site, pytest.raises(LielError) as error:
+        site.text("file")
+    assert "ops@example.org" in server.requests[0].headers["User-Agent"]
+    assert "contact" not in str(error.value)
 
 
 @pytest.mark.parametrize(("location", "message"), [("file", "endlessly"), ("mailto:x", "to an invalid URL")])

@@ -142,3 +142,25 @@ def test_the_fingerprint_follows_the_files_and_not_the_mirror(server):
         assert find(other).fingerprint == find(server).fingerprint
         other.add_dump("es", "20260101", [b"one", b"two, run again"], siteinfo=b"{}")
         assert find(other).fingerprint != find(server).fingerprint
+
+
+def test_a_mirror_that_lacks_a_listed_file_gives_its_earlier_dump(server):
+    whole, said = find(server), []
+    del server.files[f"/{whole.files[1].path}"]
+    assert find(server, progress=said.append).date == "20251201"
+    assert f"lacks {whole.files[1].name}" in said[0]
+    assert find(server, downloaded=whole) == whole
+    assert find(server, date="20260101") == whole
+
+
+@pytest.mark.parametrize(("days", "notes"), [(45, []), (125, ["4 months old"])])
+def test_an_old_newest_dump_is_pointed_out(server, days, notes):
+    server.add_dump("fr", f"{datetime.date.today() - datetime.timedelta(days):%Y%m%d}", [b"pages"])
+    said = []
+    find(server, "fr", progress=said.append)
+    assert [line.rpartition(" is ")[2] for line in said] == notes
+
+
+def test_the_database_of_be_tarask_has_its_old_name(server):
+    server.add_dump("be-x-old", "20260101", [b"pages"])
+    assert find(server, "be-tarask").files[0].folder == "be_x_oldwiki/20260101"
