@@ -8,6 +8,7 @@ import click
 
 from liel_assets import __version__
 from liel_assets.errors import LielError
+from liel_assets.installs import SmallInstallError, needing_full_install
 
 COMMANDS = (
     "demo",
@@ -31,16 +32,33 @@ class _LazyGroup(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        module = f"{cmd_name}_" if iskeyword(cmd_name) else cmd_name
-        return import_module(f"{__name__}.{module}").command if cmd_name in COMMANDS else None
+        if cmd_name not in COMMANDS:
+            return None
+        try:
+            with needing_full_install(f"`liel {cmd_name}`"):
+                return import_module(f"{__name__}.{cmd_name}{'_' * iskeyword(cmd_name)}").command
+        except SmallInstallError as error:
+            return _unavailable(cmd_name, str(error))
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with needing_full_install("This command"):
+                return super().invoke(ctx)
         except BrokenPipeError:
             raise  # click ends quietly when the reader of a pipe leaves
         except (LielError, OSError) as error:
             raise click.ClickException(str(error)) from error
+
+
+def _unavailable(name: str, reason: str) -> click.Command:
+    """Stands for a command that cannot be loaded, so that `liel --help` still lists the others."""
+
+    @click.command(name, help="Needs the full install.", context_settings={"ignore_unknown_options": True})
+    @click.argument("arguments", nargs=-1, type=click.UNPROCESSED)
+    def refuse(arguments: tuple[str, ...]) -> None:
+        raise LielError(reason)
+
+    return refuse
 
 
 @click.group(cls=_LazyGroup)

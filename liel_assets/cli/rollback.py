@@ -1,5 +1,6 @@
 """`liel rollback`"""
 
+from importlib.util import find_spec
 from pathlib import Path
 
 import click
@@ -22,7 +23,8 @@ def command(lang: str, home: Path) -> None:
         err=True,
     )
     place = Home(home.absolute())
-    if place.config_file.exists():  # a home that only holds copied releases has no assets
+    # A home that only holds imported releases has no assets, and the small install has no Dagster.
+    if place.config_file.exists() and find_spec("dagster"):
         from liel_assets.defs.running import observe_release
 
         observe_release(place, restored, f"Restored by a rollback from {withdrawn.id}.")

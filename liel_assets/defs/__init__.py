@@ -3,13 +3,16 @@
 import os
 from pathlib import Path
 
-import dagster as dg
+from liel_assets.installs import needing_full_install
 
-from liel_assets.config.reading import load_config
-from liel_assets.defs.groups import Project
-from liel_assets.defs.project import define_project
-from liel_assets.defs.resources import LielResource
-from liel_assets.store.home import Home
+with needing_full_install("The Dagster project"):
+    import dagster as dg
+
+    from liel_assets.config.reading import load_config
+    from liel_assets.defs.groups import Project
+    from liel_assets.defs.project import define_project
+    from liel_assets.defs.resources import LielResource
+    from liel_assets.store.home import Home
 
 __all__ = ["LielResource", "build_definitions"]
 

@@ -7,6 +7,7 @@ from operator import attrgetter
 from typing import TYPE_CHECKING, Any, get_args, get_type_hints
 
 from liel_assets.errors import DocumentError
+from liel_assets.installs import needing_full_install
 from liel_assets.linking.documents import Document
 from liel_assets.linking.results import _COLUMNS, Candidate, LinkedDocument
 
@@ -109,7 +110,8 @@ def cell_documents(texts: Sequence[Any], langs: Sequence[Any] | None) -> Iterabl
 
 def to_frame(documents: Iterable[LinkedDocument]) -> "pl.DataFrame":
     """One row for each link. `document` is the document's id, or its position where it has none."""
-    import polars as pl  # slow to import, and most callers never need it
+    with needing_full_install("`to_frame`"):
+        import polars as pl  # slow to import, and most callers never need it
 
     ids: list[str | int] = []
 

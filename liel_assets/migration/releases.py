@@ -8,6 +8,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from liel_assets.errors import LielError
+from liel_assets.installs import needing_full_install
 from liel_assets.store import folders
 from liel_assets.store.release import DETAILS_FILE, FORMAT, Release
 
@@ -40,7 +41,8 @@ def _cache_folder(release: Release) -> Path:
 def _migrate(release: Release, folder: Path) -> None:
     if damaged := folders.damaged_files(release.path, remember=False, verify=True):
         raise LielError(f"{release.path / damaged[0]} is damaged. Run `liel build {release.lang}`.")
-    from liel_assets.migration.format_1 import migrate  # needs the build's libraries, and only this once
+    with needing_full_install(f"{release.path} is from an older liel, and migrating it"):
+        from liel_assets.migration.format_1 import migrate  # needs the build's libraries, and only this once
 
     logging.getLogger("liel").warning(
         "%s was built by an older liel. Upgrading it once, into %s.", release.path, folder

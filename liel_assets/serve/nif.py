@@ -6,7 +6,7 @@ from rdflib import RDF, XSD, BNode, Graph, Literal, Namespace, URIRef
 from rdflib.term import Node
 
 from liel_assets.errors import DocumentError
-from liel_assets.evaluation.formats.nif import NIF, STRUCTURE
+from liel_assets.evaluation.formats.nif_terms import NIF, STRUCTURE
 from liel_assets.linking.documents import Span
 from liel_assets.linking.results import Link
 from liel_assets.serve.dbpedia import CLASSES, ONTOLOGY, english_uri_of

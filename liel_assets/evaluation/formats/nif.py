@@ -11,11 +11,10 @@ from rdflib.plugins.parsers.notation3 import BadSyntax
 from rdflib.term import Node
 
 from liel_assets.evaluation.formats.files import FormatError, read_text, whole_number
+from liel_assets.evaluation.formats.nif_terms import NIF, STRUCTURE
 from liel_assets.evaluation.gold import OWN_PREFIX, Dataset, GoldDocument, Mention, fit_line_ends, wiki_of
 
-NIF = Namespace("http://persistence.uni-leipzig.org/nlp2rdf/ontologies/nif-core#")
 IDENTITY = Namespace("http://www.w3.org/2005/11/its/rdf#").taIdentRef
-STRUCTURE = {NIF.Context, NIF.Paragraph, NIF.Sentence, NIF.Word}
 _OWN_URN = "urn:liel:own:"
 _WIKIDATA = re.compile(r"https?://(?:www\.)?wikidata\.org/(?:entity|wiki)/(Q\d+)")
 
