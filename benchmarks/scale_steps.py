@@ -1,0 +1,159 @@
+"""Run each step after parsing on generated tables with English Wikipedia's row counts.
+
+    python benchmarks/scale_steps.py work --threads 2 --threads 64
+
+Each step runs in a process of its own, with default settings, and is killed if it passes a cap. What is measured stays
+in WORK, so a second call goes on where the first stopped. Needs Linux.
+"""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from importlib import import_module
+from pathlib import Path
+
+import click
+from markdown_table import Table, note
+from watched_build import GB, disk_bytes, memory_of
+
+from liel_assets.build.index import PARTS
+from liel_assets.build.task import Settings, Task
+
+TABLES = {
+    "entities": "build.entities",
+    "redirects": "build.tables",
+    "occurrences": "build.tables",
+    "anchors": "build.tables",
+    "links": "build.tables",
+    "categories": "build.tables",
+    "priors": "build.tables",
+    "category_pmi": "build.category_pmi",
+    "types": "build.types.step",
+    "language_links": "build.language_links",
+    "database": "build.database",
+}
+LAST = {"index": "build.index", "held_out": "training.held_out"}
+STEPS = [*TABLES, *PARTS, *LAST]
+"""The index is measured part by part."""
+_INTERVAL, _SAMPLES_BETWEEN_WALKS = 0.2, 10
+
+
+@dataclass
+class Measured:
+    """Sizes are in bytes. `disk` is the most that the step's folder held, spilled data included."""
+
+    seconds: float = 0
+    cpu_seconds: float = 0
+    memory: int = 0
+    disk: int = 0
+    output: int = 0
+    failure: str = ""
+
+
+def run_step(work: Path, step: str, threads: int) -> None:
+    inputs = {name: work / name for name in ("pages", "page_props", *STEPS[: STEPS.index(step)])}
+    task = Task("en", work / "running", inputs, Settings(threads=threads))
+    if step in PARTS:
+        facts = PARTS[step](task)
+    else:
+        PARTS.clear()  # leaves `index` only the gathering of its parts
+        build = getattr(import_module(f"liel_assets.{(TABLES | LAST)[step]}"), f"build_{step}")
+        facts = build(task, work / "langlinks.sql.gz") if step == "language_links" else build(task)
+    print(step, facts, file=sys.stderr)
+
+
+def measure(work: Path, step: str, threads: int, memory_cap: float, disk_cap: float) -> Measured:
+    shutil.rmtree(out := work / "running", ignore_errors=True)
+    before, result, started = disk_bytes(work), Measured(), time.perf_counter()
+    out.mkdir()
+    command = [sys.executable, __file__, str(work), "--run", step, "--threads", str(threads)]
+    # Polars would otherwise have a thread for each real core.
+    with subprocess.Popen(command, env=os.environ | {"POLARS_MAX_THREADS": str(threads)}) as process:
+        samples = 0
+        while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
+            result.memory = max(result.memory, memory_of(process.pid).get("RssAnon", 0))
+            if (samples := samples + 1) % _SAMPLES_BETWEEN_WALKS == 0:
+                result.disk = max(result.disk, disk_bytes(out) * (step != "index"))
+            if result.memory > memory_cap or before + result.disk > disk_cap:
+                result.failure = f"passed the {'memory' if result.memory > memory_cap else 'disk'} cap"
+                os.kill(process.pid, 9)
+            time.sleep(_INTERVAL)
+    _, status, usage = ended
+    result.seconds, result.cpu_seconds = time.perf_counter() - started, usage.ru_utime + usage.ru_stime
+    result.output = disk_bytes(work) - before
+    result.disk, result.failure = max(result.disk, result.output), result.failure or "failed" * bool(status)
+    # No step reads the database.
+    if result.failure or (work / step).exists() or step == "database":
+        shutil.rmtree(out)
+    else:
+        out.rename(work / step)
+    return result
+
+
+def generate(work: Path, articles: int, words: int) -> None:
+    from synthetic.tables import ParsedWiki
+
+    counts = ParsedWiki(articles, words).write(work)
+    (work / "counts.json").write_text(json.dumps(counts | {"bytes of tables": disk_bytes(work / "pages")}))
+
+
+def _forget_parsed_links(work: Path) -> None:
+    """Only `entities` and `occurrences` read their rows."""
+    import polars as pl
+
+    for file in work.glob("pages/parts/*/*/links.parquet"):
+        pl.DataFrame(schema=pl.read_parquet_schema(file)).write_parquet(file)
+
+
+@click.command(help=__doc__)
+@click.argument("work", type=click.Path(file_okay=False, resolve_path=True, path_type=Path))
+@click.option("--threads", type=click.IntRange(1), multiple=True, default=(2, 64), show_default=True)
+@click.option("--articles", type=click.IntRange(1000), default=7_000_000, show_default=True)
+@click.option("--words", type=click.IntRange(1), default=700, show_default=True, help="In an article.")
+@click.option("--only", type=click.Choice(STEPS), multiple=True, help="Default: every step.")
+@click.option("--memory-gb", type=float, default=16, show_default=True, help="The cap on anonymous memory.")
+@click.option("--disk-gb", type=float, default=80, show_default=True, help="The cap on WORK's size.")
+@click.option("--run", hidden=True)
+def main(
+    work: Path,
+    threads: Sequence[int],
+    articles: int,
+    words: int,
+    only: Sequence[str],
+    memory_gb: float,
+    disk_gb: float,
+    run: str | None,
+) -> None:
+    if run:
+        return generate(work, articles, words) if run == "generate" else run_step(work, run, *threads)
+    if not (work / "counts.json").exists():
+        options = ["--run", "generate", f"--articles={articles}", f"--words={words}"]
+        subprocess.run([sys.executable, __file__, str(work), *options], check=True)
+    note(
+        ", ".join(
+            f"{count:,} {name}" for name, count in json.loads((work / "counts.json").read_text()).items()
+        )
+    )
+    table = Table("Sizes in GB", "Step", "Threads", "s", "CPU s", "Anonymous RSS", "Peak disk", "Output", "")
+    for step in only or STEPS:
+        if step == "anchors":
+            _forget_parsed_links(work)
+        for count in threads:
+            if (kept := work / f"{step}.{count}.json").exists():
+                result = Measured(**json.loads(kept.read_text()))
+            else:
+                result = measure(work, step, count, memory_gb * GB, disk_gb * GB)
+            sizes = (size / GB for size in (result.memory, result.disk, result.output))
+            table.add(step, count, result.seconds, result.cpu_seconds, *sizes, result.failure)
+            if result.failure:
+                raise click.ClickException(f"{step} {result.failure} at {count} threads.")
+            kept.write_text(json.dumps(asdict(result)))
+
+
+if __name__ == "__main__":
+    main()
