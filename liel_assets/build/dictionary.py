@@ -72,7 +72,7 @@ def build_names(task: Task) -> Facts:
         sql.set(**{flag.lower(): getattr(marks, flag) for flag in flags})
         sql.run(MACROS)
         schema = "key UBIGINT, form UINTEGER, entity INT, count BIGINT, source UTINYINT"
-        sql.load("keyed", schema, ordered_map(_keyed_names, sql.frames(_NAMES), task.settings.threads))
+        sql.load("keyed", schema, ordered_map(_keyed_names, sql.frames(_NAMES), task.settings.workers))
         columns = {"entity": np.int32, "form": np.uint32, "count": np.int32, "source": np.uint8}
         return {
             "rows": write_keyed(task.out, "names", sql.batches(_SORTED_NAMES), ENTRIES_OF_A_NAME, **columns)
@@ -83,7 +83,7 @@ def build_name_parts(task: Task) -> Facts:
     """For each part of a title or redirect, the most linked entities that have it."""
     with connect(task) as sql:
         sql.run(MACROS)
-        keyed = ordered_map(_keyed_parts, sql.frames(_WHOLE_NAMES, 2**16), task.settings.threads)
+        keyed = ordered_map(_keyed_parts, sql.frames(_WHOLE_NAMES, 2**16), task.settings.workers)
         sql.load("keyed", "key UBIGINT, entity INT, pages INT", keyed)
         batches = map(
             _distinct, sql.batches("SELECT key, entity FROM keyed ORDER BY key, pages DESC, entity")

@@ -39,7 +39,7 @@ def build_phrases(task: Task) -> Facts:
         total, held_out_below = sql.one(_SIZES)
         sql.set(below=held_out_below + MAX_SAMPLE_WORDS / max(total, 1))
         sampled = 0
-        for rows, words in ordered_map(spotted, sql.frames(_SAMPLE, 32), task.settings.threads):
+        for rows, words in ordered_map(spotted, sql.frames(_SAMPLE, 32), task.settings.workers):
             np.add.at(counts, rows, np.float32(1))
             sampled += words
     scale = total / max(sampled, 1)

@@ -49,7 +49,7 @@ def build_records(task: Task) -> Facts:
                 append_strings(table, frame["description"])
         for name, query in _WORDS.items():
             _write_words(task.out, name, sql.frames(query))
-        keyed = ordered_map(_keyed_titles, sql.frames(_TITLES), task.settings.threads)
+        keyed = ordered_map(_keyed_titles, sql.frames(_TITLES), task.settings.workers)
         sql.load("keyed", "key UBIGINT, entity INT, exact UINTEGER", keyed)
         write_keyed(
             task.out, "by_title", sql.batches("FROM keyed ORDER BY ALL"), 64, entity=np.int32, exact=np.uint32
@@ -71,7 +71,7 @@ def _write_entities(sql: Sql, task: Task) -> int:
             for name, dtype in dtypes.items()
         }
         for frame, word_counts, unit_counts, items in ordered_map(
-            _split_titles, sql.frames(_ENTITIES), task.settings.threads
+            _split_titles, sql.frames(_ENTITIES), task.settings.workers
         ):
             for name, writer in columns.items():
                 writer.append(frame[name].to_numpy())

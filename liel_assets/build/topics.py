@@ -44,7 +44,7 @@ def build_topics(task: Task) -> Facts:
         (entities,) = sql.one("SELECT count(*) FROM entities")
 
     pages = _PageMatrix(terms, vocabulary, fitted)
-    word_vectors = _word_vectors(pages.of(fitted), task.settings.threads)
+    word_vectors = _word_vectors(pages.of(fitted), task.settings.workers)
     np.save(task.out / "topics.columns.npy", pages.columns)
     np.save(task.out / "topics.words.npy", word_vectors)
 
@@ -53,7 +53,7 @@ def build_topics(task: Task) -> Facts:
             np.arange(first, min(first + _ROWS_AT_ONCE, size)) for first in range(0, size, _ROWS_AT_ONCE)
         )
         with ArrayWriter(path, np.int8, DIMENSIONS) as writer:
-            for piece in ordered_map(vectors, pieces, task.settings.threads):
+            for piece in ordered_map(vectors, pieces, task.settings.workers):
                 writer.append(piece)
 
     # A held-out page's text stays out of every vector, since a vector cannot be masked when the page is scored.
