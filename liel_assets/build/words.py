@@ -13,11 +13,10 @@ from liel_assets.build.task import Task
 from liel_assets.parallel import ordered_map
 from liel_assets.progress import Facts
 from liel_assets.store.rows import load
-from liel_assets.store.vocabulary import CASES, Vocabulary, case_of
+from liel_assets.store.vocabulary import CASES, STOP_WORDS_SHARE, Vocabulary, case_of
 from liel_assets.text.characters import Codes
 from liel_assets.text.texts import word_ids
 
-STOP_WORDS_SHARE = 0.38  # the commonest words, which make up this share of all text, are stop words
 MIN_BITS, MAX_BITS = 18, 24
 
 _ARTICLES = """

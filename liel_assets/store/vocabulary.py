@@ -15,6 +15,7 @@ LOWER_CASE, CAPITAL, CAPITALS, OPENING_CAPITAL = range(CASES := 4)
 _CASE_OF_FLAGS = np.array(
     [LOWER_CASE, CAPITAL, 0, CAPITALS, LOWER_CASE, OPENING_CAPITAL, 0, CAPITALS], np.int32
 )
+STOP_WORDS_SHARE = 0.38  # the commonest words, which make up this share of all text, are stop words
 _WORDS_TO_KNOW_A_LANGUAGE = 200_000
 
 

@@ -6,18 +6,20 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from liel_assets.arrays import Floats, Ints, run_starts
 from liel_assets.build.task import Task
+from liel_assets.linking.batch import Batch
 from liel_assets.linking.models.bayes import model
 from liel_assets.linking.weights import write_weights
 from liel_assets.progress import Facts
 from liel_assets.store.index import Index
-from liel_assets.training.examples import Examples, origin, too_few
+from liel_assets.training.examples import Examples, mentions_in, origin, too_few
 from liel_assets.training.labelled import Labelled, batches, from_document
 
 SMOOTHING = [step / 10 for step in range(9, 0, -1)]  # the paper's 0.9 comes first, and wins ties
-MAX_RIVALS = 25_000
+SEARCHED_MENTIONS = 10_000
 MIN_AMBIGUOUS_MENTIONS = 3
 TERMS = ("P(e)", "P(s|e)", "P(words|e)", "P(graph|e)")
 
@@ -27,11 +29,13 @@ def build_model(task: Task) -> Facts:
 
 
 def train(index: Index, examples: Examples, out: Path, without: str | None = None) -> Facts:
-    return _search(index, examples.dev, out, origin(index, len(examples.dev)), without)
+    """Search on passages. On whole pages the best point favours rare entities, which are what editors link."""
+    sample = examples.passages[:: mentions_in(examples.passages) // SEARCHED_MENTIONS + 1]
+    return _search(index, sample, out, origin(index, len(examples.pages)), without)
 
 
 def search_weights(index: Path, documents: Sequence[Mapping[str, Any]], out: Path) -> Facts:
-    """Search on a dataset's gold documents instead of on development pages."""
+    """Search on a dataset's gold documents instead of on held-out pages."""
     opened = Index(index)
     texts = [from_document(opened, document) for document in documents]
     return _search(
@@ -49,41 +53,49 @@ def exponents(without: str | None = None) -> Floats:
 def _search(
     index: Index, texts: Sequence[Labelled], out: Path, source: str, without: str | None = None
 ) -> Facts:
-    mention, margins = _margins(index, texts)
-    starts = run_starts(mention)
-    if len(starts) < MIN_AMBIGUOUS_MENTIONS:
-        return too_few("bayes-weighted")
-    grid, best = exponents(without), (-1, model.Weights())
-    for (t, theta), (u, lambda_) in product(enumerate(SMOOTHING), repeat=2):
-        terms = margins[[0, 2 + t, 2 + len(SMOOTHING) + u, 1]]
-        right = (np.minimum.reduceat(grid.astype(np.float32) @ terms, starts, axis=1) > 0).sum(axis=1)
-        if right.max() > best[0]:
-            best = right.max(), model.Weights(*grid[right.argmax()].tolist(), theta=theta, lambda_=lambda_)  # type: ignore[misc]
-    write_weights(out, "bayes-weighted", best[1]._asdict(), source)
-    return {"rows": len(starts), **best[1]._asdict()}
-
-
-def _margins(index: Index, texts: Sequence[Labelled]) -> tuple[Ints, Floats]:
-    """For each rival of a gold candidate: its mention, and the gold's lead on each term at each smoothing."""
-    mentions: list[Ints] = [np.zeros(0, np.int64)]
-    margins, seen = [np.zeros((2 + 2 * len(SMOOTHING), 0))], 0
+    grid, mentions = exponents(without), 0
+    right = np.zeros((len(SMOOTHING), len(SMOOTHING), len(grid)), np.int64)
     for batch, gold in batches(index, texts):
-        found = model.candidates(batch)
-        context = model.ContextKnowledge(batch, found)
-        terms = np.array(
-            [
-                model.entity_knowledge(index, found.entity),
-                model.graph_knowledge(batch, found),
-                *(model.name_knowledge(index, found, theta) for theta in SMOOTHING),
-                *(context(lambda_) for lambda_ in SMOOTHING),
-            ]
-        )
-        is_gold, gold_place = found.entity == gold[found.owner], np.full(len(batch), -1)
-        gold_place[found.owner[is_gold]] = np.flatnonzero(is_gold)
-        rivals = np.flatnonzero(~is_gold & (gold_place[found.owner] >= 0))
-        mentions.append(seen + found.owner[rivals])
-        margins.append(terms[:, gold_place[found.owner[rivals]]] - terms[:, rivals])
-        seen += len(batch)
-        if sum(map(len, mentions)) > MAX_RIVALS:
-            break
-    return np.concatenate(mentions), np.concatenate(margins, axis=1, dtype=np.float32)
+        mention, margins = _margins(batch, gold)
+        if len(mention):
+            starts = run_starts(mention)
+            right += _wins(margins, starts, grid)
+            mentions += len(starts)
+    if mentions < MIN_AMBIGUOUS_MENTIONS:
+        return too_few("bayes-weighted")
+    theta, lambda_, row = np.unravel_index(right.argmax(), right.shape)
+    best = model.Weights(*grid[row].tolist())._replace(theta=SMOOTHING[theta], lambda_=SMOOTHING[lambda_])
+    write_weights(out, "bayes-weighted", best._asdict(), source)
+    return {"rows": mentions, **best._asdict()}
+
+
+def _wins(margins: Floats, starts: Ints, grid: Floats) -> Ints:
+    """For each θ, λ and row of `grid`: how many gold candidates beat all their rivals, which begin at `starts`."""
+    wins, weights = np.zeros((len(SMOOTHING), len(SMOOTHING), len(grid)), np.int64), grid.astype(np.float32).T
+    with threadpool_limits(1):
+        for theta, lambda_ in product(range(len(SMOOTHING)), repeat=2):
+            leads = margins[[0, 2 + theta, 2 + len(SMOOTHING) + lambda_, 1]].T @ weights
+            wins[theta, lambda_] = np.logical_and.reduceat(leads > 0, starts).sum(axis=0)
+    return wins
+
+
+def _margins(batch: Batch, gold: Ints) -> tuple[Ints, Floats]:
+    """For each rival of a gold candidate: its mention, and the gold's lead on each term at each smoothing."""
+    found = model.candidates(batch)
+    context = model.ContextKnowledge(batch, found)
+    terms = np.array(
+        [
+            model.entity_knowledge(batch.index, found.entity),
+            model.graph_knowledge(batch, found),
+            *(model.name_knowledge(batch.index, found, theta) for theta in SMOOTHING),
+            *(context(lambda_) for lambda_ in SMOOTHING),
+        ]
+    )
+    is_gold, gold_place = found.entity == gold[found.owner], np.full(len(batch), -1)
+    gold_place[found.owner[is_gold]] = np.flatnonzero(is_gold)
+    rivals = np.flatnonzero(~is_gold & (gold_place[found.owner] >= 0))
+    leads = terms[:, gold_place[found.owner[rivals]]] - terms[:, rivals]
+    # Of the rivals that lose on every term, one is enough to have the mention counted.
+    matters = (leads <= 0).any(axis=0)
+    matters[run_starts(found.owner[rivals])] = True
+    return found.owner[rivals[matters]], leads[:, matters].astype(np.float32)

@@ -8,9 +8,17 @@ from liel_assets.arrays import Floats, Ints, pack, sums
 from liel_assets.linking.bags import Bags
 from liel_assets.linking.batch import Batch
 from liel_assets.linking.candidates.merging import Candidates, find_candidates
-from liel_assets.linking.models.bayes.walk import DAMPING, Effort, degrees, page_rank_at, walk
+from liel_assets.linking.models.bayes.walk import (
+    Effort,
+    neighbours,
+    page_rank_at,
+    page_rank_of_long_paths,
+    walk,
+)
+from liel_assets.linking.models.prior import link_counts
 from liel_assets.linking.models.ranking import Ranking, ranking_without_nil
 from liel_assets.store.index import Index
+from liel_assets.store.vocabulary import STOP_WORDS_SHARE
 
 CONTEXT_WORDS = 25  # on each side
 
@@ -38,26 +46,31 @@ def entity_knowledge(index: Index, entities: Ints) -> Floats:
 
 
 def name_knowledge(index: Index, found: Candidates, theta: float) -> Floats:
-    """log P(s|e). Count(s) gains one, since a title may never have been a link's text."""
-    own = found.links / np.maximum(index.link_counts.take(found.entity), 1)
+    """log P(s|e) = log (θ Count(e, s) / Count(e) + (1 - θ) Count(s) / |M|).
+
+    Count(e, s) is the dictionary's own, as in `prior`. The others gain one, since a title may never have been linked.
+    """
+    own = link_counts(found) / (index.link_counts.take(found.entity) + 1)
     return np.log(theta * own + (1 - theta) * (found.total + 1) / (index.total_links + 1))
 
 
 class ContextKnowledge:
     """log P(c_bow|e) for any λ, less Σ log P_w(w), which all candidates of a mention share.
 
-    The words pruned from an entity's contexts are taken to follow P_w, as are all of an entity without any.
+    The words pruned from an entity's contexts are taken to follow P_w. An entity without contexts has had none
+    pruned: were it to follow P_w too, it would escape the 1 - λ that its rivals pay for each unseen word.
     """
 
     def __init__(self, batch: Batch, found: Candidates) -> None:
         contexts, vocabulary = batch.index.link_contexts, batch.index.vocabulary
         around = batch.window_bags(CONTEXT_WORDS)
         shared = around.overlap(found.owner, contexts, "word", found.entity)
-        totals, _, self._kept = contexts["sizes"].take(found.entity, axis=0).astype(np.float64).T
+        totals, _, kept = contexts["sizes"].take(found.entity, axis=0).astype(np.float64).T
+        self._kept = np.where(totals > 0, kept, 1)
         given_entity = contexts["count"].take(shared.place) / totals[shared.row]
-        anywhere = np.maximum(vocabulary.frequencies(around.items[shared.in_bag]), 1) / max(
-            vocabulary.total, 1
-        )
+        # Contexts have no stop words, so P_w must not count them either.
+        content_words = max(vocabulary.total, 1) * (1 - STOP_WORDS_SHARE)
+        anywhere = np.maximum(vocabulary.frequencies(around.items[shared.in_bag]), 1) / content_words
         self._ratios, self._repeats = given_entity / anywhere, around.weights[shared.in_bag]
         self._candidate = shared.row
         self._words = sums(around.bag, around.weights, len(batch))[found.owner]
@@ -77,7 +90,7 @@ def graph_knowledge(batch: Batch, found: Candidates, effort: Effort = Effort()) 
     _, first, name_of = np.unique(pack(batch.section, batch.name), return_index=True, return_inverse=True)
     name, section_of = name_of[found.owner], batch.section[first]
     seeding = np.flatnonzero(first[name] == found.owner)
-    prior = found.links[seeding] + 0.1
+    prior = link_counts(found)[seeding] + 0.01
     prior /= sums(name[seeding], prior, len(first))[name[seeding]]
     seeds = Bags(len(first), name[seeding], found.entity[seeding], prior)
     visits = walk(index, seeds, effort)
@@ -85,13 +98,12 @@ def graph_knowledge(batch: Batch, found: Candidates, effort: Effort = Effort()) 
     def pooled(bags: Bags) -> Bags:
         return Bags(len(batch.texts), section_of[bags.bag], bags.items, bags.weights)
 
-    section = section_of[name]
-    from_all = page_rank_at(index, pooled(seeds), pooled(visits), section, found.entity, effort)
-    from_others = from_all - page_rank_at(index, seeds, visits, name, found.entity, effort)
+    section, around = section_of[name], neighbours(index, found.entity, effort.fan_out)
+    from_all = page_rank_at(index, pooled(seeds), pooled(visits), section, found.entity, around)
+    from_others = from_all - page_rank_at(index, seeds, visits, name, found.entity, around)
     others = sums(section_of[seeds.bag], seeds.weights, len(batch.texts))[section].round() - 1
-    # Longer paths have forgotten where they began, so they visit nodes in proportion to degree.
-    anywhere = (degrees(index, found.entity) + 1) / (2 * len(index.inlinks["entity"]) + len(index))
-    page_rank = np.maximum(from_others, 0) / np.maximum(others, 1) + DAMPING ** (effort.steps + 2) * anywhere
+    page_rank = np.maximum(from_others, 0) / np.maximum(others, 1)
+    page_rank += page_rank_of_long_paths(index, found.entity, effort)
     return np.where(others > 0, np.log(page_rank) - entity_knowledge(index, found.entity), 0)
 
 

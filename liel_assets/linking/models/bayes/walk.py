@@ -14,9 +14,17 @@ DAMPING = 0.85
 class Effort(NamedTuple):
     """A walk takes `steps` from its heaviest `beam` nodes, each along up to `fan_out` inlinks and as many outlinks."""
 
-    steps: int = 2
+    steps: int = 1
     beam: int = 12
     fan_out: int = 100
+
+
+class Neighbours(NamedTuple):
+    """A sample of the links of some nodes: which `node` each is of, its other end, and how many it `stands_for`."""
+
+    node: Ints
+    entity: Ints
+    stands_for: Floats
 
 
 def walk(index: Index, seeds: Bags, effort: Effort) -> Bags:
@@ -25,33 +33,48 @@ def walk(index: Index, seeds: Bags, effort: Effort) -> Bags:
     for _ in range(effort.steps):
         heaviest = best_first(frontier.bag, frontier.weights)[rank_in_run(frontier.bag) < effort.beam]
         nodes = frontier.items[heaviest]
-        node, neighbours = _neighbours(index, nodes, effort.fan_out)
+        # Every row is sampled in the same order, so scaling here as well as in the last step would count twice.
+        node, entity, _ = neighbours(index, nodes, effort.fan_out)
         shares = DAMPING * frontier.weights[heaviest] / np.maximum(degrees(index, nodes), 1)
-        frontier = Bags(seeds.size, frontier.bag[heaviest][node], neighbours, shares[node])
+        frontier = Bags(seeds.size, frontier.bag[heaviest][node], entity, shares[node])
         visits.append((frontier.bag, frontier.items, frontier.weights))
     bag, nodes, mass = map(np.concatenate, zip(*visits, strict=True))
     return Bags(seeds.size, bag, nodes, (1 - DAMPING) * mass)
 
 
 def page_rank_at(
-    index: Index, seeds: Bags, visits: Bags, bag: Ints, entities: Ints, effort: Effort
+    index: Index, seeds: Bags, visits: Bags, bag: Ints, entities: Ints, around: Neighbours
 ) -> Floats:
     """One step of power iteration from `visits`, taken only where it is wanted: at `entities[i]` for `bag[i]`."""
-    entity, neighbours = _neighbours(index, entities, effort.fan_out)
-    shared = visits.among(bag, entity, entity, neighbours)
-    inflow = visits.weights[shared.in_bag] / np.maximum(degrees(index, visits.items[shared.in_bag]), 1)
-    return (1 - DAMPING) * seeds.weight_of(bag, entities) + DAMPING * sums(shared.row, inflow, len(entities))
+    shared = visits.among(bag, around.node, np.arange(len(around.node)), around.entity)
+    shares = visits.weights[shared.in_bag] / np.maximum(degrees(index, visits.items[shared.in_bag]), 1)
+    inflow = sums(shared.row, shares * around.stands_for[shared.place], len(entities))
+    return (1 - DAMPING) * seeds.weight_of(bag, entities) + DAMPING * inflow
+
+
+def page_rank_of_long_paths(index: Index, entities: Ints, effort: Effort) -> Floats:
+    """Paths longer than the walk's have forgotten where they began, so they visit nodes in proportion to degree."""
+    share = (degrees(index, entities) + 1) / (2 * len(index.outlinks["entity"]) + len(index))
+    return DAMPING ** (effort.steps + 2) * share
 
 
 def degrees(index: Index, entities: Ints) -> Ints:
-    return index.inlinks.lengths(entities) + index.outlinks.lengths(entities)
+    return _in_degrees(index, entities) + index.outlinks.lengths(entities)
 
 
-def _neighbours(index: Index, entities: Ints, limit: int) -> tuple[Ints, Ints]:
-    (into, inlinks), (out_of, outlinks) = (
-        index.inlinks.take(entities, limit),
-        index.outlinks.take(entities, limit),
-    )
-    return np.r_[into, out_of], np.r_[
-        index.inlinks["entity"].take(inlinks), index.outlinks["entity"].take(outlinks)
-    ]
+def neighbours(index: Index, entities: Ints, limit: int) -> Neighbours:
+    """Rows are stored in random order, so their first links are a fair sample."""
+    sides = []
+    for links, degree in (
+        (index.inlinks, _in_degrees(index, entities)),
+        (index.outlinks, index.outlinks.lengths(entities)),
+    ):
+        node, places = links.take(entities, limit)
+        stands_for = degree / np.clip(links.lengths(entities), 1, limit)
+        sides.append((node, links["entity"].take(places), stands_for.take(node)))
+    return Neighbours(*map(np.concatenate, zip(*sides, strict=True)))
+
+
+def _in_degrees(index: Index, entities: Ints) -> Ints:
+    """The index lists only some of a hub's inlinks. It counts them all, and perhaps one from the hub's own page."""
+    return np.maximum(index.inlinks.lengths(entities), index.linking_pages.take(entities) - 1)

@@ -9,8 +9,13 @@ from scipy.special import softmax
 
 from liel_assets import Linker
 from liel_assets.linking.bags import Bags
+from liel_assets.linking.batch import Batch
 from liel_assets.linking.models.bayes import model
 from liel_assets.linking.models.bayes.walk import DAMPING, Effort, walk
+from liel_assets.linking.sections import sections_of
+from liel_assets.store.index import Index
+from liel_assets.store.vocabulary import STOP_WORDS_SHARE
+from tests.building import Built
 from tests.random_wiki import SURNAMES, WORDS, unmarked
 
 NAME, BEFORE, AFTER = SURNAMES[0], WORDS[:40], WORDS[30:40] * 2
@@ -33,16 +38,23 @@ def entity_knowledge(wiki, title):
     return log((sum(link.target == title for link in links) + 1) / (len(links) + len(wiki.titles)))
 
 
+def link_count(wiki, title, name):
+    """The links with this text, and half a link shared among all spellings of it."""
+    targets = [link.target for _, link in wiki.all_links() if link.text == name]
+    return targets.count(title) * (1 + 0.5 / (len(targets) + 1))
+
+
 def name_knowledge(wiki, title, theta):
     texts = [link.text for link in links_of(wiki) if link.target == title]
     anywhere = (sum(link.text == NAME for link in links_of(wiki)) + 1) / (len(links_of(wiki)) + 1)
-    return log(theta * texts.count(NAME) / len(texts) + (1 - theta) * anywhere)
+    return log(theta * link_count(wiki, title, NAME) / (len(texts) + 1) + (1 - theta) * anywhere)
 
 
 def context_knowledge(wiki, title, lambda_):
     context, corpus = wiki.link_context(title), Counter(word for each in wiki.words.values() for word in each)
+    content_words = corpus.total() * (1 - STOP_WORDS_SHARE)
     return sum(
-        log(lambda_ * context[word] / context.total() + (1 - lambda_) * corpus[word] / corpus.total())
+        log(lambda_ * context[word] / max(context.total(), 1) + (1 - lambda_) * corpus[word] / content_words)
         for word in BEFORE[-25:] + AFTER[:25]
         if wiki.weight(word)
     )
@@ -62,13 +74,8 @@ def power_iteration(wiki, seeds):
 
 def seeds_of(wiki, *names):
     """Each name's candidates by their links, smoothed, with every name weighing the same."""
-    counts = np.array(
-        [
-            [sum(link[:2] == (title, name) for link in links_of(wiki)) for title in wiki.titles]
-            for name in names
-        ]
-    )
-    weights = counts + 0.1 * (counts > 0)
+    counts = np.array([[link_count(wiki, title, name) for title in wiki.titles] for name in names])
+    weights = counts + 0.01 * (counts > 0)
     return (weights / weights.sum(axis=1, keepdims=True)).mean(axis=0)
 
 
@@ -128,6 +135,35 @@ def test_the_bounded_walk_stays_close_to_power_iteration(wiki):
     ours, expected = graph_terms(wiki)
     assert np.corrcoef(ours, expected)[0, 1] > 0.95
     assert np.ptp(ours - expected) < 0.5 * np.ptp(expected)
+
+
+def test_a_hub_is_not_underrated_when_its_links_are_sampled(tmp_path, monkeypatch):
+    monkeypatch.setattr("liel_assets.build.graph.MAX_NEIGHBOURS", 40)
+    pages = {f"Town {number}": "In [[Hubland]] on the [[Longriver]]." for number in range(400)}
+    built = Built.of(tmp_path, pages | {"Hubland": "A land.", "Longriver": "A river."}, held_out_share=0)
+    index, text = Index(built.index), "Hubland and Longriver"
+    batch = Batch(index, list(sections_of(text, [(0, 7), (12, 21)])))
+    found = model.candidates(batch)
+    ours = model.graph_knowledge(batch, found, Effort(fan_out=10)) + model.entity_knowledge(
+        index, found.entity
+    )
+    # After each even number of steps, the walk is at either hub as often.
+    exact = (1 - DAMPING) * sum(DAMPING**steps / 2 for steps in range(2, 200, 2))
+    assert index.inlinks.lengths(found.entity).tolist() == [40, 40]
+    assert np.exp(ours) == pytest.approx([exact, exact], rel=0.25)
+
+
+def test_an_entity_without_contexts_pays_for_unseen_words_like_its_rivals(tmp_path):
+    pages = {
+        f"Note {number}": f"Word{number} near [[Mercury (planet)|Mercury]] orbit{number}."
+        for number in range(9)
+    }
+    built = Built.of(
+        tmp_path, pages | {"Mercury (planet)": "Hot.", "Mercury (band)": "Loud."}, held_out_share=0
+    )
+    text = "Mercury rose brightly above distant snowy mountains yesterday evening"
+    [link] = Linker(built.index, None, "bayes").link(text, [(0, 7)], top=5)
+    assert [each.title for each in link.candidates] == ["Mercury (planet)", "Mercury (band)"]
 
 
 @pytest.mark.parametrize(
