@@ -4,11 +4,14 @@ Besides its public `id`, an entity has a `row`, counted from 0, by which the ind
 page come first, in dump order.
 """
 
+import pyarrow as pa
+
 from liel_assets.build.shards import view_shards
 from liel_assets.build.sql import Sql, connect, define_fold_script
 from liel_assets.build.task import Task
 from liel_assets.progress import Facts
 from liel_assets.wiki.site import has_script_variants
+from liel_assets.wiki.variants import title_converter
 from liel_assets.wiki.wikitext.templates import DISAMBIGUATION_TITLE
 
 MIN_HELD_OUT_PAGES = 10
@@ -41,6 +44,19 @@ WITH spellings AS MATERIALIZED (
 ),
 best AS (SELECT folded, arg_min(title, (rank, -uses, title)) AS next FROM spellings GROUP BY folded)
 SELECT title, next, false FROM spellings JOIN best USING (folded) WHERE rank = 2 AND title <> next
+"""
+
+# One that is still missing leads to a page whose title converts to it, or to which it converts.
+_CONVERTED_HOPS = """
+INSERT INTO hops
+WITH wanted AS MATERIALIZED (SELECT title FROM missing ANTI JOIN hops USING (title)),
+matches AS (
+    SELECT wanted.title, pages.title AS next, is_redirect
+    FROM wanted JOIN pages ON converted(wanted.title) = fold_script(pages.title)
+    UNION ALL SELECT wanted.title, pages.title, is_redirect
+    FROM wanted JOIN pages ON fold_script(wanted.title) = converted(pages.title)
+)
+SELECT title, arg_min(next, (is_redirect, next)), false FROM matches GROUP BY title
 """
 
 _DOUBLE_HOPS = "UPDATE hops SET next = further.next FROM hops AS further WHERE hops.next = further.title"
@@ -85,9 +101,7 @@ def build_entities(task: Task) -> Facts:
         view_shards(sql, task.inputs["pages"])
         sql.set(partial=task.settings.partial, disambiguation_title=DISAMBIGUATION_TITLE)
         sql.run(_PAGES)
-        if has_script_variants(task.lang):
-            define_fold_script(sql, active=True)
-            sql.run(_VARIANT_HOPS)
+        _add_variant_hops(sql, task.lang)
         for _ in range(_REDIRECT_DOUBLINGS):
             if sql.one(_DOUBLE_HOPS) == (0,):
                 break
@@ -97,6 +111,19 @@ def build_entities(task: Task) -> Facts:
         sql.write("aliases", _ALIASES)
         articles, held_out = sql.one("SELECT count(page), count(held_out) FROM entities")
     return {"rows": rows, "articles": articles, "held_out_pages": held_out}
+
+
+def _add_variant_hops(sql: Sql, lang: str) -> None:
+    define_fold_script(sql, active=has_script_variants(lang))
+    if has_script_variants(lang):
+        sql.run(_VARIANT_HOPS)
+    if convert := title_converter(lang):
+
+        def converted(titles: pa.Array) -> pa.Array:
+            return pa.array(convert("\n".join(titles.to_pylist())).split("\n"))
+
+        sql.connection.create_function("converted", converted, ["VARCHAR"], "VARCHAR", type="arrow")  # type: ignore[call-overload]
+        sql.run(_CONVERTED_HOPS)
 
 
 def _held_out_share(sql: Sql, wanted: float) -> float:

@@ -17,7 +17,9 @@ from liel_assets.text.titles import article_url, capitalise, tidy
 
 def rows_of_titles(index: Index, titles: Sequence[str]) -> list[int | None]:
     """Follows redirects. The exact title wins over one in the other Chinese script."""
-    ways = [(title, tidied := tidy(title), capitalise(tidied.partition("#")[0])) for title in titles]
+    ways = [
+        (title, tidied := tidy(title), capitalise(tidied.partition("#")[0], index.lang)) for title in titles
+    ]
     spellings = Texts.of([spelling for each in ways for spelling in each])
     spelling, places = index.by_title.take(index.by_title.rows_of(spellings.forms()))
     title, is_exact = spelling // 3, index.by_title["exact"][places] == spellings.spellings()[spelling]

@@ -6,6 +6,8 @@ import unicodedata
 from html.entities import html5
 from urllib.parse import quote, unquote
 
+DOTTED_I_LANGUAGES = ("tr", "az", "kaa")
+"""Their capital of i is İ, and I is that of ı."""
 _ENTITY = re.compile(r"&(?:#\w{1,8};|(\w{1,32};))")
 _DIRECTION_MARKS = re.compile("[\u200e\u200f\u202a-\u202e]")
 _SPACES = re.compile("[ _\xa0\u1680\u180e\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]+")
@@ -24,9 +26,9 @@ def tidy(target: str) -> str:
     return (target if is_tidy else _SPACES.sub(" ", target)).strip(" ")
 
 
-def capitalise(title: str) -> str:
+def capitalise(title: str, lang: str = "") -> str:
     """Upper-case the first letter, where MediaWiki would: not ß, and not Georgian."""
-    first = title[:1].upper()
+    first = "İ" if title[:1] == "i" and lang in DOTTED_I_LANGUAGES else title[:1].upper()
     return title if len(first) != 1 or "\u10d0" <= title[0] <= "\u10ff" else first + title[1:]
 
 

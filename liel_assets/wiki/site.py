@@ -12,7 +12,8 @@ class Site:
 
     `namespaces` maps each name and alias to its number. `content_namespaces` maps the numbers of those that
     hold articles to their names. `link_trail` is a class of characters, as a regular expression.
-    `article_url` comes before a title in its address, and is empty if the wiki gives none.
+    `article_url` comes before a title in its address, and is empty if the wiki gives none. `link_prefix` is a class
+    of the characters before a link that join its text, or empty.
     """
 
     lang: str
@@ -23,6 +24,12 @@ class Site:
     interwikis: frozenset[str]
     link_trail: str
     article_url: str = ""
+    link_prefix: str = ""
+
+
+def prefix_key(name: str) -> str:
+    """A namespace or interwiki prefix in lower case. Python keeps the dot of İ as a character of its own."""
+    return name.replace("İ", "i").lower()
 
 
 def has_script_variants(lang: str) -> bool:

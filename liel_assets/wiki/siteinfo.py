@@ -13,17 +13,14 @@ from liel_assets.errors import LielError
 from liel_assets.store.home import LANGUAGE_CODE
 from liel_assets.text.titles import wikipedia_url
 from liel_assets.wiki.dump_files import UNREADABLE, open_unpacked
+from liel_assets.wiki.interwikis import COMMON_PREFIXES, MORE_LANGUAGES, WIKIMEDIA_PREFIXES
 from liel_assets.wiki.names import is_known_wikipedia
-from liel_assets.wiki.site import CATEGORY_NAMESPACE, FILE_NAMESPACE, Site
+from liel_assets.wiki.site import CATEGORY_NAMESPACE, FILE_NAMESPACE, Site, prefix_key
 
+_ARABIC_LETTERS = "a-zA-Z\u0610-\u061a\u0621-\u065f\u0670\u06d6-\u06dc\u06df-\u06e4\u06e7\u06e8\u06ea-\u06ed"
 # These stand in for the siteinfo file.
-_INTERWIKIS = frozenset(
-    """b c d f m n q s v w mw voy wikt commons meta species foundation incubator phab wmf wikibooks wikidata
-    wikimedia wikinews wikiquote wikisource wikispecies wikiversity wikivoyage wiktionary oldwikisource
-    arxiv bibcode doi google gutenberg hdl iarchive imdbname imdbtitle iso639-3 issn jstor rfc scores wikia
-    """.split()  # noqa: SIM905
-)
-_LINK_TRAILS = {"en": "[a-z]", "es": "[a-záéíóúñ]"}
+_LINK_PREFIXES = dict.fromkeys(("ar", "ary", "arz"), f"[{_ARABIC_LETTERS}]")
+_LINK_TRAILS = {"en": "[a-z]", "es": "[a-záéíóúñ]", **_LINK_PREFIXES}
 _ANY_LOWER_CASE = r"\p{Ll}"
 _LOOK_AHEAD = r"\(\?[!=][^()]*\)"
 _ARTICLE_PATH = re.compile(
@@ -57,16 +54,17 @@ def read_site(
     site = Site(
         lang=lang,
         capitalises=header.findtext(".//{*}case") != "case-sensitive",
-        namespaces={name.lower(): number for name, number in (namespaces | declared).items()},
+        namespaces={prefix_key(name): number for name, number in (namespaces | declared).items()},
         content_namespaces={key: name for name, key in declared.items() if key == _LIST_NAMESPACES.get(lang)},
-        languages=frozenset([*WIKIPEDIA_LANGUAGES, "nb", "be-tarask", "yue", "nan", "lzh"]),
-        interwikis=_INTERWIKIS,
+        languages=MORE_LANGUAGES.union(WIKIPEDIA_LANGUAGES),
+        interwikis=WIKIMEDIA_PREFIXES if ".wikipedia.org/" in article_url else COMMON_PREFIXES,
         link_trail=_LINK_TRAILS.get(lang, "" if lang in NON_WHITESPACE_LANGUAGES else _ANY_LOWER_CASE),
         article_url=article_url,
+        link_prefix=_LINK_PREFIXES.get(lang, ""),
     )
     try:
         return _with_siteinfo(site, siteinfo) if siteinfo else site
-    except (*UNREADABLE, ValueError, KeyError, TypeError, AttributeError) as error:
+    except (*UNREADABLE, re.error, ValueError, KeyError, TypeError, AttributeError) as error:
         raise LielError(
             f"{siteinfo} is not a whole siteinfo file ({error!r}). Replace or remove it."
         ) from error
@@ -76,6 +74,8 @@ def _language_of(header: etree._Element, name: str, dump: Path) -> str:
     """The export's language. Under a Wikipedia's name, it must be that Wikipedia's."""
     # The database name comes first: simplewiki, for one, gives its language as "en".
     code = (header.findtext(".//{*}dbname") or "").removesuffix("wiki").replace("_", "-")
+    if code == "be-x-old" and name == "be-tarask":  # its database keeps the old code
+        return name
     is_wikipedias = "wikipedia.org" in (header.findtext(".//{*}base") or "wikipedia.org")
     declared = header.get("{http://www.w3.org/XML/1998/namespace}lang", "").lower()
     if not (is_wikipedias and (code == name or code in WIKIPEDIA_LANGUAGES)):
@@ -107,14 +107,14 @@ def _with_siteinfo(site: Site, path: Path) -> Site:
     for each in query["namespaces"].values():
         if each["id"]:
             name = each.get("name") or each["*"]
-            namespaces |= dict.fromkeys([name.lower(), each.get("canonical", name).lower()], each["id"])
+            namespaces |= dict.fromkeys(map(prefix_key, (name, each.get("canonical", name))), each["id"])
             # The API's older format marks a true flag with an empty string.
             if each.get("content", False) is not False:
                 content[each["id"]] = name
     for each in query.get("namespacealiases", ()):
-        namespaces[(each.get("alias") or each["*"]).lower()] = each["id"]
-    prefixes = query.get("interwikimap", ())
-    trail = query.get("general", {}).get("linktrail")
+        namespaces[prefix_key(each.get("alias") or each["*"])] = each["id"]
+    prefixes = query.get("interwikimap", ())  # only in a reply that someone saved from the API
+    trail, prefix = map(query.get("general", {}).get, ("linktrail", "linkprefixcharset"))
     return replace(
         site,
         namespaces=namespaces,
@@ -122,7 +122,14 @@ def _with_siteinfo(site: Site, path: Path) -> Site:
         languages=site.languages | {each["prefix"] for each in prefixes if "language" in each},
         interwikis=site.interwikis | {each["prefix"] for each in prefixes},
         link_trail=site.link_trail if trail is None else _trail_character(trail),
+        link_prefix=site.link_prefix if prefix is None else _prefix_character(prefix),
     )
+
+
+def _prefix_character(charset: str) -> str:
+    """From the inside of a PCRE class, such as `a-z\\x{0610}`, a class that Python reads."""
+    characters = re.sub(r"\\x\{(\w+)\}", lambda code: re.escape(chr(int(code[1], 16))), charset)
+    return re.compile(f"[{characters}]").pattern if characters else ""
 
 
 def _trail_character(trail: str) -> str:

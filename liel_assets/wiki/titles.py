@@ -4,7 +4,7 @@ import re
 from enum import IntEnum
 
 from liel_assets.text.titles import capitalise, tidy
-from liel_assets.wiki.site import CATEGORY_NAMESPACE, FILE_NAMESPACE, Site
+from liel_assets.wiki.site import CATEGORY_NAMESPACE, FILE_NAMESPACE, Site, prefix_key
 
 MAX_TITLE_BYTES = 255
 _MAX_TARGET_CHARACTERS = 1000  # with its section; bounds the prefixes that are stripped
@@ -33,7 +33,7 @@ def parse_target(target: str, site: Site) -> tuple[Target, str]:
     kind, namespace = Target.ARTICLE, ""
     prefix, colon, rest = title.partition(":")
     if colon:
-        prefix = prefix.rstrip(" ").lower()
+        prefix = prefix_key(prefix.rstrip(" "))
         number = site.namespaces.get(prefix)
         if number in site.content_namespaces:
             namespace, title = f"{site.content_namespaces[number]}:", rest.lstrip(" ")
@@ -55,4 +55,4 @@ def parse_target(target: str, site: Site) -> tuple[Target, str]:
         or len(title.encode(errors="replace")) > MAX_TITLE_BYTES
     ):
         return Target.HIDDEN if kind == Target.CATEGORY else Target.TEXT, ""
-    return kind, namespace + (capitalise(title) if site.capitalises else title)
+    return kind, namespace + (capitalise(title, site.lang) if site.capitalises else title)

@@ -13,6 +13,7 @@ import pyarrow as pa
 from liel_assets.arrays import Array, Bools, Ints, offsets_of, ranges
 from liel_assets.text.characters import Codes, decode, encode
 from liel_assets.text.texts import Texts
+from liel_assets.text.titles import DOTTED_I_LANGUAGES
 from liel_assets.wiki.site import Site
 from liel_assets.wiki.titles import Target, parse_target
 from liel_assets.wiki.wikitext import scanner as markup
@@ -63,6 +64,8 @@ class WikitextParser:
 
     def parse(self, pages: Sequence[str]) -> Parsed:
         pages = [self._unwrap(page) for page in pages]
+        if self._site.link_prefix:
+            pages = list(map(self._with_prefixes_in_links, pages))
         # The kernels peek a few characters ahead, and expect a line break on both sides of a page.
         codes = encode("\n" + "\n\n".join([*pages, "   "]))
         nodes = markup.scan(codes, offsets_of(np.fromiter(map(len, pages), np.int64, len(pages)) + 2))
@@ -113,9 +116,23 @@ class WikitextParser:
         leads = _leads(prose, out, codes, nodes)
         return Parsed(prose, link_table, categories, language_links, used, leads, is_disambiguation)
 
+    def _with_prefixes_in_links(self, page: str) -> str:
+        """`a[[b]]` as `[[b|ab]]`, and `a[[b|c]]` as `[[b|ac]]`, where `b` is an article."""
+
+        def join(link: re.Match[str]) -> str:
+            prefix, target, pipe = link.groups()
+            if self._parse_target(target)[0] != Target.ARTICLE:
+                return link[0]
+            return f"[[{target}|{prefix}{'' if pipe else target.removeprefix(':')}"
+
+        letter = self._site.link_prefix
+        return re.sub(rf"(?<!{letter})({letter}++)\[\[([^\[\]{{}}|\n]++)(?:(\|)|(?=\]\]))", join, page)
+
     def _targets(self, codes: Codes, nodes: Array) -> tuple[Array, pl.Series]:
         written, firsts = _joined(codes, nodes[:, START] + 2, _head_ends(nodes), _MAX_TARGET)
         if self._site.capitalises:  # early for a to z, so that most lower-case targets are titles too
+            if self._site.lang in DOTTED_I_LANGUAGES:
+                written[firsts[written[firsts] == ord("i")]] = ord("İ")
             written[firsts[written[firsts] - np.uint32(ord("a")) < 26]] -= 32
         titles = _split(written)
         roles = np.full(len(nodes), Target.ARTICLE, np.int8)
