@@ -12,10 +12,12 @@ from typing import TYPE_CHECKING, Any, Self
 import dagster as dg
 from pydantic import Field, PrivateAttr
 
+from liel_assets.build.outputs import Outputs
 from liel_assets.config.reading import Config, load_config
 from liel_assets.defs.guard import Guard
 from liel_assets.defs.needs import describe_needs
 from liel_assets.errors import LielError
+from liel_assets.progress import Facts
 from liel_assets.store.home import Home
 from liel_assets.store.locks import hold_languages, hold_lock
 from liel_assets.store.release import Release, current_release
@@ -38,6 +40,10 @@ class HomeResource(dg.ConfigurableResource):
     def config(self) -> Config:
         """liel.toml as it is now, since a worker outlives many edits of it."""
         return load_config(Home(Path(self.root)))
+
+    def facts(self, path: str) -> Facts:
+        """What an asset such as `es/links` reported when it was built."""
+        return Outputs(Home(Path(self.root))).facts(path)
 
     def release(self, name: str) -> Release:
         """The published release of a KB."""

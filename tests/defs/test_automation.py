@@ -5,10 +5,12 @@ import sys
 from contextlib import contextmanager
 
 import dagster as dg
+import pytest
 
-from liel_assets.defs import build_definitions
+from liel_assets.defs import automation, build_definitions
 from liel_assets.defs.instance import dagster_home
 from liel_assets.store.home import Home
+from liel_assets.store.locks import hold_languages
 from liel_assets.store.release import current_release
 from tests.defs.support import (
     CHECKOUT,
@@ -62,28 +64,43 @@ def test_the_schedule_takes_a_new_release_keeps_a_rollback_and_survives_a_failin
     assert [current_release(home, lang) for lang in ("en", "zh")] == kept
 
 
-def test_the_sensor_builds_the_language_whose_dump_was_replaced(home):
-    replace_dump(home, "es", extra="Nuevo")
-    with daemon(home, "sensor", "liel_local_dumps") as first_runs:
-        (run,) = first_runs(1)
-    assert (run.job_name, run.status) == ("liel_es", dg.DagsterRunStatus.SUCCESS)
-    assert has_article(home, "es", "Nuevo")
-
-
-def test_the_sensor_asks_once_for_each_change(spanish):
-    definitions = build_definitions(spanish)
-    cursor = None
+def ticks(home, name):
+    """A function that has the sensor look, and returns the jobs that it asks for."""
+    definitions, cursor = build_definitions(home), None
 
     def tick():
         nonlocal cursor
         context = dg.build_sensor_context(cursor=cursor, definitions=definitions)
-        result = definitions.resolve_sensor_def("liel_local_dumps").evaluate_tick(context)
+        result = definitions.resolve_sensor_def(name).evaluate_tick(context)
         cursor = result.cursor
         return [request.job_name for request in result.run_requests]
 
+    return tick
+
+
+def test_the_sensor_asks_once_for_each_change_and_names_a_missing_dump(spanish, monkeypatch):
+    monkeypatch.setattr(automation, "SETTLING_SECONDS", 0)
+    tick = ticks(spanish, "liel_local_dumps")
     assert tick() == []
     replace_dump(spanish, "es", extra="Nuevo")
     assert (tick(), tick()) == (["liel_es"], [])
+    (spanish / "dumps/es.xml").unlink()
+    with pytest.raises(dg.Failure, match=r"dumps/es\.xml"):
+        tick()
+
+
+def test_the_schedule_asks_only_for_languages_that_need_a_run_and_are_not_being_built(home):
+    def requested():
+        result = build_definitions(home).resolve_schedule_def("liel_refresh")()
+        return [request.tags["liel/language"] for request in result] if isinstance(result, list) else []
+
+    build(home)
+    assert requested() == []
+    replace_dump(home, "es", extra="Nuevo")
+    configure(home, "zh", pmi_pages=5)
+    assert requested() == ["es", "zh"]
+    with hold_languages(Home(home), ["es"], print):
+        assert requested() == ["zh"]
 
 
 def test_both_start_off(spanish):

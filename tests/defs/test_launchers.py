@@ -13,7 +13,6 @@ from liel_assets.defs.instance import open_instance
 from liel_assets.store.home import Home
 from tests.defs.support import (
     CHECKOUT,
-    LIEL,
     environment,
     free_port,
     has_article,
@@ -30,7 +29,7 @@ MATERIALIZE = ["dagster", "asset", "materialize", "-m", "liel_assets.defs.defini
 @pytest.mark.parametrize("command", [MATERIALIZE, pytest.param(["dg", "launch", "--assets"], marks=needs_dg)])
 def test_dagsters_commands_build_and_record_their_run_in_the_home(spanish, command):
     replace_dump(spanish, "es", extra="Nuevo")
-    subprocess.run([*command, "*es/publish"], cwd=CHECKOUT, env=environment(spanish), check=True)
+    subprocess.run([*command, "group:es"], cwd=CHECKOUT, env=environment(spanish), check=True)
     assert has_article(spanish, "es", "Nuevo")
     with open_instance(Home(spanish)) as instance:
         assert [run.status for run in instance.get_runs()] == [dg.DagsterRunStatus.SUCCESS] * 2
@@ -39,14 +38,13 @@ def test_dagsters_commands_build_and_record_their_run_in_the_home(spanish, comma
 
 @pytest.mark.parametrize(
     "command",
-    [[*LIEL, "ui"], ["dagster", "dev", "-w", "workspace.yaml"], pytest.param(["dg", "dev"], marks=needs_dg)],
+    [["dagster", "dev", "-w", "workspace.yaml"], pytest.param(["dg", "dev"], marks=needs_dg)],
 )
 def test_the_ui_shows_the_assets_and_the_command_lines_run(spanish, tmp_path, command):
     port = free_port()
-    folder = tmp_path if "ui" in command else CHECKOUT
     query = "{ assetNodes { assetKey { path } } runsOrError { ... on Runs { results { status } } } }"
     with running(
-        [*command, "--port", port], tmp_path / "log", cwd=folder, env=environment(spanish)
+        [*command, "--port", port], tmp_path / "log", cwd=CHECKOUT, env=environment(spanish)
     ) as server:
         wait_for(lambda: is_listening(port) or server.poll() is not None)
         reply = httpx.post(

@@ -2,11 +2,15 @@
 
 import json
 import shutil
+from dataclasses import make_dataclass
+from types import SimpleNamespace
+from unittest.mock import Mock
 
 import duckdb
 import pytest
 
 from liel_assets import Linker, sample
+from liel_assets.defs import checks
 from liel_assets.store.release import current_release
 from tests.defs.support import (
     answers,
@@ -64,6 +68,20 @@ def test_a_rollback_outlasts_builds_until_the_dump_changes(spanish):
     replace_dump(spanish, "es", extra="Otro")
     build(spanish, "--kb-only")
     assert has_article(spanish, "es", "Otro")
+
+
+def test_a_new_setting_lifts_a_rollback_only_away_from_its_default(monkeypatch):
+    def origin_with(**settings):
+        language = SimpleNamespace(**vars(checks.Settings(**settings)))
+        return checks.origin(
+            SimpleNamespace(kb="es", language=language, outputs=Mock(version=lambda _: "dump"))
+        )
+
+    before = origin_with()
+    assert before == "346f9af99115d022"  # as format 1 stored it
+    later = make_dataclass("Settings", [("added", int, 3)], bases=(checks.Settings,), frozen=True)
+    monkeypatch.setattr(checks, "Settings", later)
+    assert origin_with(threads=7) == before != origin_with(added=4)
 
 
 def test_readers_neither_block_a_rebuild_nor_notice_their_release_pruned(spanish):

@@ -57,17 +57,13 @@ def test_a_new_spanish_dump(home):
     assert has_article(home, "es", "Nuevo")
 
 
-def test_a_new_english_dump(home):
+def test_a_new_english_dump_is_never_built_for_spanish_and_the_others_follow_it(home):
     replace_dump(home, "en", extra="New")
-    built = build(home)
+    assert build(home, "es") == set()
+    built = build(home, "en")
     assert of("en", built) >= TABLES | AFTER_TRAINING | {"examples", *MODELS}
     for lang in ("es", "zh"):
         assert {"weights"} <= of(lang, built) <= AFTER_TRAINING
-
-
-def test_building_spanish_never_builds_english(home):
-    replace_dump(home, "en", extra="New")
-    assert build(home, "es") == set()
 
 
 def test_one_changed_setting(home):
@@ -85,6 +81,26 @@ def test_changed_code(spanish, edit_package):
     assert not built & {"es/pages", "es/entities", "es/anchors"}
 
 
+def test_a_comment_or_a_docstring_is_no_change_but_code_in_an_asset_is(edit_package, tmp_path):
+    def versions():
+        return [code_version.code_version("liel_assets.defs.kb", name) for name in ("anchors", "index")]
+
+    before = versions()
+    edit_package("build/task.py", b'\n# "Why"\n"""What it is."""\n')
+    edit_package("defs/kb.py", b"# Why\n")
+    assert versions() == before
+    file = tmp_path / "source/liel_assets/defs/kb.py"
+    file.write_text(file.read_text().replace(":build_anchors", ":build_links"))
+    edit_package("defs/kb.py", b"")
+    assert [now == then for now, then in zip(versions(), before, strict=True)] == [False, True]
+    edit_package("build/task.py", b'COLOUR = "#fff"\n')
+    first = versions()
+    file = tmp_path / "source/liel_assets/build/task.py"
+    file.write_text(file.read_text().replace("#fff", "#000"))
+    edit_package("build/task.py", b"")
+    assert versions() != first
+
+
 def test_a_change_to_imported_code(spanish, edit_package):
     edit_package("wiki/titles.py")
     assert "es/pages" in build(spanish, "--kb-only")
@@ -95,10 +111,12 @@ def test_changed_shipped_weights_rebuild_no_table(home, edit_package):
     assert {"weights", "evaluation"} <= of("es", build(home, "es")) <= AFTER_TRAINING
 
 
-@pytest.mark.parametrize("key", ["es/anchors", "es/pages", "es/index", "en/model_liel"])
-def test_a_deleted_output(home, key):
-    shutil.rmtree(Outputs(Home(home)).folder(key))
-    assert build(home, key.partition("/")[0]) == {key}
+def test_deleted_outputs(home):
+    build(home, "en")  # so that nothing else calls for a run
+    for keys in ({"en/pages", "en/index"}, {"en/model_liel"}):
+        for key in keys:
+            shutil.rmtree(Outputs(Home(home)).folder(key))
+        assert build(home, "en") == keys
 
 
 def test_force_rebuilds_everything_with_the_same_results(spanish):

@@ -1,0 +1,86 @@
+"""What runs do and show, whoever starts them."""
+
+import dagster as dg
+import pytest
+
+from liel_assets.defs import build_definitions, running
+from liel_assets.defs.instance import open_instance
+from liel_assets.store.home import Home
+from tests.defs.support import build, export, has_article, liel, materialise, replace_dump
+
+KB_ONLY = ("*es/database", "*es/index", "es/publish")
+
+
+@pytest.fixture
+def instance(spanish):
+    with open_instance(Home(spanish)) as instance:
+        yield instance
+
+
+def test_a_run_with_nothing_to_do_says_so_once_and_only_observes_the_release(spanish, instance):
+    result = materialise(spanish, *KB_ONLY, instance=instance)
+    reused = len(result.get_step_success_events())
+    assert dg.AssetKey(["es", "publish"]) not in [
+        event.asset_key for event in result.get_asset_materialization_events()
+    ]
+    assert len(result.get_asset_observation_events()) == 1
+    messages = [entry.user_message for entry in instance.all_logs(result.run_id)]
+    assert messages.count(f"Reused {reused} assets, and built none.") == 1
+    tags = instance.get_run_by_id(result.run_id).tags
+    assert (tags["liel/built"], tags["liel/reused"]) == ("0", str(reused))
+
+
+def test_a_build_with_nothing_to_do_makes_no_run(spanish, instance):
+    build(spanish, "--kb-only")  # the home was copied, and the dump's new path is recorded
+    runs = instance.get_runs_count()
+    assert "Built 0 assets" in liel(spanish, "build", "--kb-only").stderr
+    assert instance.get_runs_count() == runs
+
+
+@pytest.mark.parametrize("asked", [{"force": True}, {"tags": {"liel/force": "true"}}])
+def test_force_is_run_config_and_a_tag(spanish, asked):
+    (event,) = materialise(spanish, "es/anchors", **asked).get_asset_materialization_events()
+    assert event.materialization.metadata["status"].value == "built"
+
+
+def test_re_executing_from_failure_takes_the_mended_dump(spanish, instance, tmp_path):
+    (spanish / "dumps/es.xml").write_bytes(export("es", tmp_path)[:-500])
+    liel(spanish, "build", "--kb-only", fails=True)
+    replace_dump(spanish, "es", extra="Nuevo")
+    job = dg.build_reconstructable_job(running.__name__, "load_job", (str(spanish), "liel_es"))
+    from_failure = dg.ReexecutionOptions.from_failure(instance.get_runs()[0].run_id, instance)
+    result = dg.execute_job(job, instance, reexecution_options=from_failure)
+    assert result.success
+    assert "es__release" not in [event.step_key for event in result.get_step_success_events()]
+    assert has_article(spanish, "es", "Nuevo")
+
+
+def test_a_failed_check_says_what_it_guards_and_what_to_do_in_the_ui(spanish):
+    replace_dump(spanish, "es", pages=slice(20))
+    checks = materialise(spanish, "*es/entities").get_asset_check_evaluations()
+    assert "Launchpad" in next(check.description for check in checks if not check.passed)
+    specs = [spec for asset in build_definitions(spanish).assets for spec in asset.check_specs]
+    assert specs and all(spec.description for spec in specs)
+
+
+def test_a_retry_policy_is_obeyed(spanish, monkeypatch):
+    from liel_assets.build import tables
+
+    real, failures = tables.build_anchors, [OSError("The share is away")]
+
+    def flaky(task):
+        if failures:
+            raise failures.pop()
+        return real(task)
+
+    monkeypatch.setattr(tables, "build_anchors", flaky)
+    definitions = build_definitions(spanish)
+    job = dg.define_asset_job(
+        "retried",
+        "es/anchors",
+        op_retry_policy=dg.RetryPolicy(1),
+        executor_def=definitions.resolve_job_def("liel_es").executor_def,
+    )
+    merged = dg.Definitions.merge(definitions, dg.Definitions(jobs=[job]))
+    assert merged.resolve_job_def("retried").execute_in_process(tags={"liel/force": "true"}).success
+    assert not failures

@@ -1,0 +1,115 @@
+"""A new user's first visit to `liel ui`, in a real browser. The tests share the server and its first run."""
+
+import re
+import shutil
+from types import SimpleNamespace
+
+import dagster as dg
+import httpx
+import pytest
+
+from liel_assets import sample
+from liel_assets.store.release import built_languages, current_release
+from tests.defs.support import (
+    LIEL,
+    environment,
+    free_port,
+    is_listening,
+    liel,
+    replace_dump,
+    running,
+    wait_for,
+)
+
+playwright = pytest.importorskip("playwright.sync_api")
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+OFFLINE = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs Chromium")
+
+
+@pytest.fixture(scope="module")
+def ui(tmp_path_factory, own_dagster_home):
+    """The UI of an empty home, after "Materialize all". A warning would keep the run from being launched."""
+    folder, port = tmp_path_factory.mktemp("ui"), free_port()
+    home, address = folder / "home", f"http://127.0.0.1:{port}"
+    with (
+        running([*LIEL, "ui", "--port", port], folder / "ui.log", env=environment(home)),
+        playwright.sync_playwright() as browsers,
+    ):
+        wait_for(lambda: is_listening(port))
+        browser = browsers.chromium.launch(executable_path=CHROMIUM, args=OFFLINE)
+        page = browser.new_page(base_url=address)
+        page.set_default_timeout(120_000)
+        page.goto("/locations/liel/jobs/liel_all")
+        page.get_by_role("button", name="Materialize all").click()
+        page.get_by_text("Launched run").wait_for()
+        page.goto("about:blank")
+        with dg.DagsterInstance.from_config(str(home / "demo/dagster")) as instance:
+            wait_for(lambda: instance.get_runs()[-1].is_finished, seconds=900, pause=1)
+            yield SimpleNamespace(home=home, page=page, address=address, instance=instance)
+
+
+def query(ui, text):
+    reply = httpx.post(f"{ui.address}/graphql", json={"query": text}, timeout=60, trust_env=False)
+    return reply.json()["data"]
+
+
+def test_materialize_all_builds_the_sample_in_a_home_of_its_own(ui):
+    (run,) = ui.instance.get_runs()
+    assert run.is_success
+    assert built_languages(ui.home / "demo") == sorted(sample.LANGUAGES)
+    assert built_languages(ui.home) == []
+
+
+def test_a_preview_shows_titles(ui):
+    ui.page.goto("/assets/es/links")
+    ui.page.get_by_text("[Show Markdown]").first.click()
+    table = ui.page.get_by_role("dialog").get_by_role("table")
+    table.wait_for()
+    assert table.get_by_role("columnheader").all_inner_texts()[:4] == [
+        "source_id",
+        "source",
+        "target_id",
+        "target",
+    ]
+
+
+def test_the_report_opens_from_its_asset(ui):
+    ui.page.goto("/assets/liel/report")
+    address = ui.page.get_by_role("link", name="Open the report").first.get_attribute("href")
+    ui.page.goto(address)
+    assert "In-KB accuracy" in ui.page.locator("body").inner_text()
+    assert ui.page.goto(re.sub(r"[^/]+/report.html", "report.html", address)).status == 404
+
+
+def test_the_launchpad_offers_the_options_of_a_build(ui):
+    job = '{repositoryLocationName: "liel", repositoryName: "__repository__", pipelineName: "liel_es"}'
+    schema = query(
+        ui,
+        f"{{ runConfigSchemaOrError(selector: {job}) {{ ... on RunConfigSchema {{ rootDefaultYaml }} }} }}",
+    )
+    shown = schema["runConfigSchemaOrError"]["rootDefaultYaml"]
+    assert all(f"{flag}: false" in shown for flag in ("force", "accept_drop", "republish"))
+
+
+def test_other_languages_follow_new_training_and_a_rollback_shows(ui):
+    demo = ui.home / "demo"
+    first = current_release(demo, "en")
+    replace_dump(demo, "en", extra="New")
+    selector = 'repositoryLocationName: "liel", repositoryName: "__repository__", jobName: "liel_en"'
+    query(ui, f"mutation {{ launchRun(executionParams: {{selector: {{{selector}}}}}) {{ __typename }} }}")
+
+    def followers():
+        runs = ui.instance.get_runs(dg.RunsFilter(tags={"dagster/sensor_name": "liel_new_models"}))
+        return len(runs) == 2 and all(run.is_finished for run in runs) and runs
+
+    assert {run.job_name for run in wait_for(followers, pause=1) if run.is_success} == {"liel_es", "liel_zh"}
+    nodes = query(ui, "{ assetNodes { assetKey { path } staleStatus } }")["assetNodes"]
+    assert [node["assetKey"]["path"] for node in nodes if node["staleStatus"] != "FRESH"] == [
+        ["liel", "study"]
+    ]
+
+    liel(demo, "rollback", "en")
+    ui.page.goto("/assets/en/publish?view=events")
+    ui.page.get_by_text("Restored by a rollback").first.wait_for()
+    assert first.id in ui.page.locator("body").inner_text()
