@@ -63,15 +63,9 @@ def test_materialize_all_builds_the_sample_in_a_home_of_its_own(ui):
 
 def test_a_preview_shows_titles(ui):
     ui.page.goto("/assets/es/links")
-    ui.page.get_by_text("[Show Markdown]").first.click()
-    table = ui.page.get_by_role("dialog").get_by_role("table")
-    table.wait_for()
-    assert table.get_by_role("columnheader").all_inner_texts()[:4] == [
-        "source_id",
-        "source",
-        "target_id",
-        "target",
-    ]
+    table = ui.page.get_by_role("row").filter(has_text="preview").get_by_role("table")
+    assert table.inner_text().split()[:5] == ["source_id", "source", "target_id", "target", "count"]
+    assert "Argentina" in table.inner_text()
 
 
 def test_the_report_opens_from_its_asset(ui):
