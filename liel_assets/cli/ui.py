@@ -33,10 +33,11 @@ def command(host: str, port: int, home: Path) -> None:
     workspace = Path(__file__).parents[1] / "defs" / "workspace.yaml"
     options = ["--workspace", str(workspace), "--host", host, "--port", str(port)]
     command = [sys.executable, "-m", "dagster", "dev", *options]
+    # Ctrl-C reaches Dagster too, which then ends. Unlike ignoring the signal, a handler is not inherited.
+    signal.signal(signal.SIGINT, lambda *_: None)
     with (
         serving_report(shown_home(place).report, host) as address,
         subprocess.Popen(command, env=environment | {"LIEL_REPORT_URL": address}) as dagster,
     ):
-        signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C reaches Dagster too, which then ends
         signal.signal(signal.SIGTERM, lambda *_: dagster.terminate())
         sys.exit(dagster.wait())

@@ -37,14 +37,12 @@ def define_automation(
     language_jobs = [jobs[name] for name in names]
 
     def request(name: str, state: str, **options: Any) -> dg.RunRequest:
-        tags = {
-            LANGUAGE_TAG: name,
-            "dagster/priority": str(-names.index(name)),
-        }
+        tags = {LANGUAGE_TAG: name, "dagster/priority": str(-names.index(name))}
         turn = {} if project.config.celery_broker else {IN_TURN_TAG: "true"}
         return dg.RunRequest(run_key=f"{name}-{state}", tags=tags | turn, **options)
 
     def refresh() -> list[dg.RunRequest] | dg.SkipReason:
+        """Builds each language whose dump, files, settings or code have changed."""
         now, requests = replace(project, config=load_config(home)), []
         for name in names:
             own = [spec for spec in specs if spec.group_name == project.group_name(name)]
@@ -54,14 +52,9 @@ def define_automation(
         return requests or dg.SkipReason("Every language is up to date, or is being built.")
 
     try:
-        schedule = dg.ScheduleDefinition(
-            project.name("liel_refresh"),
-            job=jobs["all"],
-            cron_schedule=project.config.cron,
-            execution_timezone="UTC",
-            execution_fn=refresh,
-            description="Builds each language whose dump, datasets, settings or code have changed.",
-        )
+        schedule = dg.schedule(
+            project.config.cron, name=project.name("liel_refresh"), job=jobs["all"], execution_timezone="UTC"
+        )(refresh)
     except dg.DagsterInvalidDefinitionError:
         raise LielError(
             f'{home.config_file}: `cron` must be a schedule such as "0 3 * * *", not {project.config.cron!r}.'
