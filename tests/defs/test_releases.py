@@ -10,6 +10,7 @@ import duckdb
 import pytest
 
 from liel_assets import Linker, sample
+from liel_assets.config.reading import Language
 from liel_assets.defs import checks
 from liel_assets.store.release import current_release
 from tests.defs.support import (
@@ -72,7 +73,7 @@ def test_a_rollback_outlasts_builds_until_the_dump_changes(spanish):
 
 def test_a_new_setting_lifts_a_rollback_only_away_from_its_default(monkeypatch):
     def origin_with(**settings):
-        language = SimpleNamespace(**vars(checks.Settings(**settings)))
+        language = SimpleNamespace(**dict(Language()) | vars(checks.Settings(**settings)), own_files={})
         return checks.origin(
             SimpleNamespace(kb="es", language=language, outputs=Mock(version=lambda _: "dump"))
         )
