@@ -109,8 +109,8 @@ def build_entities(task: Task) -> Facts:
         sql.set(held_out_below=_held_out_share(sql, task.settings.held_out_share))
         rows = sql.write("entities", _ENTITIES)
         sql.write("aliases", _ALIASES)
-        articles, held_out = sql.one("SELECT count(page), count(held_out) FROM entities")
-    return {"rows": rows, "articles": articles, "held_out_pages": held_out}
+        articles, held_out, qids = sql.one("SELECT count(page), count(held_out), count(qid) FROM entities")
+    return {"rows": rows, "articles": articles, "held_out_pages": held_out, "wikidata_ids": qids}
 
 
 def _add_variant_hops(sql: Sql, lang: str) -> None:

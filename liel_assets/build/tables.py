@@ -3,6 +3,7 @@
 A link is `counted` when it may feed statistics, that is, when its page is not held out.
 """
 
+from liel_assets.build.probe import probe
 from liel_assets.build.shards import view_shards
 from liel_assets.build.sql import connect, define_fold_script
 from liel_assets.build.task import Task
@@ -100,4 +101,5 @@ def build_categories(task: Task) -> Facts:
 def build_priors(task: Task) -> Facts:
     with connect(task) as sql:
         define_fold_script(sql, active=has_script_variants(task.lang))
-        return {"rows": sql.write("priors", _PRIORS), "largest_sum_error": sql.one(_LARGEST_SUM_ERROR)[0]}
+        rows = sql.write("priors", _PRIORS)
+        return {"rows": rows, "largest_sum_error": sql.one(_LARGEST_SUM_ERROR)[0], **probe(sql)}

@@ -1,7 +1,9 @@
 """`liel build`"""
 
 import json
-from collections.abc import Sequence
+import os
+import sys
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +12,7 @@ import click
 from liel_assets.cli.options import home_option, json_option
 from liel_assets.cli.own_options import OWN_OPTIONS, own_changes, own_options, read_name, recorded_path
 from liel_assets.config import values
-from liel_assets.config.editing import Changes, record
+from liel_assets.config.editing import Changes, record, record_contact
 from liel_assets.config.reading import Config, load_config
 from liel_assets.errors import LielError
 from liel_assets.parallel import seldom_collecting
@@ -69,7 +71,7 @@ def command(
     with hold_languages(place, changes, say):
         edit = record(place, changes)
         try:
-            config = load_config(place)
+            config = _with_contact(load_config(place), changes)
             builder = build(config, list(changes), [flag for flag in flags if flags[flag]], kb_only, study)
         except LielError:
             edit.undo(changes)
@@ -87,6 +89,22 @@ def command(
     elif not builder.failures:
         _print_result(config, builder)
     raise_failures(builder)
+
+
+def _with_contact(config: Config, langs: Iterable[str]) -> Config:
+    """On a terminal, ask once who is downloading. Wikimedia may block requests that do not say."""
+    downloads = any(lang in config.wikis and not config.wikis[lang].dump for lang in langs)
+    is_known = config.contact is not None or os.environ.get("LIEL_CONTACT")
+    if is_known or not (downloads and sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
+        return config
+    say(
+        "Wikimedia asks for a contact with each download, and may block those without. It is kept in liel.toml."
+    )
+    contact = click.prompt(
+        "Your email address or web page (Enter for none)", "", show_default=False, err=True
+    )
+    record_contact(config.home, contact.strip())
+    return load_config(config.home)
 
 
 def say(message: str) -> None:

@@ -72,6 +72,16 @@ def record(home: Home, changes: Changes) -> Edit:
     return Edit(home, changes, before, after)
 
 
+def record_contact(home: Home, contact: str) -> None:
+    """Set `contact` at the top of the file, which must not have it yet."""
+    with _lock(home):
+        text = read_config_text(home)
+        mark, newline = "\ufeff" * text.startswith("\ufeff"), "\r\n" if "\r\n" in text else "\n"
+        line = tomlkit.dumps({"contact": contact}).replace("\n", newline)
+        if parse_config(home, text).contact is None:
+            _write(home, mark + line + text.removeprefix(mark))
+
+
 def _lock(home: Home) -> FileLock:
     return FileLock(home.locks / "liel.toml.lock")
 

@@ -94,6 +94,7 @@ class File(Inherited):
     cron: values.Text = "0 3 * * *"
     keep_releases: values.Count = 2
     celery_broker: values.Text | None = None
+    contact: Annotated[str, Field(strict=True), values.expects("text in quotes")] | None = None
     languages: Annotated[dict[values.KbName, Language], values.DISTINCT_NAMES] = {}
     collections: Annotated[dict[values.AssetName, Collection], values.DISTINCT_NAMES] = {}
 

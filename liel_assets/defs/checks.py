@@ -1,6 +1,7 @@
-"""The checks that a release must pass. Each judges an asset's facts, and those of the published release."""
+"""The checks that a release must pass. Each judges an asset's facts, and those of recent releases."""
 
-from collections.abc import Callable, Mapping
+import math
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import TYPE_CHECKING
 
@@ -10,13 +11,22 @@ from liel_assets.build.task import Settings
 from liel_assets.defs.needs import own_versions
 from liel_assets.progress import Facts
 from liel_assets.store.changes import digest
+from liel_assets.store.folders import damaged_files
 from liel_assets.store.publishing import readable_details, readable_history
+from liel_assets.wiki.dump_names import parse_name
+from liel_assets.wiki.parts import lost_parts
 
 if TYPE_CHECKING:
     from liel_assets.defs.guard import Guard
 
 LARGEST_DROP = 0.25
 """The share of a published figure that a new release may lose."""
+RECENT_RELEASES = 24
+"""A new release is judged against each of these, so that small losses cannot add up."""
+LARGEST_FALLS = {"probe_accuracy": 0.04, "title_share": 0.08}
+"""Equal excerpts of a wiki differ by up to 0.02 and 0.03."""
+FALL_FOR_DOUBLING = 0.03
+"""A larger wiki has more meanings for each name."""
 FEWEST_MENTIONS = 100
 """Accuracy on fewer held-out mentions is too noisy to judge a release by."""
 FEWEST_TO_TYPE = 1000
@@ -38,13 +48,15 @@ Figures = Mapping[str, Facts]
 
 @dataclass(frozen=True)
 class Check:
-    """`judge` takes the new facts and the published ones, and returns whether they pass and why."""
+    """`judge` takes the new facts and a release's, and returns whether they pass and why."""
 
     asset: str
     name: str
     description: str
     judge: Callable[[Facts, Facts], tuple[bool, str]]
     blocking: bool = True
+    looks_back: bool = False
+    """Whether the releases before the current one count too."""
 
 
 def has_rows(asset: str) -> Check:
@@ -64,15 +76,45 @@ def has_not_collapsed(asset: str, name: str, fact: str, label: str, fewest_rows:
         old, new = (
             f"{side[fact]:{'.1%' if isinstance(side[fact], float) else ','}}" for side in (published, facts)
         )
-        change = f"{label} went from {old} in the published release to {new}."
+        change = f"{label} went from {old} in a recent release to {new}."
         passed = float(facts[fact]) >= float(published[fact]) * (1 - LARGEST_DROP)
         return passed, change if passed else f"{change} {_ACCEPT}"
 
     description = (
-        f"{label} is at least {1 - LARGEST_DROP:.0%} of the published release's, so that a cut-short or "
+        f"{label} is at least {1 - LARGEST_DROP:.0%} of each recent release's, so that a cut-short or "
         "damaged dump does not replace a good one."
     )
-    return Check(asset, name, description, judge)
+    return Check(asset, name, description, judge, looks_back=True)
+
+
+def has_not_fallen(name: str, fact: str, label: str) -> Check:
+    """For a share that the probe measures."""
+
+    def judge(facts: Facts, published: Facts) -> tuple[bool, str]:
+        if fact not in facts or not published.get("probed_links"):
+            return True, "There is nothing to compare."
+        links, old, new = int(published["probed_links"]), float(published[fact]), float(facts[fact])
+        doublings = math.log2(max(int(facts["probed_links"]) / links, 1))
+        chance = 1.5 / math.sqrt(links)  # three standard errors at most
+        passed = old - new <= LARGEST_FALLS[fact] + chance + FALL_FOR_DOUBLING * doublings
+        change = f"{label} went from {old:.1%} in a recent release to {new:.1%}."
+        return passed, change if passed else f"{change} The dump's links may be damaged. {_ACCEPT}"
+
+    description = f"{label} is within about {LARGEST_FALLS[fact] * 100:.0f} points of each recent release's."
+    return Check("priors", name, description, judge, looks_back=True)
+
+
+def _has_every_part(facts: Facts, published: Facts) -> tuple[bool, str]:
+    before, now = (
+        [name for name in str(side.get("files", "")).split(", ") if parse_name(name).role == "pages"]
+        for side in (published, facts)
+    )
+    if now and (lost := lost_parts(before, now)):
+        return (
+            False,
+            f"The dump has lost {len(lost)} of the last release's parts, such as {lost[0]}. {_ACCEPT}",
+        )
+    return True, "No part of the last release's dump is gone."
 
 
 def _sums_to_one(facts: Facts, published: Facts) -> tuple[bool, str]:
@@ -88,7 +130,8 @@ def _catalogue_has_not_collapsed() -> Check:
     def judge(facts: Facts, published: Facts) -> tuple[bool, str]:
         return check.judge(facts, published if int(published.get("rows", 0)) >= FEWEST_OWN else {})
 
-    return replace(check, judge=judge, description=check.description.replace("dump", "file"))
+    description = check.description.replace("dump", "file").replace("each recent", "the last")
+    return replace(check, judge=judge, description=description, looks_back=False)
 
 
 def warns(asset: str, name: str, description: str, passes: Callable[[Facts], bool]) -> Check:
@@ -120,15 +163,27 @@ CHECKS = (
         "Held-out labels score no worse after learning.",
         lambda facts: bool(facts["kept"]),
     ),
+    Check("dump", "no_part_is_lost", "The dump has every part that the last release's had.", _has_every_part),
+    has_not_collapsed("pages", "words_have_not_collapsed", "words", "The number of words"),
     has_rows("entities"),
+    has_not_collapsed(
+        "entities", "wikidata_ids_have_not_collapsed", "wikidata_ids", "The number of Wikidata ids"
+    ),
     has_not_collapsed("entities", "articles_have_not_collapsed", "articles", "The number of articles"),
     has_not_collapsed("entities", "entities_have_not_collapsed", "rows", "The number of entities"),
     has_rows("anchors"),
+    has_not_collapsed("links", "links_have_not_collapsed", "rows", "The number of links"),
     has_not_collapsed("anchors", "anchors_have_not_collapsed", "rows", "The number of anchors"),
     has_not_collapsed(
         "links", "resolved_links_have_not_collapsed", "resolved_share", "The share of links that resolve"
     ),
     Check("priors", "priors_sum_to_one", "Each name's priors are a probability distribution.", _sums_to_one),
+    has_not_fallen(
+        "probe_accuracy_has_not_fallen", "probe_accuracy", "The accuracy of priors on left-out links"
+    ),
+    has_not_fallen(
+        "links_still_name_their_targets", "title_share", "The share of links that show their target's title"
+    ),
     has_not_collapsed(
         "types", "types_have_not_collapsed", "typed_share", "The share of typed entities", FEWEST_TO_TYPE
     ),
@@ -142,10 +197,18 @@ CHECKS = (
 )
 
 
-def judge(figures: Figures, published: Figures, blocking_only: bool = False) -> dict[str, tuple[bool, str]]:
-    """The verdict of each check on an asset in `figures`, by the check's name."""
+def judge(
+    figures: Figures, recent: Sequence[Figures], blocking_only: bool = False
+) -> dict[str, tuple[bool, str]]:
+    """The verdict of each check on an asset in `figures`, by the check's name. `recent` starts with the newest."""
+
+    def verdict(check: Check) -> tuple[bool, str]:
+        releases = (recent if check.looks_back else recent[:1]) or [{}]
+        verdicts = [check.judge(figures[check.asset], each.get(check.asset, {})) for each in releases]
+        return min(verdicts, key=lambda each: each[0])
+
     return {
-        check.name: check.judge(figures[check.asset], published.get(check.asset, {}))
+        check.name: verdict(check)
         for check in CHECKS
         if check.asset in figures and (check.blocking or not blocking_only)
     }
@@ -178,12 +241,30 @@ def check_results(guard: "Guard", facts: Facts) -> list[dg.AssetCheckResult]:
     ]
 
 
-def baseline(guard: "Guard") -> Figures:
-    """The figures to compare a new release with. A rolled-back one is not published, so needs none."""
-    if guard.accept_drop or is_withdrawn(guard):
-        return {}
+def baseline(guard: "Guard") -> list[Figures]:
+    """The figures of recent releases, newest first. A rolled-back build is not published, so needs none."""
     releases = readable_history(guard.config.home.root, guard.kb).releases
-    return readable_details(next(iter(releases), None)).get("figures", {})
+    if not releases or guard.accept_drop or is_withdrawn(guard):
+        return []
+    details = readable_details(current := releases[0])
+    figures = details.get("figures", {})
+    if (
+        details.get("format") == 1
+        and current.database.exists()
+        and not damaged_files(current.path, remember=False)
+    ):
+        from liel_assets.migration.figures import unrecorded_figures
+
+        for asset, facts in unrecorded_figures(current.database, current.lang).items():
+            figures[asset] = {"rows": 0} | facts | figures.get(asset, {})
+    return [figures, *details.get("earlier_figures", ())]
+
+
+def worth_keeping(recent: Sequence[Figures]) -> list[Figures]:
+    """What a new release records of those before it. Releases of the same wiki count once."""
+    assets = {check.asset for check in CHECKS if check.looks_back}
+    kept = [{asset: facts for asset, facts in each.items() if asset in assets} for each in recent]
+    return [each for at, each in enumerate(kept) if each and each not in kept[:at]][: RECENT_RELEASES - 1]
 
 
 def is_withdrawn(guard: "Guard") -> bool:
@@ -202,4 +283,5 @@ def origin(guard: "Guard") -> str:
         if (value := getattr(guard.language, field.name)) != field.default or field.name in _ALWAYS_IN_ORIGIN
     }
     settings |= {"memory_limit": None, "threads": None, **own_versions(guard.language)}
-    return digest(guard.outputs.version(f"{guard.kb}/release"), settings)
+    source = guard.outputs.manifest(f"{guard.kb}/release")
+    return digest(source and (source.recipe.settings.get("lasting_version") or source.version), settings)

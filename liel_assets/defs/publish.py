@@ -7,7 +7,7 @@ from typing import Any
 
 import dagster as dg
 
-from liel_assets.defs.checks import CHECKS, Figures, baseline, is_withdrawn, judge, origin
+from liel_assets.defs.checks import CHECKS, Figures, baseline, is_withdrawn, judge, origin, worth_keeping
 from liel_assets.defs.groups import Group
 from liel_assets.defs.guard import Guard
 from liel_assets.defs.sources import download_folder, prune_downloads, recorded_source
@@ -88,16 +88,17 @@ def _update(guard: Guard) -> tuple[Release, bool, Facts]:
 
 def _checked_figures(guard: Guard, is_trained: bool) -> Figures:
     """Dagster's checks block only their own run, so they are repeated for a `publish` that runs alone."""
-    names = {check.asset for check in CHECKS if is_trained or check.asset not in _TRAINED} | {"pages"}
+    names = {check.asset for check in CHECKS if is_trained or check.asset not in _TRAINED}
     # The outputs of what liel.toml no longer lists may still lie about.
     absent = (set(_OWN) if guard.language.wiki else names) - guard.language.own_files.keys()
     figures = {
         name: facts for name in sorted(names - absent) if (facts := guard.outputs.facts(f"{guard.kb}/{name}"))
     }
-    published = baseline(guard)
-    verdicts = judge(figures, published, blocking_only=True).values()
+    recent = baseline(guard)
+    verdicts = judge(figures, recent, blocking_only=True).values()
     if failures := [reason for passed, reason in verdicts if not passed]:
         raise LielError(" ".join(failures))
+    published = recent[0] if recent else {}
     return {name: facts for name, facts in published.items() if name not in absent} | figures
 
 
@@ -118,6 +119,7 @@ def _assemble(
         "download": remote and download_folder(config, remote).name,
         "versions": versions,
         "figures": figures,
+        "earlier_figures": worth_keeping(baseline(guard)),
     }
     # What labels make holds the catalogue too.
     own = [

@@ -9,10 +9,11 @@ from liel_assets.build.outputs import Outputs, Recipe
 from liel_assets.config.reading import Config
 from liel_assets.defs.guard import Guard
 from liel_assets.errors import LielError
-from liel_assets.progress import Facts
-from liel_assets.store.changes import digest, fingerprint
+from liel_assets.progress import Facts, Progress
+from liel_assets.store.changes import digest, fingerprint, lasting_part
 from liel_assets.store.folders import write_atomically
 from liel_assets.wiki.dump_files import DumpFiles, find_dump_files
+from liel_assets.wiki.parts import first_gap
 
 if TYPE_CHECKING:  # a local build does without the HTTP library
     from liel_assets.wiki.remote_dumps import RemoteDump
@@ -22,7 +23,7 @@ _DOWNLOAD_RECORD = "liel-download.json"
 
 @dataclass(frozen=True)
 class Source:
-    """One dump. `version` depends on its content alone; `remote` is a `RemoteDump` as JSON."""
+    """One dump. `version` changes whenever its content may have; `remote` is a `RemoteDump` as JSON."""
 
     version: str
     label: str
@@ -31,6 +32,8 @@ class Source:
     mirror: str | None = None
     remote: str | None = None
     language_links: bool | None = None
+    lasting_version: str | None = None
+    """Of a local dump: a version that a change of owner or mode leaves alone, for rollbacks to go by."""
 
     def remote_dump(self) -> "RemoteDump | None":
         if self.remote is None:
@@ -52,14 +55,25 @@ def every_file(files: DumpFiles) -> list[Path]:
 def local_source(dump: Path) -> Source:
     files = find_dump_files(dump)
     paths = every_file(files)
-    version = digest([fingerprint(path) for path in paths])
-    return Source(version, str(dump), len(files.parts), sum(path.stat().st_size for path in paths))
+    fingerprints = [fingerprint(path) for path in paths]
+    size, lasting = sum(path.stat().st_size for path in paths), digest(list(map(lasting_part, fingerprints)))
+    return Source(digest(fingerprints), str(dump), len(files.parts), size, lasting_version=lasting)
 
 
-def find_source(config: Config, kb: str) -> Source:
+def _refuse_gap(folder: Path) -> None:
+    if gap := first_gap([part.name for part in find_dump_files(folder).parts]):
+        raise LielError(
+            f"The dump in {folder} is missing {gap}. Add the missing file, or build with --partial if this is "
+            "meant to be an excerpt."
+        )
+
+
+def find_source(config: Config, kb: str, progress: Progress = lambda message: None) -> Source:
     """The local dump as it is now, or the newest complete one on the server."""
     language = config.languages[kb]
     if language.dump:
+        if language.dump.is_dir() and not language.partial:
+            _refuse_gap(language.dump)
         return local_source(language.dump)
     from liel_assets.wiki.remote_dumps import find_remote_dump
 
@@ -79,6 +93,9 @@ def find_source(config: Config, kb: str) -> Source:
             mirror=language.mirror,
             date=language.date,
             language_links=language.language_links,
+            contact=config.contact,
+            downloaded=known if Outputs(config.home).matches_inputs(f"{kb}/dump") else None,
+            progress=progress,
         )
     except LielError:
         if not pinned:
@@ -99,7 +116,7 @@ def find_source(config: Config, kb: str) -> Source:
 
 def record_source(guard: Guard) -> tuple[str, Facts, bool]:
     """Make the source that of the assets to come. Returns its version, its facts and whether it is new."""
-    source, path = find_source(guard.config, guard.kb), f"{guard.kb}/release"
+    source, path = find_source(guard.config, guard.kb, guard.progress), f"{guard.kb}/release"
     facts: Facts = {"rows": source.parts, "source": source.label, "bytes": source.size}
     # The same dump at another path or mirror is recorded, but is no news.
     is_new = guard.force or guard.outputs.version(path) != source.version
@@ -123,7 +140,7 @@ def dump_files(guard: Guard, *, recheck: bool = False) -> DumpFiles:
         folder = download_folder(guard.config, dump)
         folder.mkdir(parents=True, exist_ok=True)
         write_atomically(folder / _DOWNLOAD_RECORD, dump.to_json())
-        return download_dump(dump, folder, guard.progress, recheck=recheck)
+        return download_dump(dump, folder, guard.progress, recheck=recheck, contact=guard.config.contact)
     if not guard.language.dump or is_replaced(guard):
         raise LielError(f"The dump has changed since {guard.kb}/release was materialised. Build again.")
     return find_dump_files(guard.language.dump)
