@@ -23,6 +23,7 @@ from watched_build import GB, disk_bytes, memory_of
 
 from liel_assets.build.index import PARTS
 from liel_assets.build.task import Settings, Task
+from liel_assets.wiki.langlinks import write_langlinks
 
 TABLES = {
     "entities": "build.entities",
@@ -63,7 +64,9 @@ def run_step(work: Path, step: str, threads: int) -> None:
     else:
         PARTS.clear()  # leaves `index` only the gathering of its parts
         build = getattr(import_module(f"liel_assets.{(TABLES | LAST)[step]}"), f"build_{step}")
-        facts = build(task, work / "langlinks.sql.gz") if step == "language_links" else build(task)
+        if step == "language_links":
+            write_langlinks(work / "langlinks.sql.gz", work / "page_props")
+        facts = build(task)
     print(step, facts, file=sys.stderr)
 
 

@@ -7,9 +7,8 @@ import duckdb
 from liel_assets.build import tables
 from liel_assets.build.category_pmi import build_category_pmi
 from liel_assets.build.database import build_database
-from liel_assets.build.entities import build_entities
 from liel_assets.build.index import build_index
-from liel_assets.build.language_links import build_language_links
+from liel_assets.build.language_links import build_entities_and_their_titles
 from liel_assets.build.pages import collect_pages, parse_part
 from liel_assets.build.task import Settings, Task
 from liel_assets.build.types.step import build_types
@@ -20,7 +19,7 @@ from liel_assets.wiki.dump_files import find_dump_files
 from liel_assets.wiki.page_props import write_page_props
 
 STEPS = {
-    "entities": build_entities,
+    "entities": build_entities_and_their_titles,
     "redirects": tables.build_redirects,
     "occurrences": tables.build_occurrences,
     "anchors": tables.build_anchors,
@@ -29,7 +28,6 @@ STEPS = {
     "priors": tables.build_priors,
     "category_pmi": build_category_pmi,
     "types": build_types,
-    "language_links": build_language_links,
     "database": build_database,
     "index": build_index,
     "held_out": build_held_out,

@@ -1,20 +1,18 @@
 """Each article's title in other languages: the table, and its part of the index."""
 
-from pathlib import Path
+from dataclasses import replace
 
-import numpy as np
-import pyarrow.parquet as pq
+import polars as pl
 
-from liel_assets.arrays import offsets_of
-from liel_assets.build.records import append_strings
+from liel_assets.arrays import Ints
+from liel_assets.build.entities import build_entities
 from liel_assets.build.shards import view_shards
 from liel_assets.build.sql import connect
 from liel_assets.build.task import Task
 from liel_assets.progress import Facts
-from liel_assets.store.rows import ArrayWriter, RowsWriter
-from liel_assets.wiki.langlinks import SCHEMA, read_langlinks
+from liel_assets.store.language_links import write_language_links
 
-_OF_SIDE_FILE = "SELECT row, lang, listed.title FROM listed JOIN entities USING (id) WHERE has_page"
+_OF_SIDE_FILE = "SELECT row, lang, langlinks.title FROM langlinks JOIN entities USING (id) WHERE has_page"
 # As in MediaWiki, a page's first link to a language counts.
 _IN_TEXT = """
 SELECT row, lang, arg_min(links.title, position) AS title
@@ -27,33 +25,28 @@ WHERE title <> '' AND NOT contains(title, '#') ORDER BY lang, entity
 """
 
 
-def build_language_links(task: Task, side_file: Path | None = None) -> Facts:
-    """The side file, if there is one, includes the links that old dumps have in the text."""
-    listed = task.out / "listed.tmp"
-    with connect(task) as sql:
-        if side_file:
-            with pq.ParquetWriter(listed, SCHEMA.to_frame().to_arrow().schema) as writer:
-                for rows in read_langlinks(side_file):
-                    writer.write_table(rows.to_arrow())
-            sql.view("listed", [listed])
-        else:
-            view_shards(sql, task.inputs["pages"])
-        sql.run(f"CREATE VIEW found AS {_OF_SIDE_FILE if side_file else _IN_TEXT}")
-        count = sql.write("language_links", _LANGUAGE_LINKS)
-        listed.unlink(missing_ok=True)
+def build_entities_and_their_titles(task: Task) -> Facts:
+    facts = build_entities(task)
+    links = build_language_links(replace(task, inputs={**task.inputs, "entities": task.out}))
+    return facts | {"language_links": links["rows"]}
 
+
+def build_language_links(task: Task) -> Facts:
+    """The side file, if there is one, includes the links that old dumps have in the text."""
+    has_side_file = (task.inputs["page_props"] / "langlinks.parquet").exists()
+    with connect(task) as sql:
+        view_shards(sql, task.inputs["pages"])
+        sql.run(f"CREATE VIEW found AS {_OF_SIDE_FILE if has_side_file else _IN_TEXT}")
+        count = sql.write("language_links", _LANGUAGE_LINKS)
         languages = sql.frame("SELECT lang, count(*) AS links FROM language_links GROUP BY ALL ORDER BY lang")
-        np.save(task.out / "language_links.languages.npy", np.array(languages["lang"].to_list(), np.str_))
-        np.save(task.out / "language_links.starts.npy", offsets_of(languages["links"].to_numpy()))
-        with (
-            RowsWriter(task.out, "language_links", bytes=np.uint8) as titles,
-            ArrayWriter(task.out / "language_links.entity.npy", np.int32) as entities,
-        ):
-            for frame in sql.frames("SELECT entity, title FROM language_links"):
-                entities.append(frame["entity"].to_numpy())
-                append_strings(titles, frame["title"])
-    return {
-        "rows": count,
-        "languages": len(languages),
-        "source": side_file.name if side_file else "the pages' text",
-    }
+        batches = sql.frames("SELECT entity, title FROM language_links")
+        write_language_links(task.out, dict(languages.iter_rows()), map(_as_arrays, batches))
+    return {"rows": count}
+
+
+def _as_arrays(links: pl.DataFrame) -> tuple[Ints, Ints, bytes]:
+    return (
+        links["entity"].to_numpy(),
+        links["title"].str.len_bytes().to_numpy(),
+        links["title"].str.join().item().encode(),
+    )

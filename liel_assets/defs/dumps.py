@@ -43,16 +43,10 @@ def define_for_kb(kb: Group) -> list[dg.AssetsDefinition]:
 
     @dg.asset(**kb.options("page_props", ["dump"], function="_read_page_props"))
     def page_props(context: dg.AssetExecutionContext) -> dg.MaterializeResult:
-        """Wikidata ids, disambiguation flags and hidden categories, if the dump lists them."""
+        """Wikidata ids, disambiguation flags, hidden categories and language links, if side files list them."""
         with kb.guard(context) as guard:
             catch_up(guard)
             return _read_page_props(guard)
-
-    @dg.asset(**kb.options("language_links", ["dump", "pages", "entities"], function="_read_language_links"))
-    def language_links(context: dg.AssetExecutionContext) -> dg.MaterializeResult:
-        """Each article's title in other languages, from the `langlinks` side file or else the pages' text."""
-        with kb.guard(context) as guard:
-            return _read_language_links(guard)
 
     def catch_up(guard: Guard) -> None:
         """After a bad dump is mended, "Re-execute from failure" skips the steps that took the bad one."""
@@ -109,7 +103,6 @@ def define_for_kb(kb: Group) -> list[dg.AssetsDefinition]:
         dump,
         pages_in_parts(pages.get_asset_spec()) if fans_out else pages,
         page_props,
-        language_links,
     ]
 
 
@@ -123,18 +116,12 @@ def _fetch(guard: Guard) -> dg.MaterializeResult:
 
 def _read_page_props(guard: Guard) -> dg.MaterializeResult:
     def work(task: Task) -> Facts:
+        from liel_assets.wiki.langlinks import write_langlinks
         from liel_assets.wiki.page_props import write_page_props
 
-        return write_page_props(dump_files(guard).page_props, task.out)
-
-    return guard.build(work)
-
-
-def _read_language_links(guard: Guard) -> dg.MaterializeResult:
-    def work(task: Task) -> Facts:
-        from liel_assets.build.language_links import build_language_links
-
-        return build_language_links(task, dump_files(guard).langlinks)
+        files = dump_files(guard)
+        facts = write_page_props(files.page_props, task.out)
+        return facts | write_langlinks(files.langlinks, task.out) if files.langlinks else facts
 
     return guard.build(work)
 

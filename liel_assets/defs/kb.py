@@ -12,7 +12,6 @@ _PUBLISHED_TABLES = [
     "redirects",
     "anchors",
     "links",
-    "language_links",
     "categories",
     "priors",
     "category_pmi",
@@ -23,10 +22,14 @@ _PUBLISHED_TABLES = [
 def define_for_kb(kb: Group) -> list[dg.AssetsDefinition]:
     @dg.asset(**kb.options("entities", ["pages", "page_props"]))
     def entities(context: dg.AssetExecutionContext) -> dg.MaterializeResult:
-        """Every article, and with `partial` every link target. Marks the pages held out from statistics."""
+        """Every article, and with `partial` every link target. Marks the pages held out from statistics.
+
+        Beside them is the table of their titles in other languages.
+        """
         with kb.guard(context) as guard:
             return guard.build(
-                "liel_assets.build.entities:build_entities", guard.settings("partial", "held_out_share")
+                "liel_assets.build.language_links:build_entities_and_their_titles",
+                guard.settings("partial", "held_out_share"),
             )
 
     @dg.asset(**kb.options("redirects", ["entities"]))

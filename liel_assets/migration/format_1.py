@@ -17,6 +17,7 @@ from liel_assets.linking.weights import write_weights
 from liel_assets.store import usage
 from liel_assets.store.folders import content_files, link_file, remove_folder
 from liel_assets.store.index import INDEX_FORMAT
+from liel_assets.store.language_links import write_language_links
 from liel_assets.store.rows import Rows, load
 from liel_assets.store.vocabulary import Vocabulary
 from liel_assets.text.texts import Texts
@@ -42,6 +43,7 @@ def migrate(old: Path, new: Path) -> None:
     index.mkdir(parents=True)
     build_types_of_release(task, old / "kb.duckdb", old / "index")
     (index / "types.parquet").unlink()
+    write_language_links(index, {}, ())
     _learn_from_links(task, old, read_held_out(held_out, "train")[:_PAGES_READ] if held_out else [])
     (index / "index.json").write_text(json.dumps(about | {"format": INDEX_FORMAT}))
     for path in content_files(old / "index"):
