@@ -114,7 +114,8 @@ def command(
         release = current_release(home, lang or "").check()
         if (pages := held_out_dataset(release.held_out)) is None:
             raise LielError(
-                f"{lang} has no held-out test pages: it is too small, or was built with --kb-only."
+                f"{lang} has no held-out test pages: it is too small, was built with --kb-only, "
+                "or was exported without --with-database."
             )
         datasets = [pages]
         linkers = {model: Linker(release.index, release.models, model, release.id) for model in models}

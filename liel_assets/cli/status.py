@@ -66,7 +66,7 @@ def _describe_release(home: Home, lang: str, verify: bool) -> dict[str, Any]:
     figures = details.get("figures", {})
     return {
         "release": release.id,
-        "database": str(release.database) if release.has_wiki else None,
+        "database": str(release.database) if release.database.exists() else None,
         "own_entities": figures.get("catalogue", {}).get("rows"),
         "corrections": figures.get("corrections"),
         "labels": figures.get("labels"),

@@ -40,7 +40,8 @@ def _answer(link: Link) -> str:
     if link.title is None:
         return click.style(f"unknown ({harmless(link.cluster or 'NIL')})", fg="yellow")
     id = f"own {link.entity_id}" if link.source == OWN else link.qid
-    return click.style(harmless(link.title), fg="green") + (f" ({harmless(id)})" if id else "")
+    answer = click.style(harmless(link.title), fg="green") + (f" ({harmless(id)})" if id else "")
+    return f"{answer} = {harmless(link.title_in)}" if link.title_in else answer
 
 
 def _details(link: Link) -> list[str]:
