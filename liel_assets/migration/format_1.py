@@ -10,7 +10,7 @@ import polars as pl
 from liel_assets.arrays import Array, ranges
 from liel_assets.build.sql import Sql, connect, texts_of
 from liel_assets.build.task import Task
-from liel_assets.build.types.step import build_types_of_release
+from liel_assets.build.types.stored import build_types_of_release
 from liel_assets.build.usage import IS_NAME, place_cells
 from liel_assets.build.variants import MAX_PAGES, write_variants
 from liel_assets.linking.weights import write_weights
@@ -41,10 +41,11 @@ def migrate(old: Path, new: Path) -> None:
     about = json.loads((old / "index" / "index.json").read_bytes())
     task = Task(about["lang"], index, {})
     index.mkdir(parents=True)
-    build_types_of_release(task, old / "kb.duckdb", old / "index")
+    pages = read_held_out(held_out, "train")[:_PAGES_READ] if held_out else []
+    build_types_of_release(task, old / "kb.duckdb", old / "index", pages=pages)
     (index / "types.parquet").unlink()
     write_language_links(index, {}, ())
-    _learn_from_links(task, old, read_held_out(held_out, "train")[:_PAGES_READ] if held_out else [])
+    _learn_from_links(task, old, pages)
     (index / "index.json").write_text(json.dumps(about | {"format": INDEX_FORMAT}))
     for path in content_files(old / "index"):
         if not (index / path.name).exists():

@@ -11,6 +11,7 @@ from liel_assets.build.types import step
 from liel_assets.build.types.classifier import fit, score_into
 from liel_assets.build.types.lexicon import Lexicon
 from liel_assets.build.types.seed_files import SHIPPED, read_seeds
+from liel_assets.build.types.stored import build_types_of_release
 from liel_assets.errors import LielError
 from liel_assets.linking.types.features import hashed, neighbours, scores
 from liel_assets.store.types import TYPE_NAMES, Types
@@ -109,11 +110,11 @@ def test_a_demonym_links_to_its_place_but_is_none(linker):
 
 def test_the_filter_keeps_the_links_of_its_types(linker):
     text = f"Later {PEOPLE[0]} married well. They flew to {TOWNS[3]} by night. Shares in {FIRMS[2]} fell sharply."
-    links = linker.link(text)
+    spans = [(text.index(name), text.index(name) + len(name)) for name in (PEOPLE[0], TOWNS[3], FIRMS[2])]
+    links = linker.link(text, spans)
     assert [link.type for link in links] == ["person", "place", "organization"]
-    assert (
-        linker.link(text, types=["Place", "person"]) == linker.link(text, types="person, place") == links[:2]
-    )
+    for types in (["Place", "person"], "person, place"):
+        assert linker.link(text, spans, types=types) == links[:2]
     with pytest.raises(LielError, match=r"'city' is not a type.*person, organization, place, other"):
         linker.link(text, types=["city"])
 
@@ -153,8 +154,21 @@ def test_a_bad_seed_file_is_named(tmp_path, seeds, cause):
 
 def test_a_release_s_own_tables_are_enough(built, tmp_path):
     arguments = built.database, built.index
-    found, _ = typed_again(built, tmp_path, build=step.build_types_of_release, arguments=arguments)
+    found, _ = typed_again(built, tmp_path, build=build_types_of_release, arguments=arguments)
     assert found.items() >= EXPECTED.items()
+
+
+def test_without_case_a_noun_that_ends_many_titles_is_no_name(tmp_path):
+    pages = {
+        f"{town}{noun}": f"{town}{noun}是一家公司。"
+        for town in ("北京", "上海", "天津", "重庆")
+        for noun in ("旅行社", "超市")
+    }
+    built = Built.of(
+        tmp_path / "zh", pages | {"旅行社": "旅行社是一家公司。", "华为": "华为是一家公司。"}, "zh"
+    )
+    found = dict(built.query("SELECT title, type FROM entities"))
+    assert (found["旅行社"], found["北京旅行社"], found["华为"]) == ("other", "organization", "organization")
 
 
 def test_entities_beyond_the_first_block_are_typed_alike(built, tmp_path, monkeypatch):

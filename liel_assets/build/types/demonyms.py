@@ -7,21 +7,26 @@ from liel_assets.build.sql import Sql, texts_of
 from liel_assets.build.types.seed_files import Seeds
 from liel_assets.text.hashing import Keys
 
-# A text of one or two words that is in lower case or ends as demonyms do, and whose last word the place's title
-# lacks. It must lead there more often than to anything that it is the name of.
+# A text in lower case or with a demonym's ending, that leads to a place whose title lacks its last word, or to a
+# title such as "Spanish people". It must do so more often than it leads to anything that it is the name of.
 _DEMONYMS = """
+CREATE MACRO has_words(text, words) AS
+    contains(' ' || replace(lower(text), ',', '') || ' ', ' ' || lower(words) || ' ');
 WITH adjectives AS MATERIALIZED (
     SELECT lower(surface) AS word, sum(count) AS links
-    FROM priors SEMI JOIN (FROM types WHERE type = 'place') USING (entity) JOIN subjects ON entity = row
-    WHERE regexp_full_match(surface, getvariable('demonym'))
-        AND NOT contains(lower(title), lower(split_part(surface, ' ', -1)))
+    FROM (FROM priors WHERE regexp_full_match(surface, getvariable('demonym')))
+    JOIN types USING (entity) JOIN subjects ON entity = row
+    WHERE type = 'place' AND NOT has_words(name, split_part(surface, ' ', -1))
+        OR type = 'other' AND starts_with(title, surface) AND regexp_full_match(title[length(surface) + 1:], ' [a-z]+')
     GROUP BY word HAVING links > 1
 ),
 named AS (
     SELECT lower(surface) AS word, sum(count) AS links
     FROM (FROM priors WHERE lower(surface) IN (SELECT word FROM adjectives))
     JOIN types USING (entity) JOIN subjects ON entity = row
-    WHERE type <> 'other' AND contains(' ' || lower(name) || ' ', ' ' || lower(surface) || ' ') GROUP BY word
+    WHERE type IS DISTINCT FROM 'other' AND has_words(name, surface)
+        AND NOT regexp_matches(name, ' [a-z]+$')
+    GROUP BY word
 )
 SELECT word FROM adjectives LEFT JOIN named USING (word) WHERE adjectives.links > coalesce(named.links, 0)
 """

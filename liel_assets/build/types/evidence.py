@@ -9,7 +9,7 @@ from liel_assets.arrays import Bools, Floats, Ints, rank_in_run
 from liel_assets.build.sql import texts_of
 from liel_assets.build.types.batches import map_names
 from liel_assets.build.types.lexicon import DASH, OF, Lexicon
-from liel_assets.build.types.mentions import Mentions
+from liel_assets.build.types.mentions import Mentions, last_word_hashes
 from liel_assets.linking.types.features import Features, context_features, hashed, name_features
 from liel_assets.store.types import OTHER, PERSON, PLACE, TYPES, UNKNOWN
 from liel_assets.text import characters as chars
@@ -18,8 +18,8 @@ from liel_assets.text.texts import Texts
 
 # What a seed adds to the log-odds of its type.
 LEAD_NOUN, CATEGORIES, TEMPLATES, QUALIFIER, LIFE_SPAN, COORDINATES = 4, 5, 3, 5, 4, 3
-TITLE_HEAD, TITLE_EDGE, NOUN_BEFORE, LOWER_CASE, NUMBER = 4, 2, 2.5, 7, 4
-WELL_KNOWN, TOLD = 6, 1000
+TITLE_HEAD, TITLE_EDGE, NOUN_BEFORE, LOWER_CASE, NUMBER = 4, 2, 2.5, 9, 4
+WELL_KNOWN, CONCEPT, TOLD = 6, 15, 1000
 
 _WORDS_OF_LEAD, _CATEGORIES, _TEMPLATES = 20, 10, 10
 _BRACKETS = r"[(（][^()（）]*[)）]"
@@ -48,24 +48,14 @@ def gather(
 
     `mentions.entity` counts its rows, as do the keys of `told`, which holds the types that the user set.
     """
-    votes = np.zeros(
-        (len(entities), len(TYPES) + 1), np.float32
-    )  # the last column takes the votes for nothing
-    rest = entities.select(pl.col("title").str.strip_prefix(pl.col("name"))).to_series()
-    qualified = (rest != "").arg_true().to_numpy()
-    qualifiers = texts_of(rest.gather(qualified).str.extract("[(（](.*)").fill_null(""))
-    regions = texts_of(rest.gather(qualified).str.extract("^, ([^(（]*)").fill_null(""))
-    votes[qualified, lexicon.heads(qualifiers).type] += QUALIFIER
-    pieces = map_names(
-        lambda names: (_votes_of_titles(names, lexicon), name_features(names)), entities["name"], threads
-    )
-    title_votes, titles = map(np.concatenate, zip(*pieces, strict=True))
-    votes += title_votes
+    votes, titles, last_words = _read_titles(entities, lexicon, threads)
     lower_share = entities["lower_share"].to_numpy()
-    votes[:, OTHER] += LOWER_CASE * lower_share * (lower_share > 0.5)
     is_name = lower_share <= 0.5
+    votes[:, OTHER] += LOWER_CASE * lower_share * ~is_name
     mentions = mentions.where(is_name[mentions.entity])
-    _vote_by_noun_before(votes, mentions, lexicon)
+    # After a noun, a name in another case is its owner: "the president of France".
+    is_uninflected = mentions.last >> np.uint32(3) == last_words[mentions.entity]
+    _vote_by_noun_before(votes, mentions.where(is_uninflected), lexicon)
     for column in ("title", "qid"):
         kinds = entities[column].replace_strict(lexicon.well_known, default=UNKNOWN, return_dtype=pl.Int8)
         votes[np.arange(len(votes)), kinds.to_numpy()] += WELL_KNOWN
@@ -73,32 +63,61 @@ def gather(
 
     with_page = entities["description"].is_not_null().arg_true().to_numpy().astype(np.int64)
     page_votes, pages = _read_pages(entities[with_page], lexicon)
-    votes[with_page] += page_votes
-    # What follows the name takes the place of the whole name, which would only be learnt by heart.
-    titles[:, 0] = 0
-    is_region = np.diff(regions.units.offsets)
-    titles[qualified, 0] = hashed([np.where(is_region, _short(regions), _short(qualifiers))], [40])[:, 0]
-    titles[qualified, -1] = hashed([np.minimum(is_region, 3)], [41])[:, 0]
+    votes[with_page] += page_votes * np.where(is_name[with_page], 1, 0.3)[:, None]
     contexts = context_features(mentions.around)
     return Evidence(votes[:, :UNKNOWN], titles, with_page, pages, mentions.entity, contexts, is_name)
+
+
+def _no_votes(size: int) -> Floats:
+    """The last column takes the votes for `UNKNOWN`."""
+    return np.zeros((size, len(TYPES) + 1), np.float32)
+
+
+def _read_titles(entities: pl.DataFrame, lexicon: Lexicon, threads: int) -> tuple[Floats, Features, Codes]:
+    """Each title's votes, its features and its name's last word."""
+
+    def read(names: Texts) -> tuple[Floats, Bools, Features, Codes]:
+        return *_votes_of_names(names, lexicon), name_features(names), last_word_hashes(names)
+
+    pieces = map_names(read, entities["name"], threads)
+    votes, is_seed_word, features, last_words = map(np.concatenate, zip(*pieces, strict=True))
+    rest = entities.select(pl.col("title").str.strip_prefix(pl.col("name"))).to_series()
+    qualified = (rest != "").arg_true().to_numpy()
+    qualifiers = texts_of(rest.gather(qualified).str.extract("[(（](.*)").fill_null(""))
+    regions = texts_of(rest.gather(qualified).str.extract("^, ([^(（]*)").fill_null(""))
+    votes[qualified, lexicon.heads(qualifiers).type] += QUALIFIER
+    is_seed_word[qualified] = False  # the article River is about a concept, but Queen (band) is not
+    votes[:, OTHER] += CONCEPT * is_seed_word
+
+    # What follows a name replaces two of its features: the whole, which would be learnt by heart, and a fourth word.
+    features[:, 0] = 0
+    region_words = np.minimum(np.diff(regions.units.offsets), 3)
+    after = hashed([np.where(region_words, _short(regions), _short(qualifiers)), region_words], [40, 41])
+    features[qualified, 0], features[qualified, -1] = after.T
+    return votes, features, last_words
 
 
 def _short(texts: Texts) -> Codes:
     return (texts.keys() >> np.uint64(32)).astype(np.uint32)
 
 
-def _votes_of_titles(names: Texts, lexicon: Lexicon) -> Floats:
-    """The University of Oslo is an organization and Lake Erie a place, but the King of Spain is an office."""
+def _votes_of_names(names: Texts, lexicon: Lexicon) -> tuple[Floats, Bools]:
+    """Each name's votes, and whether it is a seed word and no more.
+
+    The University of Oslo is an organization and Lake Erie a place, but the King of Spain is an office.
+    """
     heads = lexicon.heads(names)
-    is_phrase = np.diff(names.units.offsets) > 1
     at_head, at_other_end = (heads.at_end, heads.at_start) if lexicon.head_is_last else heads[1:3]
-    weight = np.where(at_head, TITLE_HEAD, TITLE_EDGE * at_other_end) * is_phrase
-    weight[(heads.type == PERSON) & ~heads.is_cut] = 0
-    kind = np.where(heads.type == PERSON, OTHER, heads.type)
-    votes = np.zeros((len(names), len(TYPES) + 1), np.float32)
-    votes[np.arange(len(names)), kind] = weight
+    weight = np.where(at_head, TITLE_HEAD, TITLE_EDGE * at_other_end)
+    last_unit = np.append(names.units.starts, 0)[names.units.offsets[1:] - 1]
+    is_seed_word = heads.at_start & heads.at_end & ~heads.is_cut
+    is_surname = (heads.type == PERSON) & ~heads.is_cut & ~names.has(chars.LOWER, last_unit)
+    votes = _no_votes(len(names))
+    votes[np.arange(len(names)), np.where(heads.type == PERSON, OTHER, heads.type)] = weight * ~(
+        is_surname | is_seed_word
+    )
     votes[:, OTHER] += NUMBER * (names.codes[names.starts] - np.uint32(ord("0")) < 10)
-    return votes
+    return votes, is_seed_word
 
 
 def _vote_by_noun_before(votes: Floats, mentions: Mentions, lexicon: Lexicon) -> None:
@@ -113,7 +132,7 @@ def _vote_by_noun_before(votes: Floats, mentions: Mentions, lexicon: Lexicon) ->
 
 
 def _read_pages(pages: pl.DataFrame, lexicon: Lexicon) -> tuple[Floats, Features]:
-    votes = np.zeros((len(pages), len(TYPES) + 1), np.float32)
+    votes = _no_votes(len(pages))
     plain = pages["description"].str.replace_all(_BRACKETS, " ").str.replace_all(_BRACKETS, " ")
     leads = texts_of(plain.str.replace(r"\s[—–-]\s", f" {DASH} ").str.replace_all('["“”«»]', ""))
     heads = lexicon.heads(leads, defined=True)
@@ -128,8 +147,8 @@ def _read_pages(pages: pl.DataFrame, lexicon: Lexicon) -> tuple[Floats, Features
     categories = categories.str.replace_all("[0-9]+", "0")
     texts = texts_of(categories.str.replace_all(_BRACKETS, ""))
     _vote_by_majority(votes, page, lexicon.heads(texts).type, CATEGORIES)
-    edges = np.append(texts.tokens >> np.uint32(3), np.uint32(0))
-    first, last = edges[texts.words.offsets[:-1]], edges[texts.words.offsets[1:] - 1]
+    first = np.append(texts.tokens, np.uint32(0))[texts.words.offsets[:-1]] >> np.uint32(3)
+    last = last_word_hashes(texts)
     columns = [
         _padded(page, each, len(pages), _CATEGORIES, kind)
         for kind, each in enumerate((_short(texts), first, last))

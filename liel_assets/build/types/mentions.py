@@ -1,6 +1,6 @@
 """Mentions whose entity is known, with the words around them: links, and an article's names for its subject."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -11,9 +11,9 @@ from liel_assets.build.sql import Sql, texts_of
 from liel_assets.build.words import ShardText
 from liel_assets.linking.types.features import neighbours
 from liel_assets.text.characters import Codes
-from liel_assets.text.texts import CAPITALISED, OPENS_SENTENCE
+from liel_assets.text.texts import CAPITALISED, OPENS_SENTENCE, Texts
 
-LINKS_OF_AN_ENTITY, OWN_MENTIONS = 12, 8
+LINKS_OF_AN_ENTITY, OWN_MENTIONS = 32, 8
 MAX_MENTIONS = 2**24  # a larger wiki gives fewer for each entity
 _WORDS_SEARCHED = 800
 
@@ -28,18 +28,26 @@ ORDER BY source, position
 
 
 class Mentions(NamedTuple):
-    """Each mention's entity and its `neighbours`."""
+    """Each mention's entity, its last token and its `neighbours`."""
 
     entity: Ints
+    last: Codes
     around: Codes
 
     @classmethod
-    def join(cls, pieces: list[tuple[Ints, Codes]]) -> Self:
-        nothing = np.zeros(0, np.int32), np.zeros((0, 4), np.uint32)
+    def join(cls, pieces: Sequence[tuple[Ints, Codes, Codes]]) -> Self:
+        nothing = np.zeros(0, np.int32), np.zeros(0, np.uint32), np.zeros((0, 4), np.uint32)
         return cls(*map(np.concatenate, zip(nothing, *pieces, strict=True)))
 
     def where(self, kept: Bools) -> Self:
-        return type(self)(self.entity.compress(kept), self.around.compress(kept, axis=0))
+        return type(self)(
+            self.entity.compress(kept), self.last.compress(kept), self.around.compress(kept, axis=0)
+        )
+
+
+def last_word_hashes(texts: Texts) -> Codes:
+    """The token of each text's last word, shifted past its flags."""
+    return np.append(texts.tokens, np.uint32(0))[texts.words.offsets[1:] - 1] >> np.uint32(3)
 
 
 def sample_mentions(sql: Sql, shards: Iterable[ShardText]) -> Mentions:
@@ -53,16 +61,22 @@ def sample_mentions(sql: Sql, shards: Iterable[ShardText]) -> Mentions:
         links = sql.frame("FROM sampled WHERE source BETWEEN ? AND ?", bounds)
         source, target, first, end = (column.to_numpy() for column in links)
         offsets = shard.starts[source - shard.rows[0]]
-        pieces.append((target, neighbours(shard.tokens, first + offsets, end + offsets)))
+        pieces.append(
+            (
+                target,
+                shard.tokens[end + offsets - 1],
+                neighbours(shard.tokens, first + offsets, end + offsets),
+            )
+        )
         names = sql.frame("SELECT name FROM subjects WHERE row BETWEEN ? AND ? ORDER BY row", bounds)["name"]
         pieces.append(_own_mentions(shard, names, min(OWN_MENTIONS, limit // 2)))
     return Mentions.join(pieces)
 
 
-def _own_mentions(shard: ShardText, names: pl.Series, limit: int) -> tuple[Ints, Codes]:
+def _own_mentions(shard: ShardText, names: pl.Series, limit: int) -> tuple[Ints, Codes, Codes]:
     """Where an article calls its subject by the last word of its name: editors link no "Lincoln said"."""
     last_words = texts_of(names.str.extract(r"^(?:\p{Lu}\S* ){0,2}(\p{Lu}\S+)$").fill_null(""))
-    wanted = np.append(last_words.tokens, np.uint32(0))[last_words.words.offsets[1:] - 1] >> np.uint32(3)
+    wanted = last_word_hashes(last_words)
     lengths = (
         np.minimum(shard.lengths, _WORDS_SEARCHED) * shard.counted * (last_words.ends > last_words.starts)
     )
@@ -75,4 +89,4 @@ def _own_mentions(shard: ShardText, names: pl.Series, limit: int) -> tuple[Ints,
         is_alone & (shard.tokens[places] & CAPITALISED > 0) & (places > shard.starts[page] + 3)
     )
     kept = kept[rank_in_run(page[kept]) < limit]
-    return shard.rows[page[kept]], around[kept]
+    return shard.rows[page[kept]], shard.tokens[places[kept]], around[kept]

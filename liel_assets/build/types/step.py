@@ -7,7 +7,7 @@ import polars as pl
 
 from liel_assets.arrays import Bools, Floats
 from liel_assets.build.dictionary import MACROS
-from liel_assets.build.sql import Sql, connect
+from liel_assets.build.sql import Sql, connect, define_fold_script
 from liel_assets.build.task import Task
 from liel_assets.build.types.demonyms import find_demonyms
 from liel_assets.build.types.evidence import Evidence, gather
@@ -18,9 +18,9 @@ from liel_assets.build.types.seed_files import Seeds, read_seeds
 from liel_assets.build.types.spreading import Views
 from liel_assets.build.words import shard_texts
 from liel_assets.progress import Facts
-from liel_assets.store.rows import Rows, load
 from liel_assets.store.types import ORGANIZATION, OTHER, TOLD, TYPE_NAMES, TYPES, UNKNOWN, Types, type_codes
 from liel_assets.text.titles import capitalise, tidy
+from liel_assets.wiki.site import has_script_variants
 
 ENTITIES_AT_ONCE = 2**20  # the classifiers learn from so many, taken evenly from all
 MAX_NAMES = 2**21
@@ -32,35 +32,43 @@ SELECT row, entities.title, bare(entities.title) AS name, qid, entities.is_disam
 FROM entities LEFT JOIN parsed_pages USING (shard, page)
 """
 
-# The same tables, from a release's `kb.duckdb` and the rows of its index.
-_STORED_TABLES = """
-CREATE VIEW entities AS SELECT *, NULL AS shard, NULL AS page FROM kb.entities JOIN indexed USING (id);
-CREATE VIEW categories AS SELECT row AS entity, category FROM kb.categories JOIN indexed ON entity_id = id;
-CREATE VIEW redirects AS SELECT title, row AS entity FROM kb.redirects JOIN indexed ON entity_id = id;
-CREATE VIEW priors AS
-SELECT surface, row AS entity, ceil(probability * coalesce(total, 1))::BIGINT AS count
-FROM kb.priors JOIN indexed ON entity_id = id
-LEFT JOIN (SELECT text AS surface, sum(count) AS total FROM kb.anchors GROUP BY text) USING (surface)
-"""
-_STORED_SUBJECTS = """
-CREATE TABLE subjects AS
-SELECT row, title, bare(title) AS name, qid, is_disambiguation, description,
-    []::VARCHAR[] AS templates, false AS has_coordinates
-FROM entities
-"""
-
+# A title that editors write in lower case is a common noun. Other link texts count only for want of the title, and
+# only if that has one capital, since adjectives lead to names too.
 _BLOCK = """
 WITH block AS (FROM subjects WHERE row % getvariable('blocks') = getvariable('block')),
+texts AS (
+    SELECT row, count, count * (left(surface, 1) <> upper(left(surface, 1)))::INT AS lower_case,
+        surface[2:] = name[2:] AS is_title, name[2:] = lower(name[2:]) AND ', ' NOT IN title AS is_plain
+    FROM priors JOIN block ON entity = row
+),
 cases AS (
-    SELECT entity AS row, sum(count) FILTER (left(surface, 1) <> upper(left(surface, 1))) / sum(count) AS share
-    FROM priors WHERE entity % getvariable('blocks') = getvariable('block') GROUP BY entity
+    SELECT row, coalesce(sum(lower_case) FILTER (is_title) / sum(count) FILTER (is_title),
+                         sum(lower_case) FILTER (is_plain) / sum(count)) AS share
+    FROM texts GROUP BY row
 ),
 listed AS (
     SELECT entity AS row, list(category ORDER BY hash(category)) AS categories
     FROM categories WHERE entity % getvariable('blocks') = getvariable('block') GROUP BY entity
 )
-SELECT name, title, qid, coalesce(share, 0)::FLOAT AS lower_share, description, categories, templates, has_coordinates
+SELECT name, title, qid, greatest(share, (row IN (FROM classes))::INT)::FLOAT AS lower_share,
+    description, categories, templates, has_coordinates
 FROM block LEFT JOIN cases USING (row) LEFT JOIN listed USING (row) ORDER BY row
+"""
+
+# Without case, a common noun shows by ending far more titles and categories than it starts, as 银行 (bank) does.
+_CLASSES = r"""
+CREATE TABLE classes AS
+WITH phrases AS (
+    SELECT DISTINCT name FROM (SELECT name FROM subjects UNION ALL SELECT category FROM categories)
+    WHERE strlen(name) >= 3 * length(name) AND regexp_full_match(name, '\p{Han}+')
+),
+folded AS (SELECT fold_script(name) AS name FROM phrases),
+edges AS (
+    SELECT unnest([left(name, size), right(name, size)]) AS word, unnest([false, true]) AS is_end
+    FROM folded, (VALUES (2), (3), (4)) AS sizes (size) WHERE length(name) > size + 1
+),
+nouns AS (SELECT word FROM edges GROUP BY word HAVING count_if(is_end) >= 3 + 1.5 * count_if(NOT is_end))
+SELECT row FROM (FROM subjects WHERE length(title) <= 4) WHERE fold_script(title) IN (FROM nouns)
 """
 
 _NAMES = """
@@ -83,37 +91,13 @@ def build_types(task: Task, own_seeds: Path | None = None) -> Facts:
     with connect(task) as sql:
         shards = shard_texts(sql, task.inputs["pages"])
         sql.run(MACROS + _SUBJECTS)
-        return _learn(sql, task, seeds, sample_mentions(sql, shards))
+        return learn_types(sql, task, seeds, sample_mentions(sql, shards))
 
 
-def build_types_of_release(task: Task, database: Path, index: Path, own_seeds: Path | None = None) -> Facts:
-    """`build_types` from what any release has stored, which lacks templates and the words next to links."""
-    ids, descriptions = load(index / "entities.id.npy"), Rows.open(index, "descriptions", "bytes")
-    seeds = read_seeds(task.lang, own_seeds)
-    with connect(task) as sql:
-        sql.attach(database, "READ_ONLY")
-        blocks = np.array_split(np.arange(len(ids), dtype=np.int32), len(ids) // 2**17 + 1)
-        pages = len(descriptions.offsets) - 1
-        sql.load(
-            "indexed",
-            "row INT, id BIGINT, description VARCHAR",
-            (
-                {
-                    "row": rows,
-                    "id": ids[rows],
-                    "description": np.array(
-                        [descriptions.string(row) if row < pages else None for row in rows], object
-                    ),
-                }
-                for rows in blocks
-            ),
-        )
-        sql.run(";".join([_STORED_TABLES, MACROS + _STORED_SUBJECTS]))
-        return _learn(sql, task, seeds, Mentions.join([]))
-
-
-def _learn(sql: Sql, task: Task, seeds: Seeds, mentions: Mentions) -> Facts:
+def learn_types(sql: Sql, task: Task, seeds: Seeds, mentions: Mentions) -> Facts:
+    """From the tables `subjects`, `categories`, `priors` and `redirects`."""
     sql.set(names=MAX_NAMES, titles=[capitalise(tidy(title)) for title in seeds.titles] + list(seeds.titles))
+    define_fold_script(sql, active=has_script_variants(task.lang))
     titled = dict(sql.frame(_TITLED).iter_rows())
     rows = {title: titled.get(title, titled.get(capitalise(tidy(title)))) for title in seeds.titles}
     told = {row: seeds.titles[title] for title, row in rows.items() if row is not None}
@@ -140,12 +124,13 @@ def _type_entities(
 ) -> tuple[Floats, Bools, Floats]:
     """Each entity's probabilities, whether its own seeds say the same, and the weights for contexts."""
     (size,) = sql.one("SELECT count(*) FROM subjects")
+    sql.run(_CLASSES)
     blocks = -(-size // ENTITIES_AT_ONCE)
 
     def evidence(block: int) -> Evidence:
         sql.set(blocks=blocks, block=block)
         own = mentions.where(mentions.entity % blocks == block)
-        inside = Mentions(own.entity.astype(np.int64) // blocks, own.around)
+        inside = own._replace(entity=own.entity.astype(np.int64) // blocks)
         known = {row // blocks: kind for row, kind in told.items() if row % blocks == block}
         return gather(sql.frame(_BLOCK), inside, lexicon, known, threads)
 

@@ -16,7 +16,6 @@ _OF_UNKNOWN_NAME = (
 # The sources overlap, so their log-odds are weighed rather than just added.
 NAME_WEIGHT, CONTEXT_WEIGHT, ENTITY_WEIGHT = 0.7, 1.0, 1.4
 ANTECEDENT_SHARE = 0.5  # of a short name's say, which goes to the longer name that it stands for
-OTHER_MENTIONS_WEIGHT = 0.5
 ENTITY_FLOOR = 0.03  # leaves room for a mention of another type than its entity, as when the link is wrong
 
 
@@ -26,15 +25,15 @@ def mention_logits(batch: Batch) -> Floats:
     by_name = scores(types.names, name_features(batch.names))
     longer = np.where(batch.antecedent == NO_NAME, batch.name, batch.antecedent)
     own = (1 - ANTECEDENT_SHARE) * by_name[batch.name] + ANTECEDENT_SHARE * by_name[longer]
-    around = scores(
-        types.contexts, context_features(neighbours(batch.texts.tokens, batch.first_word, batch.end_word))
-    )
+    words = neighbours(batch.texts.tokens, batch.first_word, batch.end_word)
+    # In the wiki a name without neighbours is mostly a work in a list. In a table or a query it may be anything.
+    around = scores(types.contexts, context_features(words)) * words.any(axis=1, keepdims=True)
     # Within a text a name seldom changes its type, so its other mentions have a say.
     _, group, counts = np.unique(pack(batch.section, longer), return_inverse=True, return_counts=True)
     pooled = np.zeros((len(counts), 4), np.float32)
     np.add.at(pooled, group, around)
-    others = (pooled[group] - around) / np.sqrt(counts[group, None])
-    return NAME_WEIGHT * own + CONTEXT_WEIGHT * (around + OTHER_MENTIONS_WEIGHT * others)
+    others = (pooled[group] - around) / counts[group, None]
+    return NAME_WEIGHT * own + CONTEXT_WEIGHT * (around + others)
 
 
 def mention_types(batch: Batch, ranking: Ranking) -> Ints:
