@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from liel_assets import __version__
+from liel_assets.cli.interrupts import ending_quietly_on_interrupt
 from liel_assets.errors import LielError
 from liel_assets.installs import SmallInstallError, needing_full_install
 
@@ -42,7 +43,7 @@ class _LazyGroup(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            with needing_full_install("This command"):
+            with ending_quietly_on_interrupt(), needing_full_install("This command"):
                 return super().invoke(ctx)
         except BrokenPipeError:
             raise  # click ends quietly when the reader of a pipe leaves

@@ -54,6 +54,7 @@ def command(home: Path, host: str, port: int, **files: Any) -> None:
             f"Serving {', '.join(languages)} at http://{address}:{listener.getsockname()[1]}", err=True
         )
         uvicorn.Server(config).run([listener])
+    click.echo("Stopped.", err=True)
 
 
 def _is_no_cancellation(record: logging.LogRecord) -> bool:
