@@ -20,6 +20,7 @@ INVENTORY_FILE = "inventory.json"
 _SAMPLES, _SAMPLE_BYTES = 8, 4096
 _ALWAYS_READ = 2**17  # a file up to this size is checked whole on opening
 _READ_OF_A_COPY = 2**24
+_DOUBTED = -1  # in place of a time
 _checksums: dict[tuple[int, ...], int] = {}
 
 
@@ -164,13 +165,14 @@ def damaged_files(folder: Path, *, remember: bool = True, verify: bool = False) 
     """The files that were deleted or changed since `take_inventory`.
 
     Without `verify`, a large file is read whole only if its time has changed. If it is intact, as after a copy,
-    its new time is recorded, unless `remember` is off.
+    its new time is recorded; if not, every later check reads it whole. Neither happens with `remember` off.
     """
     if (inventory := _read_inventory(folder)) is None:
         return [INVENTORY_FILE]
     damaged, retimed = _compare(folder, inventory, lambda retimed: set(inventory if verify else retimed))
-    if remember and (intact := retimed.keys() - damaged):
-        inventory |= {name: inventory[name]._replace(time=retimed[name]) for name in intact}
+    times = retimed | {name: _DOUBTED for name in damaged}
+    if remember and any(inventory[name].time != time for name, time in times.items()):
+        inventory |= {name: inventory[name]._replace(time=time) for name, time in times.items()}
         stored = {name: entry[:3] if entry.sample is None else entry for name, entry in inventory.items()}
         with suppress(OSError):  # the folder may be read-only
             write_atomically(folder / INVENTORY_FILE, json.dumps(stored))

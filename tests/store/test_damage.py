@@ -108,6 +108,7 @@ def test_verifying_finds_a_bit_that_decayed_between_the_samples(home):
     assert json.loads(run("status", "--json", "--home", home).stdout)["es"]["damaged"] == []
     verified = run("status", "--verify", "--home", home)
     assert (verified.returncode, b"damaged (kb.duckdb)" in verified.stdout) == (1, True)
+    assert folders.damaged_files(database.parent) == ["kb.duckdb"]  # so that the next build mends it
 
 
 def test_a_failure_caused_by_unseen_damage_names_the_file(home):
