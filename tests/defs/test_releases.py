@@ -74,9 +74,8 @@ def test_a_rollback_outlasts_builds_until_the_dump_changes(spanish):
 def test_a_new_setting_lifts_a_rollback_only_away_from_its_default(monkeypatch):
     def origin_with(**settings):
         language = SimpleNamespace(**dict(Language()) | vars(checks.Settings(**settings)), own_files={})
-        return checks.origin(
-            SimpleNamespace(kb="es", language=language, outputs=Mock(version=lambda _: "dump"))
-        )
+        outputs = Mock(manifest=lambda _: Mock(version="dump", recipe=Mock(settings={})))
+        return checks.origin(SimpleNamespace(kb="es", language=language, outputs=outputs))
 
     before = origin_with()
     assert before == "346f9af99115d022"  # as format 1 stored it
