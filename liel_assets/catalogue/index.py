@@ -25,6 +25,7 @@ ACRONYM = 2
 PROPER = 4  # needs its capital in a text
 COMMON = 8  # a common noun, which needs none
 LABELLED = 16  # known from labels alone
+JOINED = 32  # holds an "and"
 
 Arrays = dict[str, Array]
 

@@ -30,6 +30,7 @@ from liel_assets.catalogue.entries import Entry
 from liel_assets.catalogue.index import (
     ACRONYM,
     COMMON,
+    JOINED,
     LABELLED,
     MAIN,
     PROPER,
@@ -40,7 +41,7 @@ from liel_assets.catalogue.index import (
 )
 from liel_assets.catalogue.spelling import Spellings, can_vary, edge_keys, typo_keys
 from liel_assets.catalogue.synonyms import learn_variation
-from liel_assets.catalogue.terms import CONTENT, LEGAL_FORM, Terms
+from liel_assets.catalogue.terms import CONJUNCTION, CONTENT, LEGAL_FORM, Terms
 from liel_assets.text.hashing import Keys, scramble
 from liel_assets.text.texts import Texts
 
@@ -50,7 +51,9 @@ MAX_DESCRIPTION_CHARACTERS = 2000  # the rest is shown, but is no evidence
 _QUALIFIED = re.compile(r"(.*\S) +\([^()]*\)")
 _CHARACTERS_AT_ONCE = 2**20
 _ACRONYM_LETTERS = 5
-_COMMON_SHARE = 0.1  # of entries that are seen to be common nouns, for all to be taken as such
+_COMMON_SHARE = (
+    0.1  # of entries that are seen to be common nouns, for all to be taken as such; and of those, proper
+)
 _UNSEEN_ENTRIES = 50  # keeps every word of a tiny catalogue from looking frequent
 
 
@@ -83,7 +86,7 @@ def index_entries(entries: Sequence[Entry], lessons: Lessons | None = None) -> C
     synonyms, optional = learn_variation(entity, names["bag"], name_of, term_of, terms["key"], spread)
     terms["weight"] = (_rarity(spread, size) * (1 - optional / 2)).astype(np.float32)
     names["mass"] = sums(name, terms["weight"].take(term), len(entity)).astype(np.float32)
-    names["flags"] |= _case_flags(entries, names, group)
+    names["flags"] |= _case_flags(entries, names, group) | (names["is_joined"] * np.uint8(JOINED))
 
     popularity = np.log1p(np.fromiter((entry.popularity for entry in entries), np.float64, size))
     uses = sums(entity.take(leaders), names["uses"].take(leaders), size)
@@ -214,6 +217,7 @@ def _describe_names(terms: Terms) -> Arrays:
         "stops": np.minimum(inside(terms.stops_before), 255).astype(np.uint8),
         "commas": np.minimum(inside(terms.commas_before), 255).astype(np.uint8),
         "is_acronym": (capitals > lower_case) & (capitals + lower_case <= _ACRONYM_LETTERS),
+        "is_joined": count(terms.kinds == CONJUNCTION) > 0,
         "is_company": count((terms.kinds == LEGAL_FORM) & ~terms.is_content) > 0,
         "ends_in_lower_case": count(is_last & is_lower & (terms.kinds == CONTENT)) > 0,
     }
@@ -234,7 +238,8 @@ def _case_flags(entries: Sequence[Entry], names: Arrays, group: Ints) -> Array:
         group[lone[np.unique(names["key"][lone], return_index=True)[1]]], minlength=len(group)
     )
     is_common = entities_with((names["ends_in_lower_case"] & is_given) | (spellings.take(group) > 1))
-    is_common |= is_common[~is_proper].sum() > _COMMON_SHARE * (~is_proper).sum()
+    seen = is_common[~is_proper].sum()
+    is_common |= seen > _COMMON_SHARE * len(entries) and is_proper.sum() < _COMMON_SHARE * seen
     is_common = (is_common & ~is_proper).take(entity) | names["ends_in_lower_case"]
     flags = np.select([names["is_acronym"], is_common, is_proper.take(entity)], [ACRONYM, COMMON, PROPER])
     return flags.astype(np.uint8)

@@ -14,10 +14,11 @@ from liel_assets.text.hashing import Keys
 from liel_assets.text.texts import Texts
 
 # Fillers may come and go inside a name. A language that is not listed here only matches a little more strictly.
-CONTENT, ARTICLE, LINKING, LEGAL_FORM = range(4)
+CONTENT, ARTICLE, LINKING, CONJUNCTION, LEGAL_FORM = range(5)
 _FILLERS = {
     ARTICLE: "the",
-    LINKING: "s of in and & de del du des la le der von di da",
+    LINKING: "s of in de del du des la le der von di da",
+    CONJUNCTION: "and & und et",
     LEGAL_FORM: "inc incorporated corp corporation co ltd limited llc llp plc gmbh ag sa sl srl spa bv nv pty",
 }
 _ROMAN_NUMERALS = "i ii iii iv v vi vii viii ix"

@@ -4,14 +4,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from liel_assets.arrays import Floats, Ints, pack, sums, unpack
+from liel_assets.arrays import Bools, Floats, Ints, pack, sums, unpack
 from liel_assets.catalogue.terms import Terms
 from liel_assets.lazy import lazy
 from liel_assets.linking.bags import Bags
 from liel_assets.store.index import Index
 from liel_assets.store.rows import Rows
+from liel_assets.text.texts import Texts
 
 HALF_DISTANCE = 20  # words from the mention, at which a word counts half
+_FAMILIAR_SHARE, _FAMILIAR_COUNT = 3e-7, 3
 
 
 class Occurrences:
@@ -58,6 +60,20 @@ class Context:
         assert self.wiki is not None
         texts = self.terms.texts
         return Occurrences(self.wiki.vocabulary.ids(texts.tokens), texts.words.offsets)
+
+    def wiki_words(self, texts: Texts, positions: Ints) -> Ints:
+        """The wiki's id of the word at each position."""
+        assert self.wiki is not None
+        return self.wiki.vocabulary.ids(
+            texts.tokens.take(texts.words.starts.searchsorted(positions, "right") - 1)
+        )
+
+    def is_familiar(self, texts: Texts, positions: Ints) -> Bools:
+        """Whether the wiki's prose uses the word at each position: "Thomas", but not "Norvale"."""
+        if self.wiki is None:
+            return np.zeros(len(positions), np.bool_)
+        counts = self.wiki.vocabulary.frequencies(self.wiki_words(texts, positions))
+        return counts >= max(_FAMILIAR_COUNT, _FAMILIAR_SHARE * self.wiki.vocabulary.total)
 
     def support(self, prose: Rows, entities: Ints, starts: Ints, ends: Ints) -> Floats:
         """The weight of the words of each entity's `prose` that stand near its mention."""

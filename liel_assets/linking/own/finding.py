@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,19 +19,31 @@ _SURE = 0.5  # the score from which the wiki's link to a longer name stands
 _CLOSING = {"(": ")", "[": "]"}
 _SHORTEST_FORM = 3
 _TITLE = re.compile("[A-Z][b-df-hj-np-tv-xz]{1,2}")  # without a vowel, as in "Mrs" and "Dr"
+_WORD = re.compile(r"\w+")
 _NAME_RUN = re.compile(r"\b[^\W\d_a-z][^\W_]*(?:[ -][^\W\d_a-z][^\W_]*)*")
+
+
+class Found(NamedTuple):
+    """A span's confidence and its size in words. One that `is_familiar` is a single word that the wiki uses too."""
+
+    confidence: float
+    size: float = 1
+    is_familiar: bool = False
 
 
 def add_found_mentions(passages: Sequence[Passage], spots: Spots, weights: Weights, context: Context) -> None:
     """Put the spotted mentions among each passage's, in the place of the links that they overlap."""
     confidence = 0.5 + 0.5 * np.tanh(log_odds(spots.features, weights) / 2)
     kept = np.flatnonzero(confidence >= MIN_CONFIDENCE)
-    owner = context.terms.texts.starts.searchsorted(spots.starts.take(kept), "right") - 1
-    shifts = -shifts_of(passages).take(owner)
-    found: list[dict[Span, float]] = [{} for _ in passages]
-    columns = (owner, spots.starts.take(kept) + shifts, spots.ends.take(kept) + shifts, confidence.take(kept))
-    for number, start, end, sureness in zip(*(column.tolist() for column in columns), strict=True):
-        found[number][start, end] = max(sureness, found[number].get((start, end), 0))
+    kept = kept.take(confidence.take(kept).argsort(kind="stable"))  # so that a span's best name comes last
+    starts, ends, size = spots.starts.take(kept), spots.ends.take(kept), spots.size.take(kept)
+    owner = context.terms.texts.starts.searchsorted(starts, "right") - 1
+    shifts = shifts_of(passages).take(owner)
+    is_familiar = (size == 1) & context.is_familiar(context.terms.texts, starts)
+    found: list[dict[Span, Found]] = [{} for _ in passages]
+    columns = (owner, starts - shifts, ends - shifts, confidence.take(kept), size, is_familiar)
+    for number, start, end, *about in zip(*(column.tolist() for column in columns), strict=True):
+        found[number][start, end] = Found(*about)
     for passage, spans in zip(passages, found, strict=True):
         if not passage.reading.is_given and (spans or passage.reading.definitions):
             _add_abbreviations(passage, spans)
@@ -39,27 +52,28 @@ def add_found_mentions(passages: Sequence[Passage], spots: Spots, weights: Weigh
             passage.mentions = _settled(passage, spans)
 
 
-def _add_abbreviations(passage: Passage, spans: dict[Span, float]) -> None:
+def _add_abbreviations(passage: Passage, spans: dict[Span, Found]) -> None:
     """A definition whose long form ends in a name, or whose abbreviation is one, makes mentions of both."""
     reading = passage.reading
-    by_end = {end: sureness for (_, end), sureness in sorted(spans.items(), key=lambda item: item[1])}
+    by_end = {end: each for (_, end), each in sorted(spans.items(), key=lambda item: item[1])}
     for span, defined in reading.abbreviations_in(passage):
-        if span[0] == defined.short_start and (sureness := by_end.get(defined.end, spans.get(span))):
-            reading.defined_names[defined.short] = sureness
+        if span[0] == defined.short_start and (named := by_end.get(defined.end, spans.get(span))):
+            reading.defined_names[defined.short] = named.confidence
             if defined.start >= passage.shift:
-                spans.setdefault((defined.start, defined.end), sureness)
-        if sureness := reading.defined_names.get(defined.short):
-            spans[span] = sureness
+                size = len(_WORD.findall(reading.text, defined.start, defined.end))
+                spans.setdefault((defined.start, defined.end), Found(named.confidence, size))
+        if confidence := reading.defined_names.get(defined.short):
+            spans[span] = Found(confidence, len(_WORD.findall(reading.text, *span)))
 
 
-def _short_forms(passage: Passage, spans: dict[Span, float]) -> Iterator[tuple[Span, float]]:
+def _short_forms(passage: Passage, spans: dict[Span, Found]) -> Iterator[tuple[Span, Found]]:
     """A capitalised word by itself, after a name that starts or ends with it. With a wiki, that finds them."""
     text = passage.reading.text
-    ends: dict[str, tuple[int, float]] = {}
+    ends: dict[str, tuple[int, Found]] = {}
     for start, end in sorted(spans, reverse=True):
         words = name_words(text[start:end])
         if len(words) > 1 and all(word[0].isupper() for word in (words[0], words[-1])):
-            ends |= dict.fromkeys((words[0], words[-1]), (end, spans[start, end]))
+            ends |= dict.fromkeys((words[0], words[-1]), (end, Found(spans[start, end].confidence)))
     for run in _NAME_RUN.finditer(passage.text) if ends else ():
         *before, word = run[0].split(" ")
         start, end = passage.shift + run.end() - len(word), passage.shift + run.end()
@@ -68,28 +82,40 @@ def _short_forms(passage: Passage, spans: dict[Span, float]) -> Iterator[tuple[S
             yield (start, end), ends[word][1]
 
 
-def _settled(passage: Passage, spans: dict[Span, float]) -> list[Mention]:
-    """The longest spans first, each unless it overlaps one before it or lies inside a name that the wiki knows."""
-    rivals, text = passage.mentions, passage.reading.text
+def _settled(passage: Passage, spans: dict[Span, Found]) -> list[Mention]:
+    """The largest spans first, each unless it overlaps one before it or is part of another name."""
+    rivals, text, shift = passage.mentions, passage.reading.text, passage.shift
     rival_starts, rival_ends = [each.start for each in rivals], [each.end for each in rivals]
     taken, chosen = bytearray(len(passage.text) + 1), []
-    for (start, end), sureness in sorted(spans.items(), key=lambda item: (item[0][0] - item[0][1]) * item[1]):
-        if taken.find(1, start - passage.shift, end - passage.shift) >= 0:
+    for (start, end), found in sorted(
+        spans.items(), key=lambda item: (-item[1].size * item[1].confidence, item[0])
+    ):
+        if taken.find(1, start - shift, end - shift) >= 0:
             continue
         end = _with_closing_bracket(text, start, end)
         overlapped = rivals[bisect_right(rival_ends, start) : bisect_left(rival_starts, end)]
-        links = [each.rival for each in overlapped if each.rival]
-        same = next((each.rival for each in overlapped if (each.start, each.end) == (start, end)), None)
-        if not any(
-            each.end - each.start > end - start and link.title and link.score >= _SURE
-            for each, link in zip(overlapped, links, strict=True)
-        ):
-            taken[start - passage.shift : end - passage.shift] = b"\1" * (end - start)
-            chosen.append(Mention(start, end, same, sureness, links))
-    left = [
-        each for each in rivals if taken.find(1, each.start - passage.shift, each.end - passage.shift) < 0
-    ]
+        # The wiki's span may hold a full stop more, as in "Acme Inc."
+        same = next(
+            (
+                each
+                for each in overlapped
+                if each.start == start and text[end : each.end] in ("", ".") and each.end >= end
+            ),
+            None,
+        )
+        if same or not any(_outweighs(each, end - start, found) for each in overlapped):
+            end = same.end if same else end
+            taken[start - shift : end - shift] = b"\1" * (end - start)
+            displaced = [each.rival for each in overlapped if each.rival]
+            chosen.append(Mention(start, end, same and same.rival, found.confidence, displaced))
+    left = [each for each in rivals if taken.find(1, each.start - shift, each.end - shift) < 0]
     return sorted([*chosen, *left], key=lambda mention: mention.start)
+
+
+def _outweighs(longer: Mention, length: int, found: Found) -> bool:
+    """A known name keeps its parts. So does an unknown one, if the part is a familiar word: "Smith" in "Ada Smith"."""
+    is_known = bool(longer.rival and longer.rival.title and longer.rival.score >= _SURE)
+    return longer.end - longer.start > length and (is_known or found.is_familiar)
 
 
 def _with_closing_bracket(text: str, start: int, end: int) -> int:

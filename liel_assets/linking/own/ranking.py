@@ -8,12 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from liel_assets.arrays import (
+    Bools,
     Floats,
     Ints,
     best_first,
     find,
     maxima,
     offsets_of,
+    owners,
     pack,
     rank_in_run,
     sums,
@@ -53,14 +55,18 @@ def probabilities(mention: Ints, scores: Floats, size: int) -> tuple[Floats, Flo
 
 
 def choices_for(catalogue: Catalogue, passages: Sequence[Passage], context: Context) -> Choices:
-    mentions = [mention for passage in passages for mention in passage.mentions]
-    counts = np.array([len(passage.mentions) for passage in passages])
-    passage = np.arange(len(passages)).repeat(counts)
-    matches, written, asked = _matches(catalogue, passages)
+    passage = owners(np.array([len(each.mentions) for each in passages]))
+    is_open = np.array(
+        [not _is_settled(mention, each.reading.is_given) for each in passages for mention in each.mentions]
+    )
+    matches, written, asked = _matches(catalogue, passages, is_open)
     by_query = Rows(
         offsets_of(np.bincount(matches.query, minlength=int(max(asked.max(), written.max())) + 1))
     )
     mention, places = by_query.take(asked)
+    # What another mention of the batch has sought must not change a settled one.
+    is_wanted = is_open.take(mention) | matches.features["name: same words"].take(places)
+    mention, places = mention[is_wanted], places[is_wanted]
     entity = matches.entity.take(places)
     features = {name: column.take(places) for name, column in matches.features.items()}
 
@@ -73,7 +79,7 @@ def choices_for(catalogue: Catalogue, passages: Sequence[Passage], context: Cont
         "prior: names": np.log(np.maximum(catalogue["entity.names"].take(entity), 1)),
         # Relative, since popularity comes in any unit and says nothing of whether the name matches.
         "prior: popularity": np.maximum(
-            popularity - maxima(mention, popularity, len(mentions)).take(mention), -4
+            popularity - maxima(mention, popularity, len(passage)).take(mention), -4
         ),
         "context: description": saturated(context.support(catalogue.descriptions, entity, starts, ends), 1),
         "labels: entity": np.log1p(catalogue["entity.uses"].take(entity)),
@@ -85,19 +91,18 @@ def choices_for(catalogue: Catalogue, passages: Sequence[Passage], context: Cont
     return choices
 
 
-def _matches(catalogue: Catalogue, passages: Sequence[Passage]) -> tuple[Matches, Ints, Ints]:
+def _matches(catalogue: Catalogue, passages: Sequence[Passage], is_open: Bools) -> tuple[Matches, Ints, Ints]:
     """The matches of the distinct names; and for each mention its name as written, and the one to go by."""
     numbers: dict[str, int] = {}
-    rows, is_sought = [], []
+    rows = []
     for passage in passages:
         names = [passage.reading.name(mention) for mention in passage.mentions]
-        for name, longer, mention in zip(names, _longer_names(names), passage.mentions, strict=True):
+        for name, longer in zip(names, _longer_names(names), strict=True):
             forms = (name, passage.reading.spelt_out(name), longer or name)
             rows.append([numbers.setdefault(form, len(numbers)) for form in forms])
-            is_sought.append(not _is_settled(mention, passage.reading.is_given))
     written, spelt_out, longer = np.array(rows).T
     whole_only = np.ones(len(numbers), np.bool_)
-    whole_only[spelt_out[is_sought]] = False
+    whole_only[spelt_out[is_open]] = whole_only[longer[is_open & (longer != written)]] = False
     matches = match_names(catalogue, Terms.of(list(numbers)), whole_only)
     is_whole = matches.features["name: same words"]
     has_whole = np.bincount(matches.query[is_whole], minlength=len(numbers)) > 0

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from liel_assets.arrays import Bools, Floats, Ints, find, maxima, pack
+from liel_assets.arrays import Bools, Floats, Ints, find, pack
 from liel_assets.catalogue.index import Catalogue
 from liel_assets.catalogue.terms import Terms
 from liel_assets.linking.models.network import Features
@@ -14,7 +14,6 @@ from liel_assets.linking.own.passages import Passage, joined_spans
 from liel_assets.linking.own.wiki_context import WikiContext
 from liel_assets.linking.results import WIKI, Candidate, Link
 
-_FAMILIAR_SHARE, _FAMILIAR_COUNT = 3e-7, 3  # of the wiki's words, for one that is not the catalogue's alone
 _FEW_ACRONYMS, _MANY_ACRONYMS = 30, 3000  # in a catalogue: from none matching by chance, to any
 
 
@@ -73,21 +72,15 @@ class Rivalry:
         return chosen & find(named, pack(self._mention, self._entity))[1]
 
     def _is_familiar(self, chosen: Bools) -> Bools:
-        """Whether the mention is one word, which the wiki's prose uses too: "Thomas", but not "Norvale"."""
-        if (wiki := self._context.wiki) is None or not chosen.any():
+        """Whether the mention is one word, and a familiar one."""
+        if self._context.wiki is None or not chosen.any():
             return np.zeros_like(chosen)
         mentions, which = np.unique(self._mention, return_inverse=True)
         names = Terms.of([self._names[at] for at in mentions.tolist()])
-        words = np.flatnonzero(names.is_content)
-        tokens = names.texts.tokens.take(
-            names.texts.words.starts.searchsorted(names.starts.take(words), "right") - 1
-        )
-        counts = maxima(
-            names.owner.take(words), wiki.vocabulary.frequencies(wiki.vocabulary.ids(tokens)), len(mentions)
-        )
-        is_lone = np.bincount(names.owner.take(words), minlength=len(mentions)) == 1
-        is_used = counts >= max(_FAMILIAR_COUNT, _FAMILIAR_SHARE * wiki.vocabulary.total)
-        return chosen & (is_lone & is_used).take(which)
+        owner = names.owner[names.is_content]
+        is_familiar = self._context.is_familiar(names.texts, names.starts[names.is_content])
+        is_lone = np.bincount(owner, minlength=len(mentions)) == 1
+        return chosen & (is_lone & np.isin(np.arange(len(mentions)), owner[is_familiar])).take(which)
 
     def _chance(self, is_full_name: Bools) -> Floats:
         """How likely an acronym of this length is to be some entry's alias, where the passage names no entry."""

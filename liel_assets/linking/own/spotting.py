@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from liel_assets.arrays import Bools, Floats, Ints, find, offsets_of, owners, ranges, run_starts, value_at
-from liel_assets.catalogue.index import ACRONYM, COMMON, LABELLED, MAIN, PROPER, Catalogue
-from liel_assets.catalogue.terms import ARTICLE, CONTENT, LEGAL_FORM, Terms, running_sum
+from liel_assets.catalogue.index import ACRONYM, COMMON, JOINED, LABELLED, MAIN, PROPER, Catalogue
+from liel_assets.catalogue.terms import ARTICLE, CONJUNCTION, CONTENT, LEGAL_FORM, Terms, running_sum
 from liel_assets.linking.models.network import Features, saturated
 from liel_assets.linking.own.context import Context
 from liel_assets.linking.own.matching import spelt_alike
@@ -14,20 +14,24 @@ from liel_assets.store.vocabulary import LOWER_CASE
 from liel_assets.text.hashing import Keys
 
 MAX_WORDS = 24
+_FILLER_SIZE = 0.2  # of a legal form, and of a filler that the name has too
 _MODIFIERS = 3
 _NAMES_TRIED = 4  # for a span: which entity it is, is decided later
 _EVERYDAY_SHARE = 2e-5  # of the wiki's words, for one that a text uses without naming anything
+_NAME_SHARE = 0.1  # of such a word's uses within a sentence, which have a capital
 _EVERYDAY_LETTERS = 5  # what stands in for that where there is no wiki
 
 
 class Spots(NamedTuple):
     """A row for each span and each name that it may be. Positions are those of the joined texts.
 
-    `phrase` is the key under which labels count how often such a span is a mention.
+    `phrase` is the key under which labels count how often such a span is a mention. `size` is what a span
+    explains, in words, which decides between those that overlap.
     """
 
     starts: Ints
     ends: Ints
+    size: Floats
     phrase: Keys
     features: Features
 
@@ -64,7 +68,7 @@ def spot_names(catalogue: Catalogue, context: Context) -> Spots:
     owner = terms.owner.take(first)
     has_case = (np.diff(terms.capitals_before.take(terms.texts.offsets)) > 0).take(owner)
     is_everyday = is_lone & ~is_acronym & _is_everyday(context, starts, ends)
-    opens = _opens_sentence(terms, first)
+    is_opening = is_everyday & ~is_lower & ~is_common & _opens_sentence(terms, first)
     phrase: Keys = np.where(is_upper, ~bags, bags)
     seen, labelled = (
         value_at(catalogue["phrases.keys"], catalogue[f"phrases.{count}"], phrase)
@@ -81,6 +85,7 @@ def spot_names(catalogue: Catalogue, context: Context) -> Spots:
         "span: crosses a comma": (characters(terms.commas_before) > 0) & is_lower,
         "span: has a comma that the name lacks": characters(terms.commas_before)
         > catalogue["name.commas"].take(name),
+        "span: crosses an and": (words(terms.kinds == CONJUNCTION) > 0) & ((flags & JOINED) == 0),
         "span: is a filler": is_lone & ~is_content.take(first) & ~is_upper,
         "name: variant": ~is_exact,
         "name: variant of a short name": ~is_exact
@@ -97,13 +102,21 @@ def spot_names(catalogue: Catalogue, context: Context) -> Spots:
         "case: proper name in lower case": is_proper & is_lower & has_case & is_lone,
         "case: long name in lower case": ~is_common & is_lower & has_case & ~is_lone,
         "case: everyday word in lower case": is_everyday & is_lower & ~is_common,
-        "case: everyday word opens a sentence": is_everyday & ~is_lower & ~is_common & opens,
+        "case: everyday word opens a sentence": is_opening,
+        "case: the wiki seldom gives that word a capital": is_opening & _is_seldom_a_name(context, starts),
         "context: description": saturated(context.support(catalogue.descriptions, entity, starts, ends), 1),
         "labels: share of such spans": np.log((labelled + 0.5) / (seen - labelled + 0.5)),
         "labels: never a mention": (labelled == 0) & (seen > 0),
         "labels: name is only theirs": (flags & LABELLED) != 0,
     }
-    return Spots(terms.starts.take(_with_modifiers(catalogue, terms, first)), ends, phrase, features)
+    widened = _with_modifiers(catalogue, terms, first)
+    size = (
+        first
+        - widened
+        + words(is_content)
+        + _FILLER_SIZE * (words(terms.kinds == LEGAL_FORM) + is_exact * words(~is_content))
+    )
+    return Spots(terms.starts.take(widened), ends, size, phrase, features)
 
 
 def _with_modifiers(catalogue: Catalogue, terms: Terms, first: Ints) -> Ints:
@@ -144,12 +157,13 @@ def _opens_sentence(terms: Terms, words: Ints) -> Bools:
 def _is_everyday(context: Context, starts: Ints, ends: Ints) -> Bools:
     if context.wiki is None:
         return ends - starts <= _EVERYDAY_LETTERS
-    return everyday_share(context, starts) > _EVERYDAY_SHARE
+    vocabulary = context.wiki.vocabulary
+    counts = vocabulary.counts[context.wiki_words(context.terms.texts, starts), LOWER_CASE]
+    return counts > _EVERYDAY_SHARE * vocabulary.total
 
 
-def everyday_share(context: Context, starts: Ints) -> Floats:
-    """How much of the wiki's prose is the word at each position, in lower case."""
-    assert context.wiki is not None
-    texts, vocabulary = context.terms.texts, context.wiki.vocabulary
-    words = vocabulary.ids(texts.tokens.take(texts.words.starts.searchsorted(starts, "right") - 1))
-    return vocabulary.counts[words, LOWER_CASE] / max(vocabulary.total, 1)
+def _is_seldom_a_name(context: Context, starts: Ints) -> Bools:
+    if context.wiki is None:
+        return np.zeros(len(starts), np.bool_)
+    words = context.wiki_words(context.terms.texts, starts)
+    return context.wiki.vocabulary.capitalised_shares(words) < _NAME_SHARE

@@ -18,7 +18,7 @@ d1,Cystic fibrosis,mucoviscidosis,,,
 d2,Colonic Neoplasms,Cancer of the Colon,,,
 d3,Peripheral neuropathy,,,,
 d4,Type 2 diabetes,,,,
-d5,Gout,,,,
+d5,gout,,,,
 m1,Mercury,,A savings account with a high interest rate,,
 m2,Mercury,,A sailing boat with a carbon mast,,
 p1,Kestrel X-100,,,,
@@ -50,6 +50,7 @@ VARIANTS = [
     ("Two [colon cancers] and some [peripheral neuropathies].", ["d2", "d3"]),
     ("It is [type-II diabetes].", ["d4"]),
     ("On [peripheral neuropathy] ([PN]). Most [PN] is mild.", ["d3", "d3", "d3"]),
+    ("A [Kestrel X-100], the [Kestrel X-100] and [Kestrel X-100].", ["p1", "p1", "p1"]),
     ("The [Kestrel X100] is out.", ["p1"]),
     ("😀 [星河科技]发布了新产品", ["z1"]),
     ("Ask [Societe Generale] or [Société Générale (UK)] now.", ["z2", "z2"]),
@@ -91,6 +92,7 @@ def test_an_unrelated_name_stays_nil(linker, name):
         "It spread to the colon. Cancer is like that.",
         "The Northern Rail Institute (NRI) met, and NRI agreed.",
         "Most nri cases.",
+        "On robotics and Norvale.",
         "",
         "...",
     ],
@@ -139,7 +141,7 @@ def test_it_pickles_as_its_paths(linker):
 def test_entities_are_looked_up_by_id_and_by_name(linker):
     assert linker.own_entity("007").description == "Maker of warehouse robots"
     assert linker.own_entity("7") is None
-    assert linker.entity("Gout").id == "d5"
+    assert linker.entity("gout").id == "d5"
     assert linker.entity("Mercury") is None
 
 
@@ -171,3 +173,11 @@ def test_only_found_links_have_a_confidence_and_the_threshold_applies_to_it(link
     assert given.confidence is None
     assert linker.link("She has gout.", threshold=found.confidence * found.score - 0.01) == [found]
     assert linker.link("She has gout.", threshold=found.confidence * found.score + 0.01) == []
+
+
+def test_an_everyday_word_needs_its_capital_unless_the_catalogue_is_of_common_nouns(table):
+    diseases = [("id", "name"), ("1", "Gout"), ("2", "Cystic fibrosis")]
+    for rows, found in ((diseases, ["gout"]), ([*diseases, ("3", "Norvale Ltd")], [])):
+        assert [
+            link.text for link in Linker.open(entities=table(*rows), wiki=False).link("It is gout.")
+        ] == found

@@ -103,3 +103,16 @@ def test_only_drops_other_links_and_moves_none(opened, caplog):
 def test_under_auto_a_correction_holds_where_its_entity_is(opened):
     linker = opened("auto", corrections=[("text", "entity"), ("Lincoln", "Omaha")])
     assert answers(linker, DRIVE)["Lincoln"] == "Omaha, Nebraska"
+
+
+def test_a_familiar_word_is_not_taken_for_part_of_an_entrys_name(opened):
+    linker = opened(entities=[("id", "name"), ("1", "River syndrome"), ("2", "Quillfeather Press")])
+    assert answers(linker, "River and Quillfeather", [(0, 5), (10, 22)])["Quillfeather"] == "2"
+    assert answers(linker, "River and Quillfeather", [(0, 5), (10, 22)])["River"] != "1"
+
+
+def test_a_mentions_answer_does_not_depend_on_its_batch(opened):
+    linker = opened(entities=[("id", "name"), ("1", "Omaha Steaks"), ("2", "Lincoln Welding")])
+    documents = [DRIVE, {"text": "Lincoln and Omaha", "spans": [(0, 7), (12, 17)]}, WAR]
+    alone = [next(linker.link_many([each], top=9)) for each in documents]
+    assert list(linker.link_many(documents, top=9)) == alone
