@@ -69,6 +69,8 @@ class Rows:
         column = self.columns[name]
         if isinstance(column, list):
             return [column[place] for place in places]
+        if str(column.type) in ("string_view", "binary_view"):  # Arrow cannot take from these
+            column = column.cast(f"large_{str(column.type).removesuffix('_view')}")
         return column.take(places) if places else column[:0]
 
     def texts(self, name: str) -> list[str]:

@@ -67,6 +67,11 @@ def test_parquet_keeps_the_types_of_its_columns(link, expected):
     assert rows[0]["input_title"] == "2026-01-02"
 
 
+def test_a_column_of_string_views_can_be_kept(link):
+    pq.write_table(pa.table({"text": pa.array([CITY], pa.string_view())}), "in.parquet")
+    assert json_lines(link("in.parquet", "--keep", "text").stdout)[0]["input_text"] == CITY
+
+
 def test_a_spreadsheet_comes_back_safe_to_open(link, expected):
     notes = ["=HYPERLINK(1)", "", "-5"]
     rows = [["Tickets", "", ""], ["ID", "Text", "@note"], *zip(["007", "8", "9"], TEXTS, notes, strict=True)]
