@@ -137,32 +137,21 @@ async def _spotlight(request: Request, lang: str, service: str) -> Response:
     return Response(await _while_connected(request, request.state.scheduler.answer(job)), media_type=JSON)
 
 
-@router.get("/{lang}/annotate", tags=["DBpedia Spotlight"], openapi_extra=schemas.SPOTLIGHT_QUERY)
-@router.post("/{lang}/annotate", tags=["DBpedia Spotlight"], openapi_extra=schemas.SPOTLIGHT_FORM)
-async def spotlight_annotate(request: Request, lang: _SpotlightLanguage) -> Response:
-    """Find and link mentions."""
-    return await _spotlight(request, lang, "annotate")
+def _add_spotlight_service(service: str, description: str) -> None:
+    async def answer(request: Request, lang: _SpotlightLanguage) -> Response:
+        return await _spotlight(request, lang, service)
+
+    for add, parameters in ((router.get, schemas.SPOTLIGHT_QUERY), (router.post, schemas.SPOTLIGHT_FORM)):
+        about: dict[str, Any] = {"name": f"spotlight_{service}", "description": description}
+        add(f"/{{lang}}/{service}", tags=["DBpedia Spotlight"], openapi_extra=parameters, **about)(answer)
 
 
-@router.get("/{lang}/candidates", tags=["DBpedia Spotlight"], openapi_extra=schemas.SPOTLIGHT_QUERY)
-@router.post("/{lang}/candidates", tags=["DBpedia Spotlight"], openapi_extra=schemas.SPOTLIGHT_FORM)
-async def spotlight_candidates(request: Request, lang: _SpotlightLanguage) -> Response:
-    """Find mentions and rank their candidates."""
-    return await _spotlight(request, lang, "candidates")
-
-
-@router.get("/{lang}/spot", tags=["DBpedia Spotlight"], openapi_extra=schemas.SPOTLIGHT_QUERY)
-@router.post("/{lang}/spot", tags=["DBpedia Spotlight"], openapi_extra=schemas.SPOTLIGHT_FORM)
-async def spotlight_spot(request: Request, lang: _SpotlightLanguage) -> Response:
-    """Find mentions."""
-    return await _spotlight(request, lang, "spot")
-
-
-@router.get("/{lang}/disambiguate", tags=["DBpedia Spotlight"], openapi_extra=schemas.SPOTLIGHT_QUERY)
-@router.post("/{lang}/disambiguate", tags=["DBpedia Spotlight"], openapi_extra=schemas.SPOTLIGHT_FORM)
-async def spotlight_disambiguate(request: Request, lang: _SpotlightLanguage) -> Response:
-    """Link the mentions that `text` marks, as `[[Berlin]]` or in an `<annotation>`."""
-    return await _spotlight(request, lang, "disambiguate")
+_add_spotlight_service("annotate", "Find and link mentions.")
+_add_spotlight_service("candidates", "Find mentions and rank their candidates.")
+_add_spotlight_service("spot", "Find mentions.")
+_add_spotlight_service(
+    "disambiguate", "Link the mentions that `text` marks, as `[[Berlin]]` or in an `<annotation>`."
+)
 
 
 @router.post(
