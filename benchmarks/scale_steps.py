@@ -106,7 +106,7 @@ def generate(work: Path, articles: int, words: int) -> None:
 
 
 def _forget_parsed_links(work: Path) -> None:
-    """Only `entities` and `occurrences` read their rows."""
+    """Make room for the largest outputs. Only `entities` and `occurrences` read these rows."""
     import polars as pl
 
     for file in work.glob("pages/parts/*/*/links.parquet"):
@@ -144,7 +144,7 @@ def main(
     )
     table = Table("Sizes in GB", "Step", "Threads", "s", "CPU s", "Anonymous RSS", "Peak disk", "Output", "")
     for step in only or STEPS:
-        if step == "anchors":
+        if step == "page_terms":
             _forget_parsed_links(work)
         for count in threads:
             if (kept := work / f"{step}.{count}.json").exists():

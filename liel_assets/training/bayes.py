@@ -96,6 +96,6 @@ def _margins(batch: Batch, gold: Ints) -> tuple[Ints, Floats]:
     rivals = np.flatnonzero(~is_gold & (gold_place[found.owner] >= 0))
     leads = terms[:, gold_place[found.owner[rivals]]] - terms[:, rivals]
     # Of the rivals that lose on every term, one is enough to have the mention counted.
-    matters = (leads <= 0).any(axis=0)
+    matters = leads.min(axis=0) <= 0
     matters[run_starts(found.owner[rivals])] = True
     return found.owner[rivals[matters]], leads[:, matters].astype(np.float32)
