@@ -20,3 +20,11 @@ def occasionally(progress: Progress, seconds: float = 3.0) -> Progress:
             progress(message)
 
     return report
+
+
+def format_size(size: float) -> str:
+    """Bytes as a person would say them, such as `25.3 GB`."""
+    for unit, scale in (("GB", 1e9), ("MB", 1e6), ("kB", 1e3)):
+        if size >= scale:
+            return f"{size / scale:.1f} {unit}"
+    return f"{size:.0f} B"

@@ -37,6 +37,7 @@ class Inherited(Table):
     pmi_pages: values.Count = Settings.pmi_pages
     pmi_min_support: values.Count = Settings.pmi_min_support
     sigma: values.Sigma = Settings.sigma
+    check_disk: values.Flag = True
     memory_limit: values.Size = Settings.memory_limit
     threads: values.Count = Field(default_factory=available_cores)
 

@@ -11,7 +11,7 @@ from liel_assets.build.outputs import Recipe
 from liel_assets.build.task import Task
 from liel_assets.defs.groups import Group
 from liel_assets.defs.guard import Guard
-from liel_assets.defs.sources import dump_files, every_file, is_replaced, record_source
+from liel_assets.defs.sources import check_disk, dump_files, every_file, is_replaced, record_source
 from liel_assets.errors import LielError
 from liel_assets.parallel import Processes
 from liel_assets.progress import Facts, occasionally
@@ -108,6 +108,8 @@ def define_for_kb(kb: Group) -> list[dg.AssetsDefinition]:
 
 def _fetch(guard: Guard) -> dg.MaterializeResult:
     def work(task: Task) -> Facts:
+        if guard.language.check_disk:
+            check_disk(guard)
         files = dump_files(guard, recheck=guard.force)
         return {"rows": len(files.parts), "files": ", ".join(path.name for path in every_file(files))}
 

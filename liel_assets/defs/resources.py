@@ -1,6 +1,5 @@
 """The home, and the guard that gives each asset its turn and the run's options."""
 
-import errno
 import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -13,6 +12,7 @@ import dagster as dg
 from pydantic import Field, PrivateAttr
 
 from liel_assets.build.outputs import Outputs
+from liel_assets.build.room import describe_full_disk
 from liel_assets.config.reading import Config, load_config
 from liel_assets.defs.guard import Guard
 from liel_assets.defs.needs import describe_needs
@@ -29,7 +29,6 @@ FLAGS = ("force", "accept_drop", "republish")
 IN_TURN_TAG = "liel/in_turn"
 """Runs with this tag wait for each other, since one build plans for all of a machine's cores and memory."""
 BAD_INPUT = "bad_input"
-_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 class HomeResource(dg.ConfigurableResource):
@@ -105,10 +104,11 @@ class GuardResource(dg.ConfigurableResource):
             needs = describe_needs(config, path, deps, code)
             yield Guard(context, config, path, deps, code, needs, self._statuses, **flags)
         except Exception as error:
-            # DuckDB and Polars raise errors of their own, with only the system's words to tell the cause.
-            if any(os.strerror(code) in str(error) for code in _NO_ROOM):
-                advice = f"Make room in {self.home.root} and build again; finished work is kept."
-                raise dg.Failure(f"{str(error).rstrip('.')}. {advice}") from error
+            home, (kb, _, asset) = Home(Path(self.home.root)), path.partition("/")
+            if full := describe_full_disk(
+                error, home.published / kb if asset == "publish" else home.work / path
+            ):
+                raise dg.Failure(full) from error
             if isinstance(error, LielError):
                 raise dg.Failure(str(error), {BAD_INPUT: True}) from None
             if isinstance(error, OSError | BrokenExecutor):

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from liel_assets.build.outputs import Outputs, Recipe
+from liel_assets.build.room import require_room, xml_bytes
 from liel_assets.config.reading import Config
 from liel_assets.defs.guard import Guard
 from liel_assets.errors import LielError
@@ -144,6 +145,18 @@ def dump_files(guard: Guard, *, recheck: bool = False) -> DumpFiles:
     if not guard.language.dump or is_replaced(guard):
         raise LielError(f"The dump has changed since {guard.kb}/release was materialised. Build again.")
     return find_dump_files(guard.language.dump)
+
+
+def check_disk(guard: Guard) -> None:
+    """Refuse the recorded dump if the disk cannot hold it and all that is built from it."""
+    source, home = recorded_source(guard.outputs, guard.kb), guard.config.home
+    if source and (dump := source.remote_dump()):
+        xml = xml_bytes((file.name, file.size) for file in dump.files if file.role == "pages")
+        require_room(home, guard.kb, xml, (download_folder(guard.config, dump), dump.size))
+    else:
+        require_room(
+            home, guard.kb, xml_bytes((part.name, part.stat().st_size) for part in dump_files(guard).parts)
+        )
 
 
 def download_folder(config: Config, dump: "RemoteDump") -> Path:

@@ -16,7 +16,7 @@ from urllib.parse import urlsplit
 from filelock import FileLock, Timeout
 
 from liel_assets.errors import LielError
-from liel_assets.progress import Progress
+from liel_assets.progress import Progress, format_size
 from liel_assets.wiki.dump_files import DumpFiles
 from liel_assets.wiki.dump_names import SIDE_FILES
 from liel_assets.wiki.mirror import Hiccup, Mirror, Throttled
@@ -58,14 +58,6 @@ def download_dump(
     by_role = {file.role: folder / file.name for file in dump.files}
     parts = tuple(folder / file.name for file in dump.files if file.role == "pages")
     return DumpFiles(parts, *map(by_role.get, SIDE_FILES))
-
-
-def format_size(size: float) -> str:
-    """Bytes as a person would say them, such as `25.3 GB`."""
-    for unit, scale in (("GB", 1e9), ("MB", 1e6), ("kB", 1e3)):
-        if size >= scale:
-            return f"{size / scale:.1f} {unit}"
-    return f"{size:.0f} B"
 
 
 @contextmanager

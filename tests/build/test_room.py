@@ -1,0 +1,70 @@
+import errno
+import shutil
+from types import SimpleNamespace
+
+import duckdb
+import pytest
+
+from liel_assets.build.room import describe_full_disk, require_room, xml_bytes
+from liel_assets.build.sql import connect
+from liel_assets.build.task import Settings, Task
+from liel_assets.store.home import Home
+
+
+def leave_free(monkeypatch, size):
+    monkeypatch.setattr(shutil, "disk_usage", lambda path: SimpleNamespace(free=size))
+
+
+def test_packed_parts_count_for_their_xml():
+    assert xml_bytes([("a.xml", 10), ("b.xml-p1p9.bz2", 100), ("c.XML.GZ", 1000)]) == 10 + 400 + 3000
+
+
+def test_the_download_the_work_and_the_release_must_fit_together(tmp_path, monkeypatch):
+    home, download = Home(tmp_path / "new"), (tmp_path / "new/downloads/en", 25 * 10**9)
+    leave_free(monkeypatch, 174 * 10**9)
+    with pytest.raises(OSError, match=r"needs about 175\.0 GB .* 174\.0 GB is free") as refusal:
+        require_room(home, "en", 100 * 10**9, download)
+    assert str(tmp_path) in str(refusal.value)
+    leave_free(monkeypatch, 175 * 10**9)
+    require_room(home, "en", 100 * 10**9, download)
+
+
+def test_what_is_downloaded_or_built_needs_no_more_room(tmp_path, monkeypatch):
+    home = Home(tmp_path)
+    for folder in (home.work / "en", tmp_path / "download"):
+        folder.mkdir(parents=True)
+        (folder / "file").write_bytes(bytes(2000))
+    leave_free(monkeypatch, 500)
+    require_room(home, "en", 1000, (tmp_path / "download", 2000))
+    with pytest.raises(OSError, match="needs about 501 B"):
+        require_room(home, "en", 1002)
+
+
+def test_a_full_disk_is_told_by_the_error_or_by_the_disk(tmp_path, monkeypatch):
+    named, silent = (
+        OSError(errno.ENOSPC, "No space left on device", "a/b.npy"),
+        OSError("9 requested and 0 written"),
+    )
+    leave_free(monkeypatch, 10**9)
+    assert describe_full_disk(named, tmp_path).startswith("Cannot write a/b.npy: No space left on device.")
+    assert describe_full_disk(silent, tmp_path) is None
+    leave_free(monkeypatch, 0)
+    assert describe_full_disk(silent, tmp_path).startswith(f"Cannot write {tmp_path}: No space left")
+
+
+def test_duckdb_running_out_of_room_to_spill_is_a_full_disk(tmp_path):
+    with connect(Task("en", tmp_path, {}, Settings(memory_limit=50 * 2**20))) as sql:
+        sql.run("SET max_temp_directory_size = '1MB'")
+        with pytest.raises(duckdb.Error) as failure:
+            sql.run("CREATE TABLE large AS SELECT hash(range) FROM range(20000000)")
+    assert "No space left" in describe_full_disk(failure.value, tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("gigabytes", "cores", "threads"), [(3, 2, 2), (3, 64, 4), (16, 64, 21), (0.5, 64, 1)]
+)
+def test_threads_follow_the_memory(tmp_path, gigabytes, cores, threads):
+    with connect(
+        Task("en", tmp_path, {}, Settings(memory_limit=int(gigabytes * 2**30), threads=cores))
+    ) as sql:
+        assert sql.one("SELECT current_setting('threads')") == (threads,)
