@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from liel_assets.cli.options import home_option
+from liel_assets.errors import LielError
 from liel_assets.store.home import Home
 from liel_assets.store.publishing import roll_back
 
@@ -27,4 +28,7 @@ def command(lang: str, home: Path) -> None:
     if place.config_file.exists() and find_spec("dagster"):
         from liel_assets.defs.running import observe_release
 
-        observe_release(place, restored, f"Restored by a rollback from {withdrawn.id}.")
+        try:
+            observe_release(place, restored, f"Restored by a rollback from {withdrawn.id}.")
+        except (LielError, OSError) as error:
+            click.echo(f"The rollback is done, but the Dagster UI will not show it. {error}", err=True)

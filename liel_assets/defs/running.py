@@ -52,10 +52,17 @@ class Builder:
 
     def build(self, names: Collection[str], *, kb_only: bool = False, study: bool = False) -> None:
         """Bring these languages up to date, then what they share."""
-        groups: dict[str, list[str]] = {name: [] for name in self.config.in_build_order() if name in names}
-        for spec in _load(self.config.home).resolve_all_asset_specs():
-            if spec.key.path[0] in groups and not (kb_only and TRAINING_TAG in spec.tags):
-                groups[spec.key.path[0]].append(spec.key.to_user_string())
+        specs = [
+            spec
+            for spec in _load(self.config.home).resolve_all_asset_specs()
+            if not (kb_only and TRAINING_TAG in spec.tags)
+        ]
+        project = Project(self.config)
+        groups = {
+            name: [project.path(spec.key) for spec in specs if spec.group_name == project.group_name(name)]
+            for name in self.config.in_build_order()
+            if name in names
+        }
         self._run_each(groups, [] if kb_only else [REPORT], self.flags)
         if study and not self.failures:
             self._run("all_with_study", [STUDY], self.flags)

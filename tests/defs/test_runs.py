@@ -63,6 +63,14 @@ def test_a_failed_check_says_what_it_guards_and_what_to_do_in_the_ui(spanish):
     assert specs and all(spec.description for spec in specs)
 
 
+def test_a_rollback_does_not_need_the_run_history(spanish):
+    replace_dump(spanish, "es", extra="Nuevo")
+    build(spanish, "--kb-only")
+    (spanish / "dagster/history/runs.db").write_text("damaged")
+    assert "will not show it" in liel(spanish, "rollback", "es").stderr
+    assert not has_article(spanish, "es", "Nuevo")
+
+
 def test_a_retry_policy_is_obeyed(spanish, monkeypatch):
     from liel_assets.build import tables
 
