@@ -41,6 +41,10 @@ class _LazyGroup(click.Group):
         except SmallInstallError as error:
             return _unavailable(cmd_name, str(error))
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with ending_quietly_on_interrupt():  # --help loads every command
+            return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             with ending_quietly_on_interrupt(), needing_full_install("This command"):

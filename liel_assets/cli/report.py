@@ -89,9 +89,7 @@ def _progress(message: str) -> None:
 
 def _datasets(arguments: Sequence[str], built: Sequence[str], config: Config) -> dict[str, dict[str, Path]]:
     if not arguments:
-        return {
-            lang: dict(config.languages[lang].datasets) if lang in config.languages else {} for lang in built
-        }
+        return {lang: config.languages[lang].benchmarks if lang in config.languages else {} for lang in built}
     datasets: dict[str, dict[str, Path]] = {lang: {} for lang in built}
     for argument in arguments:
         found = list(_named_datasets(argument, built))

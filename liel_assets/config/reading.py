@@ -62,6 +62,11 @@ class Language(Inherited):
         return self
 
     @property
+    def benchmarks(self) -> dict[str, Path]:
+        """The datasets to score. One that weights were searched on would flatter them."""
+        return {name: path for name, path in self.datasets.items() if name != self.bayes_dataset}
+
+    @property
     def settings(self) -> Settings:
         return Settings(**{field.name: getattr(self, field.name) for field in fields(Settings)})
 

@@ -125,7 +125,12 @@ def followers(config: Config) -> dict[str, list[str]]:
         weights = outputs.manifest(f"{name}/weights")
         is_behind = weights and not models.items() <= weights.recipe.optional_inputs.items()
         if is_behind and name != config.train_on and outputs.matches_inputs(f"{name}/weights"):
-            assets = ("weights", "evaluation", "publish", *(f"datasets/{each}" for each in language.datasets))
+            assets = (
+                "weights",
+                "evaluation",
+                "publish",
+                *(f"datasets/{each}" for each in language.benchmarks),
+            )
             behind[name] = [f"{name}/{asset}" for asset in assets]
     return behind
 

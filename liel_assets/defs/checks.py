@@ -263,7 +263,9 @@ def baseline(guard: "Guard") -> list[Figures]:
 def worth_keeping(recent: Sequence[Figures]) -> list[Figures]:
     """What a new release records of those before it. Releases of the same wiki count once."""
     assets = {check.asset for check in CHECKS if check.looks_back}
-    kept = [{asset: facts for asset, facts in each.items() if asset in assets} for each in recent]
+    kept: list[Figures] = [
+        {asset: facts for asset, facts in each.items() if asset in assets} for each in recent
+    ]
     return [each for at, each in enumerate(kept) if each and each not in kept[:at]][: RECENT_RELEASES - 1]
 
 

@@ -30,7 +30,7 @@ def define_for_kb(kb: Group) -> list[dg.AssetsDefinition]:
         with kb.guard(context) as guard:
             return guard.build(score)
 
-    return [evaluation, *(_define_dataset(kb, name) for name in kb.language.datasets)]
+    return [evaluation, *(_define_dataset(kb, name) for name in kb.language.benchmarks)]
 
 
 def _define_dataset(kb: Group, name: str) -> dg.AssetsDefinition:
@@ -86,7 +86,7 @@ def _evaluations(config: Config) -> list[str]:
     return [
         f"{lang}/{name}"
         for lang, language in config.wikis.items()
-        for name in ("evaluation", *(f"datasets/{dataset}" for dataset in language.datasets))
+        for name in ("evaluation", *(f"datasets/{dataset}" for dataset in language.benchmarks))
     ]
 
 
@@ -122,7 +122,7 @@ def _run_study(guard: Guard) -> dg.MaterializeResult:
         inputs = {}
         for lang, language in languages.items():
             index, models, held_out = (task.inputs[f"{lang}/{name}"] for name in _LINKER_PARTS)
-            inputs[lang] = StudyInput(index, models, held_out, language.datasets)
+            inputs[lang] = StudyInput(index, models, held_out, language.benchmarks)
         return run_study(
             task.out, languages=inputs, train_on=train_on, settings=settings, progress=guard.progress
         )
@@ -130,6 +130,6 @@ def _run_study(guard: Guard) -> dg.MaterializeResult:
     datasets = {
         f"{lang}/{name}": fingerprint_dataset(path)
         for lang, language in languages.items()
-        for name, path in language.datasets.items()
+        for name, path in language.benchmarks.items()
     }
     return guard.build(run, {"train_on": train_on, "sigma": settings.sigma, "datasets": datasets})

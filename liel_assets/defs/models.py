@@ -35,15 +35,20 @@ def define_for_kb(kb: Group) -> list[dg.AssetsDefinition]:
         """Each model's weights: newly trained ones where they score no worse here than those in use."""
 
         def choose(task: Task) -> Facts:
+            from liel_assets.training.searched import settle_searched_weights
             from liel_assets.training.selection import choose_weights
 
-            return choose_weights(
+            trained = [folder for folder in task.inputs.values() if folder.name in MODELS]
+            facts = choose_weights(
                 task.out,
                 index=task.inputs["index"],
                 held_out=task.inputs["held_out"],
-                trained=[folder for folder in task.inputs.values() if folder.name in MODELS],
+                trained=trained,
                 incumbent=weights_in_use(guard.config.home.root, kb.name),
             )
+            if kb.name == guard.config.train_on:
+                facts |= settle_searched_weights(task.out, trained, bool(guard.language.bayes_dataset))
+            return facts
 
         # The weights in use are no input, or each release would call for the next. So the recipe cannot name
         # the result, and its content does; that also spares a new release when the choice is the same.
@@ -100,5 +105,7 @@ def _search_on_dataset(task: Task, dataset: Path, name: str) -> Facts:
     linker = Linker(task.inputs["index"], task.out, "prior")
     splits = [Benchmark(split, linker) for split in read_datasets(dataset, name)]
     documents = [document for split in splits for document in split.training_documents()]
-    search_weights(task.inputs["index"], documents, task.out)
-    return {"rows": sum(len(document["mentions"]) for document in documents), "dataset": name}
+    facts: Facts = {"rows": sum(len(document["mentions"]) for document in documents), "dataset": name}
+    if not search_weights(task.inputs["index"], documents, task.out)["rows"]:
+        facts["note"] = f"{name} has too few ambiguous mentions to search on; the weights in use stay."
+    return facts

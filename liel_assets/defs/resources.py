@@ -104,6 +104,8 @@ class GuardResource(dg.ConfigurableResource):
             needs = describe_needs(config, path, deps, code)
             yield Guard(context, config, path, deps, code, needs, self._statuses, **flags)
         except Exception as error:
+            if str(error) == "Query interrupted":  # DuckDB's word for Ctrl-C, which must end the whole run
+                raise dg.DagsterExecutionInterruptedError from None
             home, (kb, _, asset) = Home(Path(self.home.root)), path.partition("/")
             if full := describe_full_disk(
                 error, home.published / kb if asset == "publish" else home.work / path

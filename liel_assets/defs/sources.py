@@ -83,7 +83,7 @@ def find_source(config: Config, kb: str, progress: Progress = lambda message: No
         recorded_source(Outputs(config.home), kb),
         (language.mirror, language.source, language.date),
     )
-    known = last and last.remote_dump()
+    known = last.remote_dump() if last else None
     pinned = last if last and known and (last.mirror, known.source, known.date) == wanted else None
     if pinned and pinned.language_links == language.language_links:
         return pinned

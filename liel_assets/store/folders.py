@@ -170,7 +170,7 @@ def damaged_files(folder: Path, *, remember: bool = True, verify: bool = False) 
     if (inventory := _read_inventory(folder)) is None:
         return [INVENTORY_FILE]
     damaged, retimed = _compare(folder, inventory, lambda retimed: set(inventory if verify else retimed))
-    times = retimed | {name: _DOUBTED for name in damaged}
+    times = retimed | dict.fromkeys(damaged, _DOUBTED)
     if remember and any(inventory[name].time != time for name, time in times.items()):
         inventory |= {name: inventory[name]._replace(time=time) for name, time in times.items()}
         stored = {name: entry[:3] if entry.sample is None else entry for name, entry in inventory.items()}

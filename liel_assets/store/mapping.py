@@ -28,5 +28,5 @@ else:
         if address == -1:
             raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()), file.name)
         content = (ctypes.c_char * size).from_address(address)
-        weakref.finalize(content, _libc.munmap, address, size).atexit = False  # type: ignore[misc]
+        weakref.finalize(content, _libc.munmap, address, size).atexit = False
         return memoryview(content).toreadonly()

@@ -96,6 +96,16 @@ def test_a_gap_a_lost_part_and_lost_wikidata_ids_are_refused(spanish, tmp_path):
     assert "Wikidata ids" in refusal(spanish)
 
 
+def test_ctrl_c_in_a_query_ends_the_whole_run(spanish, monkeypatch):
+    def interrupted(task):
+        raise RuntimeError("Query interrupted")  # as DuckDB reports it
+
+    monkeypatch.setattr("liel_assets.build.tables.build_occurrences", interrupted)
+    monkeypatch.setattr("liel_assets.build.tables.build_redirects", interrupted)
+    said = refusal(spanish, "--force")
+    assert said.count("failed") == said.count("it was interrupted") == 1
+
+
 def test_a_terminal_is_asked_for_a_contact_before_the_first_request(tmp_path, monkeypatch):
     monkeypatch.delenv("LIEL_CONTACT", raising=False)
     screen, terminal = pytest.importorskip("pty").openpty()

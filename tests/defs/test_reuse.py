@@ -166,7 +166,7 @@ def test_bayes_weights_are_searched_on_the_named_dataset(home):
     write_dataset(home, "en", sample.EXAMPLES["en"])
     configure(home, "en", bayes_dataset="my-gold")
     built = of("en", build(home, "en"))
-    assert built - AFTER_TRAINING == {"model_bayes_weighted", "datasets/my-gold"}
+    assert built - AFTER_TRAINING == {"model_bayes_weighted"}
     assert Outputs(Home(home)).manifest("en/model_bayes_weighted").facts["dataset"] == "my-gold"
 
 
