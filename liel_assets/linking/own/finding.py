@@ -107,7 +107,7 @@ def _settled(passage: Passage, spans: dict[Span, Found]) -> list[Mention]:
             end = same.end if same else end
             taken[start - shift : end - shift] = b"\1" * (end - start)
             displaced = [each.rival for each in overlapped if each.rival]
-            chosen.append(Mention(start, end, same and same.rival, found.confidence, displaced))
+            chosen.append(Mention(start, end, same.rival if same else None, found.confidence, displaced))
     left = [each for each in rivals if taken.find(1, each.start - shift, each.end - shift) < 0]
     return sorted([*chosen, *left], key=lambda mention: mention.start)
 

@@ -157,9 +157,11 @@ def _opens_sentence(terms: Terms, words: Ints) -> Bools:
 def _is_everyday(context: Context, starts: Ints, ends: Ints) -> Bools:
     if context.wiki is None:
         return ends - starts <= _EVERYDAY_LETTERS
-    vocabulary = context.wiki.vocabulary
-    counts = vocabulary.counts[context.wiki_words(context.terms.texts, starts), LOWER_CASE]
-    return counts > _EVERYDAY_SHARE * vocabulary.total
+    vocabulary, words = context.wiki.vocabulary, context.wiki_words(context.terms.texts, starts)
+    share = vocabulary.counts[words, LOWER_CASE] / max(vocabulary.total, 1)
+    # "apple" is as rare as "malaria", but the wiki knows it both as a word and as a name.
+    is_both = (share > _EVERYDAY_SHARE / 20) & (vocabulary.capitalised_shares(words) > 3 * _NAME_SHARE)
+    return (share > _EVERYDAY_SHARE) | is_both
 
 
 def _is_seldom_a_name(context: Context, starts: Ints) -> Bools:
