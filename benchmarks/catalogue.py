@@ -82,7 +82,7 @@ def accuracy(entities: Path, test: Path, labels: Path) -> None:
         (few := Path(folder, "few.jsonl")).write_text(
             "\n".join(map(json.dumps, _read(labels)[:FEW_DOCUMENTS]))
         )
-        for name, path in (("few", few), ("all", labels)):
+        for name, path in (("few", few), ("many", labels)):
             built = build(Path(folder), name, f"--entities={entities}", f"--labels={path}", "--no-wiki")
             add(f"`--labels`, {len(_read(path))} documents", Linker.open(name, folder), built.seconds)
 

@@ -12,6 +12,8 @@ MAX_NAME_CHARACTERS = 1000
 
 _OPTIONAL = ("aliases", "description", "url", "type", "popularity", "same_as")
 _WEB_ADDRESS = re.compile(r"https?://[^\0-\x20/][^\0-\x1f]*", re.IGNORECASE)
+_DECIMAL_COMMA = re.compile(r"\d+,(?!\d{3}$)\d+|0,\d+")
+_GROUPED = re.compile(r"\d{1,3}(,\d{3}){2,}")
 _TYPE_NAMES = {
     "person": "person people per human",
     "organization": "organization organisation org company",
@@ -82,8 +84,12 @@ def _entries_of(rows: Rows) -> Iterator[Entry]:
 
 
 def _popularity(cell: str, rows: Rows, place: int) -> float:
+    # "1,200" could be either, and is refused.
+    plain = cell.replace(
+        ",", "." if _DECIMAL_COMMA.fullmatch(cell) else "" if _GROUPED.fullmatch(cell) else ","
+    )
     try:
-        if math.isfinite(number := float(cell)) and number >= 0:
+        if math.isfinite(number := float(plain)) and number >= 0:
             return number
     except ValueError:
         pass

@@ -18,6 +18,11 @@ def test_a_spreadsheets_file_reads_like_a_clean_one(tmp_path):
     assert read(tmp_path, saved) == [Entry("007", "Acme", ("A1", "Acme Co"), type="organization")]
 
 
+def test_popularity_may_have_commas_that_mean_one_thing(tmp_path):
+    entries = read(tmp_path, "id;name;popularity\n1;A;2,5\n2;B;0,125\n3;C;1,200,000\n")
+    assert [entry.popularity for entry in entries] == [2.5, 0.125, 1_200_000]
+
+
 @pytest.mark.parametrize("url", ["javascript:alert(1)", "data:text/html,x", "//example.org", "file:///etc"])
 def test_only_web_addresses_are_kept(tmp_path, url):
     entries = read(tmp_path, f'id,name,url\n1,A,"{url}"\n2,B,HTTPS://example.org/b\n')
@@ -37,6 +42,7 @@ def test_only_web_addresses_are_kept(tmp_path, url):
         (["id,name\n"], "it has no entities"),
         (["id,name,popularity\n1,A,high\n"], "row 2: `popularity` is 'high'"),
         (["id,name,popularity\n1,A,nan\n"], "row 2: `popularity` is 'nan'"),
+        (["id;name;popularity\n1;A;1,200\n"], "row 2: `popularity` is '1,200'"),
         ([f"id,name\n1,{'a' * 1001}\n"], "row 2: a name is over the limit"),
         (["PK\x03\x04"], "Excel workbook"),
     ],
