@@ -105,8 +105,8 @@ class Linker:
     def of(cls, release: Release, model: str = "joint", overlay: Overlay = NO_OVERLAY) -> Self:
         """The linker of a published release."""
         release.check()
-        index = release.index if release.has_wiki else None
-        linker = cls(index, release.models, model, release.id, release.own, overlay)
+        index, models = (release.index, release.models) if release.has_wiki and overlay.wiki else (None, None)
+        linker = cls(index, models, model, release.id, release.own, overlay)
         linker.kb, linker._published = release.lang, release
         # By id, since another machine may keep the same release in a folder of another number.
         linker._reopen = partial(cls._open, release.lang, release.home.absolute(), model, release.id, overlay)

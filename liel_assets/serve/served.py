@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
+from liel_assets.catalogue.index import ABOUT_FILE
 from liel_assets.linking.linker import Linker
 from liel_assets.linking.own.overlay import NO_OVERLAY, Overlay
 from liel_assets.linking.results import OWN
@@ -25,7 +26,9 @@ class Served:
         if self.is_catalogue_alone:
             return [OWN]
         built = built_languages(self.home)
-        return [name for name in built if self.overlay.wiki or current_release(self.home, name).own.exists()]
+        if self.overlay.wiki:
+            return built
+        return [name for name in built if (current_release(self.home, name).own / ABOUT_FILE).exists()]
 
     def current_overlay(self) -> Overlay:
         """The overlay, read and checked anew once a file has changed. Every process so follows the same edit."""

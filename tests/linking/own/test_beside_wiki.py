@@ -3,6 +3,9 @@
 import pytest
 
 from liel_assets import LielError, Linker
+from liel_assets.catalogue.entries import Entry
+from liel_assets.catalogue.indexing import index_entries
+from liel_assets.linking.own.overlay import Overlay
 from tests.random_wiki import unmarked
 
 DRIVE = "We drove from Omaha to Lincoln to see the university campus."
@@ -116,3 +119,14 @@ def test_a_mentions_answer_does_not_depend_on_its_batch(opened):
     documents = [DRIVE, {"text": "Lincoln and Omaha", "spans": [(0, 7), (12, 17)]}, WAR]
     alone = [next(linker.link_many([each], top=9)) for each in documents]
     assert list(linker.link_many(documents, top=9)) == alone
+
+
+def test_a_file_comes_on_top_of_a_kept_catalogue(sample_builds, table, tmp_path):
+    index_entries([Entry("k1", "Quillfeather Press"), Entry("k2", "Norvale Mills")]).save(tmp_path)
+    overlay = Overlay.of(table(("id", "name"), ("f1", "Norvale Mills")))
+    linker = Linker(sample_builds["en"].index, None, own=tmp_path, overlay=overlay)
+    assert answers(linker, "Quillfeather Press left Norvale Mills for Omaha.") == {
+        "Quillfeather Press": "k1",
+        "Norvale Mills": "f1",
+        "Omaha": "Omaha, Nebraska",
+    }
