@@ -48,6 +48,12 @@ def run_starts(*columns: Array) -> Ints:
     return changed.nonzero()[0]
 
 
+def distinct(values: Ints) -> Ints:
+    """The values in order, each once. For integers it is several times as fast as `np.unique`, which hashes."""
+    in_order = np.sort(values)
+    return in_order.take(run_starts(in_order))
+
+
 def run_lengths(starts: Ints, total: int) -> Ints:
     """The length of each run, given where each starts."""
     lengths = np.empty(len(starts), np.int64)

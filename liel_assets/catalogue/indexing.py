@@ -16,6 +16,7 @@ from liel_assets.arrays import (
     Ints,
     best_first,
     chunk_bounds,
+    distinct,
     offsets_of,
     owners,
     pack,
@@ -82,7 +83,7 @@ def index_entries(entries: Sequence[Entry], lessons: Lessons | None = None) -> C
     leading = np.flatnonzero(is_leader.take(name))
     name_of, term_of = name.take(leading), term.take(leading)
 
-    spread = np.bincount(_distinct(pack(term_of, entity.take(name_of))) >> 32, minlength=len(terms["key"]))
+    spread = np.bincount(distinct(pack(term_of, entity.take(name_of))) >> 32, minlength=len(terms["key"]))
     synonyms, optional = learn_variation(entity, names["bag"], name_of, term_of, terms["key"], spread)
     terms["weight"] = (_rarity(spread, size) * (1 - optional / 2)).astype(np.float32)
     names["mass"] = sums(name, terms["weight"].take(term), len(entity)).astype(np.float32)
@@ -92,7 +93,7 @@ def index_entries(entries: Sequence[Entry], lessons: Lessons | None = None) -> C
     uses = sums(entity.take(leaders), names["uses"].take(leaders), size)
     likeliest = np.argsort(-(popularity + np.log1p(uses)).take(entity), kind="stable")
     lightest = best_first(term_of, -names["mass"].take(name_of))
-    in_names = _distinct(pack(entity.take(name), words["context"]))
+    in_names = distinct(pack(entity.take(name), words["context"]))
     descriptions = {
         row: entry.description[:MAX_DESCRIPTION_CHARACTERS]
         for row, entry in enumerate(entries)
@@ -185,14 +186,14 @@ def _read_names(texts: Sequence[str]) -> tuple[Arrays, Arrays, Arrays]:
     seen = _joined(terms)
     keys, kept = np.unique(seen["key"], return_index=True)
     sizes = seen["size"].take(kept)
-    distinct = {
+    terms_once = {
         "key": keys,
         "letters": seen["letters"].take(ranges(offsets_of(seen["size"]).take(kept), sizes)),
         "first": offsets_of(sizes)[:-1],
         "size": sizes,
         "varies": seen["varies"].take(kept),
     }
-    return _joined(names), _joined(words), distinct
+    return _joined(names), _joined(words), terms_once
 
 
 def _describe_names(terms: Terms) -> Arrays:
@@ -292,11 +293,6 @@ def _prose(texts: Mapping[int, str], size: int, in_names: Ints) -> Arrays:
     order = order[rank_in_run(row.take(order)) < CONTEXT_TERMS]
     columns = {"word": word.take(order).astype(np.int32), "weight": weights.take(order).astype(np.float32)}
     return _rows(row.take(order), size, **columns)
-
-
-def _distinct(values: Ints) -> Ints:
-    values.sort()
-    return values.take(run_starts(values))
 
 
 def _forms(ids: Sequence[str]) -> Keys:

@@ -24,7 +24,7 @@ _LINK_TRAILS = {"en": "[a-z]", "es": "[a-záéíóúñ]", **_LINK_PREFIXES}
 _ANY_LOWER_CASE = r"\p{Ll}"
 _LOOK_AHEAD = r"\(\?[!=][^()]*\)"
 _ARTICLE_PATH = re.compile(
-    r"https?://[^/\s]+(?:\S*?[?&]title=|\S*?/(?:wiki|index\.php)/|[^\s?#]*/)", re.IGNORECASE
+    r"https?://[^/\s]+(?:\S*?[?&]title=|\S*?/index\.php/|\S*?/wiki/|[^\s?#]*/)", re.IGNORECASE
 )
 _LIST_NAMESPACES = {"es": 104}
 

@@ -11,7 +11,8 @@ from liel_assets.wiki.siteinfo import read_site
 
 
 def site(name, base="", xml_lang="en", language=None):
-    header = f'<mediawiki xml:lang="{xml_lang}"><siteinfo><dbname>dewiki</dbname><base>{base}</base></siteinfo></mediawiki>'
+    about = f"<siteinfo><dbname>dewiki</dbname><base>{base}</base></siteinfo>"
+    header = f'<mediawiki xml:lang="{xml_lang}">{about}</mediawiki>'
     return read_site(etree.fromstring(header), name, Path("dump.xml"), None, language)
 
 

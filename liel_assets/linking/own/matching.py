@@ -10,6 +10,7 @@ from liel_assets.arrays import (
     Floats,
     Ints,
     best_first,
+    distinct,
     find,
     maxima,
     pack,
@@ -57,7 +58,7 @@ def spelt_alike(catalogue: Catalogue, terms: Terms, words: Ints, typos_only: boo
     spellings = Spellings(terms.texts.letters, terms.firsts, terms.sizes).take(words.take(varying))
     keyed = [typo_keys(spellings)] if typos_only else [typo_keys(spellings), edge_keys(spellings)]
     asked, term = catalogue.by_spelling.look_up(np.concatenate([keys for _, keys in keyed]), ALIKE_TRIED)
-    word, term = unpack(_distinct(pack(np.concatenate([word for word, _ in keyed]).take(asked), term)))
+    word, term = unpack(distinct(pack(np.concatenate([word for word, _ in keyed]).take(asked), term)))
     alike, is_typo = similarity(spellings.take(word), catalogue.spellings(term))
     word = varying.take(word)
     is_other = catalogue["term.key"].take(term) != terms.keys.take(words.take(word))
@@ -71,7 +72,7 @@ def match_names(catalogue: Catalogue, names: Terms, whole_only: Bools) -> Matche
     """Entries with a name of the same words; failing those, and unless `whole_only`, entries with a similar name."""
     size, keys = len(whole_only), names.texts.keys()
     asked, name = catalogue.by_name.look_up(np.concatenate([keys, names.bags]), NAMESAKES)
-    query, name = unpack(_distinct(pack(asked % size, name)))
+    query, name = unpack(distinct(pack(asked % size, name)))
     covered, fit = np.ones((2, len(name)), np.float32)
     is_whole, lacks_capital = np.ones(len(name), np.bool_), np.zeros(len(name), np.bool_)
     columns = (query, name, covered, fit, covered, lacks_capital, is_whole)
@@ -159,7 +160,7 @@ class _Similar:
         best = best[rank_in_run(query.take(best)) < SHORTLIST]
         # A misspelt name of common words is too far down every term's postings.
         mended = pack(*catalogue.by_name.look_up(self.mended_bags, SHORTLIST))
-        query, name = unpack(_distinct(np.concatenate([pack(query, name).take(best), mended])))
+        query, name = unpack(distinct(np.concatenate([pack(query, name).take(best), mended])))
         by_entity = pack(query, catalogue["name.entity"].take(name)).argsort()
         return query.take(by_entity), name.take(by_entity)
 
@@ -234,8 +235,3 @@ def _terms_for(catalogue: Catalogue, names: Terms, words: Ints) -> Alike:
     order = best_first(word, alike)
     order = order.take(np.sort(np.unique(pack(word, term).take(order), return_index=True)[1]))
     return Alike(word.take(order), term.take(order), alike.take(order).astype(np.float32))
-
-
-def _distinct(values: Ints) -> Ints:
-    values.sort()
-    return values.take(run_starts(values))
