@@ -1,17 +1,25 @@
 """A table under `collections` in liel.toml. Its keys are the options of `liel link`."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from liel_assets.config import values
-from liel_assets.store.types import TYPES
 
 _OPENING = {"lang", "model", "release", "entities", "corrections", "only", "wiki"}
 _READING = {"path", "column", "id_column", "keep"}
 
+
+def _type(name: str) -> str:
+    from liel_assets.store.types import TYPES  # a build with nothing to do does without NumPy
+
+    if name not in TYPES:
+        raise ValueError(f"must be a list of {', '.join(TYPES)}, not {name!r}.")
+    return name
+
+
 _ONE_OR_MORE = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
-_Types = Annotated[list[Literal[TYPES]], _ONE_OR_MORE, values.expects(f"a list of {', '.join(TYPES)}")]  # type: ignore[valid-type]
+_Types = Annotated[list[Annotated[values.Text, AfterValidator(_type)]], _ONE_OR_MORE]
 _Top = Annotated[int, Field(strict=True, ge=0), values.expects("a whole number, without quotes")]
 _Probability = Annotated[float, Field(strict=True, ge=0, le=1), values.expects("a number from 0 to 1")]
 
