@@ -7,14 +7,22 @@ from liel_assets.build.sql import Sql, texts_of
 from liel_assets.build.types.seed_files import Seeds
 from liel_assets.text.hashing import Keys
 
+_HAS_WORDS = """
+CREATE MACRO has_words(text, words) AS
+    contains(' ' || replace(lower(text), ',', '') || ' ', ' ' || lower(words) || ' ');
+"""
+
 # A text in lower case or with a demonym's ending, that leads to a place whose title lacks its last word, or to a
 # title such as "Spanish people". It must do so more often than it leads to anything that it is the name of.
 _DEMONYMS = """
-CREATE MACRO has_words(text, words) AS
-    contains(' ' || replace(lower(text), ',', '') || ' ', ' ' || lower(words) || ' ');
-WITH adjectives AS MATERIALIZED (
-    SELECT lower(surface) AS word, sum(count) AS links
-    FROM (FROM priors WHERE regexp_full_match(surface, getvariable('demonym')))
+WITH shaped AS MATERIALIZED (
+    FROM priors WHERE length(surface) >= 4 AND length(surface) - length(replace(surface, ' ', '')) <= 1 AND (
+        ' ' NOT IN surface AND surface = lower(surface) AND surface <> upper(surface)
+        OR regexp_matches(surface, ?)
+    )
+),
+adjectives AS MATERIALIZED (
+    SELECT lower(surface) AS word, sum(count) AS links FROM shaped
     JOIN types USING (entity) JOIN subjects ON entity = row
     WHERE type = 'place' AND NOT has_words(name, split_part(surface, ' ', -1))
         OR type = 'other' AND starts_with(title, surface) AND regexp_full_match(title[length(surface) + 1:], ' [a-z]+')
@@ -34,8 +42,8 @@ SELECT word FROM adjectives LEFT JOIN named USING (word) WHERE adjectives.links 
 
 def find_demonyms(sql: Sql, seeds: Seeds) -> Keys:
     """Their keys, sorted, with their plurals where demonyms are capitalised."""
-    endings = pl.Series(seeds.lists["demonyms"], dtype=pl.String).str.escape_regex()
-    sql.set(demonym="|".join([r"\p{Ll}{4,}", *(rf"(\pL+ )?\pL+{ending}" for ending in endings)]))
-    words = sql.frame(_DEMONYMS)["word"]
-    plurals = [words + ending for ending in seeds.lists["endings"][:1] if len(endings)]
+    endings = seeds.lists["demonyms"]
+    sql.run(_HAS_WORDS)
+    words = sql.frame(_DEMONYMS, [f"({'|'.join(map(pl.escape_regex, endings)) or '^'})$"])["word"]
+    plurals = [words + ending for ending in seeds.lists["endings"][:1] if endings]
     return np.unique(texts_of(pl.concat([words, *plurals])).keys())

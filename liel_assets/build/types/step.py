@@ -40,6 +40,7 @@ texts AS (
     SELECT row, count, count * (left(surface, 1) <> upper(left(surface, 1)))::INT AS lower_case,
         surface[2:] = name[2:] AS is_title, name[2:] = lower(name[2:]) AND ', ' NOT IN title AS is_plain
     FROM priors JOIN block ON entity = row
+    WHERE entity IN (SELECT entity FROM priors WHERE left(surface, 1) <> upper(left(surface, 1)))
 ),
 cases AS (
     SELECT row, coalesce(sum(lower_case) FILTER (is_title) / sum(count) FILTER (is_title),
