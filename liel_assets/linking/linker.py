@@ -247,6 +247,7 @@ class Linker:
         except (IndexError, ValueError, ArithmeticError, MemoryError) as error:
             if self._published and not isinstance(error, LielError):
                 self._published.check(verify=True)  # opening only samples large files
+                self._published = None  # intact, and too large to read at every failure
             raise
 
     def _link_by_layers(self, documents: Sequence[Document], options: Options) -> Iterator[LinkedDocument]:

@@ -87,7 +87,7 @@ class Release:
     def _refuse_damage(self, folder: Path, verify: bool, advice: str) -> None:
         unread = (self.database.name, self.held_out.name)
         if verify:
-            names = folders.damaged_files(folder, verify=True)
+            names = folders.damaged_files(folder, remember=False, verify=True)
             damaged = [name for name in names if not name.startswith(unread)]
         else:
             damaged = folders.visibly_damaged_files(folder, unread)
