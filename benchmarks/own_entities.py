@@ -1,8 +1,8 @@
 """Accuracy, speed and scale of linking to the user's own entities.
 
-python benchmarks/catalogue.py accuracy medic.csv --test ncbi-dev.jsonl --labels ncbi-train.jsonl
-python benchmarks/catalogue.py unrelated --home data --entities medic.csv datasets/en-*.jsonl
-python benchmarks/catalogue.py scale --home data articles.jsonl
+python benchmarks/own_entities.py accuracy medic.csv --test ncbi-dev.jsonl --labels ncbi-train.jsonl
+python benchmarks/own_entities.py unrelated --home data --entities medic.csv datasets/en-*.jsonl
+python benchmarks/own_entities.py scale --home data articles.jsonl
 """
 
 import csv
