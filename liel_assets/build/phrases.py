@@ -10,7 +10,7 @@ from liel_assets.build.task import Task
 from liel_assets.linking.mentions.spotting import runs, sieve_of, spot
 from liel_assets.parallel import ordered_map
 from liel_assets.progress import Facts
-from liel_assets.store.rows import Rows
+from liel_assets.store.rows import Rows, save_array
 
 MAX_SAMPLE_WORDS = 30_000_000
 
@@ -43,6 +43,6 @@ def build_phrases(task: Task) -> Facts:
             np.add.at(counts, rows, np.float32(1))
             sampled += words
     scale = total / max(sampled, 1)
-    np.save(task.out / "phrases.counts.npy", counts)
-    np.save(task.out / "phrases.scale.npy", np.array([scale]))
+    save_array(task.out / "phrases.counts.npy", counts)
+    save_array(task.out / "phrases.scale.npy", np.array([scale]))
     return {"rows": int(np.count_nonzero(counts)), "words_sampled": sampled}

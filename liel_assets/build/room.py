@@ -19,7 +19,6 @@ _NO_ROOM = [os.strerror(code) for code in (errno.ENOSPC, errno.EDQUOT, errno.EFB
 _NO_ROOM_TO_SPILL = (
     "max_temp_directory_size"  # DuckDB's words, once it has taken nine tenths of what was free
 )
-_NEXT_TO_NOTHING = 2**16
 
 
 def xml_bytes(parts: Iterable[tuple[str, int]]) -> int:
@@ -52,16 +51,12 @@ def require_room(home: Home, kb: str, xml: int, download: tuple[Path, int] | Non
 def describe_full_disk(error: BaseException, folder: Path) -> str | None:
     """What to tell the user, if writing in `folder` failed for want of room.
 
-    DuckDB and Polars raise errors of their own, with only words to tell the cause. NumPy's have not even those.
+    DuckDB and Polars raise errors of their own, with only words to tell the cause.
     """
     cause = next((words for words in _NO_ROOM if words in str(error)), None)
     if isinstance(error, LielError):  # it names its own path
         return str(error) if cause else None
-    if not (
-        cause
-        or _NO_ROOM_TO_SPILL in str(error)
-        or shutil.disk_usage(_existing(folder)).free < _NEXT_TO_NOTHING
-    ):
+    if not (cause or _NO_ROOM_TO_SPILL in str(error)):
         return None
     place = getattr(error, "filename2", None) or getattr(error, "filename", None) or folder
     return f"Cannot write {place}: {cause or _NO_ROOM[0]}. Make room there and build again; finished work is kept."

@@ -11,7 +11,7 @@ from liel_assets.build.task import Task
 from liel_assets.build.words import ShardText, shard_texts
 from liel_assets.parallel import ordered_map
 from liel_assets.progress import Facts
-from liel_assets.store.rows import Columns, RowsWriter
+from liel_assets.store.rows import Columns, RowsWriter, save_array
 from liel_assets.store.vocabulary import Vocabulary
 
 PAGE_TERMS = 200
@@ -38,7 +38,7 @@ class _BagWriter(RowsWriter):
     def __init__(self, folder: Path, name: str, entities: int) -> None:
         super().__init__(folder, name, word=np.int32, count=np.uint16)
         self._sizes = np.zeros((entities, 3), np.float32)
-        self.callback(np.save, folder / f"{name}.sizes.npy", self._sizes)
+        self.callback(save_array, folder / f"{name}.sizes.npy", self._sizes)
 
     def add(self, bags: Counted) -> None:
         lengths = np.bincount(bags.entities - self.rows, bags.lengths).astype(np.int64)

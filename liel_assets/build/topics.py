@@ -16,7 +16,7 @@ from liel_assets.build.sql import connect
 from liel_assets.build.task import Task
 from liel_assets.parallel import ordered_map
 from liel_assets.progress import Facts
-from liel_assets.store.rows import ArrayWriter, Rows, load
+from liel_assets.store.rows import ArrayWriter, Rows, load, save_array
 from liel_assets.store.vocabulary import Vocabulary
 
 DIMENSIONS = 96
@@ -45,8 +45,8 @@ def build_topics(task: Task) -> Facts:
 
     pages = _PageMatrix(terms, vocabulary, fitted)
     word_vectors = _word_vectors(pages.of(fitted), task.settings.workers)
-    np.save(task.out / "topics.columns.npy", pages.columns)
-    np.save(task.out / "topics.words.npy", word_vectors)
+    save_array(task.out / "topics.columns.npy", pages.columns)
+    save_array(task.out / "topics.words.npy", word_vectors)
 
     def write(path: Path, vectors: Callable[[Ints], Ints], size: int) -> None:
         pieces = (

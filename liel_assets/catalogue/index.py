@@ -11,7 +11,7 @@ from liel_assets.arrays import Array, Ints, find, value_at
 from liel_assets.catalogue.entries import Entry
 from liel_assets.catalogue.spelling import Spellings
 from liel_assets.errors import LielError
-from liel_assets.store.rows import Rows, load
+from liel_assets.store.rows import Rows, load, save_array
 from liel_assets.text.hashing import Keys
 from liel_assets.text.texts import Texts
 
@@ -81,7 +81,7 @@ class Catalogue:
 
     def save(self, folder: Path) -> None:
         for name, values in self.arrays.items():
-            np.save(folder / f"{name}.npy", values)
+            save_array(folder / f"{name}.npy", values)
         about = {**self.about, "format": CATALOGUE_FORMAT, "arrays": sorted(self.arrays)}
         (folder / ABOUT_FILE).write_text(json.dumps(about))
 

@@ -6,15 +6,15 @@ from pathlib import Path
 import numpy as np
 
 from liel_assets.arrays import Ints, find, offsets_of
-from liel_assets.store.rows import ArrayWriter, Rows, RowsWriter, load
+from liel_assets.store.rows import ArrayWriter, Rows, RowsWriter, load, save_array
 
 
 def write_language_links(
     folder: Path, counts: Mapping[str, int], batches: Iterable[tuple[Ints, Ints, bytes]]
 ) -> None:
     """`counts` has each language's number of links. A batch has entities, their titles' lengths, and the titles."""
-    np.save(folder / "language_links.languages.npy", np.array(list(counts), np.str_))
-    np.save(folder / "language_links.starts.npy", offsets_of(np.array(list(counts.values()), np.int64)))
+    save_array(folder / "language_links.languages.npy", np.array(list(counts), np.str_))
+    save_array(folder / "language_links.starts.npy", offsets_of(np.array(list(counts.values()), np.int64)))
     with (
         RowsWriter(folder, "language_links", bytes=np.uint8) as table,
         ArrayWriter(folder / "language_links.entity.npy", np.int32) as column,

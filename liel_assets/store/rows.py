@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Self
 
 import numpy as np
@@ -21,6 +22,12 @@ def load(path: Path) -> Array:
         shape, is_fortran, dtype = np.lib.format.read_array_header_1_0(file)
         values = np.frombuffer(mapped(file), dtype, math.prod(shape), file.tell())
     return values.reshape(shape, order="F" if is_fortran else "C")
+
+
+def save_array(path: Path, values: Array) -> None:
+    """`np.save`, which when given a real file writes it in C, and on a full disk can cut it short without an error."""
+    with path.open("wb") as file:
+        np.save(SimpleNamespace(write=file.write), values)
 
 
 class Rows:

@@ -8,7 +8,7 @@ import numpy as np
 
 from liel_assets.arrays import Array, Floats, Ints
 from liel_assets.errors import LielError
-from liel_assets.store.rows import load
+from liel_assets.store.rows import load, save_array
 
 TYPES = ("person", "organization", "place", "other")
 PERSON, ORGANIZATION, PLACE, OTHER, UNKNOWN = range(5)
@@ -33,7 +33,7 @@ class Types(NamedTuple):
 
     def save(self, folder: Path) -> None:
         for name, values in self._asdict().items():
-            np.save(folder / f"types.{name}.npy", values)
+            save_array(folder / f"types.{name}.npy", values)
 
     def probabilities(self, rows: Ints) -> Floats:
         """`[len(rows), 4]`, in the order of `TYPES`. A quarter each where nothing is known."""

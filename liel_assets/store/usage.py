@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from liel_assets.arrays import Array, Floats, Ints
-from liel_assets.store.rows import load
+from liel_assets.store.rows import load, save_array
 
 # A word is a whole linked name, or its first, an inner or its last word; or stands unlinked right before or
 # after one; or is followed by the end of a sentence, as an abbreviation seems to be.
@@ -39,8 +39,8 @@ def save_places(folder: Path, counts: Array) -> None:
     codes = np.zeros(counts.shape, np.uint8)
     used = counts.nonzero()
     codes[used] = np.minimum(np.log1p(counts[used]) * _STEPS + 0.5, 255)
-    np.save(folder / "usage.places.npy", codes)
+    save_array(folder / "usage.places.npy", codes)
 
 
 def save_spare(folder: Path, shares: Floats) -> None:
-    np.save(folder / "usage.spare.npy", (shares * 255).round().astype(np.uint8))
+    save_array(folder / "usage.spare.npy", (shares * 255).round().astype(np.uint8))

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from liel_assets.arrays import Array, Floats, Ints
-from liel_assets.store.rows import load
+from liel_assets.store.rows import load, save_array
 from liel_assets.text.characters import Codes
 from liel_assets.text.texts import word_ids
 
@@ -52,7 +52,7 @@ class Vocabulary:
             ("weights", self.weights),
             ("total", np.array([self.total])),
         ):
-            np.save(folder / f"words.{name}.npy", values)
+            save_array(folder / f"words.{name}.npy", values)
 
     def ids(self, tokens: Codes) -> Ints:
         return word_ids(tokens, self.bits)

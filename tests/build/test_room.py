@@ -3,12 +3,14 @@ import shutil
 from types import SimpleNamespace
 
 import duckdb
+import numpy as np
 import pytest
 
 from liel_assets.build.room import describe_full_disk, require_room, xml_bytes
 from liel_assets.build.sql import connect
 from liel_assets.build.task import Settings, Task
 from liel_assets.store.home import Home
+from liel_assets.store.rows import save_array
 
 
 def leave_free(monkeypatch, size):
@@ -40,16 +42,24 @@ def test_what_is_downloaded_or_built_needs_no_more_room(tmp_path, monkeypatch):
         require_room(home, "en", 1002)
 
 
-def test_a_full_disk_is_told_by_the_error_or_by_the_disk(tmp_path, monkeypatch):
-    named, silent = (
-        OSError(errno.ENOSPC, "No space left on device", "a/b.npy"),
-        OSError("9 requested and 0 written"),
-    )
-    leave_free(monkeypatch, 10**9)
+def test_a_full_disk_names_the_file_or_else_the_folder(tmp_path):
+    named = OSError(errno.ENOSPC, "No space left on device", "a/b.npy")
     assert describe_full_disk(named, tmp_path).startswith("Cannot write a/b.npy: No space left on device.")
-    assert describe_full_disk(silent, tmp_path) is None
-    leave_free(monkeypatch, 0)
-    assert describe_full_disk(silent, tmp_path).startswith(f"Cannot write {tmp_path}: No space left")
+    worded = RuntimeError("IO Error: No space left on device (os error 28)")
+    assert describe_full_disk(worded, tmp_path).startswith(f"Cannot write {tmp_path}: No space left")
+    assert describe_full_disk(OSError(errno.EACCES, "Permission denied"), tmp_path) is None
+
+
+@pytest.mark.parametrize("size", [8100, 20_000])
+def test_an_array_that_does_not_fit_is_an_error_that_gives_the_cause(tmp_path, size):
+    resource = pytest.importorskip("resource")
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (8192, limits[1]))
+    try:
+        with pytest.raises(OSError, match="File too large"):
+            save_array(tmp_path / "cut.npy", np.zeros(size, np.uint8))
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
 
 
 def test_duckdb_running_out_of_room_to_spill_is_a_full_disk(tmp_path):
