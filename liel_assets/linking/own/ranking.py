@@ -73,6 +73,8 @@ def choices_for(catalogue: Catalogue, passages: Sequence[Passage], context: Cont
     starts, ends = (each.take(mention) for each in joined_spans(passages))
     is_alias = find(pack(matches.query, matches.entity), pack(written.take(mention), entity))[1]
     popularity = catalogue["entity.popularity"].take(entity)
+    described = saturated(context.support(catalogue.descriptions, entity, starts, ends), 1)
+    namesakes = sums(mention, features["name: same words"], len(passage)).take(mention)
     features |= {
         "name: any": np.ones(len(entity)),
         "name: the abbreviation is an alias": is_alias & (written != asked).take(mention),
@@ -81,7 +83,9 @@ def choices_for(catalogue: Catalogue, passages: Sequence[Passage], context: Cont
         "prior: popularity": np.maximum(
             popularity - maxima(mention, popularity, len(passage)).take(mention), -4
         ),
-        "context: description": saturated(context.support(catalogue.descriptions, entity, starts, ends), 1),
+        "context: description": described,
+        # A word that fits one of a hundred namesakes says more than one that fits one of two.
+        "context: description, among many": described * np.log(np.maximum(namesakes / 2, 1)),
         "labels: entity": np.log1p(catalogue["entity.uses"].take(entity)),
         "labels: context": saturated(context.support(catalogue.contexts, entity, starts, ends), 3),
     }

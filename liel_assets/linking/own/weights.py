@@ -59,6 +59,7 @@ RANKING = {
     "prior: names": 0.3,
     "prior: popularity": 0.5,
     "context: description": 6.0,
+    "context: description, among many": 2.0,
     "coherence: named otherwise in the text": 1.5,
     "wiki: knows the name, and the entry only resembles it": -5.0,
     "wiki: knows the name, and the entry has it in other words": -2.0,

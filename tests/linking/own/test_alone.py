@@ -181,3 +181,11 @@ def test_an_everyday_word_needs_its_capital_unless_the_catalogue_is_of_common_no
         assert [
             link.text for link in Linker.open(entities=table(*rows), wiki=False).link("It is gout.")
         ] == found
+
+
+def test_one_word_picks_an_entry_from_hundreds_of_namesakes(table):
+    rows = [(number, "John Smith", "A baker") for number in range(300)] + [
+        ("x", "John Smith", "A baker in Tromsø")
+    ]
+    linker = Linker.open(entities=table(("id", "name", "description"), *rows), wiki=False)
+    assert [link.entity_id for link in linker.link("John Smith flew home to Tromsø.")] == ["x"]
