@@ -129,6 +129,12 @@ def test_without_seed_words_structure_types_people_and_places_and_leaves_the_res
     assert "xx has no seed words" in facts["note"]
 
 
+def test_a_first_few_words_do_not_make_the_rest_other(built, tmp_path):
+    found, facts = typed_again(built, tmp_path, "xx", '[words]\nplace = ["town"]')
+    assert {found[title] for title in FILMS} == {None}
+    assert "note" not in facts
+
+
 def test_users_add_words_and_correct_titles(built, tmp_path):
     seeds = '\ufeff[words]\r\nplace = ["company"]\r\n[titles]\r\nperson = ["old_name", "Nothing"]'
     found, facts = typed_again(built, tmp_path, seeds=seeds)

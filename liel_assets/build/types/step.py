@@ -108,7 +108,7 @@ def learn_types(sql: Sql, task: Task, seeds: Seeds, mentions: Mentions) -> Facts
     )
     probabilities[sql.frame("SELECT row FROM subjects WHERE is_disambiguation")["row"]] = 1 / len(TYPES)
     names = fit_names(sql.frame(_NAMES), probabilities, task.settings.threads)
-    if not seeds.has_words:
+    if OTHER not in seeds.words.values():
         _confuse_organizations_with_other(probabilities, [names, contexts], is_voted)
     stored = (probabilities * (TOLD - 1)).round().astype(np.uint8)
     stored[list(told)] = TOLD * np.eye(len(TYPES), dtype=np.uint8)[list(told.values())]

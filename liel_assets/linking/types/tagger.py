@@ -10,9 +10,8 @@ from liel_assets.store.types import OTHER, PERSON, TOLD, likeliest
 
 SURE_OF_MENTION = 0.5
 _DECISIVE = 100
-_OF_UNKNOWN_NAME = (
-    np.array([0.4, 0.2, 0.2, 0.2]) * TOLD
-)  # a name that the wiki lacks is most often a person's
+# A name that the wiki lacks is most often a person's.
+_OF_UNKNOWN_NAME = np.array([0.4, 0.2, 0.2, 0.2]) * TOLD
 # The sources overlap, so their log-odds are weighed rather than just added.
 NAME_WEIGHT, CONTEXT_WEIGHT, ENTITY_WEIGHT = 0.7, 1.0, 1.4
 ANTECEDENT_SHARE = 0.5  # of a short name's say, which goes to the longer name that it stands for
