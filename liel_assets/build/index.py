@@ -4,8 +4,21 @@ import json
 from dataclasses import replace
 
 import numpy as np
+import polars as pl
 
-from liel_assets.build import dictionary, graph, phrases, records, terms, topics, usage, variants, words
+from liel_assets.build import (
+    dictionary,
+    graph,
+    linked_prose,
+    phrases,
+    records,
+    terms,
+    topics,
+    usage,
+    variants,
+    words,
+)
+from liel_assets.build.name_tagger import write_name_tagger
 from liel_assets.build.shards import SITE_FILE
 from liel_assets.build.task import Task
 from liel_assets.progress import Facts
@@ -24,6 +37,7 @@ PARTS = {
     "name_parts": dictionary.build_name_parts,
     "phrases": phrases.build_phrases,
     "usage": usage.build_usage,
+    "linked_prose": linked_prose.build_linked_prose,
     "variants": variants.build_variants,
     "records": records.build_records,
 }
@@ -41,7 +55,6 @@ def build_index(task: Task) -> Facts:
     for folder in folders.values():
         for file in folder.glob("*.npy"):
             link_file(file, task.out / file.name)
-    remove_folder(task.out / "parts")
     links, flags = load(task.out / "entities.links.npy"), load(task.out / "entities.flags.npy")
     about = {
         "format": INDEX_FORMAT,
@@ -50,4 +63,6 @@ def build_index(task: Task) -> Facts:
         "articles": int(np.count_nonzero(flags & marks.HAS_PAGE)),
     }
     (task.out / "index.json").write_text(json.dumps(about))
+    write_name_tagger(task.out, pl.read_parquet(folders["linked_prose"] / "linked_prose.parquet", glob=False))
+    remove_folder(task.out / "parts")
     return {"rows": len(links), "megabytes": sum(file.stat().st_size for file in task.out.iterdir()) >> 20}

@@ -7,7 +7,6 @@ import numpy as np
 import polars as pl
 
 from liel_assets.arrays import Floats, Ints, owners, range_sums, ranges
-from liel_assets.build.shards import view_shards
 from liel_assets.build.sql import Sql, connect, texts_of
 from liel_assets.build.task import Task
 from liel_assets.linking.bags import Bags
@@ -21,7 +20,6 @@ from liel_assets.text.hashing import Keys
 from liel_assets.text.texts import Texts
 
 MAX_LINK_TEXTS = 400_000
-MAX_PAGES = 500
 MIN_EXAMPLES, MIN_PROBABILITY = 4, 0.015  # of a rule
 RULES_OF_AN_AFFIX = 12
 FEW_WORDS = 2000  # in link texts; a wiki with fewer cannot show its affixes
@@ -45,23 +43,13 @@ words AS (
 )
 SELECT DISTINCT word FROM words WHERE regexp_matches(word, getvariable('respelt'))
 """
-_LINKED_PROSE = """
-WITH sample AS (
-    SELECT row AS source, prose FROM entities JOIN parsed_pages USING (shard, page)
-    WHERE prose IS NOT NULL AND held_out IS NULL ORDER BY entities.draw LIMIT getvariable('max_pages')
-)
-SELECT left(any_value(prose), 10000) AS prose, list(start) AS starts, list("end") AS ends
-FROM sample JOIN occurrences USING (source) WHERE start >= 0 AND "end" <= 10000 GROUP BY source
-"""
 
 
 def build_variants(task: Task) -> Facts:
     with connect(task) as sql:
-        view_shards(sql, task.inputs["pages"])
-        sql.set(max_pages=MAX_PAGES)
         names = Rows.open(task.inputs["names"], "names", "keys", "entity")
         return write_variants(
-            sql, task.out, names, Vocabulary.open(task.inputs["words"]), sql.frame(_LINKED_PROSE)
+            sql, task.out, names, Vocabulary.open(task.inputs["words"]), sql.frame("FROM linked_prose")
         )
 
 

@@ -11,6 +11,7 @@ from liel_assets.linking.clustering import cluster_nils
 from liel_assets.linking.documents import Document, Span
 from liel_assets.linking.linker import Linker
 from liel_assets.linking.results import Link, LinkedDocument
+from liel_assets.text.rewrites import Rewritten
 
 ALL_CANDIDATES = 2**30
 
@@ -83,17 +84,20 @@ class Benchmark:
     def end_to_end(self, linker: Linker, *, lower_cased: bool = False) -> Tallies:
         """Exact span and title from the bare text. NIL is not a link, whether gold or found."""
         documents = self.dataset.documents
-        texts = (_lower(each.text) if lower_cased else each.text for each in documents)
+        texts = (Rewritten(each.text, "lower case").text if lower_cased else each.text for each in documents)
         inputs = (Document(text, None, at, documents[at].page) for at, text in enumerate(texts))
         found = [
             [((link.start, link.end), name_of(link)) for link in linked if link.title]
             for linked in linker.link_many(inputs)
         ]
-        gold = [
+        return set_overlap("lower_cased_link" if lower_cased else "link", self.gold_links(), found)
+
+    def gold_links(self) -> list[list[tuple[Span, str]]]:
+        """For each document, the spans and labels of its mentions that are not NIL."""
+        return [
             [(each.span, label) for each, (label, _) in zip(document.mentions, labels, strict=True) if label]
-            for document, labels in zip(documents, self._gold, strict=True)
+            for document, labels in zip(self.dataset.documents, self._gold, strict=True)
         ]
-        return set_overlap("lower_cased_link" if lower_cased else "link", gold, found)
 
     def training_documents(self) -> list[dict]:
         """The documents in liel's JSON shape, with the mentions of entities that the KB has."""
@@ -155,8 +159,3 @@ class Benchmark:
 
 def _gold_spans(document: GoldDocument) -> set[Span]:
     return {mention.span for mention in document.mentions if mention.lies_in(document.text)}
-
-
-def _lower(text: str) -> str:
-    """Lower case with the same offsets: İ is the one letter that would become two."""
-    return text.replace("İ", "i").lower()

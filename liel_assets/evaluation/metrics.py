@@ -94,8 +94,9 @@ class MentionTallies:
         }
 
     def nil_baselines(self) -> Tallies:
-        """Accuracy with the same ranking and a simpler NIL decision."""
+        """Accuracy with the same ranking and a simpler NIL decision, and what the model's own one throws away."""
         return {
+            "lost_to_nil": self._mean(1 - self._right, self._best_is_right * self._has_entity),
             "never_nil_accuracy": self._mean(self._best_is_right * self._has_entity, self._all),
             "no_candidate_nil_accuracy": self._mean(self._best_is_right, self._all),
         }

@@ -10,6 +10,7 @@ from liel_assets.evaluation.datasets import read_datasets
 from liel_assets.evaluation.gold import Dataset
 from liel_assets.evaluation.held_out import TOO_SMALL, held_out_dataset
 from liel_assets.evaluation.models import notes_on, run_models
+from liel_assets.evaluation.robustness import robustness
 from liel_assets.evaluation.stored import EVALUATION, write_results
 from liel_assets.evaluation.summary import DEFAULT_MODEL, summarise
 from liel_assets.linking.linker import BAYES_ROWS, MODELS, Linker
@@ -104,4 +105,5 @@ def _results(benchmark: Benchmark, index: Path, models: Path, held_out: bool) ->
         "notes": notes_on(benchmark),
         "models": by_model,
         "bayes_rows": bayes_rows,
+        "robustness": None if benchmark.is_tac else robustness(benchmark, linkers[0]),
     }

@@ -8,6 +8,7 @@ from liel_assets.arrays import Floats, Ints, owners, ranges
 from liel_assets.lazy import lazy
 from liel_assets.linking.bags import Bags
 from liel_assets.linking.sections import NOT_HELD_OUT, Section
+from liel_assets.linking.types.features import context_features, name_features, neighbours, scores
 from liel_assets.store.index import Index
 from liel_assets.text.texts import Texts
 
@@ -69,6 +70,14 @@ class Batch:
     @lazy
     def section_bags(self) -> WordBags:
         return WordBags(self.index, len(self.texts), self.texts.words.text, self.words)
+
+    @lazy
+    def type_scores(self) -> tuple[Floats, Floats]:
+        """The log-odds of each type, for each name by its own words, and for each mention by its neighbours."""
+        types, around = self.index.types, neighbours(self.texts.tokens, self.first_word, self.end_word)
+        # In the wiki a name without neighbours is mostly a work in a list. In a table or a query it may be anything.
+        by_context = scores(types.contexts, context_features(around)) * around.any(axis=1, keepdims=True)
+        return scores(types.names, name_features(self.names)), by_context
 
     def window_bags(self, width: int, bag: Ints | None = None, mentions: Ints | None = None) -> WordBags:
         """The `width` words on each side of each mention, without its own. Several may share a `bag`."""

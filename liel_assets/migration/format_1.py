@@ -8,11 +8,12 @@ import numpy as np
 import polars as pl
 
 from liel_assets.arrays import Array, ranges
+from liel_assets.build.name_tagger import write_name_tagger
 from liel_assets.build.sql import Sql, connect, texts_of
 from liel_assets.build.task import Task
 from liel_assets.build.types.stored import build_types_of_release
 from liel_assets.build.usage import IS_NAME, place_cells
-from liel_assets.build.variants import MAX_PAGES, write_variants
+from liel_assets.build.variants import write_variants
 from liel_assets.linking.weights import write_weights
 from liel_assets.store import usage
 from liel_assets.store.folders import content_files, link_file, remove_folder
@@ -26,7 +27,7 @@ from liel_assets.training.selection import choose_weights
 
 _SHIPPED_ORIGIN = "trained on 417 held-out pages of a wiki in 'en' with 13,965 articles"
 _SHARE_IN_PROSE = 0.55  # of a wiki's links; the tables do not say which those are
-_PAGES_READ = 2000
+_PAGES_READ = 1000
 
 _TABLES = """
 CREATE VIEW entities AS SELECT row, title FROM kb.entities JOIN indexed USING (id);
@@ -45,24 +46,31 @@ def migrate(old: Path, new: Path) -> None:
     build_types_of_release(task, old / "kb.duckdb", old / "index", pages=pages)
     (index / "types.parquet").unlink()
     write_language_links(index, {}, ())
-    _learn_from_links(task, old, pages)
+    prose = _linked_prose(pages)
+    _learn_from_links(task, old, prose)
     (index / "index.json").write_text(json.dumps(about | {"format": INDEX_FORMAT}))
     for path in content_files(old / "index"):
         if not (index / path.name).exists():
             link_file(path, index / path.name)
+    write_name_tagger(index, prose)
     _choose_weights(old / "models", new, held_out)
 
 
-def _learn_from_links(task: Task, old: Path, pages: list[dict[str, Any]]) -> None:
-    vocabulary, ids = Vocabulary.open(old / "index"), load(old / "index" / "entities.id.npy")
-    prose = pl.DataFrame(
+def _linked_prose(pages: list[dict[str, Any]]) -> pl.DataFrame:
+    """The training pages are the only prose that a release has."""
+    fields = {"starts": "start", "ends": "end", "targets": "entity"}
+    return pl.DataFrame(
         [
-            (page["text"], *([each[edge] for each in page["mentions"]] for edge in ("start", "end")))
+            (page["text"], *([each.get(field) for each in page["mentions"]] for field in fields.values()))
             for page in pages
         ],
-        schema={"prose": pl.String, "starts": pl.List(pl.Int64), "ends": pl.List(pl.Int64)},
+        schema={"prose": pl.String, **dict.fromkeys(fields, pl.List(pl.Int64))},
         orient="row",
     )
+
+
+def _learn_from_links(task: Task, old: Path, prose: pl.DataFrame) -> None:
+    vocabulary, ids = Vocabulary.open(old / "index"), load(old / "index" / "entities.id.npy")
     with connect(task) as sql:
         sql.attach(old / "kb.duckdb", "READ_ONLY")
         sql.load("indexed", "row INT, id BIGINT", [{"row": np.arange(len(ids)), "id": ids}])
@@ -71,7 +79,7 @@ def _learn_from_links(task: Task, old: Path, pages: list[dict[str, Any]]) -> Non
         counts[:, : usage.BEFORE] = _places_in_names(sql, vocabulary)[:, : usage.BEFORE]
         usage.save_places(task.out, counts)
         names = Rows.open(old / "index", "names", "keys", "entity")
-        write_variants(sql, task.out, names, vocabulary, prose.head(MAX_PAGES))
+        write_variants(sql, task.out, names, vocabulary, prose)
 
 
 def _places_in_names(sql: Sql, vocabulary: Vocabulary) -> Array:
@@ -91,10 +99,10 @@ def _places_in_names(sql: Sql, vocabulary: Vocabulary) -> Array:
 
 
 def _places_in_prose(vocabulary: Vocabulary, prose: pl.DataFrame) -> Array:
-    """The training pages are the only prose that a release has. Each word's rates there stand for the wiki's."""
+    """Each word's rates in this prose stand for the wiki's."""
     counts = np.zeros((2**vocabulary.bits, usage.PLACES), np.float32)
     seen = np.zeros(len(counts), np.float32)
-    for text, starts, ends in prose.iter_rows():
+    for text, starts, ends, _ in prose.iter_rows():
         page = Texts.of([text])
         first, end = page.words.ends.searchsorted(starts, side="right"), page.words.starts.searchsorted(ends)
         is_name = np.array(

@@ -3,7 +3,11 @@
 import json
 from pathlib import Path
 
+import numpy as np
+
 from liel_assets.errors import LielError, check_format
+from liel_assets.lazy import lazy
+from liel_assets.store import marks
 from liel_assets.store.language_links import LanguageLinks
 from liel_assets.store.rows import Rows, load
 from liel_assets.store.types import Types
@@ -12,6 +16,7 @@ from liel_assets.store.vocabulary import Vocabulary
 from liel_assets.text.titles import wikipedia_url
 
 INDEX_FORMAT = 2
+NAME_TAGGER_FILE = "name_tagger.npy"  # empty, unless the wiki is in a script without case
 
 
 class Index:
@@ -57,6 +62,7 @@ class Index:
         self.vocabulary = Vocabulary.open(folder)
         self.usage = Usage.open(folder)
         self.variants = Rows.open(folder, "variants", "keys", "raw", "length", "probability", "is_outside")
+        self.name_tagger = load(folder / NAME_TAGGER_FILE)
         self.title_units = Rows.open(folder, "title_units", "unit")
         self.title_words = Rows.open(folder, "title_words", "token", "stem")
         self.category_words = Rows.open(folder, "category_words", "token", "stem")
@@ -74,6 +80,13 @@ class Index:
         self.topic_columns = load(folder / "topics.columns.npy")
         self.word_topics = load(folder / "topics.words.npy")
         self.entity_topics = load(folder / "topics.entities.npy")
+
+    @lazy
+    def share_linked_by_title(self) -> float:
+        """Of a sample of links. Names are in the order of their hashes, so the first ones are a fair sample."""
+        counts, sources = self.names["count"][:50_000], self.names["source"][:50_000]
+        counts = np.minimum(counts, 20)  # so that no one name decides
+        return float((counts * (sources & marks.OWN_NAME != 0)).sum() / max(counts.sum(), 1))
 
     def __len__(self) -> int:
         return len(self.ids)

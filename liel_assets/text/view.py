@@ -10,7 +10,6 @@ import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from html.entities import html5
-from itertools import accumulate
 
 from liel_assets.text.line_breaks import break_between
 
@@ -66,7 +65,7 @@ _LONGEST_HALF = 40
 
 
 class View:
-    """`text` is the plain view. Addresses and markup that overlap a `given` span stay in it.
+    """`text` is the plain view. Addresses and markup that a `given` span starts or ends in stay in it.
 
     >>> view = View("<b>Paci\\ufb01c</b>  Ocean")
     >>> view.text, view.to_source(0, 7)
@@ -123,13 +122,13 @@ class View:
 
     def _mask(self, edits: Iterator[Edit]) -> None:
         if self._given:
-            spans = sorted(self.from_source(*span) for span in self._given)
-            starts, reach = [start for start, _ in spans], [0, *accumulate((end for _, end in spans), max)]
+            starts, ends = map(sorted, zip(*(self.from_source(*span) for span in self._given), strict=True))
+            # A span may start or end with an inline tag, but not within what is masked.
             edits = (
                 (start, end, new)
                 for start, end, new in edits
-                # An edit is safe when it overlaps no span, or is an inline tag, which holds no words.
-                if reach[bisect_left(starts, end)] <= start or (not new and end - start < 10)
+                if bisect_left(starts, start + (not new)) == bisect_left(starts, end)
+                and bisect_right(ends, start) == bisect_right(ends, end - (not new))
             )
         self._edit(edits)
 

@@ -1,18 +1,20 @@
 """What the models learn from."""
 
 import json
+from itertools import cycle, islice
 from pathlib import Path
 from typing import NamedTuple
 
 from liel_assets.build.task import Task
 from liel_assets.progress import Facts
 from liel_assets.store.index import Index
+from liel_assets.training.concepts import with_plain_concepts
 from liel_assets.training.held_out import read_held_out
 from liel_assets.training.labelled import Label, Labelled, first_mentions, from_document
 from liel_assets.training.passages import Passages
 from liel_assets.training.repeats import with_repeats
 
-MAX_PASSAGE_MENTIONS = 80_000
+MAX_PASSAGE_MENTIONS = 140_000
 MAX_DEVELOPMENT_MENTIONS = 8_000
 MAX_ROUNDS = 6  # a small wiki's pages are cut into passages several times, differently each time
 
@@ -51,11 +53,11 @@ def build_examples(task: Task) -> Facts:
 
 def make_examples(index: Index, held_out: Path) -> Examples:
     pages = [from_document(index, document) for document in read_held_out(held_out, "train")]
-    repeats = first_mentions((with_repeats(index, page) for page in pages), MAX_PASSAGE_MENTIONS * 3 // 2)
+    repeats = first_mentions((with_repeats(index, page) for page in pages), MAX_PASSAGE_MENTIONS)
     return Examples(
         pages,
         repeats,
-        passages_of(index, repeats * MAX_ROUNDS, MAX_PASSAGE_MENTIONS),
+        passages_of(index, repeats, MAX_PASSAGE_MENTIONS),
         development_pages(index, held_out),
     )
 
@@ -69,7 +71,9 @@ def development_pages(index: Index, held_out: Path) -> list[Labelled]:
 
 def passages_of(index: Index, pages: list[Labelled], limit: int) -> list[Labelled]:
     passages = Passages(index, pages)
-    return first_mentions((passage for page in pages for passage in passages.of(page)), limit)
+    marked = cycle(with_plain_concepts(index, page) for page in pages)
+    rounds = islice(marked, MAX_ROUNDS * len(pages))
+    return first_mentions((passage for page in rounds for passage in passages.of(page)), limit)
 
 
 def mentions_in(texts: list[Labelled]) -> int:

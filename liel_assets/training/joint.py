@@ -21,6 +21,7 @@ from liel_assets.training.network import Plan, choices_of, fit_network
 FIRST = Plan(hidden=16, steps=500, decay=3e-4)
 FIRST_PASS_MENTIONS = 30_000
 WHOLE_PAGE_MENTIONS = 17_000
+TITLES_ONLY_EVERY = 5  # batches
 MIN_LINKS = 1000
 
 
@@ -58,8 +59,8 @@ def train(
 
 def _second_plan(links: int) -> Plan:
     """Fewer links get fewer steps and more decay. Else the network learns what holds only in a small wiki."""
-    steps = min(max(links // 32, 400), 1500)
-    return Plan(hidden=48, steps=steps, decay=0.06 / steps**0.5)
+    steps = min(max(links // 16, 400), 3000)
+    return Plan(hidden=56, steps=steps, decay=0.04 / steps**0.5)
 
 
 def _weights(options: Options, is_gold: Bools, size: int) -> Floats:
@@ -69,16 +70,16 @@ def _weights(options: Options, is_gold: Bools, size: int) -> Floats:
     is_shortened = ~gold.features["name: is title or redirect"] & ~gold.features["mention: lower case"]
     weights = np.full(size, 0.5)
     weights[gold.owner] = fame * (1 + is_shortened)
-    return weights
+    return weights**1.5
 
 
 def _choices(
     index: Index, texts: Sequence[Labelled], first: Network | None
 ) -> Iterator[tuple[Features, Ints, Bools, Floats]]:
     """A query whose answer is not among its options teaches NIL."""
-    for batch, gold in batches(index, texts):
+    for number, (batch, gold) in enumerate(batches(index, texts), 1):
         queries = Queries(batch)
-        options = all_options(queries)
+        options = all_options(queries, titles_only=number % TITLES_ONLY_EVERY == 0)
         options = shortlist(queries, options, first) if first else options
         is_gold = options.entity == gold[queries.first][options.owner]
         yield options.features, options.owner, is_gold, _weights(options, is_gold, len(queries))

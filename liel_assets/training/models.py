@@ -11,7 +11,7 @@ from liel_assets.training.examples import make_examples
 FEATURE_GROUPS = {
     "liel": ("text", "link properties", "title", "coherence"),
     "bayes-weighted": bayes.TERMS,
-    "joint": ("name", "mention", "popularity", "coreference", "words", "topic", "coherence"),
+    "joint": ("name", "mention", "popularity", "coreference", "type", "words", "topic", "coherence"),
 }
 
 

@@ -43,20 +43,51 @@ def choices_of(parts: Iterable[tuple[Features, Ints, Bools, Floats]], without: s
     return Choices(names, *map(np.concatenate, zip(*joined, strict=True)))
 
 
+class Parameters(NamedTuple):
+    """The numbers of a `Network`, or a gradient for each."""
+
+    hidden: Floats
+    bias: Floats
+    output: Floats
+    linear: Floats
+    offset: Floats
+
+
+class Adam:
+    """Kingma and Ba's optimiser, with L2 decay on the two weight matrices. It changes `parameters` in place."""
+
+    _MOMENTUM, _SQUARE_MOMENTUM = 0.9, 0.99
+
+    def __init__(self, parameters: Parameters, decay: float) -> None:
+        self._parameters, self._steps = parameters, 0
+        self._decays = [decay * (name in ("hidden", "output")) for name in parameters._fields]
+        self._means, self._squares = ([np.zeros_like(each) for each in parameters] for _ in range(2))
+
+    def step(self, gradients: Parameters, rate: float) -> None:
+        self._steps += 1
+        state = zip(self._parameters, gradients, self._decays, self._means, self._squares, strict=True)
+        for values, gradient, decay, mean, square in state:
+            gradient += decay * values
+            mean += (1 - self._MOMENTUM) * (gradient - mean)
+            square += (1 - self._SQUARE_MOMENTUM) * (gradient * gradient - square)
+            values -= rate * mean / (np.sqrt(square / (1 - self._SQUARE_MOMENTUM**self._steps)) + 1e-7)
+            values[np.abs(values) < _NEGLIGIBLE_WEIGHT] = _NEGLIGIBLE_WEIGHT
+
+
 def fit_network(choices: Choices, plan: Plan) -> Network:
     random = np.random.default_rng(0)
     sample = choices.features[:: max(len(choices.features) // 100_000, 1)].astype(np.float32)
     # A floor on the scale keeps a feature that hardly varies here from deciding everything elsewhere.
     mean, scale = sample.mean(axis=0), np.maximum(sample.std(axis=0), 0.15)
     width = len(choices.names)
-    parameters = [
-        (random.standard_normal((width, plan.hidden)) * 0.5 / np.sqrt(width)).astype(np.float32),
-        np.zeros(plan.hidden, np.float32),
-        (random.standard_normal(plan.hidden) * 0.1).astype(np.float32),
-        np.zeros(width, np.float32),
-        np.zeros(1, np.float32),
-    ]
-    speeds, sizes = ([np.zeros_like(each) for each in parameters] for _ in range(2))
+    parameters = Parameters(
+        hidden=(random.standard_normal((width, plan.hidden)) * 0.5 / np.sqrt(width)).astype(np.float32),
+        bias=np.zeros(plan.hidden, np.float32),
+        output=(random.standard_normal(plan.hidden) * 0.1).astype(np.float32),
+        linear=np.zeros(width, np.float32),
+        offset=np.zeros(1, np.float32),
+    )
+    optimiser = Adam(parameters, plan.decay)
     offsets, cumulative = offsets_of(choices.sizes), np.cumsum(choices.weights) / choices.weights.sum()
     # One thread gives the same weights on any number of cores, and is no slower on matrices this small.
     with threadpool_limits(1):
@@ -67,16 +98,8 @@ def fit_network(choices: Choices, plan: Plan) -> Network:
             _, gradients = loss_and_gradients(
                 parameters, inputs, choices.sizes[queries], choices.is_gold[options]
             )
-            rate = LEARNING_RATE * min(step / 50, 1 - step / (plan.steps + 1))
-            for number, (values, gradient, speed, size) in enumerate(
-                zip(parameters, gradients, speeds, sizes, strict=True)
-            ):
-                if number in (0, 2):
-                    gradient += plan.decay * values
-                speed += 0.1 * (gradient - speed)
-                size += 0.01 * (gradient * gradient - size)
-                values -= rate * speed / (np.sqrt(size / (1 - 0.99**step)) + 1e-7)
-                values[np.abs(values) < _NEGLIGIBLE_WEIGHT] = _NEGLIGIBLE_WEIGHT
+            warm_up, cool_down = step / 50, 1 - step / (plan.steps + 1)
+            optimiser.step(gradients, LEARNING_RATE * min(warm_up, cool_down))
     hidden, bias, output, linear, offset = (each.astype(np.float64) for each in parameters)
     return Network(
         choices.names,
@@ -90,8 +113,8 @@ def fit_network(choices: Choices, plan: Plan) -> Network:
 
 
 def loss_and_gradients(
-    parameters: list[Floats], inputs: Floats, sizes: Ints, is_gold: Bools
-) -> tuple[float, list[Floats]]:
+    parameters: Parameters, inputs: Floats, sizes: Ints, is_gold: Bools
+) -> tuple[float, Parameters]:
     """The mean negative log-likelihood of the gold options, where "none of them" scores 0."""
     hidden, bias, output, linear, offset = parameters
     active = np.maximum(inputs @ hidden + bias, 0)
@@ -103,10 +126,10 @@ def loss_and_gradients(
     loss = (np.sum(np.log(totals) + highest) - scores[is_gold].sum()) / len(sizes)
     error = (shares / totals[query] - is_gold) / len(sizes)
     inner = (active > 0) * error[:, None]
-    return float(loss), [
+    return float(loss), Parameters(
         (inputs.T @ inner) * output,
         inner.sum(axis=0) * output,
         error @ active,
         error @ inputs,
         error.sum(keepdims=True),
-    ]
+    )

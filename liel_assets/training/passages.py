@@ -2,11 +2,19 @@
 
 import re
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from random import Random
 
+import numpy as np
+
+from liel_assets.arrays import sums
+from liel_assets.linking.candidates.padding import ROLE_WEIGHT, SUFFIX_WEIGHT, unit_weights
+from liel_assets.linking.candidates.variants import base_names
 from liel_assets.linking.models.ranking import NIL
 from liel_assets.store.index import Index
+from liel_assets.store.types import ORGANIZATION, PERSON
+from liel_assets.text.characters import UPPER, decode
 from liel_assets.text.rewrites import Rewritten
 from liel_assets.text.short_forms import acronym, name_words
 from liel_assets.text.texts import Texts
@@ -14,10 +22,10 @@ from liel_assets.training.labelled import Label, Labelled
 
 SENTENCES = (1, 1, 1, 1, 1, 2, 2, 3, 5, 10, 25)  # a passage's length is drawn from these
 SHORTENED_SHARE = 0.35  # of the names of well-known entities
-PADDED_SHARE = 0.05  # of names get a role or a legal suffix
+PADDED_SHARE = 0.2  # of the others may get a role or a legal suffix
+INFLECTED_SHARE = 0.04  # get an ending
 RESPELT_SHARE = 0.1  # of names lose their accents or change their case
 WELL_KNOWN_SHARE = 0.001  # of all pages link to such an entity
-_MIN_SPARE = 0.095
 
 _SENTENCE_END = re.compile(r"(?<=\w{4}[.!?]) +|[\n。！？]")
 _IDEOGRAPHS = re.compile("[\u3400-\u9fff]{4,}")
@@ -28,7 +36,8 @@ class Passages:
 
     def __init__(self, index: Index, pages: Sequence[Labelled]) -> None:
         self._index, self._random = index, Random(0)
-        self._roles, self._suffixes = (spare_words(index, pages, edge) for edge in (0, -1))
+        self._roles, self._suffixes = roles(index, pages), legal_suffixes(index, pages)
+        self._ending = commonest_ending(index, pages)
 
     def of(self, page: Labelled) -> Iterator[Labelled]:
         starts = [label.start for label in page.labels]
@@ -51,35 +60,47 @@ class Passages:
             # Editors link "Ames, Iowa" as one name, where users mark Ames.
             if not (region.istitle() and len(region) > 3 and self._random.random() < 0.7):
                 name, comma, region = name + comma + region, "", ""
-            name = self._casual_name(name, label.entity)
+            name, entity = self._casual_name(name, label.entity)
             pieces += [page.text[start : label.start], name, comma, region]
             length += label.start - start
-            labels.append(Label(length, length + len(name), label.entity))
+            labels.append(Label(length, length + len(name), entity))
             length, start = length + len(name + comma + region), label.end
         return Labelled("".join(pieces) + page.text[start:end], labels, page.page)
 
-    def _casual_name(self, name: str, entity: int) -> str:
+    def _casual_name(self, name: str, entity: int) -> tuple[str, int]:
         """Some names of well-known entities are cut short. Others gain a word, or are spelt otherwise."""
         random = self._random
         pages = 0 if entity == NIL else int(self._index.linking_pages[entity])
         fame = (pages + 0.5) / (pages + 2 + WELL_KNOWN_SHARE * self._index.articles)
         if random.random() < SHORTENED_SHARE * fame**0.5:
-            return _shortened(name, random)
-        if name[0].isupper() and self._roles and self._suffixes and random.random() < PADDED_SHARE:
-            is_role = random.random() < 0.3
-            return (
-                f"{random.choice(self._roles)} {name}"
-                if is_role
-                else f"{name} {random.choice(self._suffixes)}"
+            return _shortened(name, random), entity
+        if name[0].isupper() and entity != NIL and random.random() < PADDED_SHARE:
+            return self._padded(name, entity)
+        if (
+            name[0].isupper()
+            and name[-1].islower()
+            and name[-1] != self._ending
+            and random.random() < INFLECTED_SHARE
+        ):
+            return name + self._ending, entity
+        if name[0].isupper() and random.random() < RESPELT_SHARE:
+            plain = Rewritten(name, "without accents").text
+            name = (
+                plain if plain != name or len(name) < 6 else random.choice([name.title(), name.capitalize()])
             )
-        if random.random() < RESPELT_SHARE and name[0].isupper():
-            rewritten = Rewritten(name, "without accents").text
-            return (
-                rewritten
-                if rewritten != name or len(name) < 6
-                else random.choice([name.title(), name.capitalize()])
-            )
-        return name
+        return name, entity
+
+    def _padded(self, name: str, entity: int) -> tuple[str, int]:
+        """A legal suffix keeps an organization what it is, and makes anything else an unknown one."""
+        random, (kind,) = self._random, self._index.types.of(np.array([entity]))
+        if kind == PERSON and self._roles and random.random() < 0.25:
+            return f"{random.choice(self._roles)} {name}", entity
+        if not self._suffixes or (kind != ORGANIZATION and (" " in name or random.random() < 0.85)):
+            return name, entity
+        stem, _, last = name.rpartition(" ")
+        suffixes = random.choices(self._suffixes, k=random.choice([1, 1, 2]))
+        padded = " ".join([stem if stem and last.rstrip(".") in self._suffixes else name, *suffixes])
+        return padded, entity if kind == ORGANIZATION else NIL
 
 
 def passage_bounds(text: str, random: Random) -> Iterator[tuple[int, int]]:
@@ -93,14 +114,50 @@ def passage_bounds(text: str, random: Random) -> Iterator[tuple[int, int]]:
         start = end
 
 
-def spare_words(index: Index, pages: Sequence[Labelled], edge: int) -> list[str]:
-    """The first (0) or last (-1) words of these pages' names that the wiki often leaves out."""
-    names = (name_words(page.text[start:end]) for page in pages for start, end, _ in page.labels)
-    words = [name[edge] for name in names if len(name) > 1]
-    words = sorted({word.rstrip(".") for word in words if word.rstrip(".").isalpha() and word[0].isupper()})
-    texts = Texts.of(words)
-    spare = index.usage.spare(index.vocabulary.ids(texts.tokens))[:, edge]
-    return [words[text] for text in texts.words.text[spare > _MIN_SPARE]]
+def roles(index: Index, pages: Sequence[Labelled]) -> list[str]:
+    """The words that add little at the start of these pages' names of people."""
+    return _spare_words(index, pages, PERSON, 0)
+
+
+def legal_suffixes(index: Index, pages: Sequence[Labelled]) -> list[str]:
+    """The words that add little at the end of their names of organizations."""
+    return _spare_words(index, pages, ORGANIZATION, -1)
+
+
+def _spare_words(index: Index, pages: Sequence[Labelled], kind: int, edge: int) -> list[str]:
+    labels = [
+        (page.text[start:end], entity)
+        for page in pages
+        for start, end, entity in page.labels
+        if entity != NIL
+    ]
+    kinds = index.types.of(np.array([entity for _, entity in labels], np.int64))
+    names = sorted(
+        {name for (name, _), each in zip(labels, kinds, strict=True) if each == kind and " " in name}
+    )
+    texts = Texts.of(names)
+    starts, ends, offsets = texts.units
+    units = (offsets[1:] - 1 if edge else offsets[:-1])[np.diff(offsets) > 1]
+    units = units[
+        (unit_weights(index, texts)[units] < (SUFFIX_WEIGHT if edge else ROLE_WEIGHT))
+        & texts.has(UPPER, starts[units])
+    ]
+    words = {decode(texts.codes[start:end]) for start, end in zip(starts[units], ends[units], strict=True)}
+    return sorted(word for word in words if len(word) > 1)
+
+
+def commonest_ending(index: Index, pages: Sequence[Labelled]) -> str:
+    """The letter that most surely leaves these pages' names what they are: "s" in English."""
+    names = sorted({page.text[start:end] for page in pages for start, end, _ in page.labels})
+    letters = [letter for letter, _ in Counter("".join(names).lower()).most_common(30)]
+    sample = names[:: len(names) // 50 + 1]
+    inflected = Texts.of([name + letter for letter in letters for name in sample])
+    bases = base_names(index, inflected, inflected.words.offsets[:-1], np.diff(inflected.words.offsets))
+    return (
+        letters[sums(bases.run // len(sample), bases.probability, len(letters)).argmax()]
+        if len(bases.run)
+        else ""
+    )
 
 
 def _shortened(name: str, random: Random) -> str:

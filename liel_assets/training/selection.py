@@ -29,8 +29,8 @@ def choose_weights(
     opened = Index(index)
     pages = development_pages(opened, held_out) if held_out else []
     repeats = [with_repeats(opened, page) for page in pages]
-    # Users' text is rarely a Wikipedia page, so `joint` is judged and calibrated on passages too.
-    mixed = pages + passages_of(opened, repeats, mentions_in(pages) // 2) if pages else []
+    # Users' text is rarely a Wikipedia page, so `joint` is judged and calibrated mostly on passages.
+    mixed = pages[::3] + passages_of(opened, repeats, mentions_in(pages)) if pages else []
     texts = {"joint": mixed, "detector": repeats}
     facts: Facts = {"rows": len(TRAINED_MODELS)}
     for model in TRAINED_MODELS:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from liel_assets.arrays import run_starts
+from liel_assets.arrays import Bools, run_starts
 from liel_assets.linking.documents import Span
 from liel_assets.linking.mentions.proposals import propose
 from liel_assets.linking.mentions.words import Words, following
@@ -37,6 +37,13 @@ def silver_of(index: Index, page: Labelled) -> Silver:
     return Silver(page.text, marker.spans(marker.mentions), marker.spans(marker.unsure), page.page)
 
 
+def is_honorific(words: Words) -> Bools:
+    """An abbreviation that is seldom part of a linked name, and hardly ever ends one."""
+    rates = words.place_rates
+    in_names = rates[:, usage.FIRST] + rates[:, usage.LAST] + rates[:, usage.ALONE]
+    return words.is_abbreviation & (words.letters > 1) & (in_names < 0.3) & (rates[:, usage.LAST] < 0.02)
+
+
 class _Marker:
     """Marks runs of words, as `(first, last)`."""
 
@@ -47,14 +54,10 @@ class _Marker:
         self.unsure: list[Span] = []
         self.linked_from = np.full(len(words) + 1, -1)
         rates = words.place_rates
-        in_names = rates[:, usage.FIRST] + rates[:, usage.LAST] + rates[:, usage.ALONE]
-        is_honorific = (
-            words.is_abbreviation & (words.letters > 1) & (in_names < 0.22) & (rates[:, usage.LAST] < 0.02)
-        )
         precedes = (rates[:, usage.BEFORE] > _ROLE_RATE) & (
             rates[:, usage.BEFORE] > 0.7 * rates[:, usage.ALONE]
         )
-        self.is_role = (precedes | is_honorific) & words.capitalised & ~words.is_stop
+        self.is_role = (precedes | is_honorific(words)) & words.capitalised & ~words.is_stop
         self.is_common = (
             ~words.capitalised & words.has_case & ~words.is_stop & (rates[:, usage.INSIDE] < 0.12)
         )

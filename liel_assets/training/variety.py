@@ -4,38 +4,37 @@ import re
 import string
 import zlib
 from bisect import bisect_left, bisect_right
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from random import Random
 
 import numpy as np
 
-from liel_assets.arrays import sums
-from liel_assets.linking.candidates.variants import base_names
 from liel_assets.linking.documents import Span
 from liel_assets.linking.mentions.words import Words
 from liel_assets.store import usage
 from liel_assets.store.index import Index
 from liel_assets.text.texts import Texts
 from liel_assets.training.labelled import Labelled
-from liel_assets.training.passages import passage_bounds, spare_words
-from liel_assets.training.silver import Silver
+from liel_assets.training.passages import commonest_ending, legal_suffixes, passage_bounds
+from liel_assets.training.silver import Silver, is_honorific
 
-SUFFIXED_SHARE = 0.03  # of names get a legal suffix
+SUFFIXED_SHARE = 0.05  # of names get a legal suffix
+HONOURED_SHARE = 0.015  # and get a title such as "Mr" before them
 INFLECTED_SHARE = 0.06  # and get an ending
-PRECEDED_SHARE = 0.025  # and get another name right before them
+PRECEDED_SHARE = 0.04  # and get another name right before them
 # A passage has these shares of its common words and of its names' words disguised, as if the wiki were smaller.
 DISGUISES = [(0.0, 0.0)] * 5 + [(0.1, 0.1), (0.15, 0.4), (0.5, 0.0), (0.9, 0.0)]
 
 _WORD = re.compile(r"[^\W\d_]{2,}")
+_ABBREVIATED = re.compile(r"\b(\w{2,4})\. (?=[^\W\da-z])")
 _LETTERS = string.ascii_lowercase + string.ascii_uppercase
 _CIPHER = str.maketrans(_LETTERS, "".join(each[7:26] + each[:7] for each in (_LETTERS[:26], _LETTERS[26:])))
 
 
 class Variety:
     def __init__(self, index: Index, pages: Sequence[Labelled]) -> None:
-        self._random, self._suffixes = Random(0), spare_words(index, pages, -1)
+        self._random, self._suffixes = Random(0), legal_suffixes(index, pages)
         names = sorted({page.text[start:end] for page in pages for start, end, _ in page.labels})
         names = [name for name in names if name.isalpha() and name[0].isupper()]
         words = Words(index, Texts.of(names))
@@ -43,7 +42,8 @@ class Variety:
         seldom_starts = (rates[:, usage.ALONE] + rates[:, usage.LAST] > 4 * rates[:, usage.FIRST]) & (
             words.frequency > 20
         )
-        self._ending = commonest_ending(index, names)
+        self._honorifics = honorifics(index, pages)
+        self._ending = commonest_ending(index, pages)
         self._last_names = [names[text] for text in np.unique(words.text[seldom_starts])]
 
     def passages(self, page: Silver) -> Iterator[Silver]:
@@ -55,20 +55,30 @@ class Variety:
 
     def _with_neighbours(self, passage: Silver) -> Silver:
         text, random = passage.text, self._random
-        before, after = {}, {}
+        before, after, honoured = {}, {}, {}
         for start, end in passage.mentions:
             if text[start].isupper() and text[end - 1].islower() and random.random() < INFLECTED_SHARE:
                 after[end] = self._ending
-            elif text[start].isupper() and text[start - 2 : start].islower() and text[start - 1] == " ":
-                if self._last_names and " " in text[start:end] and random.random() < 2 * PRECEDED_SHARE:
-                    before[start] = random.choice(self._last_names) + " "
+            elif text[start].isupper() and self._honorifics and random.random() < HONOURED_SHARE:
+                honoured[start] = random.choice(self._honorifics) + random.choice([" ", ". "])
+            elif text[start].isupper() and (not start or text[start - 2 : start].islower()):
+                if (
+                    self._last_names
+                    and start
+                    and " " in text[start:end]
+                    and random.random() < 2 * PRECEDED_SHARE
+                ):
+                    suffix = (
+                        [random.choice(self._suffixes)] if self._suffixes and random.random() < 0.2 else []
+                    )
+                    before[start] = " ".join([random.choice(self._last_names), *suffix, ""])
                 elif (
                     self._suffixes and text[end : end + 2].islower() and random.random() < 2 * SUFFIXED_SHARE
                 ):
                     after[end] = "".join(
                         f" {each}" for each in random.choices(self._suffixes, k=random.choice([1, 1, 2]))
                     )
-        inserted = sorted((before | after).items())
+        inserted = sorted((before | after | honoured).items())
         places, shifts = [at for at, _ in inserted], [0, *accumulate(len(new) for _, new in inserted)]
 
         def moved(spans: list[Span]) -> list[Span]:
@@ -112,17 +122,11 @@ class Variety:
         return passage._replace(text=_WORD.sub(disguise, passage.text))
 
 
-def commonest_ending(index: Index, names: list[str]) -> str:
-    """The letter that most surely leaves these names what they are: "s" in English."""
-    letters = [letter for letter, _ in Counter("".join(names).lower()).most_common(30)]
-    sample = names[:: len(names) // 50 + 1]
-    inflected = Texts.of([name + letter for letter in letters for name in sample])
-    bases = base_names(index, inflected, inflected.words.offsets[:-1], np.diff(inflected.words.offsets))
-    return (
-        letters[sums(bases.run // len(sample), bases.probability, len(letters)).argmax()]
-        if len(bases.run)
-        else ""
-    )
+def honorifics(index: Index, pages: Sequence[Labelled]) -> list[str]:
+    """Those that stand before a capital in these pages, each as often as it does."""
+    found = [word for page in pages for word in _ABBREVIATED.findall(page.text) if word.istitle()]
+    words = Words(index, Texts.of(found))
+    return [found[text] for text in words.text[is_honorific(words)]]
 
 
 def _within(spans: list[Span], start: int, end: int) -> list[Span]:

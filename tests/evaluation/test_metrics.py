@@ -27,6 +27,7 @@ def test_accuracies_of_a_worked_example():
         "candidate_recall": 3 / 4,
         "covered_accuracy": 3 / 7,
         "covered_in_kb_accuracy": 2 / 3,
+        "lost_to_nil": 1 / 2,
         "never_nil_accuracy": 2 / 8,
         "no_candidate_nil_accuracy": 3 / 8,
     }

@@ -1,8 +1,10 @@
 from liel_assets.linking.lookup import row_of_title
 from liel_assets.linking.models.ranking import NIL
 from liel_assets.store.index import Index
+from liel_assets.text.names import word_stems
 from liel_assets.text.short_forms import acronym
 from liel_assets.text.texts import Texts
+from liel_assets.training.concepts import with_plain_concepts
 from liel_assets.training.examples import Examples, make_examples
 from liel_assets.training.labelled import Label, Labelled, from_document
 from liel_assets.training.repeats import with_repeats
@@ -11,7 +13,7 @@ from tests.random_wiki import unmarked
 
 
 def plain_words(name):
-    return set(Texts.of([name]).tokens >> 3)
+    return set(word_stems(Texts.of([name])))
 
 
 def named(text):
@@ -53,11 +55,13 @@ def test_gold_titles_become_rows_and_unknown_ones_nil(index):
 
 def test_passages_keep_each_label_on_a_name_of_its_entity(english, index):
     examples = make_examples(index, english.held_out)
-    full = [each for page in examples.repeats for each in named(page)]
+    full = [each for page in examples.repeats for each in named(with_plain_concepts(index, page))]
     assert examples.passages
     for name, entity in (each for passage in examples.passages for each in named(passage)):
         written = [whole for whole, other in full if other == entity]
-        assert any(name == acronym(each) or plain_words(name) & plain_words(each) for each in written)
+        assert entity == NIL or any(
+            name == acronym(each) or plain_words(name) & plain_words(each) for each in written
+        )
 
 
 def test_examples_repeat_exactly_and_never_use_development_pages(english, index, tmp_path):

@@ -6,6 +6,7 @@ from statistics import fmean
 
 from liel_assets.evaluation.page.results import Record, Results, by_language
 from liel_assets.evaluation.summary import DEFAULT_MODEL, Scores, shown_interval
+from liel_assets.text.rewrites import REWRITES
 
 SIGNIFICANT = 0.05
 
@@ -95,6 +96,17 @@ def bayes_rows(results: Results) -> Table:
         return lambda dataset: cell(dataset["bayes_rows"][label], "in_kb_accuracy")
 
     return by_dataset(results.datasets, {label: column(label) for label in results.datasets[0]["bayes_rows"]})
+
+
+def robustness(results: Results) -> Table:
+    def column(kind: str) -> Column:
+        def share(dataset: Record) -> Cell | None:
+            counts = dataset.get("robustness")
+            return Cell(counts["kept"][kind] / counts["right"]) if counts and counts["right"] else None
+
+        return share
+
+    return by_dataset(results.datasets, {kind[0].upper() + kind[1:]: column(kind) for kind in REWRITES})
 
 
 def transfer(trials: Sequence[Record], model: str) -> Table:

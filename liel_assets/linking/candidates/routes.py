@@ -8,14 +8,14 @@ from liel_assets.arrays import (
     Bools,
     Floats,
     Ints,
-    rank_in_run,
     sums,
 )
+from liel_assets.linking.candidates.padding import unit_weights
 from liel_assets.store.index import Index
 from liel_assets.text import characters as chars
 from liel_assets.text import names as parts
 from liel_assets.text.names import Keyed, Part
-from liel_assets.text.texts import Texts, tokens_of
+from liel_assets.text.texts import Texts
 
 
 class Route(IntFlag):
@@ -36,14 +36,6 @@ ALL_ROUTES = Route(127)
 
 Found = tuple[Ints, Ints, Ints, Floats]
 """Columns of name, entity, route and borrowed prior."""
-
-
-def unit_weights(index: Index, names: Texts) -> Floats:
-    """How much each unit adds to its name: little for a role that starts it, or a legal suffix that ends it."""
-    units = names.units
-    spare = index.usage.spare(index.vocabulary.ids(tokens_of(names.keys(units.starts, units.ends))))
-    is_first = rank_in_run(units.text) == 0
-    return np.maximum(1 - np.where(is_first, 4 * spare[:, 0], 8 * spare[:, 1]), 0.1)
 
 
 def other_routes(index: Index, names: Texts, routes: Route, obscure: Bools) -> list[Found]:

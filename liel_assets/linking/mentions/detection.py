@@ -1,17 +1,18 @@
 """Find mentions in raw text: score every proposed span with a network, and settle overlaps."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 
-from liel_assets.arrays import Floats, Ints, sigmoid
+from liel_assets.arrays import Bools, rows_at, sigmoid
 from liel_assets.linking.bags import Bags
 from liel_assets.linking.documents import Span
 from liel_assets.linking.mentions.nouns import without_common_nouns
-from liel_assets.linking.mentions.proposals import Proposals, propose
+from liel_assets.linking.mentions.proposals import propose
 from liel_assets.linking.mentions.span_features import span_features
+from liel_assets.linking.mentions.tagging import Scored, tag_names
 from liel_assets.linking.mentions.words import Words
 from liel_assets.linking.models.network import Network
 from liel_assets.linking.sections import NOT_HELD_OUT, Section, batched_pieces
@@ -19,7 +20,7 @@ from liel_assets.store.index import Index
 from liel_assets.text.cldr import capitalises_nouns
 from liel_assets.text.texts import Texts
 
-DEFAULT_THRESHOLD = 0.12
+DEFAULT_THRESHOLD = 0.1
 
 
 @dataclass(frozen=True)
@@ -53,37 +54,54 @@ class Detector:
                 words = without_common_nouns(words)
             held_out = np.array([documents[piece.document].held_out != NOT_HELD_OUT for piece in pieces])
             shifts = (np.array([piece.start for piece in pieces]) - words.texts.starts).tolist()
-            spans = propose(words, held_out, concepts)
-            confidence = sigmoid(self.spans(span_features(words, spans))).round(4)
-            likely = np.flatnonzero(confidence >= min(threshold, DEFAULT_THRESHOLD))
-            chosen = _without_months(words, spans, np.fromiter(_apart(spans, likely, confidence), np.int64))
-            columns = (words.text[spans.first], spans.starts, spans.ends, confidence)
+            spans = self._scored(words, held_out, concepts, min(threshold, DEFAULT_THRESHOLD))
+            starts, ends, confidence = _without_months(words, _apart(spans))
+            piece_of = words.texts.offsets.searchsorted(starts, side="right") - 1
             for piece, start, end, value in zip(
-                *(column[chosen].tolist() for column in columns), strict=True
+                *(each.tolist() for each in (piece_of, starts, ends, confidence)), strict=True
             ):
                 found[pieces[piece].document][start + shifts[piece], end + shifts[piece]] = value
         return found
 
+    def _scored(self, words: Words, held_out: Bools, concepts: bool, at_least: float) -> Scored:
+        """Where the wiki has a tagger, names without case are its to find."""
+        has_tagger = len(words.index.name_tagger) > 0
+        spans, parts = propose(words, held_out, concepts or has_tagger), []
+        if has_tagger:
+            parts.append(tag_names(words, spans, at_least))
+            spans = rows_at(spans, np.flatnonzero(concepts | (spans.is_name & ~words.caseless[spans.first])))
+        parts.append(
+            Scored(spans.starts, spans.ends, sigmoid(self.spans(span_features(words, spans))).round(4))
+        )
+        scored = Scored(*map(np.concatenate, zip(*parts, strict=True)))
+        return rows_at(scored, np.flatnonzero(scored.confidence >= at_least))
 
-def _apart(spans: Proposals, likely: Ints, confidence: Floats) -> Iterator[int]:
+
+def _apart(spans: Scored) -> Scored:
     """Take the best span, drop those that it overlaps, and repeat."""
     # A part of a name is often a name too, so the whole wins unless it is clearly less likely.
-    order = likely[np.argsort(-(confidence * np.sqrt(spans.size))[likely], kind="stable")]
-    taken = bytearray(int(spans.ends.max(initial=0)))
+    order = np.argsort(-spans.confidence * np.sqrt(spans.ends - spans.starts), kind="stable")
+    taken, chosen = bytearray(int(spans.ends.max(initial=0))), []
     for span, start, end in zip(
         order.tolist(), spans.starts[order].tolist(), spans.ends[order].tolist(), strict=True
     ):
         if taken.find(1, start, end) < 0:
             taken[start:end] = b"\1" * (end - start)
-            yield span
+            chosen.append(span)
+    return rows_at(spans, np.array(chosen, np.int64))
 
 
-def _without_months(words: Words, spans: Proposals, chosen: Ints) -> Ints:
+def _without_months(words: Words, spans: Scored) -> Scored:
     """A month's name by itself is a date, unless the text has a name that ends in it, as "Theresa May" does."""
-    last, is_alone = spans.last[chosen], spans.size[chosen] == 1
+    first, last = (
+        words.ends.searchsorted(spans.starts, side="right"),
+        words.starts.searchsorted(spans.ends) - 1,
+    )
     is_month = words.may_be_date[last]
     if not is_month.any():
-        return chosen
-    surnames = last[is_month & ~is_alone]
+        return spans
+    surnames = last[is_month & (last > first)]
     known = Bags(len(words.texts), words.text[surnames], words.ids[surnames])
-    return chosen[~is_month | (known.weight_of(words.text[last], words.ids[last]) > 0)]
+    return rows_at(
+        spans, np.flatnonzero(~is_month | (known.weight_of(words.text[last], words.ids[last]) > 0))
+    )

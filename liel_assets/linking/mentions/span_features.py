@@ -4,8 +4,9 @@ import numpy as np
 
 from liel_assets.arrays import Bools, Floats, Ints, find, maxima, owners, pack, range_maxima, ranges
 from liel_assets.linking.bags import Bags
+from liel_assets.linking.candidates.padding import SUFFIX_WEIGHT, suffix_weights
 from liel_assets.linking.mentions.proposals import Proposals
-from liel_assets.linking.mentions.words import Words
+from liel_assets.linking.mentions.words import Words, following
 from liel_assets.linking.models.network import Features, saturated
 from liel_assets.store import usage
 from liel_assets.text import gaps
@@ -48,10 +49,17 @@ def _last_lettered(words: Words, spans: Proposals) -> Ints:
     return np.maximum.accumulate(np.arange(len(words)) * ~words.is_symbol)[spans.last].clip(spans.first)
 
 
+def _capital_shares(words: Words) -> Floats:
+    """A capital within this sentence counts for the word too, which matters where the wiki has seldom seen it."""
+    seen_here = (words.capitalised & ~words.opens) * 2 / (words.frequency + 3)
+    return words.usually_capitalised + seen_here * (1 - words.usually_capitalised)
+
+
 def _shape(words: Words, spans: Proposals) -> Features:
     first, last = spans.first, _last_lettered(words, spans)
     size = last - first + 1
     kinds, rates = words.gaps[:-1], np.sqrt(words.place_rates)
+    is_suffix = words.capitalised & (suffix_weights(words.index, words.ids, words.letters) < SUFFIX_WEIGHT)
     is_small = ~words.capitalised & words.has_case
 
     def between(flags: Bools) -> Bools:
@@ -70,9 +78,9 @@ def _shape(words: Words, spans: Proposals) -> Features:
         "case: share capitalised": words.count(words.capitalised, first, last) / size,
         "case: opens sentence": words.opens[first],
         "case: least usual capital": range_maxima(
-            words.capitalised * (1 - words.usually_capitalised), first, last + 1
+            words.capitalised * (1 - _capital_shares(words)), first, last + 1
         ),
-        "case: most usual capital": range_maxima(words.usually_capitalised, first, last + 1),
+        "case: most usual capital": range_maxima(_capital_shares(words), first, last + 1),
         "inside: small word": words.count(is_small, first + 1, last - 1) > 0,
         "inside: least connecting word": range_maxima(
             is_small * (1 - rates[:, usage.INSIDE]), first + 1, last
@@ -80,6 +88,10 @@ def _shape(words: Words, spans: Proposals) -> Features:
         "inside: word that precedes names": range_maxima(rates[:, usage.BEFORE] * ~is_small, first, last),
         "inside: word that is a name alone": range_maxima(rates[:, usage.ALONE], first, last),
         "inside: word that ends names": range_maxima(rates[:, usage.LAST], first, last),
+        "inside: legal suffix": range_maxima(is_suffix & ~following(is_suffix), first, last),
+        "shape: ends in a legal suffix": is_suffix[last] & (last > first),
+        "shape: starts with a legal suffix": is_suffix[first],
+        "shape: legal suffix follows": following(is_suffix)[last] & words.joined[last + 1],
         "inside: word that starts names": range_maxima(rates[:, usage.FIRST], first + 1, last + 1),
     }
 
@@ -93,9 +105,14 @@ def _edges(words: Words, spans: Proposals) -> Features:
         "capitalised": words.capitalised,
         "like a name": words.is_name,
         "all capitals": words.all_caps,
-        "usually capitalised": words.usually_capitalised,
-        "rarity": words.rarity / 8,
+        "usually capitalised": _capital_shares(words),
+        # A small wiki's weights say that every word is common.
+        "rarity": np.where(
+            words.is_stop, 0, np.maximum(words.rarity / 8.5, 1 - np.log1p(words.frequency) / 8.5)
+        ),
+        "unknown": words.frequency == 0,
         "stop word": words.is_stop,
+        "short": (words.letters <= 3) & words.has_case,
         "number": words.is_number,
         "abbreviation": words.is_abbreviation,
         "date": words.may_be_date,
@@ -132,6 +149,7 @@ _PLACES = {
     "last": usage.LAST,
     "before": usage.BEFORE,
     "after": usage.AFTER,
+    "at a full stop": usage.STOPPED,
 }
 
 

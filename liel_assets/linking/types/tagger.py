@@ -5,7 +5,7 @@ import numpy as np
 from liel_assets.arrays import Floats, Ints, find, pack, run_starts
 from liel_assets.linking.batch import NO_NAME, Batch
 from liel_assets.linking.models.ranking import NIL, Ranking
-from liel_assets.linking.types.features import context_features, name_features, neighbours, scores, softmax
+from liel_assets.linking.types.features import softmax
 from liel_assets.store.types import OTHER, PERSON, TOLD, likeliest
 
 SURE_OF_MENTION = 0.5
@@ -20,13 +20,9 @@ ENTITY_FLOOR = 0.03  # leaves room for a mention of another type than its entity
 
 def mention_logits(batch: Batch) -> Floats:
     """`[mentions, 4]`: what the text alone says, as log-odds in the order of `TYPES`."""
-    types = batch.index.types
-    by_name = scores(types.names, name_features(batch.names))
+    by_name, around = batch.type_scores
     longer = np.where(batch.antecedent == NO_NAME, batch.name, batch.antecedent)
     own = (1 - ANTECEDENT_SHARE) * by_name[batch.name] + ANTECEDENT_SHARE * by_name[longer]
-    words = neighbours(batch.texts.tokens, batch.first_word, batch.end_word)
-    # In the wiki a name without neighbours is mostly a work in a list. In a table or a query it may be anything.
-    around = scores(types.contexts, context_features(words)) * words.any(axis=1, keepdims=True)
     # Within a text a name seldom changes its type, so its other mentions have a say.
     _, group, counts = np.unique(pack(batch.section, longer), return_inverse=True, return_counts=True)
     pooled = np.zeros((len(counts), 4), np.float32)

@@ -99,7 +99,14 @@ def _coherence(queries: Queries, options: Options, first_pass: Floats) -> Featur
     topics, each = index.entity_topics.take(entity[voters], axis=0).astype(np.float32), np.arange(len(voters))
     rest = weighted_sums(sections, section[voters], votes, topics, each)[queries.section]
     rest -= weighted_sums(len(queries), owner[voters], votes, topics, each)
+    types = index.types.probabilities(entity)
+    types_of_others = weighted_sums(sections, section[voters], votes, types, voters)[section]
+    types_of_others -= weighted_sums(len(queries), owner[voters], votes, types, voters)[owner]
+    direct_links = from_others(voters, entity[voters], votes, option, inlinks)
+    direct_links += from_others(voter, voter_inlinks, first_pass[voter], itself, entity)
     return {
+        "coherence: same type": np.einsum("ij,ij->i", types, types_of_others) / (others + 1),
+        "coherence: linked with another": saturated(direct_links, 0.5),
         "coherence: other mentions": saturated(others, 4),
         "coherence: shared inlinks": np.log(shared_inlinks / (others + 1) + 0.002),
         "coherence: topic": topic_cosines(index, entity, owner, normalised(rest))[0]

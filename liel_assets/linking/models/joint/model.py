@@ -12,6 +12,7 @@ from liel_assets.linking.models.joint.name_features import Options, all_options
 from liel_assets.linking.models.joint.queries import Queries
 from liel_assets.linking.models.network import Network
 from liel_assets.linking.models.ranking import Ranking, WithNil
+from liel_assets.store.types import PERSON
 
 SHORTLIST = 20
 SHORTLIST_MARGIN = 9.0  # in log-odds: a candidate this far behind the best is dropped whatever its rank
@@ -21,13 +22,20 @@ class Calibration(NamedTuple):
     """Fitted on each language's own pages. Scores become `scale * score + shift`, against 0 for NIL.
 
     When no candidate is right, the entity is really missing from the knowledge base `nil_share` of the time.
-    NIL is the answer when the best entity scores below `-nil_margin`.
+    NIL is the answer when the best entity scores below `-nil_margin`, times its query's `margin_shares`.
     """
 
     scale: float = 1.0
     shift: float = 0.0
     nil_share: float = 1.0
     nil_margin: float = 0.0
+
+
+def margin_shares(queries: Queries) -> Floats:
+    """How much of the NIL margin each query gets. Many people share a name, so a person's gets little."""
+    by_name, by_context = queries.type_probabilities
+    both = by_name * by_context
+    return 1 - both[:, PERSON] / both.sum(axis=1)
 
 
 def probabilities(owner: Ints, scores: Floats, size: int) -> Floats:
@@ -79,5 +87,5 @@ class Joint:
             groups["base rate"] = scores - sum(groups.values())
             return {group: options.column(values, 0) for group, values in groups.items()}
 
-        preference = options.column(scores, -nil_margin)
+        preference = options.column(scores, -nil_margin * margin_shares(queries))
         return Ranking(queries.of_mention, options.owner, options.entity, probability, preference, evidence)

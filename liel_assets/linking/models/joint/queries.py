@@ -6,6 +6,7 @@ from scipy import sparse
 from liel_assets.arrays import Floats, Ints, offsets_of, rank_in_run
 from liel_assets.lazy import lazy
 from liel_assets.linking.batch import Batch, WordBags
+from liel_assets.linking.types.features import softmax
 from liel_assets.store.index import Index
 
 NEARBY_WORDS, ADJACENT_WORDS = 12, 2
@@ -45,6 +46,14 @@ class Queries:
     @lazy
     def nearby_topics(self) -> Floats:
         return _topics(self.index, self.nearby)
+
+    @lazy
+    def type_probabilities(self) -> tuple[Floats, Floats]:
+        """Shape (queries, 4), by the name alone and by the words beside its mentions."""
+        by_name, by_context = self.batch.type_scores
+        pooled = np.zeros((len(self), 4), np.float32)
+        np.add.at(pooled, self.of_mention, by_context)
+        return softmax(by_name[self.name]), softmax(pooled / np.sqrt(np.bincount(self.of_mention))[:, None])
 
     def _windows(self, width: int) -> WordBags:
         mentions = self.of_mention.argsort(kind="stable")
