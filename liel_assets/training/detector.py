@@ -9,7 +9,7 @@ from liel_assets.arrays import Bools, Floats, Ints, pack, range_sums, ranges
 from liel_assets.build.task import Task
 from liel_assets.linking.mentions.casing import casing_features, restore_case
 from liel_assets.linking.mentions.detection import Detector
-from liel_assets.linking.mentions.proposals import propose
+from liel_assets.linking.mentions.proposals import Proposals, propose
 from liel_assets.linking.mentions.span_features import span_features
 from liel_assets.linking.mentions.words import Words
 from liel_assets.linking.models.network import Features, Network
@@ -29,6 +29,7 @@ SPANS = Plan(hidden=40, steps=8000, decay=5e-5)
 CASING = Plan(hidden=20, steps=4000, decay=5e-5)
 MAX_MENTIONS = 80_000
 CASING_MENTIONS = 30_000
+FORGOTTEN_SHARE = 0.4  # of the seldom linked names of several words
 MIN_LINKS = 1000
 
 # How pages are shown in turn. Without their case, they teach scripts that have none.
@@ -97,9 +98,19 @@ def _spans(
                 yield _labelled_spans(words, batch, concepts=manner in (_CONCEPTS, _CASELESS))
 
 
+def _forget_some(words: Words, spans: Proposals) -> None:
+    """Most linked names are in the dictionary, and most in the news are not."""
+    is_drawn = words.texts.keys(spans.starts, spans.ends) % 100 < 100 * FORGOTTEN_SHARE
+    is_rare = (spans.size > 1) & (spans.phrases.links < 10)
+    forgotten = is_drawn & is_rare & words.capitalised[spans.first] & words.capitalised[spans.last]
+    for column in (spans.variation, *spans.phrases[:3], *spans.written):
+        column[forgotten] = 0
+
+
 def _labelled_spans(words: Words, passages: Sequence[Silver], concepts: bool) -> Rows:
     """A span is right if it has a mention's words. Nothing is learnt from one that lies in an unsure stretch."""
     spans = propose(words, np.ones(len(passages), np.bool_), concepts)
+    _forget_some(words, spans)
 
     def word_runs(field: str) -> tuple[Ints, Ints]:
         shifted = zip(passages, words.texts.starts.tolist(), strict=True)

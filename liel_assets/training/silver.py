@@ -41,7 +41,7 @@ def is_honorific(words: Words) -> Bools:
     """An abbreviation that is seldom part of a linked name, and hardly ever ends one."""
     rates = words.place_rates
     in_names = rates[:, usage.FIRST] + rates[:, usage.LAST] + rates[:, usage.ALONE]
-    return words.is_abbreviation & (words.letters > 1) & (in_names < 0.3) & (rates[:, usage.LAST] < 0.02)
+    return words.is_abbreviation & (words.letters > 1) & (in_names < 0.3) & (rates[:, usage.LAST] < 0.03)
 
 
 class _Marker:

@@ -20,7 +20,9 @@ def unit_weights(index: Index, names: Texts) -> Floats:
     letters = (ends - starts) * names.has(chars.UPPER | chars.LOWER, starts)
     is_slight = (letters > 1) & (index.vocabulary.weights.take(words) == 0)
     as_role = np.where(
-        is_slight | _is_abbreviation(index, words, letters), 0.4, 1 - 4 * index.usage.spare(words)[:, 0]
+        is_slight | is_capitalised_abbreviation(index, words, letters),
+        0.4,
+        1 - 4 * index.usage.spare(words)[:, 0],
     )
     as_suffix = np.where(is_slight, 0, suffix_weights(index, words, letters))
     return np.maximum(np.where(rank_in_run(names.units.text) == 0, as_role, as_suffix), _LEAST_WEIGHT)
@@ -28,12 +30,12 @@ def unit_weights(index: Index, names: Texts) -> Floats:
 
 def suffix_weights(index: Index, words: Ints, letters: Ints) -> Floats:
     """Of words that do not start their name."""
-    return (1 - 8 * index.usage.spare(words)[:, 1]) * ~_is_abbreviation(index, words, letters)
+    return (1 - 8 * index.usage.spare(words)[:, 1]) * ~is_capitalised_abbreviation(index, words, letters)
 
 
-def _is_abbreviation(index: Index, words: Ints, letters: Ints) -> Bools:
+def is_capitalised_abbreviation(index: Index, words: Ints, letters: Ints) -> Bools:
     """Short, and with a capital mostly followed by a full stop: "Co." is one, though "co-" is commoner."""
     counts, stopped = index.vocabulary.counts.take(words, axis=0), index.usage.counts(words)[:, usage.STOPPED]
     capitalised = counts[:, CAPITAL] + counts[:, OPENING_CAPITAL]
-    is_stopped = (stopped > 0.5 * capitalised + 3) & (stopped < 1.2 * capitalised)
+    is_stopped = (stopped > 0.5 * capitalised + 3) & (stopped < 1.6 * capitalised)
     return (letters > 1) & (letters <= 4) & is_stopped & (capitalised > 0.2 * counts[:, LOWER_CASE])

@@ -80,7 +80,7 @@ class Detector:
 def _apart(spans: Scored) -> Scored:
     """Take the best span, drop those that it overlaps, and repeat."""
     # A part of a name is often a name too, so the whole wins unless it is clearly less likely.
-    order = np.argsort(-spans.confidence * np.sqrt(spans.ends - spans.starts), kind="stable")
+    order = np.argsort(-spans.confidence * (spans.ends - spans.starts) ** 0.3, kind="stable")
     taken, chosen = bytearray(int(spans.ends.max(initial=0))), []
     for span, start, end in zip(
         order.tolist(), spans.starts[order].tolist(), spans.ends[order].tolist(), strict=True

@@ -4,7 +4,6 @@ import numpy as np
 
 from liel_assets.arrays import Bools, Floats, Ints, find, maxima, owners, pack, range_maxima, ranges
 from liel_assets.linking.bags import Bags
-from liel_assets.linking.candidates.padding import SUFFIX_WEIGHT, suffix_weights
 from liel_assets.linking.mentions.proposals import Proposals
 from liel_assets.linking.mentions.words import Words, following
 from liel_assets.linking.models.network import Features, saturated
@@ -59,7 +58,7 @@ def _shape(words: Words, spans: Proposals) -> Features:
     first, last = spans.first, _last_lettered(words, spans)
     size = last - first + 1
     kinds, rates = words.gaps[:-1], np.sqrt(words.place_rates)
-    is_suffix = words.capitalised & (suffix_weights(words.index, words.ids, words.letters) < SUFFIX_WEIGHT)
+    is_suffix = words.is_suffix
     is_small = ~words.capitalised & words.has_case
 
     def between(flags: Bools) -> Bools:
@@ -187,6 +186,9 @@ def _rivals(words: Words, spans: Proposals) -> Features:
         "rivals: known end": best(span, right_strength),
         "rivals: known start of several words": best(span, left_strength * (cut > first[span])),
         "rivals: known end of several words": best(span, right_strength * (cut + 1 < last[span])),
+        "rivals: known without its suffix": best(
+            span, left_strength * (words.count(~words.is_suffix, cut + 1, last[span]) == 0)
+        ),
         "rivals: both halves known": best(span, np.minimum(left_strength, right_strength)),
         "rivals: starts a known name": best(left, (strength + 0.3 * is_known)[span] * has_left),
         "rivals: ends a known name": best(right, (strength + 0.3 * is_known)[span] * has_right),

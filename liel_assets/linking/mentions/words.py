@@ -6,6 +6,7 @@ import numpy as np
 
 from liel_assets.arrays import Bools, Floats, Ints, find, range_sums
 from liel_assets.lazy import lazy
+from liel_assets.linking.candidates.padding import SUFFIX_WEIGHT, is_capitalised_abbreviation, suffix_weights
 from liel_assets.store import usage
 from liel_assets.store.index import Index
 from liel_assets.store.vocabulary import LOWER_CASE
@@ -87,7 +88,17 @@ class Words:
     def is_abbreviation(self) -> Bools:
         """An initial, or a short word that the wiki nearly always ends with a full stop."""
         stopped = self._places[:, usage.STOPPED] > 0.55 * self.frequency + 3
+        stopped |= (
+            self.starts_upper
+            & ~self.all_caps
+            & is_capitalised_abbreviation(self.index, self.ids, self.letters)
+        )
         return (self.starts_upper & (self.letters == 1)) | (stopped & (self.letters <= _LONGEST_ABBREVIATION))
+
+    @lazy
+    def is_suffix(self) -> Bools:
+        """Whether each word would add next to nothing at the end of a name, as "Ltd" would."""
+        return self.capitalised & (suffix_weights(self.index, self.ids, self.letters) < SUFFIX_WEIGHT)
 
     @lazy
     def gaps(self) -> Ints:

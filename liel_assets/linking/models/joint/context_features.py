@@ -50,6 +50,8 @@ def _title_words(queries: Queries, options: Options) -> Features:
     words, query = index.vocabulary.ids(index.title_words["token"].take(places)), options.owner[option]
     in_name = Bags(len(batch.names), batch.names.words.text, index.vocabulary.ids(batch.names.tokens))
     weights = index.vocabulary.weights.take(words) * (in_name.weight_of(queries.name[query], words) == 0)
+    is_own_name = options.features["name: is title or redirect"]
+    weights *= ~is_own_name[option]
     missing = sums(option, weights, size)
     in_document = sums(
         option, weights * (batch.section_bags.weight_of(queries.section[query], words) > 0), size
@@ -57,7 +59,9 @@ def _title_words(queries: Queries, options: Options) -> Features:
 
     name_weights = index.vocabulary.weights.take(in_name.items)
     matched = sums(option, index.vocabulary.weights.take(words), size) - missing
-    unmatched = sums(in_name.bag, name_weights, len(batch.names))[queries.name[options.owner]] - matched
+    whole = sums(in_name.bag, name_weights, len(batch.names))[queries.name[options.owner]]
+    matched = np.where(is_own_name, whole, matched)
+    unmatched = whole - matched
     return {
         "words: rest of title in document": in_document / (missing + 1),
         "words: rest of title not in document": saturated(missing - in_document, 5),

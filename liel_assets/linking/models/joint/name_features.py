@@ -142,8 +142,8 @@ def _title_overlap(index: Index, names: Texts, name: Ints, found: Candidates) ->
     count, length = np.bincount(shared.row, minlength=size), titles.lengths(found.entity)
     position = shared.place - titles.offsets[found.entity[shared.row]]
     of_name = np.minimum(count / np.maximum(np.diff(names.units.offsets), 1)[name], 1)
-    # An inflected title is still the title.
-    is_title = found.source & (marks.TITLE | marks.BARE_TITLE) != 0
+    # A redirect, a bold name or an inflected title is as good as the title.
+    is_title = found.source & (marks.OWN_NAME | marks.BARE_TITLE) != 0
     count, of_name = np.where(is_title, length, count), np.maximum(of_name, is_title)
     of_name = np.maximum(of_name, found.by(Route.INITIALS))
     unmatched = sums(names.units.text, weights, len(names))[name] - sums(
