@@ -60,7 +60,8 @@ def _title_words(queries: Queries, options: Options) -> Features:
     name_weights = index.vocabulary.weights.take(in_name.items)
     matched = sums(option, index.vocabulary.weights.take(words), size) - missing
     whole = sums(in_name.bag, name_weights, len(batch.names))[queries.name[options.owner]]
-    matched = np.where(is_own_name, whole, matched)
+    # A name that is all stop words, as "The Who" is, still matches its title.
+    matched = np.where(is_own_name, np.maximum(whole, 3), matched)
     unmatched = whole - matched
     return {
         "words: rest of title in document": in_document / (missing + 1),
