@@ -24,16 +24,7 @@ from liel_assets.store.release import current_release, read_history
 
 # Each build and each reader is a process of its own, forked from one that has already imported the slow libraries.
 _FORKS = multiprocessing.get_context("forkserver")
-_FORKS.set_forkserver_preload(
-    [
-        "__main__",
-        "liel_assets.defs.running",
-        "liel_assets.linking.linker",
-        "duckdb",
-        "numba",
-        "scipy.optimize",
-    ]
-)
+_FORKS.set_forkserver_preload(["faults_imports"])
 _NO_ROOM = re.compile("No space left|disk is full")
 
 
@@ -58,6 +49,8 @@ class Trial:
 
     def __init__(self, home: Path, scratch: Path) -> None:
         self.home, self._scratch = home, scratch
+        # The fork server of Python 3.11 does not inherit `sys.path`.
+        os.environ["PYTHONPATH"] = os.pathsep.join(sys.path)
         dump = sample.write_dump("en", home / "en.xml")
         settings = f'[languages.en]\ndump = "en.xml"\nheld_out_share = {sample.HELD_OUT_SHARE}\n'
         Home(home).config_file.write_text(settings)
