@@ -25,14 +25,19 @@ by_id AS (SELECT unnest(min(first)) FROM by_title GROUP BY first.id)
 SELECT shard, page, id, title, is_redirect, redirect, is_disambiguation, draw
 FROM parsed_pages SEMI JOIN by_id USING (shard, page);
 
-CREATE TABLE missing AS
+CREATE TABLE missing (title VARCHAR, uses BIGINT);
+CREATE TABLE hops AS SELECT title, redirect AS next, true AS is_redirect FROM pages WHERE is_redirect;
+"""
+
+# Links are counted before they meet the titles: joining them all would spill them all.
+_MISSING = """
+CREATE TABLE repeated AS SELECT shard, page FROM parsed_pages ANTI JOIN pages USING (shard, page);
+INSERT INTO missing
 WITH wanted AS (
-    SELECT target AS title FROM parsed_links SEMI JOIN pages USING (shard, page)
+    SELECT target AS title FROM parsed_links ANTI JOIN repeated USING (shard, page)
     UNION ALL SELECT redirect FROM pages WHERE redirect IS NOT NULL
 )
-SELECT title, count(*) AS uses FROM wanted ANTI JOIN pages USING (title) GROUP BY title;
-
-CREATE TABLE hops AS SELECT title, redirect AS next, true AS is_redirect FROM pages WHERE is_redirect;
+FROM (SELECT title, count(*) AS uses FROM wanted GROUP BY title) ANTI JOIN pages USING (title)
 """
 
 # A missing title leads to the same title in another script: a page if there is one, else the commonest spelling.
@@ -101,6 +106,8 @@ def build_entities(task: Task) -> Facts:
         view_shards(sql, task.inputs["pages"])
         sql.set(partial=task.settings.partial, disambiguation_title=DISAMBIGUATION_TITLE)
         sql.run(_PAGES)
+        if task.settings.partial or has_script_variants(task.lang) or title_converter(task.lang):
+            sql.run(_MISSING)
         _add_variant_hops(sql, task.lang)
         for _ in range(_REDIRECT_DOUBLINGS):
             if sql.one(_DOUBLE_HOPS) == (0,):
