@@ -171,6 +171,6 @@ def _answer(home: Path, release: str | None, sender: Any) -> None:
         linkers = [Linker.open("en", home, model, release=release) for model in MODELS]
         links = [[list(linked) for linked in linker.link_many(texts, top=3)] for linker in linkers]
         entities = linkers[0].entities(link.title for linked in links[0] for link in linked if link.title)
-        sender.send(("answers", repr([links, entities])))
+        sender.send(("answers", repr([links, list(entities)])))
     except LielError as error:
         sender.send(("refusal", str(error)))

@@ -56,9 +56,9 @@ class Measured:
     failure: str = ""
 
 
-def run_step(work: Path, step: str, threads: int) -> None:
+def run_step(work: Path, step: str, settings: Settings) -> None:
     inputs = {name: work / name for name in ("pages", "page_props", *STEPS[: STEPS.index(step)])}
-    task = Task("en", work / "running", inputs, Settings(threads=threads))
+    task = Task("en", work / "running", inputs, settings)
     if step in PARTS:
         facts = PARTS[step](task)
     else:
@@ -70,11 +70,11 @@ def run_step(work: Path, step: str, threads: int) -> None:
     print(step, facts, file=sys.stderr)
 
 
-def measure(work: Path, step: str, threads: int, memory_cap: float, disk_cap: float) -> Measured:
+def measure(work: Path, step: str, threads: int, limit: int, memory_cap: float, disk_cap: float) -> Measured:
     shutil.rmtree(out := work / "running", ignore_errors=True)
     before, result, started = disk_bytes(work), Measured(), time.perf_counter()
     out.mkdir()
-    command = [sys.executable, __file__, str(work), "--run", step, "--threads", str(threads)]
+    command = [sys.executable, __file__, str(work), "--run", step, f"--threads={threads}", f"--limit={limit}"]
     # Polars would otherwise have a thread for each real core.
     with subprocess.Popen(command, env=os.environ | {"POLARS_MAX_THREADS": str(threads)}) as process:
         samples = 0
@@ -121,6 +121,7 @@ def _forget_parsed_links(work: Path) -> None:
 @click.option("--only", type=click.Choice(STEPS), multiple=True, help="Default: every step.")
 @click.option("--memory-gb", type=float, default=16, show_default=True, help="The cap on anonymous memory.")
 @click.option("--disk-gb", type=float, default=80, show_default=True, help="The cap on WORK's size.")
+@click.option("--limit", default=Settings.memory_limit, help="The steps' `memory_limit`, in bytes.")
 @click.option("--run", hidden=True)
 def main(
     work: Path,
@@ -130,10 +131,15 @@ def main(
     only: Sequence[str],
     memory_gb: float,
     disk_gb: float,
+    limit: int,
     run: str | None,
 ) -> None:
     if run:
-        return generate(work, articles, words) if run == "generate" else run_step(work, run, *threads)
+        return (
+            generate(work, articles, words)
+            if run == "generate"
+            else run_step(work, run, Settings(threads=threads[0], memory_limit=limit))
+        )
     if not (work / "counts.json").exists():
         options = ["--run", "generate", f"--articles={articles}", f"--words={words}"]
         subprocess.run([sys.executable, __file__, str(work), *options], check=True)
@@ -142,15 +148,25 @@ def main(
             f"{count:,} {name}" for name, count in json.loads((work / "counts.json").read_text()).items()
         )
     )
-    table = Table("Sizes in GB", "Step", "Threads", "s", "CPU s", "Anonymous RSS", "Peak disk", "Output", "")
+    table = Table(
+        f"With a memory_limit of {limit / 2**30:g} GiB; sizes in GB",
+        "Step",
+        "Threads",
+        "s",
+        "CPU s",
+        "Anonymous RSS",
+        "Peak disk",
+        "Output",
+        "",
+    )
     for step in only or STEPS:
         if step == "page_terms":
             _forget_parsed_links(work)
         for count in threads:
-            if (kept := work / f"{step}.{count}.json").exists():
+            if (kept := work / f"{step}.{count}.{limit}.json").exists():
                 result = Measured(**json.loads(kept.read_text()))
             else:
-                result = measure(work, step, count, memory_gb * GB, disk_gb * GB)
+                result = measure(work, step, count, limit, memory_gb * GB, disk_gb * GB)
             sizes = (size / GB for size in (result.memory, result.disk, result.output))
             table.add(step, count, result.seconds, result.cpu_seconds, *sizes, result.failure)
             if result.failure:
