@@ -1,9 +1,14 @@
-"""Vectorised work on rows of unequal length."""
+"""Work on rows of unequal length.
+
+What would take NumPy several calls is a kernel, since on a short text a call costs more than its arithmetic.
+"""
 
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
+
+from liel_assets.compiling import kernel
 
 Array = NDArray[Any]
 Ints = NDArray[np.integer[Any]]
@@ -11,25 +16,70 @@ Floats = NDArray[np.floating[Any]]
 Bools = NDArray[np.bool_]
 Table = TypeVar("Table", bound=tuple[Any, ...])
 
+_NO_LIMIT = np.array([2**62])
+
+
+def wide(values: Ints | Bools | int) -> Ints:
+    """Integers as the one type that kernels take, since each further type is compiled anew."""
+    return np.ascontiguousarray(values, np.int64)
+
 
 def offsets_of(lengths: Ints | Bools) -> Ints:
     """Where each row starts, and then where the last one ends."""
-    offsets = np.zeros(len(lengths) + 1, np.int64)
-    lengths.cumsum(out=offsets[1:])
+    return _offsets_of(wide(lengths))
+
+
+@kernel()
+def _offsets_of(lengths: Ints) -> Ints:
+    offsets = np.empty(len(lengths) + 1, np.int64)
+    offsets[0] = 0
+    for row in range(len(lengths)):
+        offsets[row + 1] = offsets[row] + lengths[row]
     return offsets
 
 
 def owners(lengths: Ints) -> Ints:
     """The row of each item: [2, 0, 1] gives [0, 0, 2]."""
-    return np.arange(len(lengths)).repeat(lengths)
+    return _counted(np.arange(len(lengths)), wide(lengths), 0)
 
 
 def ranges(starts: Ints | int, lengths: Ints) -> Ints:
     """`arange(start, start + length)` for each row, joined."""
-    offsets = offsets_of(lengths)
-    positions = (starts - offsets[:-1]).repeat(lengths)
-    positions += np.arange(len(positions))
-    return positions
+    return _counted(wide(starts), wide(lengths), 1)
+
+
+@kernel()
+def _counted(starts: Ints, lengths: Ints, step: int) -> Ints:
+    """For each row, `length` numbers from its start, or from the only one."""
+    total = 0
+    for row in range(len(lengths)):
+        if lengths[row] < 0 or not (len(starts) == 1 or row < len(starts)):
+            raise ValueError("A row has a negative length or no start.")
+        total += lengths[row]
+    numbers, filled = np.empty(total, np.int64), 0
+    for row in range(len(lengths)):
+        start = starts[row if len(starts) > 1 else 0]
+        for item in range(lengths[row]):
+            numbers[filled + item] = start + step * item
+        filled += lengths[row]
+    return numbers
+
+
+def row_bounds(offsets: Ints, rows: Ints, limit: int | Ints | None = None) -> tuple[Ints, Ints]:
+    """The start of each row, and its length up to `limit`. Rows outside the table are empty."""
+    return _row_bounds(offsets, wide(rows), _NO_LIMIT if limit is None else wide(limit))
+
+
+@kernel(boundscheck=True)
+def _row_bounds(offsets: Ints, rows: Ints, limits: Ints) -> tuple[Ints, Ints]:
+    starts, lengths = np.empty(len(rows), np.int64), np.empty(len(rows), np.int64)
+    for at in range(len(rows)):
+        starts[at] = lengths[at] = 0
+        if 0 <= rows[at] < len(offsets) - 1:
+            starts[at] = offsets[rows[at]]
+            length, limit = np.int64(offsets[rows[at] + 1]) - starts[at], limits[at if len(limits) > 1 else 0]
+            lengths[at] = length if length < limit else limit
+    return starts, lengths
 
 
 def rows_at(table: Table, places: Ints) -> Table:
@@ -41,7 +91,8 @@ def rows_at(table: Table, places: Ints) -> Table:
 
 def run_starts(*columns: Array) -> Ints:
     """Where each run of equal rows starts."""
-    changed = np.ones(len(columns[0]), np.bool_)
+    changed = np.empty(len(columns[0]), np.bool_)
+    changed[:1] = True
     np.not_equal(columns[0][1:], columns[0][:-1], out=changed[1:])
     for column in columns[1:]:
         changed[1:] |= column[1:] != column[:-1]
@@ -62,9 +113,17 @@ def run_lengths(starts: Ints, total: int) -> Ints:
     return lengths
 
 
-def rank_in_run(groups: Array) -> Ints:
+def rank_in_run(groups: Ints) -> Ints:
     """Each item's place in its run of equal values: [7, 7, 9] gives [0, 1, 0]."""
-    return ranges(0, run_lengths(run_starts(groups), len(groups)))
+    return _rank_in_run(wide(groups))
+
+
+@kernel()
+def _rank_in_run(groups: Ints) -> Ints:
+    ranks = np.empty(len(groups), np.int64)
+    for at in range(len(groups)):
+        ranks[at] = ranks[at - 1] + 1 if at and groups[at] == groups[at - 1] else 0
+    return ranks
 
 
 def best_first(groups: Ints, scores: Array) -> Ints:
@@ -94,8 +153,19 @@ def range_sums(values: Array, starts: Ints, ends: Ints) -> Array:
 
 def range_maxima(values: Array, starts: Ints, ends: Ints) -> Array:
     """`values[start:end].max(initial=0)` for each range."""
-    lengths = np.maximum(ends - starts, 0)
-    return maxima(owners(lengths), values.take(ranges(starts, lengths)), len(starts))
+    largest = _range_maxima(np.ascontiguousarray(values, np.float64), wide(starts), wide(ends))
+    return largest.astype(values.dtype, copy=False)
+
+
+@kernel(boundscheck=True)
+def _range_maxima(values: Floats, starts: Ints, ends: Ints) -> Floats:
+    largest = np.empty(len(starts), np.float64)
+    for row in range(len(starts)):
+        largest[row] = 0
+        for at in range(starts[row], ends[row]):
+            if values[at] > largest[row]:
+                largest[row] = values[at]
+    return largest
 
 
 def sigmoid(scores: Floats) -> Floats:
@@ -103,14 +173,15 @@ def sigmoid(scores: Floats) -> Floats:
     return 0.5 + 0.5 * np.tanh(scores / 2)
 
 
-def sums(groups: Ints, values: Array, size: int) -> Floats:
-    """The sum of each group's values."""
+def sums(groups: Ints, values: Array | None, size: int) -> Floats:
+    """The sum of each group's values, or without any its size."""
     return np.bincount(groups, values, size).astype(np.float64, copy=False)
 
 
 def maxima(groups: Ints, values: Array, size: int, empty: float = 0) -> Array:
     """The largest of each group's values, and at least `empty`."""
-    largest = np.full(size, empty, values.dtype)
+    largest = np.empty(size, values.dtype)
+    largest.fill(empty)
     np.maximum.at(largest, groups, values)
     return largest
 
@@ -121,12 +192,22 @@ def log_softmax(groups: Ints, scores: Floats, size: int) -> Floats:
     return shifted - np.log(sums(groups, np.exp(shifted), size)[groups])
 
 
+@kernel()
 def find(sorted_keys: Array, keys: Array) -> tuple[Ints, Bools]:
     """Where each key stands among the sorted ones, and whether it is there at all."""
-    if not len(sorted_keys):
-        return np.zeros(len(keys), np.int64), np.zeros(len(keys), np.bool_)
-    places = np.minimum(sorted_keys.searchsorted(keys), len(sorted_keys) - 1)
-    return places, sorted_keys[places] == keys
+    places, found = np.empty(len(keys), np.int64), np.empty(len(keys), np.bool_)
+    for at in range(len(keys)):
+        places[at] = 0
+    # All the binary searches take each step together, so that they wait for memory at the same time.
+    width = len(sorted_keys)
+    while width > 1:
+        half = width // 2
+        for at in range(len(keys)):
+            places[at] += half * (sorted_keys[places[at] + half - 1] < keys[at])
+        width -= half
+    for at in range(len(keys)):
+        found[at] = width > 0 and sorted_keys[places[at]] == keys[at]
+    return places, found
 
 
 def value_at(sorted_keys: Array, values: Array, keys: Array, missing: float = 0) -> Array:

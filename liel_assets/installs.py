@@ -13,7 +13,6 @@ LEFT_OUT = {
     "jinja2",
     "lxml",
     "mwconstants",
-    "numba",
     "polars",
     "threadpoolctl",
     "tomlkit",

@@ -26,7 +26,7 @@ LAYERS = [
 ]
 LAZY_UPWARD = {"migration"}
 """Opening an old release migrates it. The last test shows that opening a current one loads none of that."""
-HEAVY = {"liel_assets.migration", "dagster", "duckdb", "lxml", "numba", "polars", "pyarrow"}
+HEAVY = {"liel_assets.migration", "dagster", "duckdb", "lxml", "polars", "pyarrow"}
 
 
 def imports_of(package):

@@ -3,24 +3,14 @@
 from typing import NamedTuple
 
 import numpy as np
+from numba.extending import register_jitable
 
-from liel_assets.arrays import (
-    Array,
-    Bools,
-    Floats,
-    Ints,
-    find,
-    offsets_of,
-    pack,
-    run_starts,
-    sums,
-    unpack,
-)
-from liel_assets.lazy import lazy
+from liel_assets.arrays import Array, Floats, Ints, offsets_of, pack, row_bounds, sums, wide
+from liel_assets.compiling import kernel
 from liel_assets.store.rows import Rows
 
-_SPREAD = np.int64(2654435761)
-_SEVERAL = -1
+_SLOTS_FOR_AN_ITEM = 8  # most searches then end at once, on a free slot
+_FREE = -1
 
 
 class Overlap(NamedTuple):
@@ -35,17 +25,13 @@ class Bags:
     """`size` bags of non-negative integers. Repeated items add their weights, which are 1 unless given."""
 
     def __init__(self, size: int, bag: Ints, items: Ints, weights: Array | None = None) -> None:
+        bag, items = wide(bag), wide(items)
         keys = pack(bag, items)
-        if weights is None:
-            keys.sort()
-            weights = np.ones(len(keys))
-        else:
-            order = keys.argsort(kind="stable")
-            keys, weights = keys[order], weights[order]
-        starts = run_starts(keys)
-        self.size, self.keys = size, keys[starts]
-        self.weights: Floats = np.add.reduceat(weights, starts) if len(starts) else weights
-        self.bag, self.items = unpack(self.keys)
+        keys.sort()
+        self.size = size
+        self.keys, self.bag, self.items, offsets = _distinct(keys)
+        self._table = offsets, self.items, _hash_table(offsets, self.items)
+        self.weights = sums(_places(*self._table, bag, items), weights, len(self.keys))
 
     def norms(self, values: Floats) -> Floats:
         """The length of each bag as a vector with these values, never 0."""
@@ -53,10 +39,7 @@ class Bags:
 
     def weight_of(self, bag: Ints, items: Ints) -> Floats:
         """The weight of `items[i]` in `bag[i]`, or 0."""
-        each, weights = np.arange(len(items)), np.zeros(len(items))
-        shared = self.among(bag, each, each, items)
-        weights[shared.row] = self.weights.take(shared.in_bag)
-        return weights
+        return _weights_at(self.weights, _places(*self._table, wide(bag), wide(items)))
 
     def as_rows(self) -> Rows:
         """The bags as a table with the columns `item` and `weight`."""
@@ -68,35 +51,99 @@ class Bags:
         self, bag: Ints, table: Rows, column: str, rows: Ints, limit: int | Ints | None = None
     ) -> Overlap:
         """What the first `limit` items of `table[rows[i]]` share with `bag[i]`."""
-        row, places = table.take(rows, limit)
-        return self.among(bag, row, places, table[column].take(places))
+        starts, lengths = row_bounds(table.offsets, rows, limit)
+        return Overlap(*_overlap(*self._table, wide(bag), table[column], starts, lengths))
 
     def among(self, bag: Ints, row: Ints, places: Ints, items: Ints) -> Overlap:
         """`overlap`, for items already taken from a table."""
-        slots = self._slots((bag * _SPREAD).take(row), items)
-        is_used, occupant = self._table
-        maybe = is_used.take(slots).nonzero()[0]
-        row, in_bag = row.take(maybe), occupant.take(slots.take(maybe))
-        keys = pack(bag.take(row), items.take(maybe))
-        crowded = (in_bag == _SEVERAL).nonzero()[0]
-        in_bag[crowded] = find(self.keys, keys[crowded])[0]
-        found = (self.keys.take(in_bag) == keys).nonzero()[0]
-        return Overlap(row.take(found), places.take(maybe.take(found)), in_bag.take(found))
+        in_bag = _places(*self._table, wide(bag.take(row)), wide(items))
+        found = (in_bag != _FREE).nonzero()[0]
+        return Overlap(row.take(found), places.take(found), in_bag.take(found))
 
-    @lazy
-    def _table(self) -> tuple[Bools, Ints]:
-        """A sparse hash table, which spares all but its few crowded slots a binary search."""
-        slots, places = self._slots(self.bag * _SPREAD, self.items), np.arange(len(self.keys), dtype=np.int32)
-        is_used, occupant = np.zeros(self._mask + 1, np.bool_), np.empty(self._mask + 1, np.int32)
-        is_used[slots], occupant[slots] = True, places
-        occupant[slots[occupant[slots] != places]] = _SEVERAL
-        return is_used, occupant
 
-    @property
-    def _mask(self) -> int:
-        return (8 << len(self.keys).bit_length()) - 1
+@kernel()
+def _distinct(sorted_keys: Ints) -> tuple[Ints, Ints, Ints, Ints]:
+    """Each packed key once, its bag and its item, and the offsets of the bags up to the last that has any."""
+    size, count = len(sorted_keys), 0
+    if size and sorted_keys[0] < 0:
+        raise ValueError("Bags and their items cannot be negative.")
+    keys, bag, items = np.empty(size, np.int64), np.empty(size, np.int64), np.empty(size, np.int64)
+    offsets, opened = np.empty((sorted_keys[size - 1] >> 32) + 2 if size else 1, np.int64), 0
+    for at in range(size):
+        key = sorted_keys[at]
+        if at == 0 or key != sorted_keys[at - 1]:
+            keys[count], bag[count], items[count] = key, key >> 32, key & 0xFFFFFFFF
+            while opened <= key >> 32:
+                offsets[opened] = count
+                opened += 1
+            count += 1
+    offsets[opened] = count
+    return keys[:count], bag[:count], items[:count], offsets
 
-    def _slots(self, spread_bags: Ints, items: Ints) -> Ints:
-        spread_bags += items
-        spread_bags &= self._mask
-        return spread_bags
+
+@register_jitable
+def _slot(items: Ints, slots: Ints, first: int, stop: int, item: int | np.int64) -> int:
+    """The slot that has the item, or else is free for it, among those of the bag `items[first:stop]`.
+
+    Each bag has its own stretch of slots, which stays in the processor's cache while a row is compared with it.
+    """
+    low, high = first * _SLOTS_FOR_AN_ITEM, stop * _SLOTS_FOR_AN_ITEM
+    slot = low + ((item * 2654435761 & 0xFFFFFFFF) * (high - low) >> 32)
+    while slots[slot] != _FREE and items[slots[slot]] != item:
+        slot = slot + 1 if slot + 1 < high else low
+    return int(slot)
+
+
+@kernel()
+def _hash_table(offsets: Ints, items: Ints) -> Ints:
+    """Slots that hold places in `items`."""
+    slots = np.empty(len(items) * _SLOTS_FOR_AN_ITEM, np.int32)
+    for slot in range(len(slots)):
+        slots[slot] = _FREE
+    for bag in range(len(offsets) - 1):
+        for place in range(offsets[bag], offsets[bag + 1]):
+            slots[_slot(items, slots, offsets[bag], offsets[bag + 1], items[place])] = place
+    return slots
+
+
+@kernel()
+def _places(offsets: Ints, items: Ints, slots: Ints, bags: Ints, wanted: Ints) -> Ints:
+    """The place in `items` of each wanted item of each bag, or `_FREE`."""
+    if len(bags) != len(wanted):
+        raise ValueError("Each item needs a bag.")
+    places = np.empty(len(wanted), np.int64)
+    for at in range(len(wanted)):
+        bag, places[at] = bags[at], _FREE
+        if 0 <= bag < len(offsets) - 1 and offsets[bag] < offsets[bag + 1]:
+            places[at] = slots[_slot(items, slots, offsets[bag], offsets[bag + 1], wanted[at])]
+    return places
+
+
+@kernel()
+def _weights_at(weights: Floats, places: Ints) -> Floats:
+    found = np.empty(len(places), np.float64)
+    for at in range(len(places)):
+        found[at] = 0 if places[at] == _FREE else weights[places[at]]
+    return found
+
+
+@kernel()
+def _overlap(
+    offsets: Ints, items: Ints, slots: Ints, bags: Ints, column: Ints, starts: Ints, lengths: Ints
+) -> tuple[Ints, Ints, Ints]:
+    most, count = 0, 0
+    for row in range(len(starts)):
+        if row >= len(bags) or not 0 <= starts[row] <= starts[row] + lengths[row] <= len(column):
+            raise IndexError("A row lies outside its table, or has no bag.")
+        most += lengths[row]
+    rows, places, in_bag = np.empty(most, np.int64), np.empty(most, np.int64), np.empty(most, np.int64)
+    for row in range(len(starts)):
+        bag = bags[row]
+        if 0 <= bag < len(offsets) - 1 and offsets[bag] < offsets[bag + 1]:
+            first, stop = offsets[bag], offsets[bag + 1]
+            for place in range(starts[row], starts[row] + lengths[row]):
+                found = slots[_slot(items, slots, first, stop, np.int64(column[place]))]
+                if found != _FREE:
+                    rows[count], places[count], in_bag[count] = row, place, found
+                    count += 1
+    return rows[:count], places[:count], in_bag[:count]

@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
+from liel_assets.compiling import announce_compiling
 from liel_assets.errors import LielError
 from liel_assets.linking.documents import Document, Span, as_document
 from liel_assets.linking.languages import Languages
@@ -50,6 +51,7 @@ class Linker:
         own: Path | None = None,
         overlay: Overlay = NO_OVERLAY,
     ) -> None:
+        announce_compiling()
         self._pipeline = Pipeline(index, models, model) if index and overlay.wiki else None
         self._wiki = self._pipeline.index if self._pipeline else None
         self._layers = Layers(self._wiki, own, overlay)

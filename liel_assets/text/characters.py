@@ -35,6 +35,7 @@ _STROKED = dict(zip("øłđħı", "oldhi", strict=True))
 
 # Filled on first sight of each character: describing all of Unicode would cost a second at every start.
 _table: Codes = np.zeros(0x110000, np.uint32)
+_cases: Codes = np.zeros(2 * 0x110000, np.uint32)  # each character in lower case, then in upper
 
 
 def encode(text: str) -> Codes:
@@ -50,7 +51,7 @@ def decode(codes: Codes) -> str:
 def describe(codes: Codes) -> Codes:
     """Each character's entry: its flags and its folded form, which is 0 for spaces and punctuation."""
     entries = _table.take(codes, mode="wrap")  # none is out of range, and this mode is twice as fast
-    if not entries.all():
+    if np.count_nonzero(entries) < len(entries):
         unseen = np.flatnonzero(entries == 0)
         for code in np.flatnonzero(np.bincount(codes[unseen])).tolist():
             _table[code] = _entry(chr(code))
@@ -71,15 +72,12 @@ def simplified(text: str) -> str:
 
 def with_case(codes: Codes, upper: NDArray[np.bool_]) -> Codes:
     """Each character in upper or lower case, unless that would take several characters."""
-    distinct, which = np.unique(codes, return_inverse=True)
-    cases = [
-        [
-            ord(changed if len(changed) == 1 else character)
-            for changed in (character.lower(), character.upper())
-        ]
-        for character in decode(distinct)
-    ]
-    return np.array(cases, np.uint32).reshape(-1, 2)[which, upper.view(np.uint8)]
+    places = 2 * codes + upper
+    for place in set(places[_cases.take(places) == 0].tolist()):
+        character = chr(place // 2)
+        changed = character.upper() if place % 2 else character.lower()
+        _cases[place] = ord(changed if len(changed) == 1 else character)
+    return _cases.take(places)
 
 
 def is_mostly_cased(text: str) -> bool:

@@ -1,13 +1,16 @@
 """Hashes of any span of a sequence in constant time, so that names are looked up without making strings."""
 
 import numpy as np
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 
-from liel_assets.arrays import Ints
+from liel_assets.arrays import Ints, wide
+from liel_assets.compiling import kernel
 
 Keys = NDArray[np.uint64]
 
 _BASE = 0x9E3779B97F4A7C15
+_MIXER = np.uint64(0xD6E8FEB86659FD93)
 _powers = np.ones((2, 1), np.uint64)
 
 
@@ -15,17 +18,33 @@ class SpanHasher:
     """Polynomial hashes modulo 2**64. Equal spans hash alike wherever they stand; an empty one gives 0."""
 
     def __init__(self, values: NDArray[np.uint32]) -> None:
-        powers, self._inverse_powers = _power_table(len(values) + 1)
-        self._sums = np.zeros(len(values) + 1, np.uint64)
-        np.multiply(values, powers[: len(values)], out=self._sums[1:])
-        np.cumsum(self._sums, out=self._sums)
+        powers = _power_table(len(values) + 1)
+        self._sums, self._inverse_powers = _running_sums(np.ascontiguousarray(values), powers[0]), powers[1]
 
     def __call__(self, starts: Ints, ends: Ints) -> Keys:
-        return scramble(self.raw(starts, ends))
+        return _span_hashes(self._sums, self._inverse_powers, wide(starts), wide(ends), True)
 
     def raw(self, starts: Ints, ends: Ints) -> Keys:
         """The hashes before they are scrambled, which `concatenated` can join."""
-        return (self._sums.take(ends) - self._sums.take(starts)) * self._inverse_powers.take(starts)
+        return _span_hashes(self._sums, self._inverse_powers, wide(starts), wide(ends), False)
+
+
+@kernel()
+def _running_sums(values: NDArray[np.uint32], powers: Keys) -> Keys:
+    sums = np.empty(len(values) + 1, np.uint64)
+    sums[0] = 0
+    for at in range(len(values)):
+        sums[at + 1] = sums[at] + np.uint64(values[at]) * powers[at]
+    return sums
+
+
+@kernel(boundscheck=True)
+def _span_hashes(sums: Keys, inverse_powers: Keys, starts: Ints, ends: Ints, scrambled: bool) -> Keys:
+    keys = np.empty(len(starts), np.uint64)
+    for span in range(len(starts)):
+        raw = (sums[ends[span]] - sums[starts[span]]) * inverse_powers[starts[span]]
+        keys[span] = _scrambled(raw) if scrambled else raw
+    return keys
 
 
 def concatenated(left: Keys, left_lengths: Ints, right: Keys) -> Keys:
@@ -35,9 +54,15 @@ def concatenated(left: Keys, left_lengths: Ints, right: Keys) -> Keys:
 
 def scramble(keys: NDArray[np.integer]) -> Keys:
     """Spread keys evenly over 64 bits, one to one."""
-    mixed = keys.astype(np.uint64, copy=False) * np.uint64(0xD6E8FEB86659FD93)
+    return _scrambled(keys.astype(np.uint64, copy=False))
+
+
+@register_jitable
+def _scrambled(keys: Keys) -> Keys:
+    """For an array, or in a kernel for one key."""
+    mixed = keys * _MIXER
     mixed ^= mixed >> np.uint64(32)
-    mixed *= np.uint64(0xD6E8FEB86659FD93)
+    mixed *= _MIXER
     return mixed
 
 

@@ -43,7 +43,7 @@ def is_ideographic(names: Texts) -> Bools:
 def unit_spans(names: Texts, longest: int) -> tuple[Keyed, Ints, Ints]:
     """Every run of up to `longest` units short of the whole name, with the units left out before and after."""
     units = names.units
-    counts = np.diff(units.offsets)
+    counts = units.counts
     used = np.minimum(counts, MAX_UNITS)
     name, before = owners(used), ranges(0, used)
     sizes = np.minimum(np.minimum(counts[name] - before, counts[name] - 1), longest)
@@ -55,7 +55,7 @@ def unit_spans(names: Texts, longest: int) -> tuple[Keyed, Ints, Ints]:
 
 def stems(names: Texts, dropped: int) -> Keyed:
     """Each name without its last `dropped` letters, where enough of its last word is left."""
-    name = np.flatnonzero(np.diff(names.units.offsets))
+    name = names.units.counts.nonzero()[0]
     last = names.units.offsets[name + 1] - 1
     name = name[names.units.ends[last] - names.units.starts[last] - dropped >= MIN_STEM - (dropped == 1)]
     start, end = names.letters_before[names.starts[name]], names.letters_before[names.ends[name]]

@@ -6,7 +6,8 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from liel_assets.arrays import Ints, offsets_of, owners, ranges
+from liel_assets.arrays import Ints, offsets_of, owners, ranges, wide
+from liel_assets.compiling import kernel
 from liel_assets.lazy import lazy
 from liel_assets.text import characters as chars
 from liel_assets.text.characters import Codes
@@ -26,9 +27,14 @@ class Pieces(NamedTuple):
     offsets: Ints
 
     @property
+    def counts(self) -> Ints:
+        """How many pieces each text has."""
+        return self.offsets[1:] - self.offsets[:-1]
+
+    @property
     def text(self) -> Ints:
         """The text that each piece belongs to."""
-        return owners(np.diff(self.offsets))
+        return owners(self.counts)
 
 
 class Texts:
@@ -54,23 +60,21 @@ class Texts:
 
     def has(self, flag: int, positions: Ints) -> NDArray[np.bool_]:
         """Whether the character at each position has this flag of `characters`."""
-        return (self.entries.take(positions) & flag) != 0
+        return _have_flag(self.entries, flag, wide(positions))
 
     @lazy
-    def _is_letter(self) -> NDArray[np.bool_]:
-        return (self.entries & chars.FOLDED) != 0
+    def _folded(self) -> tuple[Codes, Ints]:
+        return _letters(self.entries)
 
     @lazy
     def letters(self) -> Codes:
         """The folded characters that keys are made of."""
-        return self.entries.compress(self._is_letter) & chars.FOLDED
+        return self._folded[0]
 
     @lazy
     def letters_before(self) -> Ints:
         """For each position, the place in `letters` that it corresponds to."""
-        counts = np.zeros(len(self.codes) + 1, np.int32)
-        counts[1:] = self._is_letter
-        return np.cumsum(counts, out=counts)
+        return self._folded[1]
 
     @lazy
     def letter_keys(self) -> SpanHasher:
@@ -129,27 +133,15 @@ class Texts:
         """For each word, 29 bits of its key and the three flags of this module."""
         starts, ends, _ = self.words
         tokens = tokens_of(self.keys(starts, ends))
-        capitalised = self.has(chars.UPPER, starts)
-        all_caps = capitalised & self.has(chars.UPPER, ends - 1) & (ends - starts > 1)
-        opens = np.zeros(len(starts) + 1, np.uint8)
-        opens[0] = opens[np.searchsorted(starts, np.flatnonzero(self.entries >= chars.SENTENCE_END))] = (
-            OPENS_SENTENCE
-        )
-        tokens |= capitalised.view(np.uint8) | (all_caps.view(np.uint8) * np.uint8(ALL_CAPS)) | opens[:-1]
+        _add_flags(tokens, self.entries, starts, ends)
         return tokens
 
     def _pieces(self, alone: int, breaks: Ints | None) -> Pieces:
-        inside = (self.entries & chars.WORD) != 0
-        edge = inside.copy()
-        edge[1:] ^= inside[:-1]
-        singles = np.flatnonzero((self.entries & alone) != 0)
-        edge[singles] = edge[singles + 1] = True
+        is_break = np.zeros(len(self.entries), np.bool_)
         if breaks is not None:
-            edge[breaks] = True
-        edges = np.flatnonzero(edge)
-        opening = np.flatnonzero(inside.take(edges))
-        starts = edges.take(opening)
-        return Pieces(starts, edges.take(opening + 1), np.searchsorted(starts, self.offsets))
+            is_break[breaks] = True
+        starts, ends = _runs_of_letters(self.entries, alone, is_break)
+        return Pieces(starts, ends, starts.searchsorted(self.offsets))
 
     def _dictionary_breaks(self, unspaced: NDArray[np.bool_]) -> Ints:
         from icu4py.breakers import WordBreaker  # only such scripts pay for loading it
@@ -162,6 +154,52 @@ class Texts:
         # ICU's own offsets count UTF-16 units, so lengths are taken from the strings.
         lengths = np.fromiter(map(len, WordBreaker(chars.decode(folded), "und")), np.int64)
         return np.concatenate([edges, positions[np.cumsum(lengths[:-1])]])
+
+
+@kernel(boundscheck=True)
+def _have_flag(entries: Codes, flag: int, positions: Ints) -> NDArray[np.bool_]:
+    found = np.empty(len(positions), np.bool_)
+    for at in range(len(positions)):
+        found[at] = entries[positions[at]] & flag != 0
+    return found
+
+
+@kernel()
+def _letters(entries: Codes) -> tuple[Codes, Ints]:
+    letters, before, count = np.empty(len(entries), np.uint32), np.empty(len(entries) + 1, np.int32), 0
+    for at in range(len(entries)):
+        before[at], letters[count] = count, entries[at] & chars.FOLDED
+        count += letters[count] != 0
+    before[len(entries)] = count
+    return letters[:count], before
+
+
+@kernel()
+def _runs_of_letters(entries: Codes, alone: int, is_break: NDArray[np.bool_]) -> tuple[Ints, Ints]:
+    """Where each run starts and ends. One also ends at a break, and around a character that stands `alone`."""
+    starts, ends = np.empty(len(entries) + 1, np.int64), np.empty(len(entries) + 1, np.int64)
+    started, ended, previous = 0, 0, 0
+    for at in range(len(entries)):
+        entry = entries[at]
+        is_edge = ((entry ^ previous) & chars.WORD != 0) | ((entry | previous) & alone != 0) | is_break[at]
+        # Writing every position and keeping only the edges spares a branch that no processor could predict.
+        starts[started] = ends[ended] = at
+        started += is_edge & (entry & chars.WORD != 0)
+        ended += is_edge & (previous & chars.WORD != 0)
+        previous = entry
+    ends[ended] = len(entries)
+    return starts[:started], ends[:started]
+
+
+@kernel()
+def _add_flags(tokens: Codes, entries: Codes, starts: Ints, ends: Ints) -> None:
+    for word in range(len(tokens)):
+        start, last = starts[word], ends[word] - 1
+        capitalised, opens = entries[start] & chars.UPPER != 0, word == 0
+        all_caps = capitalised & (entries[last] & chars.UPPER != 0) & (last > start)
+        for between in range(ends[word - 1] if word else start, start):
+            opens |= entries[between] >= chars.SENTENCE_END
+        tokens[word] |= CAPITALISED * capitalised + ALL_CAPS * all_caps + OPENS_SENTENCE * opens
 
 
 def tokens_of(keys: Keys) -> Codes:

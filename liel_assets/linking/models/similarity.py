@@ -8,12 +8,10 @@ from liel_assets.store.rows import Rows
 
 def cosines(index: Index, table: Rows, rows: Ints, *against: tuple[WordBags, Ints]) -> list[Floats]:
     """For each `(bags, bag)`, the tf-idf cosine of `table[rows[i]]` and `bags[bag[i]]`."""
-    row, places = table.take(rows)
-    words = table["word"].take(places)
     norms = table["sizes"].take(rows, axis=0, mode="clip")[:, 1] + 1e-9
     found: list[Floats] = []
     for bags, bag in against:
-        shared = bags.among(bag, row, places, words)
+        shared = bags.overlap(bag, table, "word", rows)
         values = index.vocabulary.tf_idf(bags.items[shared.in_bag], table["count"].take(shared.place))
         found.append(sums(shared.row, values * bags.values[shared.in_bag], len(rows)) / norms)
     return found

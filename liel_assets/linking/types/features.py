@@ -59,10 +59,11 @@ def name_features(names: Texts) -> Features:
         (starts[_LAST], np.minimum(starts[_LAST] + 5, end)),
         (np.maximum(ends[_FIRST] - 2, start), ends[_FIRST]),
     ]
-    keys = (names.letter_keys(*map(np.stack, zip(*spans, strict=True))) >> np.uint64(32)).astype(np.uint32)
+    keys = names.letter_keys(*map(np.concatenate, zip(*spans, strict=True))).reshape(len(spans), -1)
+    keys = (keys >> np.uint64(32)).astype(np.uint32)
     whole, words, pairs, letters = keys[0], keys[1:5], keys[5:7], keys[7:]
 
-    cases = _cases(names, at, until)
+    cases = _cases(names, at.ravel(), until.ravel()).reshape(4, -1)
     size = np.minimum(count, 5).astype(np.uint32)
     # A foreign name in Chinese has a dot between its parts, and an initial has one after it.
     joint = names.codes.take(until[_FIRST]) * (count > 1)

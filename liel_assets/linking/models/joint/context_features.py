@@ -3,6 +3,8 @@
 An entity's own page only ever adds to the evidence of its links, so having a page is no feature by itself.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from liel_assets.arrays import Floats, Ints, maxima, sums
@@ -24,7 +26,7 @@ def context_features(queries: Queries, options: Options, first_pass: Floats) -> 
     """All the features of the second pass. `first_pass` is each option's probability by the first network."""
     features = options.features | _words(queries, options) | _title_words(queries, options)
     features |= _coherence(queries, options, first_pass)
-    (features["topic: nearby"],) = topic_cosines(
+    features["topic: nearby"] = topic_cosines(
         queries.index, options.entity, options.owner, queries.nearby_topics
     )
     for name in (*_ALSO_RELATIVE, *_ONLY_RELATIVE):
@@ -75,6 +77,13 @@ def _title_words(queries: Queries, options: Options) -> Features:
     }
 
 
+class _Ballot(NamedTuple):
+    """The weight that voters give some entities, added up for each section and for each query."""
+
+    by_section: Bags
+    by_query: Bags
+
+
 def _coherence(queries: Queries, options: Options, first_pass: Floats) -> Features:
     """How each option fits the likely entities of the section's other queries."""
     index, size = queries.index, len(options.owner)
@@ -84,22 +93,27 @@ def _coherence(queries: Queries, options: Options, first_pass: Floats) -> Featur
     others = sums(section[voters], votes, sections)[section] - sums(owner[voters], votes, len(queries))[owner]
     others = np.maximum(others, 0)
 
-    def from_others(voter: Ints, items: Ints, weights: Floats, option: Ints, wanted: Ints) -> Floats:
-        """For each option, the weight that other queries' voters give its `wanted` items."""
-        everyone = Bags(sections, section[voter], items, weights)
-        shared = everyone.among(section, option, option, wanted)
-        own = Bags(len(queries), owner[voter], items, weights).weight_of(
-            owner[shared.row], everyone.items[shared.in_bag]
+    def ballot(voter: Ints, items: Ints, weights: Floats) -> _Ballot:
+        return _Ballot(
+            Bags(sections, section[voter], items, weights), Bags(len(queries), owner[voter], items, weights)
         )
-        return np.maximum(sums(shared.row, everyone.weights[shared.in_bag] - own, size), 0)
 
-    option, places = index.inlinks.take(entity, INLINKS_COMPARED)
-    inlinks, itself = index.inlinks["entity"].take(places), np.arange(size)
+    def for_inlinks(given: _Ballot) -> Floats:
+        """For each option, the weight that other queries' voters give the pages that link to it."""
+        shared = given.by_section.overlap(section, index.inlinks, "entity", entity, INLINKS_COMPARED)
+        own = given.by_query.weight_of(owner[shared.row], given.by_section.items[shared.in_bag])
+        return np.maximum(sums(shared.row, given.by_section.weights[shared.in_bag] - own, size), 0)
+
+    def for_itself(given: _Ballot) -> Floats:
+        everyone, own = given.by_section.weight_of(section, entity), given.by_query.weight_of(owner, entity)
+        return np.maximum(everyone - own, 0)
+
     scale = 1 / np.sqrt(np.minimum(index.inlinks.lengths(entity), INLINKS_COMPARED) + 1)
-    of_voters = np.flatnonzero((first_pass > MIN_VOTE).take(option))
-    voter, voter_inlinks = option[of_voters], inlinks[of_voters]
-
-    shared_inlinks = from_others(voter, voter_inlinks, (first_pass * scale)[voter], option, inlinks) * scale
+    of_voter, places = index.inlinks.take(entity[voters], INLINKS_COMPARED)
+    voter, voter_inlinks = voters[of_voter], index.inlinks["entity"].take(places)
+    shared_inlinks = for_inlinks(ballot(voter, voter_inlinks, (first_pass * scale)[voter])) * scale
+    named = ballot(voters, entity[voters], votes)
+    direct_links = for_inlinks(named) + for_itself(ballot(voter, voter_inlinks, first_pass[voter]))
 
     topics, each = index.entity_topics.take(entity[voters], axis=0).astype(np.float32), np.arange(len(voters))
     rest = weighted_sums(sections, section[voters], votes, topics, each)[queries.section]
@@ -107,16 +121,11 @@ def _coherence(queries: Queries, options: Options, first_pass: Floats) -> Featur
     types = index.types.probabilities(entity)
     types_of_others = weighted_sums(sections, section[voters], votes, types, voters)[section]
     types_of_others -= weighted_sums(len(queries), owner[voters], votes, types, voters)[owner]
-    direct_links = from_others(voters, entity[voters], votes, option, inlinks)
-    direct_links += from_others(voter, voter_inlinks, first_pass[voter], itself, entity)
     return {
         "coherence: same type": np.einsum("ij,ij->i", types, types_of_others) / (others + 1),
         "coherence: linked with another": saturated(direct_links, 0.5),
         "coherence: other mentions": saturated(others, 4),
         "coherence: shared inlinks": np.log(shared_inlinks / (others + 1) + 0.002),
-        "coherence: topic": topic_cosines(index, entity, owner, normalised(rest))[0]
-        * (others > MIN_VOTE / 2),
-        "coreference: named by another mention": np.minimum(
-            from_others(voters, entity[voters], votes, itself, entity), 1
-        ),
+        "coherence: topic": topic_cosines(index, entity, owner, normalised(rest)) * (others > MIN_VOTE / 2),
+        "coreference: named by another mention": np.minimum(for_itself(named), 1),
     }

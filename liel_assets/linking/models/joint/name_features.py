@@ -46,7 +46,7 @@ def all_options(queries: Queries, titles_only: bool = False) -> Options:
     link_texts_vary = 0 if titles_only else np.clip(4 * (1 - index.share_linked_by_title) - 0.3, 0, 1)
     found, coreference = _with_antecedents(queries, found)
     name, owner, entity = queries.name[found.owner], found.owner, found.entity
-    (topic,) = topic_cosines(index, entity, owner, queries.section_topics)
+    topic = topic_cosines(index, entity, owner, queries.section_topics)
     features = (
         _dictionary(found, len(queries))
         | _routes(found)
@@ -141,7 +141,7 @@ def _title_overlap(index: Index, names: Texts, name: Ints, found: Candidates) ->
     shared = units.overlap(name, titles, "unit", found.entity)
     count, length = np.bincount(shared.row, minlength=size), titles.lengths(found.entity)
     position = shared.place - titles.offsets[found.entity[shared.row]]
-    of_name = np.minimum(count / np.maximum(np.diff(names.units.offsets), 1)[name], 1)
+    of_name = np.minimum(count / np.maximum(names.units.counts, 1)[name], 1)
     # A redirect, a bold name or an inflected title is as good as the title.
     is_title = found.source & (marks.OWN_NAME | marks.BARE_TITLE) != 0
     count, of_name = np.where(is_title, length, count), np.maximum(of_name, is_title)
@@ -187,7 +187,7 @@ def _popularity(index: Index, found: Candidates, size: int) -> Features:
 
 
 def _shape(names: Texts) -> Features:
-    words = np.diff(names.units.offsets) / (1 + is_ideographic(names))
+    words = names.units.counts / (1 + is_ideographic(names))
     return {
         "mention: lower case": names.has(chars.LOWER, names.starts),
         "mention: one word": words <= 1.5,

@@ -1,9 +1,9 @@
 """`joint` answers once for each name in a section, on the view that a name keeps its sense within a text."""
 
 import numpy as np
-from scipy import sparse
 
-from liel_assets.arrays import Floats, Ints, offsets_of, rank_in_run
+from liel_assets.arrays import Array, Floats, Ints, rank_in_run, wide
+from liel_assets.compiling import kernel
 from liel_assets.lazy import lazy
 from liel_assets.linking.batch import Batch, WordBags
 from liel_assets.linking.types.features import softmax
@@ -61,25 +61,41 @@ class Queries:
         return self.batch.window_bags(width, self.of_mention[mentions], mentions)
 
 
-def weighted_sums(size: int, group: Ints, weights: Floats, vectors: Floats, rows: Ints) -> Floats:
-    """For each group, the sum of `weights[i] * vectors[rows[i]]`. Groups are sorted."""
-    offsets = offsets_of(np.bincount(group, minlength=size))
-    return sparse.csr_array((weights.astype(vectors.dtype), rows, offsets), (size, len(vectors))) @ vectors
+def weighted_sums(size: int, group: Ints, weights: Floats, vectors: Array, rows: Ints) -> Floats:
+    """For each group, the sum of `weights[i] * vectors[rows[i]]`."""
+    totals = np.zeros((size, vectors.shape[1]), np.float32)
+    _add_weighted(totals, wide(group), weights.astype(np.float32), vectors, wide(rows))
+    return totals
+
+
+@kernel(boundscheck=True)
+def _add_weighted(totals: Floats, group: Ints, weights: Floats, vectors: Array, rows: Ints) -> None:
+    for at in range(len(group)):
+        total, weight, vector = totals[group[at]], weights[at], vectors[rows[at]]
+        for axis in range(len(total)):
+            total[axis] += weight * np.float32(vector[axis])
 
 
 def normalised(vectors: Floats) -> Floats:
     return vectors / (np.sqrt(np.einsum("ij,ij->i", vectors, vectors)) + np.float32(1e-6))[:, None]
 
 
-def topic_cosines(index: Index, entities: Ints, owner: Ints, *directions: Floats) -> list[Floats]:
-    """The cosine of each entity's topic with its owner's unit vector in each of `directions`."""
-    found = [np.empty(len(entities), np.float32) for _ in directions]
-    for first in range(0, len(entities), 1024):  # small pieces stay in the processor's cache
-        piece = slice(first, first + 1024)
-        topics = index.entity_topics.take(entities[piece], axis=0).astype(np.float32)
-        for cosines, vectors in zip(found, directions, strict=True):
-            np.einsum("ij,ij->i", topics, vectors.take(owner[piece], axis=0), out=cosines[piece])
-    return [cosines / 127 for cosines in found]
+def topic_cosines(index: Index, entities: Ints, owner: Ints, directions: Floats) -> Floats:
+    """The cosine of each entity's topic with its owner's unit vector in `directions`."""
+    return _dot_products(index.entity_topics.take(entities, axis=0), directions, wide(owner)) / 127
+
+
+@kernel(fastmath=True)
+def _dot_products(vectors: Array, others: Floats, other: Ints) -> Floats:
+    products = np.empty(len(vectors), np.float32)
+    for at in range(len(vectors)):
+        if not 0 <= other[at] < len(others) or others.shape[1] != vectors.shape[1]:
+            raise IndexError("A vector has no other of its length.")
+        product = np.float32(0)
+        for axis in range(vectors.shape[1]):
+            product += np.float32(vectors[at, axis]) * others[other[at], axis]
+        products[at] = product
+    return products
 
 
 def _topics(index: Index, bags: WordBags) -> Floats:
