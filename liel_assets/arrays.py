@@ -85,7 +85,7 @@ def _row_bounds(offsets: Ints, rows: Ints, limits: Ints) -> tuple[Ints, Ints]:
 def rows_at(table: Table, places: Ints) -> Table:
     """Some rows of a named tuple whose fields are columns, or such tuples."""
     return type(table)(
-        *(rows_at(each, places) if isinstance(each, tuple) else each[places] for each in table)
+        *[rows_at(each, places) if isinstance(each, tuple) else each[places] for each in table]
     )
 
 
@@ -103,6 +103,14 @@ def distinct(values: Ints) -> Ints:
     """The values in order, each once. For integers it is several times as fast as `np.unique`, which hashes."""
     in_order = np.sort(values)
     return in_order.take(run_starts(in_order))
+
+
+def numbered(keys: Ints) -> tuple[Ints, Ints]:
+    """For a few keys: where each distinct one first stands, in order, and each key's place in that list."""
+    first: dict[int, int] = {}
+    places = np.array([first.setdefault(key, at) for at, key in enumerate(keys.tolist())], np.int64)
+    firsts = np.array(list(first.values()), np.int64)
+    return firsts, firsts.searchsorted(places)
 
 
 def run_lengths(starts: Ints, total: int) -> Ints:
@@ -128,9 +136,17 @@ def _rank_in_run(groups: Ints) -> Ints:
 
 def best_first(groups: Ints, scores: Array) -> Ints:
     """The order that sorts by group and then by falling score, keeping ties as they stand."""
-    bits = (-scores.astype(np.float32) + np.float32(0)).view(np.int32).astype(np.int64)
-    # Flipping the negative ones makes floats order as integers, so that one sort does both columns.
-    return np.argsort((groups.astype(np.int64) << 32) + (bits ^ (bits >> 31 & 0x7FFFFFFF)), kind="stable")
+    bits = np.subtract(0, scores.astype(np.float32)).view(np.int32)
+    return _sort_keys(wide(groups), bits).argsort(kind="stable")
+
+
+@kernel(boundscheck=True)
+def _sort_keys(groups: Ints, bits: Ints) -> Ints:
+    """Flipping the negative ones makes floats order as integers, so that one sort does both columns."""
+    keys = np.empty(len(bits), np.int64)
+    for at in range(len(bits)):
+        keys[at] = (groups[at] << 32) + (bits[at] ^ (bits[at] >> 31 & 0x7FFFFFFF))
+    return keys
 
 
 def top_of_each(groups: Ints, scores: Array, limit: int) -> Ints:

@@ -6,7 +6,7 @@ import numpy as np
 
 from liel_assets.arrays import Floats, run_starts
 from liel_assets.linking.batch import Batch
-from liel_assets.linking.lookup import qid_of
+from liel_assets.linking.lookup import as_qid
 from liel_assets.linking.models.ranking import NIL, Ranking
 from liel_assets.linking.results import WIKI, Candidate, Explanation
 from liel_assets.linking.types.tagger import mention_types
@@ -47,7 +47,9 @@ def answers_of(batch: Batch, ranking: Ranking, top: int, explain: bool) -> list[
         return str(index.ids[entities[place]])
 
     answers = []
-    for first, stop in zip(starts, [*starts[1:], len(order)], strict=True):
+    best = ranking.entity[order[starts]]
+    ids, qids = index.ids[best].tolist(), index.qids[best].tolist()
+    for first, stop, id, qid in zip(starts, [*starts[1:], len(order)], ids, qids, strict=True):
         candidates: tuple[Candidate, ...] = ()
         explanation = None
         if top:
@@ -68,12 +70,12 @@ def answers_of(batch: Batch, ranking: Ranking, top: int, explain: bool) -> list[
             answers.append(Answer(None, None, None, scores[first], candidates, explanation))
         else:
             title = title_at(first)
-            url, qid = article_url(index.article_url, title) or None, qid_of(index, entities[first])
+            url = article_url(index.article_url, title) or None
             answers.append(
-                Answer(title, url, qid, scores[first], candidates, explanation, id_at(first), WIKI)
+                Answer(title, url, as_qid(qid), scores[first], candidates, explanation, str(id), WIKI)
             )
     typed = zip(ranking.query.tolist(), mention_types(batch, ranking).tolist(), strict=True)
-    return [answers[query]._replace(type=TYPE_NAMES[kind]) for query, kind in typed]
+    return [Answer._make((*answers[query][:-1], TYPE_NAMES[kind])) for query, kind in typed]
 
 
 def _margins(evidence: dict[str, Floats], first: int, second: int) -> dict[str, float]:

@@ -31,15 +31,22 @@ class Bags:
         self.size = size
         self.keys, self.bag, self.items, offsets = _distinct(keys)
         self._table = offsets, self.items, _hash_table(offsets, self.items)
-        self.weights = sums(_places(*self._table, bag, items), weights, len(self.keys))
+        self._given = _places(*self._table, bag, items)
+        self.weights = self.added_up(weights)
+
+    def added_up(self, weights: Array | None) -> Floats:
+        """What `self.weights` would be had the same items come with these weights."""
+        return sums(self._given, weights, len(self.keys))
 
     def norms(self, values: Floats) -> Floats:
         """The length of each bag as a vector with these values, never 0."""
         return np.sqrt(sums(self.bag, values * values, self.size)) + 1e-9
 
-    def weight_of(self, bag: Ints, items: Ints) -> Floats:
-        """The weight of `items[i]` in `bag[i]`, or 0."""
-        return _weights_at(self.weights, _places(*self._table, wide(bag), wide(items)))
+    def weight_of(self, bag: Ints, items: Ints, weights: Floats | None = None) -> Floats:
+        """The weight of `items[i]` in `bag[i]`, or 0. Other `weights` come from `added_up`."""
+        return _weights_at(
+            self.weights if weights is None else weights, _places(*self._table, wide(bag), wide(items))
+        )
 
     def as_rows(self) -> Rows:
         """The bags as a table with the columns `item` and `weight`."""
@@ -82,16 +89,23 @@ def _distinct(sorted_keys: Ints) -> tuple[Ints, Ints, Ints, Ints]:
 
 
 @register_jitable
+def _first_slot(first: int, stop: int, item: int | np.int64) -> int:
+    """Where the search for an item starts."""
+    spread = item * 2654435761 & 0xFFFFFFFF
+    return int(first * _SLOTS_FOR_AN_ITEM + (spread * (stop - first) * _SLOTS_FOR_AN_ITEM >> 32))
+
+
+@register_jitable
 def _slot(items: Ints, slots: Ints, first: int, stop: int, item: int | np.int64) -> int:
     """The slot that has the item, or else is free for it, among those of the bag `items[first:stop]`.
 
     Each bag has its own stretch of slots, which stays in the processor's cache while a row is compared with it.
     """
     low, high = first * _SLOTS_FOR_AN_ITEM, stop * _SLOTS_FOR_AN_ITEM
-    slot = low + ((item * 2654435761 & 0xFFFFFFFF) * (high - low) >> 32)
+    slot = _first_slot(first, stop, item)
     while slots[slot] != _FREE and items[slots[slot]] != item:
         slot = slot + 1 if slot + 1 < high else low
-    return int(slot)
+    return slot
 
 
 @kernel()
@@ -141,7 +155,13 @@ def _overlap(
         bag = bags[row]
         if 0 <= bag < len(offsets) - 1 and offsets[bag] < offsets[bag + 1]:
             first, stop = offsets[bag], offsets[bag + 1]
+            # Most items meet a free slot. Dropping those first, without a branch, is faster.
+            likely = count
             for place in range(starts[row], starts[row] + lengths[row]):
+                places[likely] = place
+                likely += slots[_first_slot(first, stop, np.int64(column[place]))] != _FREE
+            for at in range(count, likely):
+                place = places[at]
                 found = slots[_slot(items, slots, first, stop, np.int64(column[place]))]
                 if found != _FREE:
                     rows[count], places[count], in_bag[count] = row, place, found

@@ -91,7 +91,9 @@ class Batch:
         )
         lengths = np.concatenate([before, after])
         words = self.words.take(ranges(np.concatenate([first - before, end]), lengths))
-        return WordBags(self.index, int(bag.max(initial=-1)) + 1, np.tile(bag, 2).repeat(lengths), words)
+        return WordBags(
+            self.index, int(bag.max(initial=-1)) + 1, np.concatenate([bag, bag]).repeat(lengths), words
+        )
 
     def own_page_masked(self, entities: Ints, sections: Ints) -> Ints:
         """Rows for tables of page text: a held-out page's own row becomes an empty one while it is scored."""

@@ -45,8 +45,8 @@ def _row_of_number(table: Rows, number: int) -> int | None:
     return int(table["entity"][places[0]]) if len(places) else None
 
 
-def qid_of(index: Index, row: int) -> str | None:
-    return f"Q{number}" if (number := index.qids[row]) else None
+def as_qid(number: int) -> str | None:
+    return f"Q{number}" if number else None
 
 
 def entity_at(index: Index, row: int) -> Entity:
@@ -55,7 +55,7 @@ def entity_at(index: Index, row: int) -> Entity:
         id=int(index.ids[row]),
         title=title,
         url=article_url(index.article_url, title),
-        qid=qid_of(index, row),
+        qid=as_qid(index.qids[row]),
         description=index.descriptions.string(row),
         has_page=bool(flags & marks.HAS_PAGE),
         is_disambiguation=bool(flags & marks.IS_DISAMBIGUATION),

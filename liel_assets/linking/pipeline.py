@@ -92,7 +92,7 @@ class Pipeline:
 def _in_view(view: View, span: Span) -> Span:
     """A given span that the view has nothing left of is still answered."""
     start, end = view.from_source(*span)
-    return min(start, max(len(view.text) - 1, 0)), end
+    return start if start < len(view.text) else max(len(view.text) - 1, 0), end
 
 
 def _links(
@@ -108,9 +108,9 @@ def _links(
     links = []
     for (start, end), span in pairs:
         asked, confidence = reading.answered_by[span], reading.mentions[span]
-        if confidence is None or confidence * answers[asked].score >= threshold:
+        title, url, qid, score, candidates, why, id, source, kind = answers[asked]
+        if confidence is None or confidence * score >= threshold:
             text, cluster = document.text[start:end], clusters.get(asked)
-            links.append(
-                Link(start, end, text, cluster=cluster, confidence=confidence, **answers[asked]._asdict())
-            )
+            details = candidates, why, id, source, kind, None, confidence
+            links.append(Link(start, end, text, title, url, qid, score, cluster, *details))
     return links

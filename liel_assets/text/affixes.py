@@ -37,13 +37,13 @@ def longest_affixes(texts: Texts, words: Ints) -> Ints:
     if not len(texts.letters):
         return np.zeros(len(words), np.int64)
     is_syllabic = texts.letters.take(starts, mode="clip") >= _FIRST_SYLLABIC
-    return np.clip(ends - starts - _MIN_STEM + is_syllabic, 0, MAX_AFFIX)
+    return np.minimum(np.maximum(ends - starts - _MIN_STEM + is_syllabic, 0), MAX_AFFIX)
 
 
 def split_word(texts: Texts, words: Ints, lengths: Ints | int, edge: Edge | Ints) -> tuple[Keys, Keys]:
     """The raw hashes of each word's affix of this length, and of the rest of the word."""
     starts, ends = (column.take(words) for column in texts.word_letters)
     at_end = np.asarray(edge) == Edge.END
-    cuts = np.clip(np.where(at_end, ends - lengths, starts + lengths), starts, ends)
+    cuts = np.where(at_end, np.maximum(ends - lengths, starts), np.minimum(starts + lengths, ends))
     left, right = texts.letter_keys.raw(starts, cuts), texts.letter_keys.raw(cuts, ends)
     return np.where(at_end, right, left), np.where(at_end, left, right)

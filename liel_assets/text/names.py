@@ -53,13 +53,15 @@ def unit_spans(names: Texts, longest: int) -> tuple[Keyed, Ints, Ints]:
     return Keyed(name, keys), before, counts[name] - before - size
 
 
-def stems(names: Texts, dropped: int) -> Keyed:
-    """Each name without its last `dropped` letters, where enough of its last word is left."""
-    name = names.units.counts.nonzero()[0]
-    last = names.units.offsets[name + 1] - 1
-    name = name[names.units.ends[last] - names.units.starts[last] - dropped >= MIN_STEM - (dropped == 1)]
+def stems(names: Texts, *dropped: int) -> Keyed:
+    """Each name without its last letters, for each number `dropped`, where enough of its last word is left."""
+    units, fewer = names.units, np.array(dropped)[:, None]
+    name = units.counts.nonzero()[0]
+    last_letters = (units.ends - units.starts)[units.offsets[name + 1] - 1]
+    way, chosen = (last_letters - fewer >= MIN_STEM - (fewer == 1)).nonzero()
+    name = name[chosen]
     start, end = names.letters_before[names.starts[name]], names.letters_before[names.ends[name]]
-    return Keyed(name, names.letter_keys(start, np.maximum(start, end - dropped)))
+    return Keyed(name, names.letter_keys(start, np.maximum(start, end - fewer[way, 0])))
 
 
 def acronyms(names: Texts) -> Keyed:

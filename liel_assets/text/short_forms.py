@@ -11,12 +11,13 @@ _MAX_WORDS, _MAX_IDEOGRAPHS = 8, 14
 
 def comparable(name: str) -> str:
     """A name as `short_forms` writes it: no case, full stops or possessive."""
-    return " ".join(name_words(_POSSESSIVE.sub("", name))).replace(".", "").casefold()
+    bare = _POSSESSIVE.sub("", name) if "'" in name or "’" in name else name
+    return " ".join(name_words(bare)).replace(".", "").casefold()
 
 
 def name_words(name: str) -> list[str]:
     """A name's words as written."""
-    return [word for word in _SEPARATORS.split(name) if word]
+    return name.split() if name.isascii() else [word for word in _SEPARATORS.split(name) if word]
 
 
 def name_ends(words: list[str]) -> list[list[str]]:
@@ -36,7 +37,7 @@ def short_forms(name: str) -> list[str]:
         return []
     whole = comparable(name)
     words = whole.split()
-    if len(words) > _MAX_WORDS:
+    if len(words) > _MAX_WORDS or (len(words) == 1 and whole.isascii()):
         return []
     forms = [" ".join(end) for end in name_ends(words)]
     if len(words) > 1:

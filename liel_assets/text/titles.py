@@ -10,6 +10,8 @@ DOTTED_I_LANGUAGES = ("tr", "az", "kaa")
 """Their capital of i is İ, and I is that of ı."""
 _ENTITY = re.compile(r"&(?:#\w{1,8};|(\w{1,32};))")
 _DIRECTION_MARKS = re.compile("[\u200e\u200f\u202a-\u202e]")
+_SAFE = ";@$!*(),/~:"
+_PLAIN_PATH = re.compile(rf"[\w.{_SAFE}-]*", re.ASCII)  # as most are, and `quote` is slow
 _SPACES = re.compile("[ _\xa0\u1680\u180e\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]+")
 
 
@@ -39,4 +41,5 @@ def wikipedia_url(lang: str) -> str:
 
 def article_url(prefix: str, title: str) -> str:
     """The address of an article, or nothing if its wiki has no `prefix`."""
-    return prefix and prefix + quote(title.replace(" ", "_"), safe=";@$!*(),/~:")
+    path = title.replace(" ", "_")
+    return prefix and prefix + (path if _PLAIN_PATH.fullmatch(path) else quote(path, safe=_SAFE))

@@ -56,7 +56,7 @@ class Candidates:
         return len(self.owner)
 
     def take(self, places: Ints | Bools) -> "Candidates":
-        return Candidates(*(column[places] for column in vars(self).values()))
+        return Candidates(*[column[places] for column in vars(self).values()])
 
     def by(self, route: Route) -> Bools:
         return (self.route & int(route)) != 0
@@ -74,6 +74,8 @@ class Candidates:
 
     def with_pairs(self, pairs: Ints) -> "Candidates":
         """These and the sorted, packed (owner, entity) `pairs`. The new ones have no route and no links."""
+        if not len(pairs):
+            return self
         own = pack(self.owner, self.entity)
         new = pairs[~find(own, pairs)[1]]
         if not len(new):
@@ -103,12 +105,12 @@ def find_candidates(
     exact |= is_respelt[name]
     total, exact_total = sums(name, links, len(names)), sums(name, links * exact, len(names))
 
-    found: list[Found] = [
-        (name, index.names["entity"].take(places), np.full(len(name), Route.DICTIONARY), np.zeros(len(name)))
-    ]
+    found: list[Found] = [(name, index.names["entity"].take(places), Route.DICTIONARY, np.zeros(len(name)))]
     if routes != Route.DICTIONARY:
         found += other_routes(index, names, routes, obscure=total < WELL_KNOWN_LINKS)
-    owner, entity, route, borrowed = map(np.concatenate, zip(*found, strict=True))
+    owners, entities, taken, priors = zip(*found, strict=True)
+    owner, entity, borrowed = map(np.concatenate, (owners, entities, priors))
+    route = np.array([int(each) for each in taken]).repeat([len(each) for each in owners])
     flags = index.flags.take(entity)
     visible = (entity != marks.NO_ENTITY) & ~(held_out[owner] & (flags & marks.ONLY_HELD_OUT != 0))
 

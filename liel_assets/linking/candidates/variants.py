@@ -9,6 +9,7 @@ from liel_assets.arrays import (
     Floats,
     Ints,
     best_of_each,
+    distinct,
     find,
     offsets_of,
     ranges,
@@ -24,6 +25,7 @@ from liel_assets.text.texts import Texts, tokens_of
 MAX_WORDS = 4
 READINGS_OF_A_WORD = 3
 MIN_PROBABILITY = 0.001  # of all the changes to a name together
+_EDGES = np.array([Edge.END, Edge.START])
 
 
 class Bases(NamedTuple):
@@ -50,15 +52,17 @@ class _Spelt(NamedTuple):
 def base_names(index: Index, texts: Texts, first: Ints, size: Ints) -> Bases:
     """The likeliest name in the dictionary, if any, that each run of words is a variant of."""
     short = np.flatnonzero((size > 0) & (size <= MAX_WORDS))
-    words = np.unique(ranges(first[short], size[short]))
+    words = distinct(ranges(first[short], size[short]))
     readings, first = _readings(index, texts, words), words.searchsorted(first)
     run, places = readings.take(first[short])
     raw, length, probability = (readings[name][places] for name in ("raw", "length", "probability"))
     spelt = _Spelt(short[run], raw, length, probability, places, places)
     whole = []
-    for read in range(1, int(size[short].max(initial=1)) + 1):
+    for read in range(1, MAX_WORDS + 1):
         goes_on = size[spelt.run] > read
         whole.append(rows_at(spelt, np.flatnonzero(~goes_on & (spelt.probability < 1))))
+        if not goes_on.any():
+            break
         spelt = rows_at(spelt, np.flatnonzero(goes_on))
         spelt = _with_next_word(spelt, readings, first[spelt.run] + read)
     spelt = _Spelt(*map(np.concatenate, zip(*whole, strict=True)))
@@ -89,10 +93,10 @@ def _readings(index: Index, texts: Texts, words: Ints) -> Rows:
         texts.letter_keys.raw(starts, ends),
         longest_affixes(texts, words),
     )
-    word: Array
-    dropped: Array
-    word, dropped = np.tile(itself.repeat(longest), 2), np.tile(ranges(1, longest), 2)
-    edge: Array = np.repeat([Edge.END, Edge.START], len(word) // 2)
+    at_both_edges = np.concatenate([longest, longest])
+    word: Array = np.concatenate([itself, itself]).repeat(at_both_edges)
+    dropped: Array = ranges(1, at_both_edges)
+    edge: Array = _EDGES.repeat(len(word) // 2)
     affix, stem = split_word(texts, words[word], dropped, edge)
     keys = [affix_keys(affix, edge), wildcard_keys(dropped, edge), affix_keys(whole, Edge.WHOLE)]
     rules = index.variants

@@ -11,7 +11,7 @@ def antecedents(names: Sequence[str]) -> list[str | None]:
     >>> antecedents(["Nardelli", "Robert Nardelli", "Home Depot", "Steve Nardelli", "Nardelli"])
     ['Robert Nardelli', None, None, None, 'Steve Nardelli']
     """
-    distinct = {name: comparable(name) for name in names}
+    distinct = {name: comparable(name) for name in dict.fromkeys(names)}
     present = set(distinct.values())
     shortened = {name: present.intersection(short_forms(name)) for name in distinct}
     longer = {form: name for name in reversed(distinct) for form in shortened[name]}

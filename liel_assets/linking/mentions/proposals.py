@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from liel_assets.arrays import Bools, Floats, Ints, find, pack, rows_at, unpack
+from liel_assets.arrays import Bools, Floats, Ints, distinct, find, pack, rows_at, unpack
 from liel_assets.linking.candidates.variants import MAX_WORDS, base_names
 from liel_assets.linking.mentions.keyphrases import Keyphrases, Written, as_written, keyphrases
 from liel_assets.linking.mentions.spotting import MAX_NAME_WORDS, Spots, runs
@@ -79,7 +79,7 @@ def propose(words: Words, held_out: Bools, concepts: bool) -> Proposals:
 def _looked_up(words: Words, concepts: bool) -> _LookedUp:
     """The runs of capitals, and the spans that are a name of the dictionary or a variant of one."""
     names, capital_runs = words.index.names, _capital_runs(words)
-    packed = np.union1d(capital_runs, _possible_names(words, concepts))
+    packed = distinct(np.concatenate([capital_runs, _possible_names(words, concepts)]))
     first, size = unpack(packed)
     last = first + size - 1
     starts, ends = words.starts[first], words.ends[last]

@@ -16,6 +16,7 @@ from liel_assets.text.cldr import calendar
 from liel_assets.text.texts import ALL_CAPS, CAPITALISED, OPENS_SENTENCE, Texts
 
 _LONGEST_ABBREVIATION = 5
+_NO_WORD = np.array([False])
 
 
 class Words:
@@ -161,8 +162,8 @@ def _calendar_tokens(lang: str) -> list[Ints]:
 
 def previous(values: Bools) -> Bools:
     """Each word's neighbour's flag; False for the first."""
-    return np.concatenate([[False], values])[:-1]
+    return np.concatenate([_NO_WORD, values])[:-1]
 
 
 def following(values: Bools) -> Bools:
-    return np.concatenate([values, [False]])[1:]
+    return np.concatenate([values, _NO_WORD])[1:]

@@ -8,14 +8,16 @@ import numpy as np
 
 from liel_assets.arrays import Array, Floats
 from liel_assets.errors import LielError
+from liel_assets.lazy import lazy
 
 Features = dict[str, Array]
 """Columns named `group: feature`."""
 
+_ARRAYS = ("mean", "hidden", "bias", "output", "linear")
 _BLOCK = (
     64  # BLAS does a product this small on the calling thread, where a larger one would spin on every core
 )
-_BLOCKS_AT_ONCE = 16  # keeps the hidden layer in the processor's cache
+_BLOCKS_AT_ONCE = 16  # keeps their features and hidden layer in the processor's cache
 
 
 def saturated(counts: Array, half: float) -> Floats:
@@ -52,32 +54,38 @@ class Network:
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
-        arrays = {
-            name: np.array(stored[name], np.float64)
-            for name in ("mean", "hidden", "bias", "output", "linear")
-        }
+        arrays = {name: np.array(stored[name], np.float64) for name in _ARRAYS}
         return cls(features=stored["features"], offset=stored["offset"], **arrays)
 
     def to_json(self) -> dict[str, Any]:
-        numbers = {
-            name: np.round(value, 5).tolist() for name, value in vars(self).items() if name != "features"
-        }
+        numbers = {name: np.round(getattr(self, name), 5).tolist() for name in (*_ARRAYS, "offset")}
         return {"features": self.features, **numbers}
 
     def __call__(self, features: Features) -> Floats:
-        require_features(self.features, features)
-        size = len(features[self.features[0]])
-        columns = np.zeros((len(self.features), -(-size // _BLOCK) * _BLOCK))
-        for column, name in zip(columns, self.features, strict=True):
-            column[:size] = features[name]
-        blocks = columns.reshape(len(columns), -1, _BLOCK).transpose(1, 0, 2)
-        bias = (self.bias - self.mean @ self.hidden)[:, None]
-        scores = self.linear @ blocks + (self.offset - self.mean @ self.linear)
-        for first in range(0, len(blocks), _BLOCKS_AT_ONCE):
-            hidden = self.hidden.T @ blocks[first : first + _BLOCKS_AT_ONCE]
-            hidden += bias
-            scores[first : first + _BLOCKS_AT_ONCE] += self.output @ np.maximum(hidden, 0, out=hidden)
-        return scores.ravel()[:size]
+        try:
+            columns = [features[name] for name in self.features]
+        except KeyError:
+            require_features(self.features, features)
+            raise
+        size, step = len(columns[0]), _BLOCK * _BLOCKS_AT_ONCE
+        if size <= step:
+            return self._scores(columns)
+        pieces = ([column[first : first + step] for column in columns] for first in range(0, size, step))
+        return np.concatenate([self._scores(piece) for piece in pieces])
+
+    def _scores(self, columns: list[Array]) -> Floats:
+        size = len(columns[0])
+        width = min(max(size, 1), _BLOCK)
+        table = np.empty((len(columns) + 1, -(-size // width) * width))
+        table[:-1, :size], table[:-1, size:], table[-1] = columns, 0, 1
+        units = self._first_layer @ table.reshape(len(table), -1, width).transpose(1, 0, 2)
+        return (self.output @ np.maximum(units[:, :-1], 0) + units[:, -1]).ravel()[:size]
+
+    @lazy
+    def _first_layer(self) -> Floats:
+        """A row for each hidden unit and then for the linear term. The last column is for a constant 1."""
+        weights = np.column_stack([self.hidden, self.linear])
+        return np.column_stack([weights.T, np.append(self.bias, self.offset) - self.mean @ weights])
 
     def attribute(self, features: Features) -> dict[str, Floats]:
         """Each group's share of score(x) − score(mean), by integrated gradients, which are exact for one layer."""

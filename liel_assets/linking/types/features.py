@@ -1,8 +1,10 @@
 """What the tagger sees of a name and of the words around it. Training and linking share these."""
 
 import numpy as np
+from numba.extending import register_jitable
 
-from liel_assets.arrays import Array, Floats, Ints
+from liel_assets.arrays import Array, Floats, Ints, wide
+from liel_assets.compiling import kernel
 from liel_assets.text import characters as chars
 from liel_assets.text.characters import Codes
 from liel_assets.text.hashing import scramble
@@ -10,18 +12,28 @@ from liel_assets.text.texts import CAPITALISED, OPENS_SENTENCE, Texts
 
 Features = Codes  # [examples, features]: hashes, whose high bits choose a row of weights
 
-_FIRST, _SECOND, _LAST_BUT_ONE, _LAST = range(4)
-_NO_WORD = np.uint32(0)
-_SIDES = np.array([-2, -1, 0, 1])
+_NO_WORD = 0
+_ZERO = ord("0")
+_SPANS = 15  # of a name's letters
+_LONG = 0x51ED27  # sets the units of a longer name apart from a name of one
+# Wherever it stands, a word says the same, so the last four columns of a name are of one kind.
+_NAME_KINDS = np.minimum(np.arange(19), 15)
 
 
 def hashed(columns: list[Array], kinds: list[int] | None = None) -> Features:
     """Columns of values as features. Columns of one kind share their weights."""
-    values = np.stack(columns, dtype=np.uint32, casting="unsafe")
-    values += np.array(kinds or range(len(columns)), np.uint32)[:, None] * np.uint32(0x9E3779B9)
-    values ^= values >> np.uint32(15)
-    values *= np.uint32(0x85EBCA6B)
-    return np.ascontiguousarray(values.T)
+    values = np.empty((len(columns), len(columns[0])), np.uint32)
+    values[:] = columns
+    return _hashed(values.T.copy(), np.array(kinds) if kinds else np.arange(len(columns)))
+
+
+@kernel(boundscheck=True)
+def _hashed(values: Codes, kinds: Ints) -> Features:
+    for example in range(len(values)):
+        for column in range(values.shape[1]):
+            value = (values[example, column] + kinds[column] * 0x9E3779B9) & 0xFFFFFFFF
+            values[example, column] = (value ^ value >> 15) * 0x85EBCA6B
+    return values
 
 
 def scores(weights: Floats, features: Features) -> Floats:
@@ -31,7 +43,7 @@ def scores(weights: Floats, features: Features) -> Floats:
 
 
 def softmax(logits: Floats) -> Floats:
-    odds = np.exp(logits - np.maximum.reduce(list(logits.T))[:, None])
+    odds = np.exp(logits - np.maximum.reduce(logits.T.copy())[:, None])
     return odds / (odds @ np.ones(4, odds.dtype))[:, None]
 
 
@@ -40,75 +52,126 @@ def name_features(names: Texts) -> Features:
 
     A unit is a word, or one character where those are ideographs. The first column is the whole name.
     """
-    units = names.units
-    first, count = units.offsets[:-1], np.diff(units.offsets)
-    inner = np.minimum(count - 1, 1)
-    chosen = np.stack([first, first + inner, first + count - 1 - inner, first + count - 1])
-    at = np.append(units.starts, 0).take(chosen) * (count > 0)
-    until = np.append(units.ends, 0).take(chosen) * (count > 0)
-    starts, ends = names.letters_before.take(at), names.letters_before.take(until)
-    start, end = starts[_FIRST], ends[_LAST]
-    spans = [
-        (start, end),
-        *zip(starts, ends, strict=True),
-        (start, ends[_SECOND]),
-        (starts[_LAST_BUT_ONE], end),
-        *((np.maximum(end - size, start), end) for size in (1, 2, 3, 4)),
-        (start, np.minimum(start + 3, end)),
-        (start, np.minimum(start + 5, ends[_FIRST])),
-        (starts[_LAST], np.minimum(starts[_LAST] + 5, end)),
-        (np.maximum(ends[_FIRST] - 2, start), ends[_FIRST]),
-    ]
-    keys = names.letter_keys(*map(np.concatenate, zip(*spans, strict=True))).reshape(len(spans), -1)
-    keys = (keys >> np.uint64(32)).astype(np.uint32)
-    whole, words, pairs, letters = keys[0], keys[1:5], keys[5:7], keys[7:]
-
-    cases = _cases(names, at.ravel(), until.ravel()).reshape(4, -1)
-    size = np.minimum(count, 5).astype(np.uint32)
-    # A foreign name in Chinese has a dot between its parts, and an initial has one after it.
-    joint = names.codes.take(until[_FIRST]) * (count > 1)
-    has_gap = (until[_LAST] - at[_FIRST] > end - start).astype(np.uint32)
-    shape = size + 8 * (cases[_FIRST] + 8 * (cases[_SECOND] + 8 * (cases[_LAST_BUT_ONE] + 8 * cases[_LAST])))
-    is_long = np.uint32(0x51ED27) * (count > 1)
-    placed = [
-        words[_FIRST] + is_long,
-        words[_LAST] + is_long,
-        *pairs,
-        *(letters[:4] + is_long),
-        *letters[4:],
-        shape,
-        np.minimum(count, 9) + 16 * has_gap + 32 * joint,
-    ]
-    # Wherever it stands, a word says the same; the second is counted only if it is not also an end.
-    anywhere = [words[_FIRST], words[_LAST] * (count > 1), words[_SECOND] * (count > 2)]
-    anywhere.append(words[_LAST_BUT_ONE] * (count > 3))
-    return hashed([whole, *placed, *anywhere], [*range(len(placed) + 1), *[len(placed) + 1] * len(anywhere)])
+    starts, ends = _name_spans(*names.units, names.letters_before)
+    keys = (
+        (names.letter_keys(starts.ravel(), ends.ravel()) >> np.uint64(32)).view(np.int64).reshape(-1, _SPANS)
+    )
+    return _hashed(
+        _name_values(keys, *names.units, names.letters_before, names.codes, names.entries), _NAME_KINDS
+    )
 
 
-def _cases(names: Texts, starts: Ints, ends: Ints) -> Codes:
-    """For each unit: 0 without case, 1 a number, 2 lower case, 3 capitalised, 4 an initial, 5 all capitals."""
-    upper = names.has(chars.UPPER, starts)
-    all_upper = upper & names.has(chars.UPPER, ends - 1)
-    is_digit = names.codes.take(starts) - np.uint32(ord("0")) < 10
-    cases = is_digit + 2 * names.has(chars.LOWER, starts) + 3 * upper + all_upper * (1 + (ends - starts > 1))
-    return cases.astype(np.uint32)
+@register_jitable
+def _end_units(offsets: Ints, name: int) -> tuple[int, int, int, int]:
+    """A name's first, second, last but one and last unit."""
+    first, last = offsets[name], offsets[name + 1] - 1
+    return first, first + (last > first), last - (last > first), last
+
+
+@kernel()
+def _name_spans(starts: Ints, ends: Ints, offsets: Ints, letters_before: Ints) -> tuple[Ints, Ints]:
+    """Where the spans of each name start and end among the letters. Without units, all are empty."""
+    shape = len(offsets) - 1, _SPANS
+    lefts, rights = np.empty(shape, np.int64), np.empty(shape, np.int64)
+    for name in range(len(offsets) - 1):
+        if offsets[name] == offsets[name + 1]:
+            for span in range(_SPANS):
+                lefts[name, span] = rights[name, span] = 0
+            continue
+        first, second, last_but_one, last = _end_units(offsets, name)
+        start, first_end = np.int64(letters_before[starts[first]]), np.int64(letters_before[ends[first]])
+        last_start, end = np.int64(letters_before[starts[last]]), np.int64(letters_before[ends[last]])
+        second_start, second_end = (
+            np.int64(letters_before[starts[second]]),
+            np.int64(letters_before[ends[second]]),
+        )
+        inner_start = np.int64(letters_before[starts[last_but_one]])
+        spans = (
+            (start, end),
+            (start, first_end),
+            (second_start, second_end),
+            (inner_start, np.int64(letters_before[ends[last_but_one]])),
+            (last_start, end),
+            (start, second_end),
+            (inner_start, end),
+            (max(end - 1, start), end),
+            (max(end - 2, start), end),
+            (max(end - 3, start), end),
+            (max(end - 4, start), end),
+            (start, min(start + 3, end)),
+            (start, min(start + 5, first_end)),
+            (last_start, min(last_start + 5, end)),
+            (max(first_end - 2, start), first_end),
+        )
+        for span in range(_SPANS):
+            lefts[name, span], rights[name, span] = spans[span]
+    return lefts, rights
+
+
+@kernel()
+def _name_values(
+    keys: Ints, starts: Ints, ends: Ints, offsets: Ints, letters_before: Ints, codes: Codes, entries: Codes
+) -> Codes:
+    """The columns of `name_features`, from the `keys` of `_name_spans`."""
+    values = np.empty((len(keys), len(_NAME_KINDS)), np.uint32)
+    for name in range(len(keys)):
+        count, key, row = offsets[name + 1] - offsets[name], keys[name], values[name]
+        whole, first, second, last_but_one, last = key[0], key[1], key[2], key[3], key[4]
+        is_long, shape, joint, has_gap = _LONG * (count > 1), 0, 0, False
+        if count:
+            units = _end_units(offsets, name)
+            for place in range(4):
+                shape += _case(codes, entries, starts[units[place]], ends[units[place]]) << 3 * (place + 1)
+            start, end = starts[units[0]], ends[units[3]]
+            # A foreign name in Chinese has a dot between its parts, and an initial has one after it.
+            joint = codes[ends[units[0]]] if count > 1 else 0
+            has_gap = end - start > letters_before[end] - letters_before[start]
+        row[0], row[1], row[2] = whole, first + is_long, last + is_long
+        for span in range(5, _SPANS):  # pairs of units, then the last letters, then the other letters
+            row[span - 2] = key[span] + is_long * (7 <= span < 11)
+        row[13], row[14] = shape + min(count, 5), min(count, 9) + 16 * has_gap + 32 * joint
+        # A unit counts here only once.
+        row[15], row[16] = first, last * (count > 1)
+        row[17], row[18] = second * (count > 2), last_but_one * (count > 3)
+    return values
+
+
+@register_jitable
+def _case(codes: Codes, entries: Codes, start: int, end: int) -> int:
+    """0 without case, 1 a number, 2 lower case, 3 capitalised, 4 an initial, 5 all capitals."""
+    if entries[start] & chars.UPPER:
+        return 3 if not entries[end - 1] & chars.UPPER else 4 if end - start == 1 else 5
+    return 2 if entries[start] & chars.LOWER else 1 if _ZERO <= codes[start] < _ZERO + 10 else 0
 
 
 def neighbours(tokens: Codes, first: Ints, end: Ints) -> Codes:
     """`[mentions, 4]`: the two tokens before and after the words `first:end`, as far as their sentence goes."""
-    places = np.stack([first, first, end, end]) + _SIDES[:, None]
-    padded = np.append(tokens, np.uint32(OPENS_SENTENCE))
-    around = padded.take(places, mode="wrap")
-    opens = (around & OPENS_SENTENCE) > 0
-    no_before = (padded.take(first, mode="clip") & OPENS_SENTENCE) > 0
-    around[np.stack([no_before | opens[1], no_before, opens[2], opens[2] | opens[3]])] = _NO_WORD
-    return around.T
+    return _neighbours(tokens, wide(first), wide(end))
+
+
+@register_jitable
+def _goes_on(tokens: Codes, word: int) -> bool:
+    """Whether a word is of the sentence of the word before."""
+    return 0 < word < len(tokens) and not tokens[word] & OPENS_SENTENCE
+
+
+@kernel(boundscheck=True)
+def _neighbours(tokens: Codes, first: Ints, end: Ints) -> Codes:
+    around = np.empty((len(first), 4), np.uint32)
+    for mention in range(len(first)):
+        left, right = first[mention] - 1, end[mention]
+        has_left, has_right = _goes_on(tokens, left + 1), _goes_on(tokens, right)
+        around[mention, 0] = tokens[left - 1] if has_left and _goes_on(tokens, left) else _NO_WORD
+        around[mention, 1] = tokens[left] if has_left else _NO_WORD
+        around[mention, 2] = tokens[right] if has_right else _NO_WORD
+        around[mention, 3] = tokens[right + 1] if has_right and _goes_on(tokens, right + 1) else _NO_WORD
+    return around
 
 
 def context_features(around: Codes) -> Features:
     """The words of `neighbours`, alone and in pairs, and which of them are capitalised."""
     far_left, left, right, far_right = around.T >> np.uint32(3)
     capitals = (around & (CAPITALISED | OPENS_SENTENCE) == CAPITALISED) @ np.array([1, 2, 4, 8])
-    mixed = (scramble(np.stack([left, right])) >> np.uint64(32)).astype(np.uint32)
+    mixed = (scramble(np.array([left, right])) >> np.uint64(32)).astype(np.uint32)
     pairs = [mixed[0] + far_left, mixed[0] + right, mixed[1] + far_right]
     return hashed([far_left, left, right, far_right, *pairs, capitals])

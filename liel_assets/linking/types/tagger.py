@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from liel_assets.arrays import Floats, Ints, find, pack, run_starts
+from liel_assets.arrays import Floats, Ints, find, numbered, pack, run_starts
 from liel_assets.linking.batch import NO_NAME, Batch
 from liel_assets.linking.models.ranking import NIL, Ranking
 from liel_assets.linking.types.features import softmax
@@ -24,7 +24,8 @@ def mention_logits(batch: Batch) -> Floats:
     longer = np.where(batch.antecedent == NO_NAME, batch.name, batch.antecedent)
     own = (1 - ANTECEDENT_SHARE) * by_name[batch.name] + ANTECEDENT_SHARE * by_name[longer]
     # Within a text a name seldom changes its type, so its other mentions have a say.
-    _, group, counts = np.unique(pack(batch.section, longer), return_inverse=True, return_counts=True)
+    _, group = numbered(pack(batch.section, longer))
+    counts = np.bincount(group)
     pooled = np.zeros((len(counts), 4), np.float32)
     np.add.at(pooled, group, around)
     others = (pooled[group] - around) / counts[group, None]

@@ -104,16 +104,23 @@ def _coherence(queries: Queries, options: Options, first_pass: Floats) -> Featur
         own = given.by_query.weight_of(owner[shared.row], given.by_section.items[shared.in_bag])
         return np.maximum(sums(shared.row, given.by_section.weights[shared.in_bag] - own, size), 0)
 
-    def for_itself(given: _Ballot) -> Floats:
-        everyone, own = given.by_section.weight_of(section, entity), given.by_query.weight_of(owner, entity)
+    def for_itself(given: _Ballot, weights: Floats) -> Floats:
+        """The same for the option's own entity, with these weights for the ballot's items."""
+        everyone, own = (
+            bags.weight_of(bag, entity, bags.added_up(weights))
+            for bags, bag in zip(given, (section, owner), strict=True)
+        )
         return np.maximum(everyone - own, 0)
 
     scale = 1 / np.sqrt(np.minimum(index.inlinks.lengths(entity), INLINKS_COMPARED) + 1)
     of_voter, places = index.inlinks.take(entity[voters], INLINKS_COMPARED)
     voter, voter_inlinks = voters[of_voter], index.inlinks["entity"].take(places)
-    shared_inlinks = for_inlinks(ballot(voter, voter_inlinks, (first_pass * scale)[voter])) * scale
-    named = ballot(voters, entity[voters], votes)
-    direct_links = for_inlinks(named) + for_itself(ballot(voter, voter_inlinks, first_pass[voter]))
+    linking, named = (
+        ballot(voter, voter_inlinks, (first_pass * scale)[voter]),
+        ballot(voters, entity[voters], votes),
+    )
+    shared_inlinks = for_inlinks(linking) * scale
+    direct_links = for_inlinks(named) + for_itself(linking, first_pass[voter])
 
     topics, each = index.entity_topics.take(entity[voters], axis=0).astype(np.float32), np.arange(len(voters))
     rest = weighted_sums(sections, section[voters], votes, topics, each)[queries.section]
@@ -127,5 +134,5 @@ def _coherence(queries: Queries, options: Options, first_pass: Floats) -> Featur
         "coherence: other mentions": saturated(others, 4),
         "coherence: shared inlinks": np.log(shared_inlinks / (others + 1) + 0.002),
         "coherence: topic": topic_cosines(index, entity, owner, normalised(rest)) * (others > MIN_VOTE / 2),
-        "coreference: named by another mention": np.minimum(for_itself(named), 1),
+        "coreference: named by another mention": np.minimum(for_itself(named, votes), 1),
     }

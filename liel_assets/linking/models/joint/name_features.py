@@ -24,6 +24,7 @@ from liel_assets.text.names import is_ideographic, unit_hashes
 from liel_assets.text.texts import Texts
 
 _ALIAS = marks.BARE_TITLE | marks.LISTED
+_ROUTES = {f"name: found by {route.name}".lower(): route for route in Route}
 
 
 class Options(NamedTuple):
@@ -43,7 +44,7 @@ def all_options(queries: Queries, titles_only: bool = False) -> Options:
     batch, index = queries.batch, queries.index
     found = find_candidates(index, batch.names, batch.name_is_held_out, ALL_ROUTES)
     found = _linked_by_title(found, len(batch.names)) if titles_only else found
-    link_texts_vary = 0 if titles_only else np.clip(4 * (1 - index.share_linked_by_title) - 0.3, 0, 1)
+    link_texts_vary = 0 if titles_only else min(max(4 * (1 - index.share_linked_by_title) - 0.3, 0), 1)
     found, coreference = _with_antecedents(queries, found)
     name, owner, entity = queries.name[found.owner], found.owner, found.entity
     topic = topic_cosines(index, entity, owner, queries.section_topics)
@@ -129,7 +130,7 @@ def _dictionary(found: Candidates, size: int) -> Features:
 
 
 def _routes(found: Candidates) -> Features:
-    routes = {f"name: found by {route.name}".lower(): found.by(route) for route in Route}
+    routes = {feature: found.by(route) for feature, route in _ROUTES.items()}
     return routes | {"name: borrowed prior": found.borrowed_prior}
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from liel_assets.arrays import Array, Floats, Ints, rank_in_run, wide
+from liel_assets.arrays import Array, Floats, Ints, numbered, rank_in_run, wide
 from liel_assets.compiling import kernel
 from liel_assets.lazy import lazy
 from liel_assets.linking.batch import Batch, WordBags
@@ -20,10 +20,8 @@ class Queries:
         self.batch, self.index = batch, batch.index
         size = len(batch.names) + 1
         keys = (batch.section * size + batch.name) * size + batch.antecedent + 1
-        _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
         # In reading order, sums over a section's queries come out the same whatever else is in the batch.
-        order = first.argsort()
-        self.first, self.of_mention = first[order], order.argsort()[inverse]
+        self.first, self.of_mention = numbered(keys)
         self.section, self.name, self.antecedent = (
             column[self.first] for column in (batch.section, batch.name, batch.antecedent)
         )
@@ -55,10 +53,13 @@ class Queries:
         np.add.at(pooled, self.of_mention, by_context)
         return softmax(by_name[self.name]), softmax(pooled / np.sqrt(np.bincount(self.of_mention))[:, None])
 
-    def _windows(self, width: int) -> WordBags:
+    @lazy
+    def _mentions_read(self) -> Ints:
         mentions = self.of_mention.argsort(kind="stable")
-        mentions = mentions[rank_in_run(self.of_mention[mentions]) < MENTIONS_READ]
-        return self.batch.window_bags(width, self.of_mention[mentions], mentions)
+        return mentions[rank_in_run(self.of_mention[mentions]) < MENTIONS_READ]
+
+    def _windows(self, width: int) -> WordBags:
+        return self.batch.window_bags(width, self.of_mention[self._mentions_read], self._mentions_read)
 
 
 def weighted_sums(size: int, group: Ints, weights: Floats, vectors: Array, rows: Ints) -> Floats:
