@@ -18,6 +18,7 @@ from liel_assets.linking.sections import batched
 from liel_assets.linking.types.features import Features
 from liel_assets.progress import Facts
 from liel_assets.store.index import NAME_TAGGER_FILE, Index
+from liel_assets.store.rows import save_array
 from liel_assets.store.types import OTHER, PERSON, UNKNOWN
 from liel_assets.text.characters import is_mostly_cased
 from liel_assets.text.texts import Texts
@@ -49,7 +50,7 @@ class _Marked(NamedTuple):
 
 def write_name_tagger(folder: Path, prose: pl.DataFrame) -> Facts:
     """Add the weights to an index. `prose` has pages with the `starts`, `ends` and `targets` of their links."""
-    np.save(folder / NAME_TAGGER_FILE, np.zeros((0, 4), np.float32))
+    save_array(folder / NAME_TAGGER_FILE, np.zeros((0, 4), np.float32))
     prose = prose.filter(pl.col("prose").str.len_chars().cum_sum() < MAX_CHARACTERS)
     if 2 * sum(map(is_mostly_cased, prose["prose"])) >= len(prose):
         return {"rows": 0}
@@ -63,7 +64,7 @@ def write_name_tagger(folder: Path, prose: pl.DataFrame) -> Facts:
     batches = [_examples(index, batch) for batch in batched((page, len(page.text), 0) for page in pages)]
     features, tags = map(np.concatenate, zip(*batches, strict=True))
     (folder / NAME_TAGGER_FILE).unlink()  # the open index maps it
-    np.save(folder / NAME_TAGGER_FILE, fit(features, tags, RATE, DROPOUT, balance=0.25))
+    save_array(folder / NAME_TAGGER_FILE, fit(features, tags, RATE, DROPOUT, balance=0.25))
     return {"rows": len(tags)}
 
 
