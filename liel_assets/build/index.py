@@ -1,7 +1,10 @@
 """The index: the arrays that the linker reads, made part by part from the tables."""
 
 import json
+from collections.abc import Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -20,7 +23,7 @@ from liel_assets.build import (
 )
 from liel_assets.build.name_tagger import write_name_tagger
 from liel_assets.build.shards import SITE_FILE
-from liel_assets.build.task import Task
+from liel_assets.build.task import Settings, Task
 from liel_assets.progress import Facts
 from liel_assets.store import marks
 from liel_assets.store.folders import link_file, remove_folder
@@ -29,29 +32,35 @@ from liel_assets.store.rows import load
 
 PARTS = {
     "words": words.build_words,
-    "page_terms": terms.build_page_terms,
-    "link_contexts": terms.build_link_contexts,
-    "graph": graph.build_graph,
-    "topics": topics.build_topics,
     "names": dictionary.build_names,
+    "page_terms": terms.build_page_terms,
+    "graph": graph.build_graph,
+    "link_contexts": terms.build_link_contexts,
+    "linked_prose": linked_prose.build_linked_prose,
     "name_parts": dictionary.build_name_parts,
+    "variants": variants.build_variants,
+    "topics": topics.build_topics,
+    "records": records.build_records,
     "phrases": phrases.build_phrases,
     "usage": usage.build_usage,
-    "linked_prose": linked_prose.build_linked_prose,
-    "variants": variants.build_variants,
-    "records": records.build_records,
 }
-"""In order. Each part finds the index's inputs and the parts before it in `task.inputs`."""
+"""In order. Each part finds the index's inputs in `task.inputs`, and the earlier parts that it `_NEEDS`."""
+
+_NEEDS = {
+    "page_terms": ["words"],
+    "link_contexts": ["words"],
+    "variants": ["words", "names", "linked_prose"],
+    "topics": ["words", "page_terms", "graph"],
+    "phrases": ["names"],
+    "usage": ["words"],
+}
+_MEMORY_TO_OVERLAP = 16  # times the bytes of the input tables
 
 
 def build_index(task: Task) -> Facts:
     """The index holds every array that an input or a part has at the top of its folder."""
-    folders = dict(task.inputs)
-    for name, build in PARTS.items():
-        task.progress(f"making {name}")
-        (out := task.out / "parts" / name).mkdir(parents=True)
-        build(replace(task, out=out, inputs=folders))
-        folders[name] = out
+    folders = {**task.inputs, **{name: task.out / "parts" / name for name in PARTS}}
+    _make_parts(task, folders)
     for folder in folders.values():
         for file in folder.glob("*.npy"):
             link_file(file, task.out / file.name)
@@ -66,3 +75,32 @@ def build_index(task: Task) -> Facts:
     write_name_tagger(task.out, pl.read_parquet(folders["linked_prose"] / "linked_prose.parquet", glob=False))
     remove_folder(task.out / "parts")
     return {"rows": len(links), "megabytes": sum(file.stat().st_size for file in task.out.iterdir()) >> 20}
+
+
+def _make_parts(task: Task, folders: Mapping[str, Path]) -> None:
+    """Each part leaves cores idle at times, so two are made at once where half the memory is plenty."""
+    made: dict[str, Future[None]] = {}
+
+    def make(name: str, settings: Settings) -> None:
+        needed = _NEEDS.get(name, [])
+        for earlier in filter(None, map(made.get, needed)):
+            earlier.result()
+        task.progress(f"making {name}")
+        folders[name].mkdir(parents=True)
+        inputs = {**task.inputs, **{part: folders[part] for part in needed}}
+        PARTS[name](replace(task, out=folders[name], inputs=inputs, settings=settings))
+
+    halved = replace(task.settings, memory_limit=task.settings.memory_limit // 2)
+    tables = sum(file.stat().st_size for each in task.inputs.values() for file in each.glob("*.parquet"))
+    if halved.workers < 2 or tables * _MEMORY_TO_OVERLAP > task.settings.memory_limit:
+        for name in PARTS:
+            make(name, task.settings)
+        return
+    pool = ThreadPoolExecutor(2)
+    try:
+        for name in PARTS:
+            made[name] = pool.submit(make, name, halved)
+        for part in made.values():
+            part.result()
+    finally:
+        pool.shutdown(cancel_futures=True)

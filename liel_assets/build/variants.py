@@ -19,7 +19,7 @@ from liel_assets.text.affixes import MAX_AFFIX, Edge, affix_keys, longest_affixe
 from liel_assets.text.hashing import Keys
 from liel_assets.text.texts import Texts
 
-MAX_LINK_TEXTS = 400_000
+MAX_LINK_TEXTS = 200_000
 MIN_EXAMPLES, MIN_PROBABILITY = 4, 0.015  # of a rule
 RULES_OF_AN_AFFIX = 12
 FEW_WORDS = 2000  # in link texts; a wiki with fewer cannot show its affixes
@@ -30,10 +30,12 @@ _RESPELLINGS = (
     {"ä": "ae", "ö": "oe", "ü": "ue", "å": "aa", "ø": "oe", "đ": "dj", "ة": "ه", "ى": "ي"},
 )
 
-_LINK_TEXTS = r"""
-SELECT text, entity, regexp_replace(title, ' \(.*', '') AS title FROM anchors JOIN entities ON entity = row
-WHERE counted > 0 AND length(text) < 60
-    AND md5_number_lower(text) / 2 ** 64 * (SELECT count(*) FROM anchors) < getvariable('max_link_texts')
+_LINK_TEXTS = """
+WITH sample AS MATERIALIZED (
+    SELECT text, entity FROM anchors
+    WHERE counted > 0 AND hash(text) / 2 ** 64 < getvariable('share') AND length(text) < 60
+)
+SELECT text, entity, split_part(title, ' (', 1) AS title FROM sample JOIN entities ON entity = row
 """
 _WORDS_TO_RESPELL = r"""
 WITH names AS (SELECT text FROM anchors WHERE counted > 0 UNION ALL SELECT title FROM entities),
@@ -55,7 +57,8 @@ def build_variants(task: Task) -> Facts:
 
 def write_variants(sql: Sql, out: Path, names: Rows, vocabulary: Vocabulary, prose: pl.DataFrame) -> Facts:
     """From the views `anchors` and `entities`, and pages of `prose` with the `starts` and `ends` of their links."""
-    sql.set(max_link_texts=MAX_LINK_TEXTS, respelt=f"[{''.join(_RESPELLINGS[0] | _RESPELLINGS[1])}]")
+    (anchors,) = sql.one("SELECT count(*) FROM anchors")
+    sql.set(share=MAX_LINK_TEXTS / max(anchors, 1), respelt=f"[{''.join(_RESPELLINGS[0] | _RESPELLINGS[1])}]")
     links = sql.frame(_LINK_TEXTS)
     texts, titles = (_spaced(links[column]) for column in ("text", "title"))
     save_spare(out, _spare_shares(texts, titles, links["entity"].to_numpy(), names, vocabulary))

@@ -37,15 +37,9 @@ def fit(
     bits = int(np.clip((len(known) * features.shape[1]).bit_length() - 1, MIN_BITS, MAX_BITS))
     # Each weight lies beside its sum of squared gradients, so that an update touches one cache line.
     table = np.zeros((2**bits, 2, len(TYPES)), np.float32)
-    _descend(
-        features.take(order, axis=0),
-        labels[order].astype(np.int8),
-        weights[order],
-        table,
-        32 - bits,
-        rate,
-        dropout,
-    )
+    examples = features.take(order, axis=0), labels[order].astype(np.int8), weights[order]
+    scratch = np.empty(features.shape[1], np.int64), np.empty(len(TYPES), np.float32)
+    _descend(*examples, table, 32 - bits, rate, dropout, scratch)
     learnt = table[:, 0] * np.float32(1 - dropout)
     learnt[0] = 0
     return learnt
@@ -63,9 +57,17 @@ def score_into(totals: Floats, owners: Ints, weights: Floats, features: Features
 
 @kernel(fastmath=True)
 def _descend(
-    features: Features, labels: Ints, weights: Floats, table: Array, shift: int, rate: float, dropout: float
+    features: Features,
+    labels: Ints,
+    weights: Floats,
+    table: Array,
+    shift: int,
+    rate: float,
+    dropout: float,
+    scratch: tuple[Ints, Floats],
 ) -> None:
-    rows, gradient = np.empty(features.shape[1], np.int64), np.empty(4, np.float32)
+    """Plain loops only: each NumPy function that a kernel calls adds seconds of compiling to the first build."""
+    rows, gradient = scratch
     state, step = 1, np.float32(rate)
     for example in range(len(features)):
         count = 0
@@ -73,11 +75,11 @@ def _descend(
             state = (state * 1103515245 + 12345) & 0x7FFFFFFF
             rows[count] = feature >> shift
             count += (feature != 0) & (state >= dropout * 0x80000000)
-        gradient[:] = 0
+        gradient[0] = gradient[1] = gradient[2] = gradient[3] = 0
         for place in range(count):
             for kind in range(4):
                 gradient[kind] += table[rows[place], 0, kind]
-        largest, total = gradient.max(), np.float32(0)
+        largest, total = max(gradient[0], gradient[1], gradient[2], gradient[3]), np.float32(0)
         for kind in range(4):
             gradient[kind] = np.exp(gradient[kind] - largest)
             total += gradient[kind]
