@@ -42,11 +42,20 @@ def _keep(words: Ints, is_kept: Bools, before: Ints) -> None:
 
 
 def count_words(
-    words: Ints, entity: Ints, starts: Ints, ends: Ints, weights: Floats, limit: int, by_count: bool = False
+    words: Ints,
+    entity: Ints,
+    starts: Ints,
+    ends: Ints,
+    weights: Floats,
+    limit: int,
+    by_count: bool = False,
+    stretches_to_fill: int = 1,
 ) -> Counted:
     """Count `words[starts[i]:ends[i]]` towards `entity[i]`, which is sorted.
 
     A bag keeps its `limit` best words by tf-idf, or `by_count`. Among equals the first to occur wins.
+    One of fewer than `stretches_to_fill` stretches keeps fewer words, in proportion, and counts as having read
+    so much less text: taking those words for pruned would spare it what `bayes` charges for an unseen word.
     """
     firsts = np.append(run_starts(entity), len(entity))
     offsets = offsets_of(ends - starts)
@@ -59,10 +68,10 @@ def count_words(
         np.empty(longest, np.float32),
         np.zeros(_SCORE_STEPS, np.int32),
     )
-    sizes[:, 0] = read
     stretches = starts.astype(np.int64), ends.astype(np.int64), firsts, read
-    kept = _count(words, stretches, weights, limit, by_count, scratch, word, count, lengths, sizes)
-    return Counted(entity[firsts[:-1]], lengths, word[:kept], np.minimum(count[:kept], 2**16 - 1), sizes)
+    rooms = -(-limit * np.minimum(np.diff(firsts), stretches_to_fill) // stretches_to_fill)
+    kept = _count(words, stretches, weights, limit, rooms, by_count, scratch, word, count, lengths, sizes)
+    return Counted(entity[firsts[:-1]], lengths, word[:kept], count[:kept], sizes)
 
 
 @kernel(error_model="numpy")
@@ -71,6 +80,7 @@ def _count(
     stretches: tuple[Ints, Ints, Ints, Ints],
     weights: Floats,
     limit: int,
+    rooms: Ints,
     by_count: bool,
     scratch: tuple[Ints, Floats, Ints],
     word: Ints,
@@ -101,33 +111,44 @@ def _count(
         for at in range(first, stop):
             values[at - first] = weights[word[at]] * _DAMPED[min(count[at], len(_DAMPED) - 1)]
 
-        # Find the lowest score that is kept, and how many words that have it there is room for.
-        lowest, spare = -1, limit
-        if stop - first > limit:
-            highest = 0
-            for at in range(first, stop):
-                score = _score(values[at - first], count[at], by_count)
-                histogram[score] += 1
-                highest = max(highest, score)
-            for score in range(highest, -1, -1):
-                if lowest < 0 and histogram[score] >= spare:
-                    lowest = score
-                elif lowest < 0:
-                    spare -= histogram[score]
-                histogram[score] = 0
-
-        squares, covered = 0.0, 0
+        # The `limit` best words are covered. Of those the best are kept, and stand for them all.
+        highest = 0
         for at in range(first, stop):
             score = _score(values[at - first], count[at], by_count)
+            histogram[score] += 1
+            highest = max(highest, score)
+        lowest_covered, spare_covered = _cut(histogram, highest, limit)
+        lowest, spare = _cut(histogram, highest, rooms[bag])
+        for score in range(highest + 1):
+            histogram[score] = 0
+
+        squares, covered, held = 0.0, 0, 0
+        for at in range(first, stop):
+            score = _score(values[at - first], count[at], by_count)
+            covered += count[at] * (
+                (score > lowest_covered) | ((score == lowest_covered) & (spare_covered > 0))
+            )
+            spare_covered -= score == lowest_covered
             keep = (score > lowest) | ((score == lowest) & (spare > 0))
             spare -= score == lowest
             squares += keep * values[at - first] ** 2
-            covered += keep * count[at]
+            held += keep * count[at]
             word[kept], count[kept] = word[at], count[at]
             kept += keep
         lengths[bag] = kept - first
+        sizes[bag, 0] = read[bag] * held / max(covered, 1)
         sizes[bag, 1], sizes[bag, 2] = np.sqrt(squares), covered / max(read[bag], 1)
     return kept
+
+
+@njit(inline="always")
+def _cut(histogram: Ints, highest: int, room: int) -> tuple[int, int]:
+    """The lowest score that finds room, and how many words that have it there is room for."""
+    score = highest
+    while score >= 0 and histogram[score] < room:
+        room -= histogram[score]
+        score -= 1
+    return score, room
 
 
 @njit(inline="always")

@@ -16,8 +16,10 @@ from liel_assets.store.vocabulary import Vocabulary
 
 PAGE_TERMS = 200
 TOP_TERMS = 20
-OPENING_WORDS = 1000
+OPENING_WORDS = 250
 CONTEXT_WORDS = 25  # on each side of a link
+LINKS_TO_FILL_A_BAG = 8  # most entities have a link or two, whose words would be most of the index
+FEW_LINKS = 100_000  # a wiki with no more is small anyway, so one link fills a bag
 _WORDS_IN_BUCKET = 2**23  # of link contexts, which wait on disk until every shard has been read
 _MEMORY_FOR_A_THREAD = 600 * 2**20
 
@@ -35,14 +37,15 @@ _LINKS_OF_SHARD = "FROM sampled WHERE source BETWEEN ? AND ? ORDER BY target, so
 class _BagWriter(RowsWriter):
     """A table of words and counts, and beside it the `sizes` of `Counted` for each row."""
 
-    def __init__(self, folder: Path, name: str, entities: int) -> None:
-        super().__init__(folder, name, word=np.int32, count=np.uint16)
+    def __init__(self, folder: Path, name: str, entities: int, count: type = np.uint16) -> None:
+        super().__init__(folder, name, word=np.int32, count=count)
+        self._highest = np.iinfo(count).max
         self._sizes = np.zeros((entities, 3), np.float32)
         self.callback(save_array, folder / f"{name}.sizes.npy", self._sizes)
 
     def add(self, bags: Counted) -> None:
         lengths = np.bincount(bags.entities - self.rows, bags.lengths).astype(np.int64)
-        self.append_rows(lengths, word=bags.words, count=bags.counts)
+        self.append_rows(lengths, word=bags.words, count=np.minimum(bags.counts, self._highest))
         self._sizes[bags.entities] = bags.sizes
 
 
@@ -111,6 +114,8 @@ def build_link_contexts(task: Task) -> Facts:
                         file.write(values.ravel().data)
             task.progress(f"{number} shards read")
 
+    links_to_fill = LINKS_TO_FILL_A_BAG if links.sum() > FEW_LINKS else 1
+
     def summarise(bucket: tuple[Path, Path]) -> Counted:
         headers, words = (np.fromfile(path, np.int32) for path in bucket)
         for path in bucket:
@@ -124,9 +129,12 @@ def build_link_contexts(task: Task) -> Facts:
             offsets[order + 1],
             vocabulary.weights,
             task.settings.context_terms,
+            stretches_to_fill=links_to_fill,
         )
 
-    with _BagWriter(task.out, "link_contexts", len(links)) as contexts:
+    # Next to no word stands twice beside every link.
+    count = np.uint8 if task.settings.context_links < 2**7 else np.uint16
+    with _BagWriter(task.out, "link_contexts", len(links), count) as contexts:
         for number, bags in enumerate(ordered_map(summarise, buckets, _threads(task)), 1):
             contexts.add(bags)
             task.progress(f"{number} of {len(buckets)} groups of entities")

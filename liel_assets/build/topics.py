@@ -19,9 +19,9 @@ from liel_assets.progress import Facts
 from liel_assets.store.rows import ArrayWriter, Rows, load, save_array
 from liel_assets.store.vocabulary import Vocabulary
 
-DIMENSIONS = 96
+DIMENSIONS = 64
 MAX_FITTED_PAGES = 40_000
-MAX_WORDS = 200_000
+MAX_WORDS = 2**16 - 1  # so that a column takes two bytes
 INLINKS_AVERAGED = 64
 OWN_PAGE_WEIGHT = 3
 _SMALL_WIKI = 1000  # pages; in a larger one, a word of a single page has no vector
@@ -77,7 +77,7 @@ class _PageMatrix:
         pages_with = np.bincount(terms["word"].take(terms.take(fitted)[1]), minlength=2**vocabulary.bits)
         known = np.flatnonzero(pages_with >= (2 if len(fitted) > _SMALL_WIKI else 1))
         known = np.sort(known[np.argsort(-pages_with[known], kind="stable")[:MAX_WORDS]])
-        self.columns, self._width = np.zeros(2**vocabulary.bits, np.int32), len(known) + 1
+        self.columns, self._width = np.zeros(2**vocabulary.bits, np.uint16), len(known) + 1
         self.columns[known] = np.arange(1, self._width)
 
     def of(self, rows: Ints) -> sparse.csr_array:

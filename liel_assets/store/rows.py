@@ -13,6 +13,7 @@ from liel_assets.arrays import Array, Ints, find, offsets_of, owners, ranges, ra
 from liel_assets.store.mapping import mapped
 
 Columns = dict[str, Array]
+MAX_NARROW_ITEMS = 2**30  # half of what 32 bits hold, so that a sum of two offsets fits too
 
 
 def load(path: Path) -> Array:
@@ -97,10 +98,11 @@ class ArrayWriter:
 
 
 class RowsWriter(ExitStack):
-    """Writes a `Rows` table from items that arrive in order of row."""
+    """Writes a `Rows` table from items that arrive in order of row. Offsets are 32-bit where that is enough."""
 
     def __init__(self, folder: Path, name: str, **dtypes: type) -> None:
         super().__init__()
+        self.push(lambda error, *_: None if error else self._narrow(folder / f"{name}.offsets.npy"))
         self._writers = {
             column: self.enter_context(ArrayWriter(folder / f"{name}.{column}.npy", dtype))
             for column, dtype in {"offsets": np.int64, **dtypes}.items()
@@ -131,6 +133,10 @@ class RowsWriter(ExitStack):
         for column, writer in self._writers.items():
             writer.append(columns[column])
         self.items += count
+
+    def _narrow(self, offsets: Path) -> None:
+        if self.items <= MAX_NARROW_ITEMS:
+            save_array(offsets, load(offsets).astype(np.int32))
 
 
 def capped(batches: Iterable[Columns], group: str, limit: int) -> Iterator[Columns]:

@@ -32,6 +32,15 @@ def test_rows_come_back_however_they_were_batched(tmp_path, size, items):
     assert grouped(owners, table["value"][places]) == grouped(rows, values)
 
 
+@pytest.mark.parametrize(("items", "dtype"), [(5, np.int32), (6, np.int64)])
+def test_offsets_are_wide_only_in_a_long_table(tmp_path, monkeypatch, items, dtype):
+    monkeypatch.setattr("liel_assets.store.rows.MAX_NARROW_ITEMS", 5)
+    with RowsWriter(tmp_path, "table", value=np.int32) as writer:
+        writer.append_rows(np.array([2, items - 2]), value=np.arange(items))
+    offsets = Rows.open(tmp_path, "table").offsets
+    assert (offsets.dtype, offsets.tolist()) == (dtype, [0, 2, items])
+
+
 @pytest.mark.parametrize("size", [1, 3, 100])
 @pytest.mark.parametrize("items", [0, 40])
 def test_a_keyed_table_keeps_the_first_items_of_each_key(tmp_path, size, items):
