@@ -14,6 +14,7 @@ LEFT_OUT = {
     "lxml",
     "mwconstants",
     "polars",
+    "pyarrow",
     "threadpoolctl",
     "tomlkit",
     "yaml",

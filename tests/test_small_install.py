@@ -9,8 +9,6 @@ import tomllib
 from importlib.metadata import distribution, packages_distributions
 from pathlib import Path
 
-import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
@@ -67,15 +65,15 @@ def test_it_is_a_part_of_the_whole_and_under_half_of_it():
 
 
 def test_it_imports_links_and_serves(small, sample_home, tmp_path):
-    pq.write_table(pa.table({"text": [TEXT, "We met at Norvale."]}), "in.parquet")
+    Path("in.csv").write_text(f"text\n{TEXT}\nWe met at Norvale.\n", encoding="utf-8")
     Path("own.csv").write_text("id,name\n1,Norvale\n")
     commands = [
         ["--help"],
         ["export", "zh", "zh.liel", "--home", sample_home],
         ["import", "zh.liel"],
         ["status"],
-        ["link", "--lang", "auto", "in.parquet", "--output", "out.parquet"],
-        ["link", "--lang", "zh", "--entities", "own.csv", "in.parquet"],
+        ["link", "--lang", "auto", "in.csv", "--output", "out.csv"],
+        ["link", "--lang", "zh", "--entities", "own.csv", "in.csv"],
     ]
     for command in commands:
         done = run(*command)
@@ -92,7 +90,9 @@ def test_it_imports_links_and_serves(small, sample_home, tmp_path):
         assert "taIdentRef" in server.post("/zh/nif", content=nif).text
 
 
-@pytest.mark.parametrize("command", ["build es", "demo", "ui", "evaluate --lang en", "report"])
+@pytest.mark.parametrize(
+    "command", ["build es", "demo", "ui", "evaluate --lang en", "report", "link --lang en --output a.parquet"]
+)
 def test_a_command_that_it_lacks_names_the_full_install(small, sample_home, command):
     shutil.copytree(sample_home, "data")
     done = run(*command.split())

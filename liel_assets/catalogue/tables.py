@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from liel_assets.errors import DocumentError, LielError
+from liel_assets.installs import needing_full_install
 from liel_assets.text.decoding import MAX_DOCUMENT_BYTES, ONE_A_LINE, parse_json
 
 BATCH_ROWS = 8192
@@ -342,8 +343,9 @@ class _Parquet(Table):
     @contextmanager
     def _open(self) -> Iterator[Any]:
         # Slow to import, and the other formats do without it.
-        import pyarrow as pa
-        import pyarrow.parquet as pq
+        with needing_full_install(f"{self.path} is Parquet, and reading that"):
+            import pyarrow as pa
+            import pyarrow.parquet as pq
 
         try:
             with pq.ParquetFile(self.path, buffer_size=2**20, pre_buffer=False) as file:

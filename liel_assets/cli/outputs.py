@@ -12,6 +12,7 @@ from typing import Any, BinaryIO
 
 from liel_assets.catalogue.tables import FORMULA_STARTS
 from liel_assets.errors import LielError
+from liel_assets.installs import needing_full_install
 from liel_assets.linking.rows import arrow_types
 from liel_assets.serve.wire import dump_json
 
@@ -44,7 +45,8 @@ def row_writer(stream: BinaryIO, suffix: str) -> Iterator[Callable[[Columns], No
             _JsonRows(stream).write if suffix == JSON_LINES else _SheetRows(stream, _SEPARATORS[suffix]).write
         )
         return
-    from liel_assets.catalogue.parquet import ParquetRows  # slow to import
+    with needing_full_install("Writing Parquet"):
+        from liel_assets.catalogue.parquet import ParquetRows  # slow to import
 
     with ParquetRows(stream, arrow_types()) as writer:
         yield writer.write

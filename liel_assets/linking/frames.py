@@ -2,12 +2,14 @@
 
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from importlib import import_module
 from typing import Any
 
 import numpy as np
 
 from liel_assets.catalogue.tables import choose_columns
 from liel_assets.errors import LielError
+from liel_assets.installs import needing_full_install
 from liel_assets.linking.documents import Document
 from liel_assets.linking.results import LinkedDocument
 from liel_assets.linking.rows import POSITION, LinkRows, arrow_types, cell_documents, output_names
@@ -36,6 +38,8 @@ class _Polars:
 
 class _Pandas:
     def __init__(self, frame: Any) -> None:
+        with needing_full_install("Linking a pandas frame"):
+            import_module("pyarrow")
         self.frame = frame
 
     def values(self, column: str, rows: slice) -> list[Any]:
