@@ -6,6 +6,7 @@ import sys
 import time
 from collections.abc import Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import click
 from markdown_table import Table
@@ -36,8 +37,11 @@ def median_seconds(commands: Sequence[Command], rounds: int, text: str = "") -> 
 
 def cold_start(home: Path, sentence: str = EXAMPLES["en"][0].text, rounds: int = 5) -> None:
     table = Table(f"Linking one sentence in a new process (median of {rounds})", "Command", "s", "× imports")
-    imports = "import numpy, scipy.sparse"
+    imports = "import numpy, numba"
     commands = [[sys.executable, "-c", imports], [installed("liel"), "link", "--lang", "en", "--home", home]]
     floor, liel = median_seconds(commands, rounds, sentence)
     table.add(f'`python -c "{imports}"`', floor, 1.0)
     table.add("`liel link`", liel, liel / floor)
+    with TemporaryDirectory() as cache:
+        first = seconds_of(["env", f"NUMBA_CACHE_DIR={cache}", *commands[1]], sentence)
+    table.add("The same once, compiling its kernels", first, first / floor)

@@ -1,8 +1,9 @@
 """Time liel and its peers side by side, on two cores, and print Markdown tables.
 
-    python benchmarks/peers.py --wikis wikis --documents articles.jsonl --documents posts.jsonl
+    python benchmarks/peers.py --wikis wikis --documents articles.jsonl --posts posts.jsonl
 
-Needs Linux and liel's `benchmark` extra. Builds go to a temporary folder.
+Needs Linux and liel's `benchmark` extra, and for `linking` spaCy's model xx_ent_wiki_sm.
+Builds go to a temporary folder.
 """
 
 import os
@@ -26,7 +27,15 @@ _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
     "--documents",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     multiple=True,
-    help="English documents with mentions, in JSON Lines. Give long ones and short ones.",
+    help="English documents with mentions, in JSON Lines, to link in batches.",
+)
+@click.option(
+    "--posts",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="Short documents of the same kind, to link with a call for each.",
+)
+@click.option(
+    "--spacy", default="xx_ent_wiki_sm", help="The model that finds names for spaCy, or its folder."
 )
 @click.option("--only", type=click.Choice(SECTIONS), multiple=True, help="Default: every section.")
 @click.option("--home", type=_FOLDER, help="Link from this built home instead of building one.")
@@ -34,6 +43,8 @@ _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 def main(
     wikis: Path | None,
     documents: Sequence[Path],
+    posts: Path | None,
+    spacy: str,
     only: Sequence[str],
     home: Path | None,
     no_wikipedia2vec: bool,
@@ -58,7 +69,7 @@ def main(
         if "linking" in sections:
             from peers_linking import compare_linking  # only this section needs spaCy
 
-            compare_linking(home or builds.home("en"), documents)
+            compare_linking(home or builds.home("en"), documents, posts, spacy)
         if "cold" in sections:
             cold_start(home or builds.home("en"))
 

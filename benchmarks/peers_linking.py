@@ -2,12 +2,13 @@
 
 spaCy gets every advantage: its default model, the same aliases and priors, and documents that are tokenised and
 split into sentences before the clock starts. Its weights and vectors are random, which changes no running time.
-liel starts from strings.
+liel starts from strings. On raw text both do, and spaCy finds the names with a trained model before it links them.
 """
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import duckdb
 import numpy as np
@@ -29,43 +30,56 @@ from liel_assets.store.release import current_release
 
 MODELS = ("joint", "liel", "bayes")
 VECTOR_LENGTH = 64  # spaCy's default
+RECOGNISER_BATCH = 64  # documents
+
+Work = Callable[[Sequence[Any]], Iterable[object]]
 
 
-def compare_linking(home: Path, files: Sequence[Path]) -> None:
-    nlp = spacy.blank("en")
+def compare_linking(home: Path, files: Sequence[Path], posts: Path | None, recogniser: str) -> None:
+    """The documents of all `files` are linked in batches, and the `posts` with a call for each."""
+    nlp, names = spacy.blank("en"), spacy.load(recogniser)
     nlp.add_pipe("sentencizer")
+    names.add_pipe("sentencizer")
     peer = _spacy_linker(nlp, current_release(home, "en").database)
     note(f"spaCy's KB holds liel's {peer.kb.get_size_aliases():,} aliases of {len(peer.kb):,} entities.")
-    linkers = [Linker.open("en", home, model) for model in MODELS]
+    linkers = {model: Linker.open("en", home, model) for model in MODELS}
+
+    def find_and_link(docs: Sequence[Doc]) -> Iterable[Doc]:
+        return peer.pipe(names.pipe((doc.text for doc in docs), batch_size=RECOGNISER_BATCH))
+
     with one_core():
-        for file in files:
-            _compare(file.name, peer, linkers, [_marked(nlp, each) for each in read_documents(file)])
+        docs = [_marked(nlp, each) for file in files for each in read_documents(file)]
+        batched = {model: linker.link_many for model, linker in linkers.items()}
+        _compare("Given mentions, in batches", docs, peer.pipe, batched)
+        answered = [span.kb_id_ != peer.NIL for doc in docs for span in doc.ents]
+        note(f"spaCy found an entity for {np.mean(answered):.0%} of the mentions.")
+        _compare("Raw text, in batches", docs, find_and_link, {"joint": batched["joint"]}, is_raw=True)
+        if posts:
+            docs = [_marked(nlp, each) for each in read_documents(posts)]
+            singly = {model: partial(_one_at_a_time, linker) for model, linker in linkers.items()}
+            _compare("Given mentions, a call for each post", docs, partial(map, peer), singly)
 
 
-def _compare(name: str, peer: EntityLinker, linkers: Sequence[Linker], docs: Sequence[Doc]) -> None:
-    given = [Document(doc.text, tuple((span.start_char, span.end_char) for span in doc.ents)) for doc in docs]
-    raw = [Document(doc.text) for doc in docs]
+def _compare(
+    title: str, docs: Sequence[Doc], peer: Work, models: dict[str, Work], is_raw: bool = False
+) -> None:
+    documents = [
+        Document(doc.text, None if is_raw else tuple((span.start_char, span.end_char) for span in doc.ents))
+        for doc in docs
+    ]
     mentions, words = sum(len(doc.ents) for doc in docs), sum(len(doc.text.split()) for doc in docs)
     table = Table(
-        f"Linking {name} on one core: {len(docs):,} documents, {words:,} words, {mentions:,} mentions",
-        *("Linker", "Input", "Calls", "Mentions/s", "Words/s", "× spaCy"),
+        f"{title}, on one core: {len(docs):,} documents, {words:,} words, {mentions:,} marked mentions",
+        *("Linker", "Mentions/s", "Words/s", "ms a document", "× spaCy"),
     )
-    ways: list[tuple[str, Callable[..., Iterable[object]], Callable[..., Iterable[object]]]] = [
-        ("batched", peer.pipe, Linker.link_many),
-        ("one a document", partial(map, peer), _one_at_a_time),
-    ]
-    for calls, peer_work, work in ways:
-        baseline = seconds_of_a_pass(peer_work, docs)
-        table.add("spaCy", "given mentions", calls, mentions / baseline, words / baseline, 1.0)
-        for linker in linkers:
-            seconds = seconds_of_a_pass(partial(work, linker), given)
-            table.add(
-                linker.model, "given mentions", calls, mentions / seconds, words / seconds, baseline / seconds
-            )
-        seconds = seconds_of_a_pass(partial(work, linkers[0]), raw)
-        table.add(linkers[0].model, "raw text", calls, "", words / seconds, baseline / seconds)
-    answered = sum(span.kb_id_ != peer.NIL for doc in docs for span in doc.ents)
-    note(f"spaCy found an entity for {answered / mentions:.0%} of the mentions.")
+
+    def add(name: str, seconds: float) -> None:
+        rate = "" if is_raw else mentions / seconds
+        table.add(name, rate, words / seconds, 1000 * seconds / len(docs), baseline / seconds)
+
+    add("spaCy", baseline := seconds_of_a_pass(peer, docs))
+    for model, work in models.items():
+        add(model, seconds_of_a_pass(work, documents))
 
 
 def _one_at_a_time(linker: Linker, documents: Sequence[Document]) -> Iterable[object]:

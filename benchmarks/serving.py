@@ -21,6 +21,7 @@ import click
 import numpy as np
 import psutil
 
+from liel_assets import Linker
 from liel_assets.cli.options import home_option
 from liel_assets.sample import EXAMPLES
 
@@ -94,6 +95,16 @@ async def load(
     return not tally.errors
 
 
+def time_direct_calls(linker: Linker, lines: list[str]) -> None:
+    """What one client's latency is to be compared with."""
+    latencies = []
+    for line in lines * 3:  # the first pass also loads kernels and pages
+        start = time.perf_counter()
+        linker.link(line)
+        latencies.append(time.perf_counter() - start)
+    print(f"Without the server, p50 {1000 * np.median(latencies[len(lines) :]):.1f} ms")
+
+
 @click.command(help=__doc__)
 @home_option
 @click.option("--lang", default="en", show_default=True)
@@ -121,6 +132,8 @@ def main(home: Path, lang: str, texts: Path | None, clients: int, seconds: float
         finally:
             server.terminate()
             sys.stderr.write(server.communicate()[1])
+    if clients == 1:
+        time_direct_calls(Linker.open(lang, home), lines)
     sys.exit(not passed)
 
 
