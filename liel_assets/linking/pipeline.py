@@ -13,6 +13,7 @@ from liel_assets.linking.clustering import cluster_ids
 from liel_assets.linking.documents import Document, Span
 from liel_assets.linking.mentions.casing import restore_case
 from liel_assets.linking.mentions.detection import Detector
+from liel_assets.linking.mentions.words import Reader
 from liel_assets.linking.models.loading import load_model
 from liel_assets.linking.reading import Reading
 from liel_assets.linking.results import Link
@@ -41,14 +42,15 @@ class Pipeline:
 
     def link(self, documents: Sequence[Document], options: Options) -> Iterator[list[Link]]:
         views = [View(each.text, each.spans or (), self._keeps_hyphens) for each in documents]
-        texts = self.restore_case([view.text or " " for view in views])
+        reader = Reader(self.index)
+        texts = restore_case(reader, self._detector.casing, [view.text or " " for view in views])
         pages = [self._held_out_row(document) for document in documents]
         unmarked = [
             Section(text, held_out=page)
             for text, page, each in zip(texts, pages, documents, strict=True)
             if each.spans is None
         ]
-        found = iter(self._detector.find(self.index, unmarked, options.concepts, options.threshold))
+        found = iter(self._detector.find(reader, unmarked, options.concepts, options.threshold))
         readings = [
             Reading(text, dict(next(found)), is_given=False)
             if each.spans is None
@@ -67,7 +69,7 @@ class Pipeline:
             )
 
     def restore_case(self, texts: Sequence[str]) -> list[str]:
-        return restore_case(self.index, self._detector.casing, texts)
+        return restore_case(Reader(self.index), self._detector.casing, texts)
 
     def _keeps_hyphens(self, halves: Sequence[tuple[str, str]]) -> list[bool]:
         """A hyphen stays where both halves are far commoner words than the two together: "Berlin-based"."""

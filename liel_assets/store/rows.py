@@ -9,7 +9,17 @@ from typing import Self
 
 import numpy as np
 
-from liel_assets.arrays import Array, Ints, find, offsets_of, owners, ranges, rank_in_run, run_starts
+from liel_assets.arrays import (
+    Array,
+    Ints,
+    find,
+    offsets_of,
+    owners,
+    ranges,
+    rank_in_run,
+    row_bounds,
+    run_starts,
+)
 from liel_assets.store.mapping import mapped
 
 Columns = dict[str, Array]
@@ -49,14 +59,11 @@ class Rows:
         return self._columns[column]
 
     def lengths(self, rows: Ints) -> Ints:
-        return self.offsets.take(rows + 1, mode="clip") - self.offsets.take(rows, mode="clip")
+        return row_bounds(self.offsets, rows)[1]
 
     def take(self, rows: Ints, limit: int | Ints | None = None) -> tuple[Ints, Ints]:
         """For the first `limit` items of each row: which of `rows` it came from, and its place in the columns."""
-        starts = self.offsets.take(rows, mode="clip")
-        lengths = self.offsets.take(rows + 1, mode="clip") - starts
-        if limit is not None:
-            np.minimum(lengths, limit, out=lengths)
+        starts, lengths = row_bounds(self.offsets, rows, limit)
         return owners(lengths), ranges(starts, lengths)
 
     def rows_of(self, keys: Array) -> Ints:

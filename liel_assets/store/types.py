@@ -37,7 +37,7 @@ class Types(NamedTuple):
 
     def probabilities(self, rows: Ints) -> Floats:
         """`[len(rows), 4]`, in the order of `TYPES`. A quarter each where nothing is known."""
-        return self.entities[rows] * np.float32(1 / 255)
+        return self.entities.take(rows, axis=0) * np.float32(1 / 255)
 
     def of(self, rows: Ints) -> Ints:
         """Each entity's type as a place in `TYPE_NAMES`."""

@@ -49,7 +49,12 @@ def _span_hashes(sums: Keys, inverse_powers: Keys, starts: Ints, ends: Ints, scr
 
 def concatenated(left: Keys, left_lengths: Ints, right: Keys) -> Keys:
     """The raw hash of two spans that stand one after the other, from their own."""
-    return left + right * _power_table(int(left_lengths.max(initial=0)) + 1)[0].take(left_lengths)
+    return left + right * shifts(left_lengths)
+
+
+def shifts(lengths: Ints) -> Keys:
+    """What a span's raw hash is multiplied by when this many values stand before it."""
+    return _power_table(int(lengths.max(initial=0)) + 1)[0].take(lengths)
 
 
 def scramble(keys: NDArray[np.integer]) -> Keys:

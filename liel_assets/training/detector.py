@@ -11,7 +11,7 @@ from liel_assets.linking.mentions.casing import casing_features, restore_case
 from liel_assets.linking.mentions.detection import Detector
 from liel_assets.linking.mentions.proposals import Proposals, propose
 from liel_assets.linking.mentions.span_features import span_features
-from liel_assets.linking.mentions.words import Words
+from liel_assets.linking.mentions.words import Reader, Words
 from liel_assets.linking.models.network import Features, Network
 from liel_assets.linking.sections import batched
 from liel_assets.linking.weights import write_weights
@@ -92,7 +92,7 @@ def _spans(
         for batch in batched((passage, len(passage.text), 0) for passage in passages):
             texts = [passage.text for passage in batch]
             if manner not in ("", _CASELESS, _CONCEPTS):
-                texts = restore_case(index, casing, [Rewritten(text, manner).text for text in texts])
+                texts = restore_case(Reader(index), casing, [Rewritten(text, manner).text for text in texts])
             words = Words(index, Texts.of(texts), use_case=manner != _CASELESS)
             if len(words):
                 yield _labelled_spans(words, batch, concepts=manner in (_CONCEPTS, _CASELESS))

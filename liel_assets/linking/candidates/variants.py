@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numba.extending import register_jitable
 
 from liel_assets.arrays import (
     Array,
@@ -13,13 +14,14 @@ from liel_assets.arrays import (
     find,
     offsets_of,
     ranges,
-    rows_at,
     top_of_each,
+    wide,
 )
+from liel_assets.compiling import kernel
 from liel_assets.store.index import Index
 from liel_assets.store.rows import Rows
 from liel_assets.text.affixes import Edge, affix_keys, longest_affixes, split_word, wildcard_keys
-from liel_assets.text.hashing import Keys, concatenated, scramble
+from liel_assets.text.hashing import Keys, concatenated, scramble, shifts
 from liel_assets.text.texts import Texts, tokens_of
 
 MAX_WORDS = 4
@@ -38,51 +40,59 @@ class Bases(NamedTuple):
     letters_after: Ints
 
 
-class _Spelt(NamedTuple):
-    """Ways to read the first few words of runs, with the readings of the `opening` word and of the `latest`."""
-
-    run: Ints
-    raw: Keys
-    length: Ints
-    probability: Floats
-    opening: Ints
-    latest: Ints
-
-
 def base_names(index: Index, texts: Texts, first: Ints, size: Ints) -> Bases:
     """The likeliest name in the dictionary, if any, that each run of words is a variant of."""
-    short = np.flatnonzero((size > 0) & (size <= MAX_WORDS))
-    words = distinct(ranges(first[short], size[short]))
-    readings, first = _readings(index, texts, words), words.searchsorted(first)
-    run, places = readings.take(first[short])
-    raw, length, probability = (readings[name][places] for name in ("raw", "length", "probability"))
-    spelt = _Spelt(short[run], raw, length, probability, places, places)
-    whole = []
-    for read in range(1, MAX_WORDS + 1):
-        goes_on = size[spelt.run] > read
-        whole.append(rows_at(spelt, np.flatnonzero(~goes_on & (spelt.probability < 1))))
-        if not goes_on.any():
-            break
-        spelt = rows_at(spelt, np.flatnonzero(goes_on))
-        spelt = _with_next_word(spelt, readings, first[spelt.run] + read)
-    spelt = _Spelt(*map(np.concatenate, zip(*whole, strict=True)))
-    rows, is_name = find(index.names["keys"], scramble(spelt.raw))
-    found = np.flatnonzero(is_name)
-    links = index.names["count"].take(index.names.offsets.take(rows[found]))
-    best = found[best_of_each(spelt.run[found], spelt.probability[found] * np.sqrt(links + 1))]
-    run, _, _, probability, opening, closing = rows_at(spelt, best)
-    return Bases(run, rows[best], probability, readings["before"][opening], readings["after"][closing])
-
-
-def _with_next_word(spelt: _Spelt, readings: Rows, words: Ints) -> _Spelt:
-    way, places = readings.take(words)
-    run, raw, length, probability, opening, _ = rows_at(spelt, way)
-    raw, probability = (
-        concatenated(raw, length, readings["raw"][places]),
-        probability * readings["probability"][places],
+    size = size * (size <= MAX_WORDS)
+    words = distinct(ranges(first, size))
+    readings = _readings(index, texts, words)
+    columns = readings["raw"], shifts(readings["length"]), readings["probability"]
+    run, raw, probability, opening, closing = _spellings(
+        readings.offsets, *columns, words.searchsorted(first), wide(size)
     )
-    longer = _Spelt(run, raw, length + readings["length"][places], probability, opening, places)
-    return rows_at(longer, np.flatnonzero(probability >= MIN_PROBABILITY))
+    rows, is_name = find(index.names["keys"], scramble(raw))
+    found = is_name.nonzero()[0]
+    links = index.names["count"].take(index.names.offsets.take(rows[found]))
+    best = found[best_of_each(run[found], probability[found] * np.sqrt(links + 1))]
+    before, after = readings["before"][opening[best]], readings["after"][closing[best]]
+    return Bases(run[best], rows[best], probability[best], before, after)
+
+
+@kernel()
+def _spellings(
+    offsets: Ints, raws: Keys, shifts: Keys, probabilities: Floats, first: Ints, size: Ints
+) -> tuple[Ints, Keys, Floats, Ints, Ints]:
+    """Every likely way to choose a reading for each word of a run, other than the run as it stands.
+
+    Returns the run, the raw hash and the probability of each, and the readings of its opening and closing words.
+    """
+    most, count = 0, 0
+    for run in range(len(first)):
+        most += _ways(offsets, first[run], size[run])
+    runs, opening, closing = np.empty(most, np.int64), np.empty(most, np.int64), np.empty(most, np.int64)
+    raw, probability = np.empty(most, np.uint64), np.empty(most, np.float64)
+    for run in range(len(first)):
+        for way in range(_ways(offsets, first[run], size[run])):
+            runs[count], raw[count], probability[count], rest = run, 0, 1, way
+            # A way is a number with a digit for each word, which is read from the last.
+            last = first[run] + size[run] - 1
+            for word in range(last, first[run] - 1, -1):
+                choices = offsets[word + 1] - offsets[word]
+                reading, rest = offsets[word] + rest % choices, rest // choices
+                raw[count] = raws[reading] + raw[count] * shifts[reading]
+                probability[count] *= probabilities[reading]
+                opening[count] = reading
+                if word == last:
+                    closing[count] = reading
+            count += probability[count] < 1 and (size[run] == 1 or probability[count] >= MIN_PROBABILITY)
+    return runs[:count], raw[:count], probability[:count], opening[:count], closing[:count]
+
+
+@register_jitable
+def _ways(offsets: Ints, first: int, size: int) -> int:
+    ways = 1
+    for word in range(first, first + size):
+        ways *= offsets[word + 1] - offsets[word]
+    return ways
 
 
 def _readings(index: Index, texts: Texts, words: Ints) -> Rows:

@@ -8,11 +8,10 @@ from liel_assets.arrays import Bools, Floats, Ints, maxima, owners, ranges, sums
 from liel_assets.linking.bags import Bags
 from liel_assets.linking.mentions.keyphrases import as_written, keyphrases
 from liel_assets.linking.mentions.spotting import runs, spot
-from liel_assets.linking.mentions.words import Words, following, previous
+from liel_assets.linking.mentions.words import Reader, Words, following, previous
 from liel_assets.linking.models.network import Features, Network, saturated
 from liel_assets.linking.sections import batched_pieces
 from liel_assets.store import usage
-from liel_assets.store.index import Index
 from liel_assets.store.vocabulary import CAPITALS
 from liel_assets.text import gaps
 from liel_assets.text.characters import decode, is_mostly_cased, with_case
@@ -22,12 +21,12 @@ _NEVER_CAPITALISED, _ALWAYS_CAPITALISED = 0.06, 0.9  # shares of a word's uses w
 _LONGEST_PHRASE = 10
 
 
-def restore_case(index: Index, network: Network, texts: Sequence[str]) -> list[str]:
+def restore_case(reader: Reader, network: Network, texts: Sequence[str]) -> list[str]:
     """Each text with the case of its doubtful words restored, character for character."""
     cased = [text if is_mostly_cased(text) else "" for text in texts]
     restored: list[list[str]] = [[] for _ in texts]
     for pieces in batched_pieces(cased):
-        words = Words(index, Texts.of([piece.text for piece in pieces]))
+        words = reader.words([piece.text for piece in pieces])
         joined = _restored(network, words) if len(words) else None
         for piece, start in zip(pieces, words.texts.starts.tolist(), strict=True):
             restored[piece.document].append(joined[start : start + len(piece.text)] if joined else piece.text)

@@ -13,12 +13,10 @@ from liel_assets.linking.mentions.nouns import without_common_nouns
 from liel_assets.linking.mentions.proposals import propose
 from liel_assets.linking.mentions.span_features import span_features
 from liel_assets.linking.mentions.tagging import Scored, tag_names
-from liel_assets.linking.mentions.words import Words
+from liel_assets.linking.mentions.words import Reader, Words
 from liel_assets.linking.models.network import Network
 from liel_assets.linking.sections import NOT_HELD_OUT, Section, batched_pieces
-from liel_assets.store.index import Index
 from liel_assets.text.cldr import capitalises_nouns
-from liel_assets.text.texts import Texts
 
 DEFAULT_THRESHOLD = 0.1
 
@@ -38,7 +36,7 @@ class Detector:
         return {"spans": self.spans.to_json(), "casing": self.casing.to_json()}
 
     def find(
-        self, index: Index, documents: Sequence[Section], concepts: bool, threshold: float
+        self, reader: Reader, documents: Sequence[Section], concepts: bool, threshold: float
     ) -> list[dict[Span, float]]:
         """For each document, spans that do not overlap, each with the probability that it is a mention.
 
@@ -47,10 +45,10 @@ class Detector:
         """
         found: list[dict[Span, float]] = [{} for _ in documents]
         for pieces in batched_pieces([document.text for document in documents]):
-            words = Words(index, Texts.of([piece.text for piece in pieces]))
+            words = reader.words([piece.text for piece in pieces])
             if not len(words):
                 continue
-            if capitalises_nouns(index.lang):
+            if capitalises_nouns(reader.index.lang):
                 words = without_common_nouns(words)
             held_out = np.array([documents[piece.document].held_out != NOT_HELD_OUT for piece in pieces])
             shifts = (np.array([piece.start for piece in pieces]) - words.texts.starts).tolist()

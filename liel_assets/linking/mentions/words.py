@@ -153,6 +153,19 @@ class Words:
         return range_sums(flags, first, last + 1)
 
 
+class Reader:
+    """Makes `Words`, and keeps the last: most texts go to the detector as they went to have their case restored."""
+
+    def __init__(self, index: Index) -> None:
+        self.index = index
+        self._last: tuple[list[str], Words] | None = None
+
+    def words(self, texts: list[str]) -> Words:
+        if self._last is None or self._last[0] != texts:
+            self._last = texts, Words(self.index, Texts.of(texts))
+        return self._last[1]
+
+
 @cache
 def _calendar_tokens(lang: str) -> list[Ints]:
     """The tokens of each kind of name in the calendar, for names of one word."""

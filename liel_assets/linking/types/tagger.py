@@ -34,7 +34,7 @@ def mention_logits(batch: Batch) -> Floats:
 
 def mention_types(batch: Batch, ranking: Ranking) -> Ints:
     """Each mention's type, as a place in `TYPE_NAMES`."""
-    stored = batch.index.types.entities[ranking.entity]
+    stored = batch.index.types.entities.take(ranking.entity, axis=0)
     stored[ranking.entity == NIL] = _OF_UNKNOWN_NAME
     # The first four columns become the expected probabilities, and the rest the chance of a type that the user set.
     of_options = np.concatenate([stored / TOLD, stored == TOLD], axis=1) * ranking.probability[:, None]

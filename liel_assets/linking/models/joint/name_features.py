@@ -14,7 +14,7 @@ from liel_assets.linking.batch import NO_NAME
 from liel_assets.linking.candidates.merging import Candidates, find_candidates
 from liel_assets.linking.candidates.padding import unit_weights
 from liel_assets.linking.candidates.routes import ALL_ROUTES, Route
-from liel_assets.linking.models.joint.queries import Queries, topic_cosines
+from liel_assets.linking.models.joint.queries import Queries, dot_products, topic_cosines
 from liel_assets.linking.models.network import Features, saturated
 from liel_assets.store import marks
 from liel_assets.store.index import Index
@@ -84,7 +84,7 @@ def _types(queries: Queries, owner: Ints, entity: Ints) -> Features:
     """What kind of thing each entity is, and whether the name and the words beside it suit that."""
     of_entity = queries.index.types.probabilities(entity)
     by_name, by_context = (
-        np.einsum("ij,ij->i", of_entity, each[owner]) for each in queries.type_probabilities
+        dot_products(of_entity, each.astype(np.float32), owner) for each in queries.type_probabilities
     )
     return {
         "type: suits the name": np.log(by_name + 0.03),

@@ -83,11 +83,12 @@ def normalised(vectors: Floats) -> Floats:
 
 def topic_cosines(index: Index, entities: Ints, owner: Ints, directions: Floats) -> Floats:
     """The cosine of each entity's topic with its owner's unit vector in `directions`."""
-    return _dot_products(index.entity_topics.take(entities, axis=0), directions, wide(owner)) / 127
+    return dot_products(index.entity_topics.take(entities, axis=0), directions, wide(owner)) / 127
 
 
 @kernel(fastmath=True)
-def _dot_products(vectors: Array, others: Floats, other: Ints) -> Floats:
+def dot_products(vectors: Array, others: Floats, other: Ints) -> Floats:
+    """Of each vector with `others[other[i]]`."""
     products = np.empty(len(vectors), np.float32)
     for at in range(len(vectors)):
         if not 0 <= other[at] < len(others) or others.shape[1] != vectors.shape[1]:
