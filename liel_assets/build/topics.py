@@ -46,7 +46,9 @@ def build_topics(task: Task) -> Facts:
     pages = _PageMatrix(terms, vocabulary, fitted)
     word_vectors = _word_vectors(pages.of(fitted), task.settings.workers)
     save_array(task.out / "topics.columns.npy", pages.columns)
-    save_array(task.out / "topics.words.npy", word_vectors)
+    # Only the direction of a sum of word vectors is used, so their common scale is free.
+    scale = np.iinfo(np.int16).max / np.abs(word_vectors).max(initial=1e-9)
+    save_array(task.out / "topics.words.npy", np.rint(word_vectors * scale).astype(np.int16))
 
     def write(path: Path, vectors: Callable[[Ints], Ints], size: int) -> None:
         pieces = (
