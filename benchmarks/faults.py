@@ -14,6 +14,7 @@ import subprocess
 import sys
 from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -29,9 +30,8 @@ COLUMNS = ("faults", "refused", "wrong answers", "lost releases", "unclear error
 DISK_MEGABYTES = 600
 
 
-def kills(trial: Trial, count: int, rng: random.Random) -> Counter[str]:
+def kills(trial: Trial, count: int, rng: random.Random, tally: Counter[str]) -> None:
     """A killed build's successor is killed too, until one gets through."""
-    tally: Counter[str] = Counter()
     trial.reset()
     while tally["faults"] < count:
         moment = rng.uniform(0, trial.build_cpu_seconds)
@@ -40,12 +40,11 @@ def kills(trial: Trial, count: int, rng: random.Random) -> Counter[str]:
         else:
             tally.update(trial.check_finished(ending, "the build after a kill"))
             trial.reset()
-    return tally + Counter(trial.check_finished(trial.build(), "the build after the last kill"))
+    tally.update(trial.check_finished(trial.build(), "the build after the last kill"))
 
 
-def full_disks(trial: Trial) -> Counter[str]:
+def full_disks(trial: Trial, tally: Counter[str]) -> None:
     """The disk fills as each step starts, and then halfway through what it writes."""
-    tally: Counter[str] = Counter()
     trial.reset()
     for step, size in trial.steps.items():
         for spare in dict.fromkeys((0, size // 2 if size > 2**14 else 0)):
@@ -58,7 +57,7 @@ def full_disks(trial: Trial) -> Counter[str]:
             if not ending.status:
                 tally.update(trial.check_finished(ending, what))
                 trial.reset()
-    return tally + Counter(trial.check_finished(trial.build(), "the build after a full disk"))
+    tally.update(trial.check_finished(trial.build(), "the build after a full disk"))
 
 
 def _flip(path: Path, rng: random.Random) -> None:
@@ -82,9 +81,8 @@ DAMAGE: dict[str, Callable[[Path, random.Random], object]] = {
 }
 
 
-def damage(trial: Trial, rng: random.Random) -> Counter[str]:
+def damage(trial: Trial, rng: random.Random, tally: Counter[str]) -> None:
     """Each file is damaged in each way. After one of those ways, chosen at random, a build must mend it."""
-    tally: Counter[str] = Counter()
     trial.reset(to="new")
     release = current_release(trial.home, "en").path
     records = [release.parent / HISTORY_FILE, *release.glob("*.json")]
@@ -96,7 +94,6 @@ def damage(trial: Trial, rng: random.Random) -> Counter[str]:
             tally.update(["faults", *trial.check_refused_or_new(f"{path.name}: {kind}")])
         tally.update(trial.check_finished(trial.build(), f"the build after {path.name}: {last}"))
         trial.reset(to="new")
-    return tally
 
 
 def _mount_small_disk(folder: Path) -> None:
@@ -119,14 +116,17 @@ def main(only: Sequence[str], kill_count: int, seed: int, inside: Path | None) -
         _mount_small_disk(inside / "disk")
     trial = Trial(inside / "disk" / "home", inside)
     runs = {
-        "kills": lambda: kills(trial, kill_count, rng),
-        "disk": lambda: full_disks(trial),
-        "damage": lambda: damage(trial, rng),
+        "kills": partial(kills, trial, kill_count, rng),
+        "disk": partial(full_disks, trial),
+        "damage": partial(damage, trial, rng),
     }
     table, failures = Table("Faults", "", *map(str.capitalize, COLUMNS)), 0
     for section in sections:
-        tally = runs[section]()
-        table.add(section, *(tally[column] for column in COLUMNS))
+        tally: Counter[str] = Counter()
+        try:
+            runs[section](tally)
+        finally:  # Ctrl-C still shows what was counted
+            table.add(section, *(tally[column] for column in COLUMNS))
         failures += sum(tally[column] for column in COLUMNS[2:])
     sys.exit(bool(failures))
 
