@@ -22,6 +22,7 @@ from markdown_table import Table, note
 from watched_build import GB, disk_bytes, memory_of
 
 from liel_assets.build.index import PARTS
+from liel_assets.build.shards import SITE_FILE
 from liel_assets.build.task import Settings, Task
 from liel_assets.wiki.langlinks import write_langlinks
 
@@ -64,6 +65,8 @@ def run_step(work: Path, step: str, settings: Settings) -> None:
     else:
         PARTS.clear()  # leaves `index` only the gathering of its parts
         build = getattr(import_module(f"liel_assets.{(TABLES | LAST)[step]}"), f"build_{step}")
+        site = {"name": "en", "lang": "en", "article_url": "https://wiki.example/"}
+        (work / "pages" / SITE_FILE).write_text(json.dumps(site))
         if step == "language_links":
             write_langlinks(work / "langlinks.sql.gz", work / "page_props")
         facts = build(task)
