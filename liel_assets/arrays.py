@@ -40,17 +40,16 @@ def _offsets_of(lengths: Ints) -> Ints:
 
 def owners(lengths: Ints) -> Ints:
     """The row of each item: [2, 0, 1] gives [0, 0, 2]."""
-    return _counted(np.arange(len(lengths)), wide(lengths), 0)
+    return np.arange(len(lengths)).repeat(lengths)
 
 
 def ranges(starts: Ints | int, lengths: Ints) -> Ints:
     """`arange(start, start + length)` for each row, joined."""
-    return _counted(wide(starts), wide(lengths), 1)
+    return _ranges(wide(starts), wide(lengths))
 
 
 @kernel()
-def _counted(starts: Ints, lengths: Ints, step: int) -> Ints:
-    """For each row, `length` numbers from its start, or from the only one."""
+def _ranges(starts: Ints, lengths: Ints) -> Ints:
     total = 0
     for row in range(len(lengths)):
         if lengths[row] < 0 or not (len(starts) == 1 or row < len(starts)):
@@ -60,7 +59,7 @@ def _counted(starts: Ints, lengths: Ints, step: int) -> Ints:
     for row in range(len(lengths)):
         start = starts[row if len(starts) > 1 else 0]
         for item in range(lengths[row]):
-            numbers[filled + item] = start + step * item
+            numbers[filled + item] = start + item
         filled += lengths[row]
     return numbers
 
@@ -80,6 +79,18 @@ def _row_bounds(offsets: Ints, rows: Ints, limits: Ints) -> tuple[Ints, Ints]:
             length, limit = np.int64(offsets[rows[at] + 1]) - starts[at], limits[at if len(limits) > 1 else 0]
             lengths[at] = length if length < limit else limit
     return starts, lengths
+
+
+@kernel()
+def owners_and_ranges(starts: Ints, lengths: Ints) -> tuple[Ints, Ints]:
+    """Both at once, for the arrays of `row_bounds`."""
+    places, filled = _ranges(starts, lengths), 0
+    rows = np.empty(len(places), np.int64)
+    for row in range(len(lengths)):
+        for at in range(filled, filled + lengths[row]):
+            rows[at] = row
+        filled += lengths[row]
+    return rows, places
 
 
 def rows_at(table: Table, places: Ints) -> Table:
@@ -163,8 +174,15 @@ def best_of_each(groups: Ints, scores: Array) -> Ints:
 
 def range_sums(values: Array, starts: Ints, ends: Ints) -> Array:
     """`values[start:end].sum()` for each range of flags or integers."""
-    before = offsets_of(values)
-    return before[ends] - before[starts]
+    return _range_sums(wide(values), wide(starts), wide(ends))
+
+
+@kernel(boundscheck=True)
+def _range_sums(values: Ints, starts: Ints, ends: Ints) -> Ints:
+    before, totals = _offsets_of(values), np.empty(len(starts), np.int64)
+    for row in range(len(starts)):
+        totals[row] = before[ends[row]] - before[starts[row]]
+    return totals
 
 
 def range_maxima(values: Array, starts: Ints, ends: Ints) -> Array:
@@ -196,9 +214,17 @@ def sums(groups: Ints, values: Array | None, size: int) -> Floats:
 
 def maxima(groups: Ints, values: Array, size: int, empty: float = 0) -> Array:
     """The largest of each group's values, and at least `empty`."""
+    return _maxima(wide(groups), np.ascontiguousarray(values), size, float(empty))
+
+
+@kernel(boundscheck=True)
+def _maxima(groups: Ints, values: Array, size: int, empty: float) -> Array:
     largest = np.empty(size, values.dtype)
-    largest.fill(empty)
-    np.maximum.at(largest, groups, values)
+    for group in range(size):
+        largest[group] = empty
+    for at in range(len(groups)):
+        if values[at] > largest[groups[at]]:
+            largest[groups[at]] = values[at]
     return largest
 
 

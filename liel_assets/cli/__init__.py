@@ -1,5 +1,7 @@
 """The `liel` command. Each subcommand is a module here, imported only when it runs."""
 
+import atexit
+import gc
 from importlib import import_module
 from keyword import iskeyword
 from typing import Any
@@ -35,6 +37,8 @@ class _LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
+        if cmd_name == "link":
+            _collect_seldom()
         try:
             with needing_full_install(f"`liel {cmd_name}`"):
                 return import_module(f"{__name__}.{cmd_name}{'_' * iskeyword(cmd_name)}").command
@@ -53,6 +57,12 @@ class _LazyGroup(click.Group):
             raise  # click ends quietly when the reader of a pipe leaves
         except (LielError, OSError) as error:
             raise click.ClickException(str(error)) from error
+
+
+def _collect_seldom() -> None:
+    """Loading Numba makes many lasting objects. Searching them for garbage took a fifth of a short run."""
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
 
 
 def _unavailable(name: str, reason: str) -> click.Command:

@@ -14,8 +14,7 @@ from liel_assets.arrays import (
     Ints,
     find,
     offsets_of,
-    owners,
-    ranges,
+    owners_and_ranges,
     rank_in_run,
     row_bounds,
     run_starts,
@@ -63,8 +62,7 @@ class Rows:
 
     def take(self, rows: Ints, limit: int | Ints | None = None) -> tuple[Ints, Ints]:
         """For the first `limit` items of each row: which of `rows` it came from, and its place in the columns."""
-        starts, lengths = row_bounds(self.offsets, rows, limit)
-        return owners(lengths), ranges(starts, lengths)
+        return owners_and_ranges(*row_bounds(self.offsets, rows, limit))
 
     def rows_of(self, keys: Array) -> Ints:
         """The row of each key; an empty one where the key is unknown."""

@@ -9,7 +9,7 @@ from liel_assets.linking.bags import Bags
 from liel_assets.linking.mentions.keyphrases import as_written, keyphrases
 from liel_assets.linking.mentions.spotting import runs, spot
 from liel_assets.linking.mentions.words import Reader, Words, following, previous
-from liel_assets.linking.models.network import Features, Network, saturated
+from liel_assets.linking.models.network import Features, Network, named, saturated
 from liel_assets.linking.sections import batched_pieces
 from liel_assets.store import usage
 from liel_assets.store.vocabulary import CAPITALS
@@ -55,7 +55,7 @@ def _restored(network: Network, words: Words) -> str | None:
 
 def doubtful_words(words: Words) -> Bools:
     """The words of headlines and of shouting, and the lower-case ones where names lack their capitals."""
-    sentence: Ints = np.cumsum(words.opens)
+    sentence: Ints = words.opens.cumsum()
     share, is_long = words.usually_capitalised, words.has_case & (words.letters > 1)
     is_lower = is_long & ~words.capitalised
     is_inner_capital = is_long & words.starts_upper & ~words.opens
@@ -140,7 +140,7 @@ def casing_features(words: Words, chosen: Ints) -> Features:
         "after": (np.minimum(chosen + 1, len(words) - 1), near[chosen + 1]),
     }
     for side, (word, present) in sides.items():
-        features |= zip((f"{side}: {name}" for name in columns), table[:, word] * present, strict=True)
+        features |= zip(named(side, *columns), table.take(word, axis=1) * present, strict=True)
     return features | {name: values[chosen] for name, values in _phrase_features(words, chosen).items()}
 
 

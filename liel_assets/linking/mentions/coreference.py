@@ -11,6 +11,8 @@ def antecedents(names: Sequence[str]) -> list[str | None]:
     >>> antecedents(["Nardelli", "Robert Nardelli", "Home Depot", "Steve Nardelli", "Nardelli"])
     ['Robert Nardelli', None, None, None, 'Steve Nardelli']
     """
+    if len(names) < 2:
+        return [None] * len(names)
     distinct = {name: comparable(name) for name in dict.fromkeys(names)}
     present = set(distinct.values())
     shortened = {name: present.intersection(short_forms(name)) for name in distinct}

@@ -68,9 +68,8 @@ class Detector:
         if has_tagger:
             parts.append(tag_names(words, spans, at_least))
             spans = rows_at(spans, np.flatnonzero(concepts | (spans.is_name & ~words.caseless[spans.first])))
-        parts.append(
-            Scored(spans.starts, spans.ends, sigmoid(self.spans(span_features(words, spans))).round(4))
-        )
+        scores = self.spans(span_features(words, spans)) if len(spans.first) else np.zeros(0)
+        parts.append(Scored(spans.starts, spans.ends, sigmoid(scores).round(4)))
         scored = Scored(*map(np.concatenate, zip(*parts, strict=True)))
         return rows_at(scored, np.flatnonzero(scored.confidence >= at_least))
 

@@ -18,7 +18,7 @@ _MIN_LINK_PROBABILITY = 0.003  # of a phrase without capitals that is worth scor
 _NAME_PROBABILITY = 0.05  # with no capital to tell, a phrase that is linked less often than this is a concept
 _CONNECTOR_RATE = 0.008  # a stop word that is inside names this often may connect two capitals: "of", "and"
 _PARTICLE_RATE = 0.12  # and so may any word that is inside names this often: "van", "bin"
-_MARKS_BEFORE, _MARKS_AFTER = (chars.encode(each) for each in (".\"'¡¿(@", ".!?\"')"))
+_MARKS_BEFORE, _MARKS_AFTER = (np.sort(chars.encode(each)) for each in (".\"'¡¿(@", ".!?\"')"))
 
 
 class Proposals(NamedTuple):
@@ -158,20 +158,15 @@ def _with_punctuation(words: Words, spans: _LookedUp) -> Written:
     _, last, starts, ends, rows, _, _ = spans
     written = as_written(index, rows, texts.stored_forms(starts, ends))
     before, after = texts.codes[starts - 1], texts.codes[ends]
-    opened, closed = (
-        (codes[:, None] == each).any(axis=1)
-        for codes, each in ((before, _MARKS_BEFORE), (after, _MARKS_AFTER))
-    )
+    opened, closed = find(_MARKS_BEFORE, before)[1], find(_MARKS_AFTER, after)[1]
+    if not (opened | closed).any():
+        return written
     # A sentence does not go on in lower case after its own "!".
     is_no_end = ((after == ord("!")) | (after == ord("?"))) & following(words.has_case & ~words.starts_upper)[
         last
     ]
-    span = np.concatenate([np.flatnonzero(each) for each in (closed, opened, opened & closed)])
-    counts = [closed.sum(), opened.sum(), (opened & closed).sum()]
-    new_starts, new_ends = (
-        starts[span] - np.repeat([0, 1, 1], counts),
-        ends[span] + np.repeat([1, 0, 1], counts),
-    )
+    way, span = np.array([closed, opened, opened & closed]).nonzero()
+    new_starts, new_ends = starts[span] - (way != 0), ends[span] + (way != 1)
     wider = as_written(index, rows[span], texts.stored_forms(new_starts, new_ends))
     is_usual = wider.links + wider.is_title > 0.5 * (written.links + written.is_title)[span]
     better = is_usual | (wider.is_title & is_no_end[span])
@@ -203,7 +198,9 @@ def _is_date_or_number(words: Words, first: Ints, last: Ints) -> Bools:
 
 def _without_pairs_of_names(words: Words, found: Proposals) -> Proposals:
     """Editors link "Ames, Iowa" as one, but it names two places. "D.C." is less known than "Washington, D.C."."""
-    commas = np.append(np.flatnonzero(words.gaps == gaps.COMMA), len(words))
+    if not (is_comma := words.gaps == gaps.COMMA).any():
+        return found
+    commas = np.append(np.flatnonzero(is_comma), len(words))
     comma = commas[commas.searchsorted(found.first + 1)]
     tail, is_proposed = find(pack(found.first, found.last), pack(comma, found.last))
     is_pair = (comma <= found.last) & is_proposed & (found.written.links[tail] > found.written.links)

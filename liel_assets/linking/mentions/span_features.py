@@ -6,7 +6,7 @@ from liel_assets.arrays import Bools, Floats, Ints, find, maxima, owners, pack, 
 from liel_assets.linking.bags import Bags
 from liel_assets.linking.mentions.proposals import Proposals
 from liel_assets.linking.mentions.words import Words, following
-from liel_assets.linking.models.network import Features, saturated
+from liel_assets.linking.models.network import Features, named, saturated
 from liel_assets.store import usage
 from liel_assets.text import gaps
 from liel_assets.text.names import word_stems
@@ -45,7 +45,9 @@ def _dictionary(words: Words, spans: Proposals) -> Features:
 
 def _last_lettered(words: Words, spans: Proposals) -> Ints:
     """Each span's last word, before symbols such as those of "C++"."""
-    return np.maximum.accumulate(np.arange(len(words)) * ~words.is_symbol)[spans.last].clip(spans.first)
+    return np.maximum(
+        np.maximum.accumulate(np.arange(len(words)) * ~words.is_symbol)[spans.last], spans.first
+    )
 
 
 def _capital_shares(words: Words) -> Floats:
@@ -59,7 +61,7 @@ def _shape(words: Words, spans: Proposals) -> Features:
     size = last - first + 1
     kinds, rates = words.gaps[:-1], np.sqrt(words.place_rates)
     is_suffix = words.is_suffix
-    is_small = ~words.capitalised & words.has_case
+    is_small, shares = ~words.capitalised & words.has_case, _capital_shares(words)
 
     def between(flags: Bools) -> Bools:
         return words.count(flags, first + 1, last) > 0
@@ -76,10 +78,8 @@ def _shape(words: Words, spans: Proposals) -> Features:
         "case: is name": spans.is_name,
         "case: share capitalised": words.count(words.capitalised, first, last) / size,
         "case: opens sentence": words.opens[first],
-        "case: least usual capital": range_maxima(
-            words.capitalised * (1 - _capital_shares(words)), first, last + 1
-        ),
-        "case: most usual capital": range_maxima(_capital_shares(words), first, last + 1),
+        "case: least usual capital": range_maxima(words.capitalised * (1 - shares), first, last + 1),
+        "case: most usual capital": range_maxima(shares, first, last + 1),
         "inside: small word": words.count(is_small, first + 1, last - 1) > 0,
         "inside: least connecting word": range_maxima(
             is_small * (1 - rates[:, usage.INSIDE]), first + 1, last
@@ -118,16 +118,17 @@ def _edges(words: Words, spans: Proposals) -> Features:
         **{f"stands {name}": rates[:, place] for name, place in _PLACES.items()},
     }
     table = np.array(list(columns.values()), np.float32)
+    spare = words.index.usage.spare(words.ids[np.array([first, last, after])])
     features: Features = {
         "before: joined": joined_before,
         "after: joined": joined_after,
         "before: tied": _is_tie(words.gaps[first]),
         "after: tied": _is_tie(words.gaps[last + 1]),
         "after: apostrophe": words.gaps[last + 1] == gaps.APOSTROPHE,
-        "first: spare": words.index.usage.spare(words.ids[first])[:, 0],
-        "first: spare as a suffix": words.index.usage.spare(words.ids[first])[:, 1],
-        "last: spare": words.index.usage.spare(words.ids[last])[:, 1],
-        "after: spare": words.index.usage.spare(words.ids[after])[:, 1] * joined_after,
+        "first: spare": spare[0, :, 0],
+        "first: spare as a suffix": spare[0, :, 1],
+        "last: spare": spare[1, :, 1],
+        "after: spare": spare[2, :, 1] * joined_after,
         "first: capitalised elsewhere": _capitalised_elsewhere(words, first),
     }
     sides: dict[str, tuple[Ints, Bools | bool]] = {
@@ -137,7 +138,7 @@ def _edges(words: Words, spans: Proposals) -> Features:
         "after": (after, joined_after),
     }
     for side, (word, present) in sides.items():
-        features |= zip((f"{side}: {name}" for name in columns), table[:, word] * present, strict=True)
+        features |= zip(named(side, *columns), table.take(word, axis=1) * present, strict=True)
     return features
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Iterable
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, Self
 
 import numpy as np
@@ -31,6 +32,11 @@ def require_features(needed: Iterable[str], computed: Container[str]) -> None:
             f"The weights in use need the feature {missing[0]!r}, which this liel does not compute. "
             "Run `liel build` to replace them."
         )
+
+
+@cache
+def named(group: str, *features: str) -> tuple[str, ...]:
+    return tuple(f"{group}: {feature}" for feature in features)
 
 
 def group_of(feature: str) -> str:
