@@ -227,6 +227,7 @@ def test_training_and_linking_score_features_alike():
     labels = random.integers(4, size=500)
     features = hashed([labels + 1, random.integers(99, size=500)])
     weights, totals = fit(features, labels, 0.3, 0.2), np.zeros((500, 4), np.float32)
-    score_into(totals, np.arange(500), weights, features)
+    score_into(totals[:200], np.arange(500), weights, features, 0)
+    score_into(totals[200:], np.arange(500), weights, features, 200)
     np.testing.assert_allclose(totals, scores(weights, features), atol=1e-5)
     assert (totals.argmax(axis=1) == labels).all()

@@ -46,13 +46,15 @@ def fit(
 
 
 @kernel(fastmath=True)
-def score_into(totals: Floats, owners: Ints, weights: Floats, features: Features) -> None:
-    """Add each example's `scores` to its owner's, without an array of all the weights looked up."""
+def score_into(totals: Floats, owners: Ints, weights: Floats, features: Features, first: int) -> None:
+    """Add each example's `scores` to its owner's, for the owners from `first` that `totals` has rows for."""
     shift = 32 - int(np.log2(len(weights)) + 0.5)
     for example in range(len(features)):
-        for feature in features[example]:
-            for kind in range(4):
-                totals[owners[example], kind] += weights[feature >> shift, kind]
+        row = owners[example] - first
+        if 0 <= row < len(totals):
+            for feature in features[example]:
+                for kind in range(4):
+                    totals[row, kind] += weights[feature >> shift, kind]
 
 
 @kernel(fastmath=True)

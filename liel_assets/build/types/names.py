@@ -3,21 +3,20 @@
 import numpy as np
 import polars as pl
 
-from liel_assets.arrays import Floats
+from liel_assets.arrays import Floats, Ints
 from liel_assets.build.types.batches import map_names
 from liel_assets.build.types.classifier import fit
-from liel_assets.build.types.spreading import SURE_TO_TEACH
 from liel_assets.linking.types.features import name_features
-from liel_assets.store.types import PERSON, UNKNOWN, likeliest
+from liel_assets.store.types import PERSON, UNKNOWN
 
 SURNAME_WEIGHT, GIVEN_NAME_WEIGHT = 0.7, 0.3
 RATE, DROPOUT = 0.3, 0.2
 _name, _label, _weight = pl.col("name"), pl.col("label"), pl.col("weight")
 
 
-def fit_names(names: pl.DataFrame, probabilities: Floats, threads: int) -> Floats:
-    """`names` has each link text as `name`, with its `entity` and its `count`."""
-    labels = likeliest(probabilities, SURE_TO_TEACH)[names["entity"].to_numpy()]
+def fit_names(names: pl.DataFrame, labels: Ints, threads: int) -> Floats:
+    """`names` has each link text as `name`, with its `entity` and its `count`. `labels` go by entity."""
+    labels = labels[names["entity"].to_numpy()]
     names = names.with_columns(label=labels, weight=pl.col("count").sqrt()).filter(_label != UNKNOWN)
     # Text calls people by one of their names, which editors seldom link alone.
     people = names.filter(_label == PERSON).filter(_name.str.contains(r"^[^,(]+[ ·][^ ,.)]{3,}$"))

@@ -8,6 +8,7 @@ from liel_assets.arrays import Floats, Ints
 from liel_assets.build.types.classifier import fit, score_into
 from liel_assets.build.types.evidence import Evidence
 from liel_assets.linking.types.features import Features, softmax
+from liel_assets.parallel import ordered_map
 from liel_assets.store.types import OTHER, UNKNOWN, likeliest
 
 ROUNDS = 2
@@ -25,7 +26,7 @@ class Views(NamedTuple):
     contexts: Floats
 
     @classmethod
-    def learn(cls, evidence: Evidence) -> tuple[Self, Floats]:
+    def learn(cls, evidence: Evidence, threads: int) -> tuple[Self, Floats]:
         """The classifiers, and the probabilities that they give. Each learns from what the others are sure of."""
         votes, logits = evidence.votes, evidence.votes
         by_title = by_context = np.zeros_like(votes)
@@ -42,18 +43,18 @@ class Views(NamedTuple):
                 *CONTEXTS,
                 most=MAX_EXAMPLES,
             )
-            by_context = _context_scores(contexts, evidence)
+            by_context = _context_scores(contexts, evidence, threads)
             labels = _sure(votes + by_page + by_context + 0.5 * by_title)
             titles = fit(
                 evidence.titles, np.where(evidence.is_name, labels, UNKNOWN), *TITLES, most=MAX_EXAMPLES
             )
-            by_title = _scores(titles, evidence.titles, np.arange(len(votes)), len(votes))
+            by_title = _title_scores(titles, evidence, threads)
             logits = votes + by_page + by_context + by_title
         return cls(titles, pages, contexts), softmax(logits)
 
-    def probabilities(self, evidence: Evidence) -> Floats:
-        by_title = _scores(self.titles, evidence.titles, np.arange(len(evidence.votes)), len(evidence.votes))
-        by_others = _page_scores(self.pages, evidence) + _context_scores(self.contexts, evidence)
+    def probabilities(self, evidence: Evidence, threads: int) -> Floats:
+        by_title = _title_scores(self.titles, evidence, threads)
+        by_others = _page_scores(self.pages, evidence) + _context_scores(self.contexts, evidence, threads)
         return softmax(evidence.votes + by_title + by_others)
 
 
@@ -61,18 +62,28 @@ def _sure(logits: Floats) -> Ints:
     return likeliest(softmax(logits), SURE_TO_TEACH)
 
 
-def _scores(weights: Floats, features: Features, owners: Ints, size: int) -> Floats:
+def _scores(weights: Floats, features: Features, owners: Ints, size: int, threads: int = 1) -> Floats:
     totals = np.zeros((size, 4), np.float32)
-    score_into(totals, owners, weights, features)
+    step = size // threads + 1
+
+    def score(first: int) -> None:
+        score_into(totals[first : first + step], owners, weights, features, first)
+
+    list(ordered_map(score, range(0, size, step), threads))
     return totals
+
+
+def _title_scores(weights: Floats, evidence: Evidence, threads: int) -> Floats:
+    size = len(evidence.votes)
+    return _scores(weights, evidence.titles, np.arange(size), size, threads)
 
 
 def _page_scores(weights: Floats, evidence: Evidence) -> Floats:
     return _scores(weights, evidence.pages, evidence.with_page, len(evidence.votes))
 
 
-def _context_scores(weights: Floats, evidence: Evidence) -> Floats:
+def _context_scores(weights: Floats, evidence: Evidence, threads: int) -> Floats:
     """The links to one entity repeat each other, so their sum is damped."""
     size = len(evidence.votes)
     damping = np.sqrt(np.maximum(np.bincount(evidence.linked, minlength=size), 1), dtype=np.float32)
-    return _scores(weights, evidence.contexts, evidence.linked, size) / damping[:, None]
+    return _scores(weights, evidence.contexts, evidence.linked, size, threads) / damping[:, None]

@@ -1,5 +1,6 @@
 """The `types` step: a type for each entity, and the tagger's weights."""
 
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -15,15 +16,27 @@ from liel_assets.build.types.lexicon import Lexicon
 from liel_assets.build.types.mentions import Mentions, sample_mentions
 from liel_assets.build.types.names import fit_names
 from liel_assets.build.types.seed_files import Seeds, read_seeds
-from liel_assets.build.types.spreading import Views
+from liel_assets.build.types.spreading import SURE_TO_TEACH, Views
 from liel_assets.build.words import shard_texts
 from liel_assets.progress import Facts
-from liel_assets.store.types import ORGANIZATION, OTHER, TOLD, TYPE_NAMES, TYPES, UNKNOWN, Types, type_codes
+from liel_assets.store.types import (
+    ORGANIZATION,
+    OTHER,
+    TOLD,
+    TYPE_NAMES,
+    TYPES,
+    UNKNOWN,
+    Types,
+    likeliest,
+    type_codes,
+)
 from liel_assets.text.titles import capitalise, tidy
 from liel_assets.wiki.site import has_script_variants
 
 ENTITIES_AT_ONCE = 2**20  # the classifiers learn from so many, taken evenly from all
 MAX_NAMES = 2**21
+# Without seeds, structure tells people and places, but not what the rest are. So these two tie, which is null.
+_REST = np.array([ORGANIZATION, OTHER])
 
 _SUBJECTS = """
 CREATE TABLE subjects AS
@@ -107,16 +120,23 @@ def learn_types(sql: Sql, task: Task, seeds: Seeds, mentions: Mentions) -> Facts
         sql, Lexicon(seeds), mentions, told, task.settings.threads
     )
     probabilities[sql.frame("SELECT row FROM subjects WHERE is_disambiguation")["row"]] = 1 / len(TYPES)
-    names = fit_names(sql.frame(_NAMES), probabilities, task.settings.threads)
-    if OTHER not in seeds.words.values():
-        _confuse_organizations_with_other(probabilities, [names, contexts], is_voted)
+    labels, has_other = likeliest(probabilities, SURE_TO_TEACH), OTHER in seeds.words.values()
+    if not has_other:
+        unvoted = np.ix_(np.flatnonzero(~is_voted), _REST)
+        probabilities[unvoted] = probabilities[unvoted].mean(axis=1, keepdims=True)
     stored = (probabilities * (TOLD - 1)).round().astype(np.uint8)
     stored[list(told)] = TOLD * np.eye(len(TYPES), dtype=np.uint8)[list(told.values())]
     kinds = type_codes(stored)
     table = pl.DataFrame({"type": pl.Series(TYPE_NAMES).gather(kinds)}).with_row_index("entity")
     table.cast({"entity": pl.Int32}).write_parquet(task.out / "types.parquet", compression="lz4")
     sql.view("types", [task.out / "types.parquet"])
-    Types(stored, names, contexts, find_demonyms(sql, seeds)).save(task.out)
+    with ThreadPoolExecutor(1) as pool:
+        fitting = pool.submit(fit_names, sql.frame(_NAMES), labels, task.settings.threads)
+        demonyms, names = find_demonyms(sql, seeds), fitting.result()
+    if not has_other:
+        for weights in (names, contexts):
+            weights[:, _REST] = weights[:, [OTHER]]
+    Types(stored, names, contexts, demonyms).save(task.out)
     return _facts(task.lang, seeds, np.bincount(kinds, minlength=UNKNOWN + 1).tolist(), rows)
 
 
@@ -139,21 +159,12 @@ def _type_entities(
     for block in range(blocks):
         known = evidence(block)
         if block == 0:
-            views, found = Views.learn(known)
+            views, found = Views.learn(known, threads)
         else:
-            found = views.probabilities(known)
+            found = views.probabilities(known, threads)
         probabilities[block::blocks] = found
         is_voted[block::blocks] = known.votes[np.arange(len(found)), found.argmax(axis=1)] > 1
     return probabilities, is_voted, views.contexts
-
-
-def _confuse_organizations_with_other(probabilities: Floats, weights: list[Floats], is_voted: Bools) -> None:
-    """Structure alone tells people and places, but not what the rest are. A tie between two types is null."""
-    rest = np.array([ORGANIZATION, OTHER])
-    unvoted = np.ix_(np.flatnonzero(~is_voted), rest)
-    probabilities[unvoted] = probabilities[unvoted].mean(axis=1, keepdims=True)
-    for each in weights:
-        each[:, rest] = each[:, [OTHER]]
 
 
 def _facts(lang: str, seeds: Seeds, counts: list[int], rows: dict[str, int | None]) -> Facts:
