@@ -26,8 +26,10 @@ from liel_assets.text.texts import Texts
 MIN_NAMES = 1000  # in the prose; with fewer, names are found by the dictionary alone
 MAX_CHARACTERS = 500_000
 TITLES_OF_A_TYPE = 8000
-RATE, DROPOUT = 0.15, 0.15
+RATE, DROPOUT = 0.2, 0.25
 _NAME_PROBABILITY, _TERM_PROBABILITY = 0.03, 0.25  # of an unlinked phrase being a link elsewhere
+
+_SURE_PROBABILITY = 0.85  # a phrase that is so often a link is a name, whatever its type
 
 _QUALIFIER = re.compile(r" ?[(（].*")
 _NAME_PARTS = re.compile(r"[ ·・]")
@@ -64,7 +66,7 @@ def write_name_tagger(folder: Path, prose: pl.DataFrame) -> Facts:
     batches = [_examples(index, batch) for batch in batched((page, len(page.text), 0) for page in pages)]
     features, tags = map(np.concatenate, zip(*batches, strict=True))
     (folder / NAME_TAGGER_FILE).unlink()  # the open index maps it
-    save_array(folder / NAME_TAGGER_FILE, fit(features, tags, RATE, DROPOUT, balance=0.25))
+    save_array(folder / NAME_TAGGER_FILE, fit(features, tags, RATE, DROPOUT, balance=0.55))
     return {"rows": len(tags)}
 
 
@@ -74,12 +76,14 @@ def _marked_pages(index: Index, prose: pl.DataFrame) -> Iterator[_Marked]:
         words = Words(index, Texts.of([text for text, *_ in batch]))
         spans = propose(words, np.zeros(len(batch), np.bool_), concepts=True)
         spans = rows_at(spans, np.lexsort((spans.starts - spans.ends, words.text[spans.first])))
+        # ICU knows the common nouns, so a linked phrase that it cuts into single characters is a name.
+        probability, is_no_word = spans.phrases.link_probability, spans.size == spans.ends - spans.starts
         shifts = words.texts.starts[words.text[spans.first]]
         columns = (
             spans.starts - shifts,
             spans.ends - shifts,
             spans.phrases.entity,
-            spans.phrases.link_probability,
+            np.where(is_no_word & (probability > _TERM_PROBABILITY), 1, probability),
         )
         bounds = words.text[spans.first].searchsorted(np.arange(len(batch) + 1))
         for (text, starts, ends, targets), first, stop in zip(batch, bounds, bounds[1:], strict=False):
@@ -109,8 +113,8 @@ def _marked(index: Index, text: str, spans: np.ndarray) -> _Marked:
             or (probability < _NAME_PROBABILITY and not is_title)
         ):
             continue
-        if kind < OTHER or is_title:
-            names.append(_Name(start, end, OTHER if is_title else kind))
+        if kind < OTHER or is_title or probability > _SURE_PROBABILITY:
+            names.append(_Name(start, end, OTHER if is_title else min(kind, OTHER)))
         elif kind == UNKNOWN or (probability >= _TERM_PROBABILITY and end - start > 2):
             names.append(_Name(start, end, UNKNOWN))
         else:
@@ -121,7 +125,9 @@ def _marked(index: Index, text: str, spans: np.ndarray) -> _Marked:
 
 def _titles(index: Index, kind: int, random: Random) -> list[str]:
     rows = np.flatnonzero(index.types.entities[:, kind] > 220)
-    chosen = random.sample(range(len(rows)), min(len(rows), TITLES_OF_A_TYPE))
+    # Text names well-known things more often, and their names are shorter.
+    fame = (index.linking_pages[rows] + 1.0) ** 0.7
+    chosen = random.choices(range(len(rows)), fame.tolist(), k=TITLES_OF_A_TYPE) if len(rows) else []
     titles = (_QUALIFIER.sub("", index.titles.string(row)) for row in rows[chosen].tolist())
     return [title for title in titles if 1 < len(title) <= tagging.LONGEST_NAME]
 

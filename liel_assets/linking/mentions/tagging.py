@@ -9,7 +9,7 @@ from liel_assets.arrays import Array, Floats, Ints, best_of_each, owners, range_
 from liel_assets.linking.mentions.proposals import Proposals
 from liel_assets.linking.mentions.words import Words
 from liel_assets.linking.types.features import Features, hashed, scores, softmax
-from liel_assets.store.types import OTHER
+from liel_assets.store.types import OTHER, PERSON
 from liel_assets.text import characters as chars
 
 OUTSIDE, BEGINS, INSIDE, ENDS = range(4)
@@ -83,11 +83,18 @@ def _dictionary_features(words: Words, known: Proposals) -> list[Array]:
     share = name_shares(words, known)
     kind = _LINK_PROBABILITIES.searchsorted(phrases.link_probability) * 4 + (share * 3.9).astype(np.int64)
     kind = (kind * 4 + np.minimum(length, 5) // 2 + (length == 3)) * 2 + (phrases.links > 2) + 1
+    is_person = words.index.types.of(phrases.entity) == PERSON
+    kind = kind * 4 + 2 * is_person + (known.size == length)
     columns = []
     for preference in (length + phrases.link_probability, share * length * phrases.link_probability**0.25):
         values, place = _spread(len(words.texts.codes), known.starts, known.ends, preference, kind)
         columns.append(values * 4 + place)
-    return [*columns, columns[0] * _MIXER + columns[1]]
+    # Right after a name, and right before one, another seldom stands.
+    edges = (
+        np.roll(columns[1], 1) * (np.roll(columns[1], 1) & 2 > 0),
+        np.roll(columns[1], -1) * (np.roll(columns[1], -1) & 1),
+    )
+    return [*columns, columns[0] * _MIXER + columns[1], *edges]
 
 
 def name_shares(words: Words, known: Proposals) -> Floats:
