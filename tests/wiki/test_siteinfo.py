@@ -65,7 +65,9 @@ def test_link_trails_as_mediawiki_writes_them(tmp_path, trail, text):
     assert link_text(site_of("de", path), "[[A]]añжB") == text
 
 
-@pytest.mark.parametrize("content", [b"", b"[]", b'{"query": {}}', gzip.compress(b'{"query": {}}')[:-9]])
+@pytest.mark.parametrize(
+    "content", [b"", b"[]", b'{"query": {}}', gzip.compress(b'{"query": {}}', mtime=0)[:-9]]
+)
 def test_a_damaged_siteinfo_file_is_refused(tmp_path, content):
     (tmp_path / "siteinfo.json.gz").write_bytes(content)
     with pytest.raises(LielError, match=r"siteinfo\.json\.gz is not a whole siteinfo file"):
