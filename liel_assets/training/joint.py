@@ -59,8 +59,8 @@ def train(
 
 def _second_plan(links: int) -> Plan:
     """Fewer links get fewer steps and more decay. Else the network learns what holds only in a small wiki."""
-    steps = min(max(links // 16, 400), 3000)
-    return Plan(hidden=56, steps=steps, decay=0.04 / steps**0.5)
+    steps = min(max(links // 32, 400), 1500)
+    return Plan(hidden=48, steps=steps, decay=0.06 / steps**0.5)
 
 
 def _weights(options: Options, is_gold: Bools, size: int) -> Floats:
@@ -70,7 +70,7 @@ def _weights(options: Options, is_gold: Bools, size: int) -> Floats:
     is_shortened = ~gold.features["name: is title or redirect"] & ~gold.features["mention: lower case"]
     weights = np.full(size, 0.5)
     weights[gold.owner] = fame * (1 + is_shortened)
-    return weights**1.5
+    return weights
 
 
 def _choices(

@@ -167,21 +167,11 @@ def _title_overlap(index: Index, names: Texts, name: Ints, found: Candidates) ->
 
 def _popularity(index: Index, found: Candidates, size: int) -> Features:
     pages = index.linking_pages.take(found.entity) + 0.5
-    # The pages that link to the entity which the name's own links lead to, on average.
-    usual = sums(found.owner, pages * found.links / (found.total + 1e-9), size)
     return {
         "popularity: share among candidates": np.log(
             pages / sums(found.owner, pages, size)[found.owner] + 0.001
         ),
         "popularity: share of all pages": np.log(pages / index.articles + 0.001),
-        "popularity: against the best known": np.log(
-            pages / maxima(found.owner, pages, size)[found.owner] + 0.003
-        ),
-        "popularity: against the usual meaning": np.tanh(np.log(pages / (usual[found.owner] + 0.5)) / 3)
-        * (usual > 0)[found.owner],
-        "popularity: links for each page": np.log(
-            (index.link_counts.take(found.entity) + 1.0) / (pages + 0.5)
-        ),
         "popularity: pages linking": saturated(pages, 3),
         "name: share of entity's links": found.links / (index.link_counts.take(found.entity) + 1.0),
     }
