@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numba.extending import register_jitable
 
-from liel_assets.arrays import Array, Floats, Ints, offsets_of, pack, row_bounds, sums, wide
+from liel_assets.arrays import Array, Floats, Ints, offsets_of, row_bounds, sums, wide
 from liel_assets.compiling import kernel
 from liel_assets.store.rows import Rows
 
@@ -22,21 +22,20 @@ class Overlap(NamedTuple):
 
 
 class Bags:
-    """`size` bags of non-negative integers. Repeated items add their weights, which are 1 unless given."""
+    """`size` bags of integers. Repeated items add their weights, which are 1 unless given.
+
+    `bag`, `items` and `weights` list the distinct items, by bag and then in the order given.
+    """
 
     def __init__(self, size: int, bag: Ints, items: Ints, weights: Array | None = None) -> None:
-        bag, items = wide(bag), wide(items)
-        keys = pack(bag, items)
-        keys.sort()
         self.size = size
-        self.keys, self.bag, self.items, offsets = _distinct(keys)
-        self._table = offsets, self.items, _hash_table(offsets, self.items)
-        self._given = _places(*self._table, bag, items)
+        offsets, slots, self.bag, self.items, self._given = _filled(wide(bag), wide(items))
+        self._table = offsets, self.items, slots
         self.weights = self.added_up(weights)
 
     def added_up(self, weights: Array | None) -> Floats:
         """What `self.weights` would be had the same items come with these weights."""
-        return sums(self._given, weights, len(self.keys))
+        return sums(self._given, weights, len(self.items))
 
     def norms(self, values: Floats) -> Floats:
         """The length of each bag as a vector with these values, never 0."""
@@ -68,26 +67,6 @@ class Bags:
         return Overlap(row.take(found), places.take(found), in_bag.take(found))
 
 
-@kernel()
-def _distinct(sorted_keys: Ints) -> tuple[Ints, Ints, Ints, Ints]:
-    """Each packed key once, its bag and its item, and the offsets of the bags up to the last that has any."""
-    size, count = len(sorted_keys), 0
-    if size and sorted_keys[0] < 0:
-        raise ValueError("Bags and their items cannot be negative.")
-    keys, bag, items = np.empty(size, np.int64), np.empty(size, np.int64), np.empty(size, np.int64)
-    offsets, opened = np.empty((sorted_keys[size - 1] >> 32) + 2 if size else 1, np.int64), 0
-    for at in range(size):
-        key = sorted_keys[at]
-        if at == 0 or key != sorted_keys[at - 1]:
-            keys[count], bag[count], items[count] = key, key >> 32, key & 0xFFFFFFFF
-            while opened <= key >> 32:
-                offsets[opened] = count
-                opened += 1
-            count += 1
-    offsets[opened] = count
-    return keys[:count], bag[:count], items[:count], offsets
-
-
 @register_jitable
 def _first_slot(first: int, stop: int, item: int | np.int64) -> int:
     """Where the search for an item starts."""
@@ -97,7 +76,7 @@ def _first_slot(first: int, stop: int, item: int | np.int64) -> int:
 
 @register_jitable
 def _slot(items: Ints, slots: Ints, first: int, stop: int, item: int | np.int64) -> int:
-    """The slot that has the item, or else is free for it, among those of the bag `items[first:stop]`.
+    """The slot that has the item, or else is free for it, in the bag with the offsets `first` and `stop`.
 
     Each bag has its own stretch of slots, which stays in the processor's cache while a row is compared with it.
     """
@@ -109,15 +88,45 @@ def _slot(items: Ints, slots: Ints, first: int, stop: int, item: int | np.int64)
 
 
 @kernel()
-def _hash_table(offsets: Ints, items: Ints) -> Ints:
-    """Slots that hold places in `items`."""
-    slots = np.empty(len(items) * _SLOTS_FOR_AN_ITEM, np.int32)
+def _filled(bags: Ints, given: Ints) -> tuple[Ints, Ints, Ints, Ints, Ints]:
+    """A hash table's offsets and slots, the bag and item of each distinct entry, and each given one's place there."""
+    offsets, order = _by_bag(bags, len(given))
+    slots = np.empty(len(given) * _SLOTS_FOR_AN_ITEM, np.int32)
     for slot in range(len(slots)):
         slots[slot] = _FREE
-    for bag in range(len(offsets) - 1):
-        for place in range(offsets[bag], offsets[bag + 1]):
-            slots[_slot(items, slots, offsets[bag], offsets[bag + 1], items[place])] = place
-    return slots
+    bag, items, places = (
+        np.empty(len(given), np.int64),
+        np.empty(len(given), np.int64),
+        np.empty(len(given), np.int64),
+    )
+    count = 0
+    for at in order:
+        slot = _slot(items, slots, offsets[bags[at]], offsets[bags[at] + 1], given[at])
+        if slots[slot] == _FREE:
+            slots[slot], bag[count], items[count] = count, bags[at], given[at]
+            count += 1
+        places[at] = slots[slot]
+    return offsets, slots, bag[:count], items[:count], places
+
+
+@register_jitable
+def _by_bag(bags: Ints, size: int) -> tuple[Ints, Ints]:
+    """A counting sort: the offsets of the bags up to the last that has any item, and the stable order."""
+    last = 0
+    for at in range(size):
+        if len(bags) != size or bags[at] < 0:
+            raise ValueError("Each item needs a bag, which cannot be negative.")
+        last = max(last, bags[at])
+    offsets, order = np.zeros(last + 2, np.int64), np.empty(size, np.int64)
+    for at in range(size):
+        offsets[bags[at]] += 1
+    for bag in range(last + 1):
+        offsets[bag + 1] += offsets[bag]
+    # Each bag is filled from its end, which leaves its offset at its start.
+    for at in range(size - 1, -1, -1):
+        offsets[bags[at]] -= 1
+        order[offsets[bags[at]]] = at
+    return offsets, order
 
 
 @kernel()

@@ -30,6 +30,10 @@ class Usage:
         """Shape (words, PLACES)."""
         return _COUNTS.take(self._places.take(words, axis=0))
 
+    def stopped(self, words: Ints) -> Floats:
+        """The column `STOPPED` of `counts`."""
+        return _COUNTS.take(self._places[:, STOPPED][words])
+
     def spare(self, words: Ints) -> Floats:
         """Shape (words, 2): how often a name means the same without this word at its start, and at its end."""
         return self._spare.take(words, axis=0) / 255

@@ -48,7 +48,8 @@ _ADDRESS = re.compile(
     |(?<![a-z0-9_.%+-])[a-z0-9_.%+-]++@[\w-]++(?:\.[\w-]++)+""",
     re.IGNORECASE | re.VERBOSE,
 )
-_MAY_HOLD_ADDRESS = re.compile(r"://|@|[wW]{3}\.|\.[a-z]{2,12}/")
+# Apart, each starts with a fixed character, which is far quicker to search for.
+_ADDRESS_SIGNS = tuple(map(re.compile, ("://", "@", r"\.(?:(?<=[wW]{3}.)|[a-z]{2,12}/)")))
 _LINK_TARGET = re.compile(r"\]\((?:[^\s()]|\([^\s()]*+\))++(?:\s+\"[^\"\n]*+\")?\)")
 _CHARACTER_REFERENCE = re.compile(r"&(?:#[xX]?[0-9a-fA-F]{1,7}|(\w{2,32}));")
 _HASHTAG = re.compile(r"[#@](?<![\w#@&].)([^\W\d_]\w*+)")
@@ -85,7 +86,7 @@ class View:
             self._mask((*target.span(), "]") for target in _LINK_TARGET.finditer(self.text))
         if "&" in source:
             self._replace(_CHARACTER_REFERENCE, _referenced)
-        if _MAY_HOLD_ADDRESS.search(self.text):
+        if any(sign.search(self.text) for sign in _ADDRESS_SIGNS):
             self._mask((*address.span(), MASK) for address in _ADDRESS.finditer(self.text))
         if not self.text.isascii() or "\f" in self.text or "\v" in self.text:
             self._settle_characters()

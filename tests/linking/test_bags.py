@@ -19,7 +19,9 @@ def test_bags_agree_with_counters(items, stored):
     bags, expected = Bags(20, bag, item, weight), Counter()
     for *key, value in zip(bag.tolist(), item.tolist(), weight.tolist(), strict=True):
         expected[tuple(key)] += value
-    assert list(zip(bags.bag.tolist(), bags.items.tolist(), strict=True)) == sorted(expected)
+    assert list(zip(bags.bag.tolist(), bags.items.tolist(), strict=True)) == sorted(
+        expected, key=lambda key: key[0]
+    )
     everything = np.indices((20, 200)).reshape(2, -1)
     assert bags.weight_of(*everything).tolist() == [expected[tuple(key)] for key in everything.T.tolist()]
 

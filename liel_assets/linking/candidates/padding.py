@@ -3,7 +3,6 @@
 import numpy as np
 
 from liel_assets.arrays import Bools, Floats, Ints, rank_in_run
-from liel_assets.store import usage
 from liel_assets.store.index import Index
 from liel_assets.store.vocabulary import CAPITAL, LOWER_CASE, OPENING_CAPITAL
 from liel_assets.text import characters as chars
@@ -35,7 +34,7 @@ def suffix_weights(index: Index, words: Ints, letters: Ints) -> Floats:
 
 def is_capitalised_abbreviation(index: Index, words: Ints, letters: Ints) -> Bools:
     """Short, and with a capital mostly followed by a full stop: "Co." is one, though "co-" is commoner."""
-    counts, stopped = index.vocabulary.counts.take(words, axis=0), index.usage.counts(words)[:, usage.STOPPED]
+    counts, stopped = index.vocabulary.counts.take(words, axis=0), index.usage.stopped(words)
     capitalised = counts[:, CAPITAL] + counts[:, OPENING_CAPITAL]
     is_stopped = (stopped > 0.5 * capitalised + 3) & (stopped < 1.6 * capitalised)
     return (letters > 1) & (letters <= 4) & is_stopped & (capitalised > 0.2 * counts[:, LOWER_CASE])

@@ -67,12 +67,17 @@ def doubtful_words(words: Words) -> Bools:
         return sums(words.text, flags, 0)[words.text]
 
     length, is_common = in_sentence(is_long), (share < _NEVER_CAPITALISED) | (words.is_stop & (share < 0.5))
-    is_odd_capital = is_inner_capital & is_common & ~words.is_stop
-    is_headline = (in_sentence(is_lower & ~words.is_stop & (words.letters > 4)) == 0) & (length >= 3)
-    is_headline &= (in_sentence(is_odd_capital) > 0) | (in_sentence(is_inner_capital & is_common) > 1)
-    is_headline &= 2 * in_sentence(is_lower) < length
-    is_shouted = (in_sentence(words.all_caps) == length) & (length >= 3)
-    is_shouted &= (in_sentence(_is_no_acronym(words)) > 0) | (in_sentence(words.letters > 4) >= 3)
+    is_odd_capital = is_inner_capital & is_common
+    is_headline, is_shouted = np.zeros((2, len(words)), np.bool_)
+    if is_odd_capital.any():
+        is_headline = (in_sentence(is_odd_capital & ~words.is_stop) > 0) | (in_sentence(is_odd_capital) > 1)
+        is_headline &= (in_sentence(is_lower & ~words.is_stop & (words.letters > 4)) == 0) & (length >= 3)
+        is_headline &= 2 * in_sentence(is_lower) < length
+    if words.all_caps.any():
+        is_no_acronym = _is_no_acronym(words)
+        is_shouted = (in_sentence(words.all_caps) == length) & (length >= 3) & words.has_case
+        is_shouted &= (in_sentence(is_no_acronym) > 0) | (in_sentence(words.letters > 4) >= 3)
+        is_shouted |= _in_run_of_capitals(words, is_no_acronym)
 
     lacks_capital = is_lower & (share > _ALWAYS_CAPITALISED)
     signs = in_text(
@@ -85,8 +90,7 @@ def doubtful_words(words: Words) -> Bools:
     return (
         (is_casual & words.has_case & ~words.capitalised)
         | (is_headline & is_plain & (is_long | is_common))
-        | (is_shouted & words.has_case)
-        | _in_shouted_run(words)
+        | is_shouted
     )
 
 
@@ -102,30 +106,29 @@ def _is_no_acronym(words: Words) -> Bools:
     )
 
 
-def _in_shouted_run(words: Words) -> Bools:
-    """Runs of capitals that hold such a word, as in a dateline."""
+def _in_run_of_capitals(words: Words, chosen: Bools) -> Bools:
+    """Runs of capitals that hold a chosen word, as in a dateline."""
     run = np.cumsum(~(words.all_caps & previous(words.all_caps) & words.joined[:-1]))
-    return words.all_caps & (np.bincount(run, _is_no_acronym(words))[run] > 0)
+    return words.all_caps & (np.bincount(run, chosen)[run] > 0)
 
 
 def casing_features(words: Words, chosen: Ints) -> Features:
     """The evidence that the wiki would capitalise each chosen word. None of it depends on the text's own case."""
-    share, rates = (
-        words.usually_capitalised,
-        np.sqrt(words.index.usage.counts(words.ids) / (words.frequency + 3)[:, None]),
-    )
+    word = np.array([chosen, chosen - 1, np.minimum(chosen + 1, len(words) - 1)])
+    share, frequency = words.usually_capitalised[word], words.frequency[word]
+    rates = np.sqrt(words.index.usage.counts(words.ids[word]) / (frequency + 3)[..., None])
     columns = {
         "share": share,
         "log-odds": np.log((share + 0.002) / (1.002 - share)) / 4,
-        "frequency": saturated(words.frequency, 5),
-        "stop word": words.is_stop,
-        "one letter": words.letters == 1,
-        "number": words.is_number,
-        "starts names": rates[:, usage.FIRST],
-        "is inside names": rates[:, usage.INSIDE],
-        "ends names": rates[:, usage.LAST],
-        "precedes names": rates[:, usage.BEFORE],
-        "follows names": rates[:, usage.AFTER],
+        "frequency": saturated(frequency, 5),
+        "stop word": words.is_stop[word],
+        "one letter": words.letters[word] == 1,
+        "number": words.is_number[word],
+        "starts names": rates[..., usage.FIRST],
+        "is inside names": rates[..., usage.INSIDE],
+        "ends names": rates[..., usage.LAST],
+        "precedes names": rates[..., usage.BEFORE],
+        "follows names": rates[..., usage.AFTER],
     }
     table, near = np.array(list(columns.values()), np.float32), words.gaps <= gaps.APOSTROPHE
     features: Features = {
@@ -134,13 +137,9 @@ def casing_features(words: Words, chosen: Ints) -> Features:
         "before: tied": (words.gaps[chosen] == gaps.APOSTROPHE) | (words.gaps[chosen] == gaps.HYPHEN),
         "after: full stop": words.gaps[chosen + 1] == gaps.FULL_STOP,
     }
-    sides: dict[str, tuple[Ints, Bools | bool]] = {
-        "word": (chosen, True),
-        "before": (chosen - 1, near[chosen]),
-        "after": (np.minimum(chosen + 1, len(words) - 1), near[chosen + 1]),
-    }
-    for side, (word, present) in sides.items():
-        features |= zip(named(side, *columns), table.take(word, axis=1) * present, strict=True)
+    sides: dict[str, Bools | bool] = {"word": True, "before": near[chosen], "after": near[chosen + 1]}
+    for place, (side, present) in enumerate(sides.items()):
+        features |= zip(named(side, *columns), table[:, place] * present, strict=True)
     return features | {name: values[chosen] for name, values in _phrase_features(words, chosen).items()}
 
 

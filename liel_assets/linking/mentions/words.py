@@ -69,15 +69,12 @@ class Words:
         return self.index.vocabulary.frequencies(self.ids)
 
     @lazy
-    def _places(self) -> Floats:
-        return self.index.usage.counts(self.ids)
-
-    @lazy
     def place_rates(self) -> Floats:
         """Shape (words, PLACES): how often the word stands in each place of `usage`, for one that is so written."""
         written = self.frequency - self.index.vocabulary.counts[:, LOWER_CASE][self.ids] * self.capitalised
-        rates = self._places / (self.frequency + 3)[:, None]
-        rates[:, : usage.BEFORE] = self._places[:, : usage.BEFORE] / (written + 3)[:, None]
+        places = self.index.usage.counts(self.ids)
+        rates = places / (self.frequency + 3)[:, None]
+        rates[:, : usage.BEFORE] = places[:, : usage.BEFORE] / (written + 3)[:, None]
         return np.minimum(rates, 1)
 
     @lazy
@@ -88,7 +85,7 @@ class Words:
     @lazy
     def is_abbreviation(self) -> Bools:
         """An initial, or a short word that the wiki nearly always ends with a full stop."""
-        stopped = self._places[:, usage.STOPPED] > 0.55 * self.frequency + 3
+        stopped = self.index.usage.stopped(self.ids) > 0.55 * self.frequency + 3
         stopped |= (
             self.starts_upper
             & ~self.all_caps

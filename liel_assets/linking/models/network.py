@@ -18,7 +18,8 @@ _ARRAYS = ("mean", "hidden", "bias", "output", "linear")
 _BLOCK = (
     64  # BLAS does a product this small on the calling thread, where a larger one would spin on every core
 )
-_BLOCKS_AT_ONCE = 16  # keeps their features and hidden layer in the processor's cache
+# These stay in the processor's cache. With a power of two, every feature would contend for the same lines of it.
+_BLOCKS_AT_ONCE = 31
 
 
 def saturated(counts: Array, half: float) -> Floats:

@@ -62,7 +62,7 @@ class WikiContext:
         """How many of the entities nearby are joined to each by a link."""
         mention, slot = np.nonzero((self._near >= 0) & (self._near != self._rows[:, None]))
         near = Bags(len(self._rows), mention, self._near[mention, slot])
-        is_related = np.zeros(len(near.keys))
+        is_related = np.zeros(len(near.items))
         for table in (self._wiki.outlinks, self._wiki.inlinks):
             is_related[near.overlap(np.arange(near.size), table, "entity", self._rows, _LINKS).in_bag] = 1
         return sums(near.bag, is_related, near.size)

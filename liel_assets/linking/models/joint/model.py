@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from liel_assets.arrays import Floats, Ints, best_first, log_softmax, rank_in_run
+from liel_assets.arrays import Floats, Ints, log_softmax, maxima, top_of_each
 from liel_assets.linking.batch import Batch
 from liel_assets.linking.models.joint.context_features import context_features
 from liel_assets.linking.models.joint.name_features import Options, all_options
@@ -47,9 +47,9 @@ def probabilities(owner: Ints, scores: Floats, size: int) -> Floats:
 def shortlist(queries: Queries, options: Options, first: Network) -> Options:
     """The options worth a closer look, with all their features."""
     scores = first(options.features)
-    order, rank = best_first(options.owner, scores), rank_in_run(options.owner)
-    behind = scores[order[np.arange(len(order)) - rank]] - scores[order]
-    kept = order[(rank < SHORTLIST) & (behind < SHORTLIST_MARGIN)]
+    behind = maxima(options.owner, scores, len(queries), -np.inf)[options.owner] - scores
+    close = (behind < SHORTLIST_MARGIN).nonzero()[0]
+    kept = close[top_of_each(options.owner[close], scores[close], SHORTLIST)]
     options = options.take(kept)
     first_pass = probabilities(options.owner, scores[kept], len(queries))
     return options._replace(features=context_features(queries, options, first_pass))

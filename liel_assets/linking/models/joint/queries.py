@@ -69,9 +69,11 @@ def weighted_sums(size: int, group: Ints, weights: Floats, vectors: Array, rows:
     return totals
 
 
-@kernel(boundscheck=True)
+@kernel()
 def _add_weighted(totals: Floats, group: Ints, weights: Floats, vectors: Array, rows: Ints) -> None:
     for at in range(len(group)):
+        if not (0 <= group[at] < len(totals) and 0 <= rows[at] < len(vectors)):
+            raise IndexError("There is no such group or vector.")
         total, weight, vector = totals[group[at]], weights[at], vectors[rows[at]]
         for axis in range(len(total)):
             total[axis] += weight * np.float32(vector[axis])
