@@ -30,6 +30,7 @@ class Scored(NamedTuple):
 def tag_names(words: Words, known: Proposals, at_least: float) -> Scored:
     """A span is as likely as the least likely of its characters' tags."""
     tags = softmax(scores(words.index.name_tagger, character_features(words, known)))
+    _join_at_dots(tags, np.flatnonzero(words.texts.codes[1:-1] == ord("·")) + 1)
     floor = max(at_least, 0.01)
     starts, lasts = (np.flatnonzero(tags[:, tag] >= floor) for tag in (BEGINS, ENDS))
     stops = np.append(np.flatnonzero((tags[:, INSIDE] < floor) | (words.texts.codes == ord("\n"))), len(tags))
@@ -41,6 +42,16 @@ def tag_names(words: Words, known: Proposals, at_least: float) -> Scored:
     confidence = np.minimum(np.minimum(tags[starts, BEGINS], tags[lasts, ENDS]), inner)
     has_edges = words.texts.has(chars.WORD, starts) & words.texts.has(chars.WORD, lasts)
     return Scored(starts[has_edges], lasts[has_edges] + 1, confidence[has_edges].astype(np.float64).round(4))
+
+
+def _join_at_dots(tags: Floats, dots: Ints) -> None:
+    """A raised dot between two names makes them the parts of one, as in 迈克尔·乔丹."""
+    ends, begins = tags[dots - 1, ENDS], tags[dots + 1, BEGINS]
+    both = np.minimum(ends + tags[dots - 1, INSIDE], begins + tags[dots + 1, INSIDE])
+    tags[dots, INSIDE] = np.maximum(tags[dots, INSIDE], both)
+    for at, edge, moved in (dots - 1, ENDS, ends * both), (dots + 1, BEGINS, begins * both):
+        tags[at, edge] -= moved
+        tags[at, INSIDE] += moved
 
 
 def character_features(words: Words, known: Proposals) -> Features:
