@@ -147,6 +147,16 @@ def test_an_unknown_bodys_abbreviation_is_nil_in_its_cluster(tmp_path):
     assert links[0].cluster != links[2].cluster
 
 
+def test_a_short_cell_that_ends_as_names_do_is_no_headline(tmp_path):
+    pages = {
+        f"P{n}": f"a flour company sold flour to the [[Firm{n} Company]] of [[Ohio]]." for n in range(30)
+    }
+    pages["Flour"] = "flour " * 20 + " ".join(f"word{n} " * 60 for n in range(40))
+    linker = Linker(Built.of(tmp_path, pages, held_out_share=0).index, None)
+    assert linker.restore_case("Farrow Flour Company") == "Farrow Flour Company"
+    assert linker.restore_case("Farrow Sold Flour To Ohio") == "Farrow sold flour to Ohio"
+
+
 def test_a_name_given_only_in_bold_is_an_alias(tmp_path):
     pages = {"Ada Grey": "'''Ada Grey''', known as '''Zuzu Wex''', is a singer.", "Song": "By [[Ada Grey]]."}
     linker = Linker(Built.of(tmp_path, pages, held_out_share=0).index, None)

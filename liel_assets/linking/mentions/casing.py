@@ -73,6 +73,9 @@ def doubtful_words(words: Words) -> Bools:
         is_headline = (in_sentence(is_odd_capital & ~words.is_stop) > 0) | (in_sentence(is_odd_capital) > 1)
         is_headline &= (in_sentence(is_lower & ~words.is_stop & (words.letters > 4)) == 0) & (length >= 3)
         is_headline &= 2 * in_sentence(is_lower) < length
+        # A few words that end as names do are a name, such as "Acme Widget Company" in a table's cell.
+        ends_names = (words.place_rates[:, usage.LAST] > 0.2) & (share < 0.7) | words.is_suffix
+        is_headline &= (length > 4) | (in_sentence(ends_names & ~words.joined[1:]) == 0)
     if words.all_caps.any():
         is_no_acronym = _is_no_acronym(words)
         is_shouted = (in_sentence(words.all_caps) == length) & (length >= 3) & words.has_case
