@@ -80,6 +80,8 @@ def becoming_current(
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / ".lock"):
         history = readable_history(home, lang)
+        if not history.releases and (folder / HISTORY_FILE).exists():
+            history = _history_of_folders(folder, lang)
         serial = max(_release_folders(folder).values(), default=0) + 1
         release = Release(id_of_serial(serial), lang, folder / f"release-{serial}")
         try:
@@ -164,6 +166,14 @@ def _write_history(folder: Path, history: History) -> None:
     releases = [{"id": release.id, "folder": release.path.name} for release in history.releases]
     record = {"format": FORMAT, **vars(history), "releases": releases}
     folders.write_atomically(folder / HISTORY_FILE, json.dumps(record, indent=1), durable=True)
+
+
+def _history_of_folders(folder: Path, lang: str) -> History:
+    """In place of a damaged record, so that mending it deletes no release."""
+    serials = _release_folders(folder)
+    paths = sorted(serials, key=serials.__getitem__, reverse=True)
+    ids = [readable_details(Release("", lang, path)).get("id") for path in paths]
+    return History([Release(id, lang, path) for id, path in zip(ids, paths, strict=True) if id])
 
 
 def _release_folders(folder: Path) -> dict[Path, int]:

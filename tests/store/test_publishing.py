@@ -102,3 +102,11 @@ def test_damage_is_told_from_a_changed_time(tmp_path):
     (tmp_path / "overwritten").write_text("0123x56789")
     (tmp_path / "touched").touch()
     assert folders.damaged_files(tmp_path) == ["cut", "deleted", "overwritten"]
+
+
+def test_mending_a_damaged_record_loses_no_release(tmp_path):
+    publish_text(tmp_path, "one")
+    (tmp_path / "kb/es/current.json").write_bytes(bytes(40))
+    publish_text(tmp_path, "two")
+    roll_back(tmp_path, "es")
+    assert published_text(tmp_path) == "one"
