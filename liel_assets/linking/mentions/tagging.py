@@ -70,7 +70,6 @@ def character_features(words: Words, known: Proposals) -> Features:
     pairs = [first * _MIXER + second for first, second in pairwise(window)]
 
     word_tokens = texts.tokens >> 3
-    own, place = _spread(len(plain), words.starts, words.ends, np.arange(len(words)), word_tokens)
     before = np.where(words.opens, 0, np.roll(word_tokens, 1))
     after = np.where(np.roll(words.opens, -1), 0, np.roll(word_tokens, -1))
     neighbours = np.ones((2, len(plain)), np.uint32)
@@ -80,11 +79,11 @@ def character_features(words: Words, known: Proposals) -> Features:
         + np.minimum(words.letters, 5) * 8
         + (words.in_names**0.5 * 7).astype(np.int64)
     )
-    of_words = [
-        own * 4 + place,
-        *neighbours,
-        _spread(len(plain), words.starts, words.ends, np.arange(len(words)), kind)[0] * 4 + place,
-    ]
+    # Words do not overlap, so one pass says which holds each character, counting from 1.
+    numbers = np.arange(1, len(words) + 1)
+    word, place = _spread(len(plain), words.starts, words.ends, numbers, numbers)
+    own, of_kind = (np.append(0, values).astype(np.uint32)[word] for values in (word_tokens, kind))
+    of_words = [own * 4 + place, *neighbours, of_kind * 4 + place]
     return hashed([*window, *pairs, *of_words, *_dictionary_features(words, known)])
 
 
