@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from liel_assets.arrays import best_first, run_starts
+from liel_assets.arrays import best_of_each
 from liel_assets.linking.results import Entity
 from liel_assets.store import marks
 from liel_assets.store.index import Index
@@ -23,7 +23,7 @@ def rows_of_titles(index: Index, titles: Sequence[str]) -> list[int | None]:
     spellings = Texts.of([spelling for each in ways for spelling in each])
     spelling, places = index.by_title.take(index.by_title.rows_of(spellings.forms()))
     title, is_exact = spelling // 3, index.by_title["exact"][places] == spellings.spellings()[spelling]
-    best = best_first(title, is_exact)[run_starts(title)]
+    best = best_of_each(title, is_exact)
     rows = dict(zip(title[best].tolist(), index.by_title["entity"][places[best]].tolist(), strict=True))
     return [rows.get(number) for number in range(len(titles))]
 

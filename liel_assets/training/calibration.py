@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from liel_assets.arrays import Floats, best_first, log_softmax, run_starts
+from liel_assets.arrays import Floats, best_of_each, log_softmax
 from liel_assets.linking.models.joint.model import Calibration, Joint
 from liel_assets.linking.models.ranking import NIL
 from liel_assets.store.index import Index
@@ -46,7 +46,7 @@ def calibrated(model: Joint, index: Index, texts: Sequence[Labelled]) -> Joint:
     ).x
     nil_share = (np.count_nonzero(gold == NIL) + 1) / (np.count_nonzero(unanswerable) + 2)
 
-    best = best_first(owner, np.where(is_entity, scores, -np.inf))[run_starts(owner)]
+    best = best_of_each(owner, np.where(is_entity, scores, -np.inf))
     # With a margin of 1, the score of each NIL is minus its share of the margin.
     margins = np.arange(0, 4.01, 0.25)
     says_nil = ~is_entity[best] | (scale * scores[best] + shift < margins[:, None] * scores[~is_entity])

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from liel_assets.arrays import Ints, best_first, run_starts
+from liel_assets.arrays import Ints, best_of_each
 from liel_assets.linking.batch import Batch
 from liel_assets.linking.lookup import row_of_page, row_of_title
 from liel_assets.linking.models.ranking import NIL, Model
@@ -72,7 +72,7 @@ def right_answers(model: Model, index: Index, texts: Sequence[Labelled]) -> int:
     right = 0
     for batch, gold in batches(index, texts):
         ranking = model.rank(batch)
-        order = best_first(ranking.owner, np.where(ranking.entity == NIL, -np.inf, ranking.preference))
-        best = ranking.entity[order[run_starts(ranking.owner)]][ranking.query]
+        places = best_of_each(ranking.owner, np.where(ranking.entity == NIL, -np.inf, ranking.preference))
+        best = ranking.entity[places][ranking.query]
         right += int(np.count_nonzero((best == gold) & (gold != NIL)))
     return right

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.optimize import minimize
 from threadpoolctl import threadpool_limits
 
-from liel_assets.arrays import Floats, Ints, best_first, run_starts
+from liel_assets.arrays import Floats, Ints, best_of_each, run_starts
 from liel_assets.build.task import Task
 from liel_assets.linking.models.liel.lattice import Chains, Lattice
 from liel_assets.linking.models.liel.model import Liel, describe, feature_group
@@ -74,9 +74,7 @@ def _sparing_of_nil(weights: dict[str, float], index: Index, pages: Sequence[Lab
         lattice = Lattice(chains)
         for number, trial in enumerate(trials):
             scores = lattice.option_scores(np.array([trial[name] for name in names]), np.maximum)
-            right[number] += np.count_nonzero(
-                entity[best_first(chains.mention, scores)[run_starts(chains.mention)]] == gold
-            )
+            right[number] += np.count_nonzero(entity[best_of_each(chains.mention, scores)] == gold)
     return trials[np.flatnonzero(right >= right[0])[-1] if pages else 0]
 
 
