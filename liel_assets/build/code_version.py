@@ -11,10 +11,13 @@ from pathlib import Path
 PACKAGE = "liel_assets"
 _SOURCE_ROOT = Path(__file__).parents[2]
 _REFERENCE = re.compile(rf"{PACKAGE}[\w.]*(?=:\w)")
-_STRING_OR_LINE_END = re.compile(
-    r"""("{3}(?:\\.|[^\\])*?"{3}|'{3}(?:\\.|[^\\])*?'{3}|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')"""
-    r"|(?: *(?:#[^\n]*)?\n)+",
-    re.DOTALL,
+_LONG_STRING = r'"{3}(?:[^"\\]++|\\.|"(?!""))*+"{3}'
+_STRING = rf"""{_LONG_STRING}|'{{3}}(?:\\.|[^\\])*?'{{3}}|"(?:[^"\\]++|\\.)*+"|'(?:[^'\\]++|\\.)*+'"""
+_STRING_OR_LINE_END = re.compile(rf"({_STRING})|(?: *+(?:#[^\n]*+)?\n)+", re.DOTALL)
+# A docstring has its lines to itself, and opens a block or is not indented. In brackets it would be indented.
+_STRING_OR_DOCSTRING = re.compile(rf"({_STRING})|\n(?:(?<=:\n) *+)?{_LONG_STRING}(?=\n)", re.DOTALL)
+_OWN_IMPORT = re.compile(
+    rf"(?m)^ *+(from (?:\.|{PACKAGE})[\w.]* import (?:\([^)]*\)|.*)|import [\w., ]*{PACKAGE}.*)"
 )
 
 
@@ -76,18 +79,18 @@ def _definitions(source: Path) -> dict[str, list[ast.stmt]]:
 @cache
 def _read(source: Path) -> tuple[bytes, list[Path | None]]:
     """A hash of a module's code, and the modules that it imports."""
-    text = source.read_text(encoding="utf-8")
-    tree, lines = ast.parse(text), text.split("\n")
-    for node in filter(_is_docstring, _statements(tree)):
-        lines[node.lineno - 1 : node.end_lineno] = [""] * len(lines[node.lineno - 1 : node.end_lineno])
-    code = _STRING_OR_LINE_END.sub(lambda match: match[1] or "\n", "\n".join(lines)).strip()
-    return hashlib.sha256(f"{source.name}{code}".encode()).digest(), _imported_by(tree, source)
+    # Parsing every module would take most of a second, so only the imports are parsed.
+    code = _STRING_OR_LINE_END.sub(lambda match: match[1] or "\n", "\n" + source.read_text(encoding="utf-8"))
+    code = _STRING_OR_DOCSTRING.sub(r"\1", code).strip()
+    imports = ast.parse("\n".join(_OWN_IMPORT.findall(code)))
+    return hashlib.sha256(f"{source.name}{code}".encode()).digest(), _imported_by(imports, source)
 
 
 def _is_docstring(node: ast.stmt) -> bool:
     return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
 
 
+@cache
 def _find_source(module: str) -> Path | None:
     if module.partition(".")[0] != PACKAGE:
         return None
