@@ -8,9 +8,13 @@ NAMING_CHARACTERS = 400  # bold text this early in the lead's first paragraph na
 MAX_NAMES, MAX_NAME_WORDS = 10, 12
 _LONGER_THAN_A_CAPTION = 150
 
-_STOP = re.compile(r"[.!?][\"”»)]?(?: |$)|[。！？।۔։።]")
-_STOP_OR_BRACKET = re.compile(rf"[(（)）]|{_STOP.pattern}")
-_TABLE_DEBRIS = re.compile(r"^[{|!}]|\|\||\w=\"|\{\{|\}\}|\[\[|\]\]|\|\s*\w+\s*=")
+# Each pattern opens with one class of characters, which `re` skips to several times as fast as to a choice.
+_ENDS_SENTENCE = r"(?:(?<![.!?])|[\"”»)]?(?: |$))"
+_STOP = re.compile(rf"[.!?。！？।۔։።]{_ENDS_SENTENCE}")
+_STOP_OR_BRACKET = re.compile(rf"[(（)）.!?。！？।۔։።]{_ENDS_SENTENCE}")
+_TABLE_DEBRIS = re.compile(
+    r"[{|!}=\[\]](?:(?<=^[{|!}])|(?<=\w=)\"|(?<=\|)(?:\||\s*\w+\s*=)|(?<=\{)\{|(?<=\})\}|(?<=\[)\[|(?<=\])\])"
+)
 _BRACKETS = re.compile(r" ?[(（][^()（）]*[)）]")
 _NICKNAME = re.compile(r" [\"“«„'‘(]([^\"“”«»„'‘’()]+)[\"”»“'’)] ")
 _STRESS = re.compile("(?<=[\u0400-\u04ff])[\u0300\u0301]")
@@ -24,6 +28,8 @@ _GAPS = (
     (re.compile(r" ?[(（][)）]| (?=[,.](?: |$))"), ""),
     (re.compile(r"([,;，；])(?: ?[,;，；])+"), r"\1"),
 )
+# Each gap holds one of these pairs, and few sentences do.
+_SIGN_OF_A_GAP = re.compile(r"[(（ ,;:，；、：](?:[,;:，；、：–—.)）-]|(?<=[(（]) )")
 
 Span = tuple[int, int]
 
@@ -92,8 +98,9 @@ def _is_abbreviation(paragraph: str, stop: int) -> bool:
 
 
 def _tidied(sentence: str) -> str:
-    for gap, replacement in _GAPS:
-        sentence = gap.sub(replacement, sentence)
+    if _SIGN_OF_A_GAP.search(sentence):
+        for gap, replacement in _GAPS:
+            sentence = gap.sub(replacement, sentence)
     return sentence.strip()
 
 

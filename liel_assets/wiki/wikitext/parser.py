@@ -15,6 +15,7 @@ from liel_assets.text.characters import Codes, decode, encode
 from liel_assets.text.texts import Texts
 from liel_assets.text.titles import DOTTED_I_LANGUAGES
 from liel_assets.wiki.site import Site
+from liel_assets.wiki.stretches import take_stretches
 from liel_assets.wiki.titles import Target, parse_target
 from liel_assets.wiki.wikitext import scanner as markup
 from liel_assets.wiki.wikitext import templates
@@ -27,7 +28,7 @@ _OPENING_CHARACTERS = 2000  # the lead is looked for in this much of a page's pr
 _MAX_TARGET, _MAX_TEMPLATE_NAME, _MAX_VARIANTS = 800, 40, 500
 
 # Most targets are titles already. Each of these characters passes through `parse_target` unchanged.
-_PLAIN = r"[A-Za-z0-9À-ÖØ-öø-žА-я一-鿿(),.'!?+\-–·]"
+_PLAIN = r"[A-Za-z0-9À-ÖØ-öø-žА-я一-鿿(),.'’!?&/+\-–·]"
 _ALREADY_A_TITLE = rf"^[A-Z0-9А-Я一-鿿]( ?{_PLAIN})*$"
 _VARIANT_TEXT = re.compile(r"(?:^|[;|])\s*(?:zh|sr)(?:-(\w+))?\s*:\s*([^;]*)")
 _ONE_WAY_RULE = re.compile(r"=>\s*(?:zh|sr)[\w-]*\s*:")
@@ -69,14 +70,17 @@ class WikitextParser:
         # The kernels peek a few characters ahead, and expect a line break on both sides of a page.
         codes = encode("\n" + "\n\n".join([*pages, "   "]))
         nodes = markup.scan(codes, offsets_of(np.fromiter(map(len, pages), np.int64, len(pages)) + 2))
-        kinds = nodes[:, KIND]
+        kinds, firsts = nodes[:, KIND].copy(), codes.take(nodes[:, START])
         page_of = np.cumsum(kinds == markup.PAGE, dtype=np.int32) - 1
         shown = _shown_by_kind(codes, nodes)
 
         called = np.flatnonzero(kinds == markup.TEMPLATE)
         names = _strings(codes, nodes[called, START] + 2, _head_ends(nodes[called]), _MAX_TEMPLATE_NAME)
         names = names.str.to_lowercase().str.replace_all("_", " ", literal=True).str.strip_chars()
-        is_disambiguation = np.array(["__DISAMBIG__" in page for page in pages], np.bool_)
+        is_disambiguation = np.zeros(len(pages), np.bool_)
+        switches = np.flatnonzero((kinds == markup.MARK) & (firsts == markup.UNDERSCORE))
+        for node, (start, end) in zip(switches, nodes[switches, START : END + 1].tolist(), strict=True):
+            is_disambiguation[page_of[node]] |= decode(codes[start:end]) == "__DISAMBIG__"
         marks = pl.select(templates.is_disambiguation_template(pl.lit(names), self._site.lang)).to_series()
         is_disambiguation[page_of[called[marks.to_numpy()]]] = True
 
@@ -113,7 +117,7 @@ class WikitextParser:
             page=page_of[linking[is_foreign]], position=linking[is_foreign]
         )
         used = pl.DataFrame({"page": page_of[called], "template": names}).unique(maintain_order=True)
-        leads = _leads(prose, out, codes, nodes)
+        leads = _leads(prose, out, kinds, firsts)
         return Parsed(prose, link_table, categories, language_links, used, leads, is_disambiguation)
 
     def _with_prefixes_in_links(self, page: str) -> str:
@@ -129,7 +133,7 @@ class WikitextParser:
         return re.sub(rf"(?<!{letter})({letter}++)\[\[([^\[\]{{}}|\n]++)(?:(\|)|(?=\]\]))", join, page)
 
     def _targets(self, codes: Codes, nodes: Array) -> tuple[Array, pl.Series]:
-        written, firsts = _joined(codes, nodes[:, START] + 2, _head_ends(nodes), _MAX_TARGET)
+        written, firsts = _terminated(codes, nodes[:, START] + 2, _head_ends(nodes), _MAX_TARGET)
         if self._site.capitalises:  # early for a to z, so that most lower-case targets are titles too
             if self._site.lang in DOTTED_I_LANGUAGES:
                 written[firsts[written[firsts] == ord("i")]] = ord("İ")
@@ -184,11 +188,14 @@ def _head_ends(nodes: Array) -> Ints:
     return np.where(nodes[:, FIRST_CHILD], np.minimum(ends, nodes[:, FIRST_CHILD] + 2), ends)
 
 
-def _leads(prose: Texts, out: Rendered, codes: Codes, nodes: Array) -> list[Lead]:
-    places, first = out.spans[:, 0], codes[nodes[:, START]]
+def _leads(prose: Texts, out: Rendered, kinds: Ints, first: Codes) -> list[Lead]:
+    """From each node's kind and first character."""
+    places = out.spans[:, 0]
     in_prose = places >= 0
-    headings = places[in_prose & (nodes[:, KIND] == markup.LINE) & (first == markup.EQUALS)]
-    is_indent = (nodes[:, KIND] == markup.MARK) & np.isin(first, (markup.COLON, markup.STAR, markup.HASH))
+    headings = places[in_prose & (kinds == markup.LINE) & (first == markup.EQUALS)]
+    is_indent = (kinds == markup.MARK) & (
+        (first == markup.COLON) | (first == markup.STAR) | (first == markup.HASH)
+    )
     # The lead ends at the first heading that has prose before it.
     next_heading = np.append(headings, len(prose.codes))[headings.searchsorted(prose.starts, side="right")]
     ends = np.minimum(np.minimum(prose.ends, prose.starts + _OPENING_CHARACTERS), next_heading)
@@ -210,15 +217,15 @@ def _rows_within(table: Array, starts: Ints, ends: Ints) -> list[list[Any]]:
 
 
 def _strings(codes: Codes, starts: Ints, ends: Ints, limit: int) -> pl.Series:
-    return _split(_joined(codes, starts, ends, limit)[0])
+    return _split(_terminated(codes, starts, ends, limit)[0])
 
 
-def _joined(codes: Codes, starts: Ints, ends: Ints, limit: int) -> tuple[Codes, Ints]:
+def _terminated(codes: Codes, starts: Ints, ends: Ints, limit: int) -> tuple[Codes, Ints]:
     """The spans, each cut to `limit` and ended with a NUL, and where each starts."""
     lengths = np.clip(ends - starts, 0, limit) + 1
-    joined, offsets = codes.take(ranges(starts, lengths)), offsets_of(lengths)
-    joined[offsets[1:] - 1] = 0
-    return joined, offsets[:-1]
+    found, offsets = take_stretches(codes, starts, starts + lengths), offsets_of(lengths)
+    found[offsets[1:] - 1] = 0
+    return found, offsets[:-1]
 
 
 def _split(terminated: Codes) -> pl.Series:

@@ -26,11 +26,11 @@ from liel_assets.wiki.wikitext.scanner import (
 )
 
 _TO_PROSE, _TO_LABEL = 1, 2
-_AMPERSAND, _QUOTE = map(ord, "&'")
+_AMPERSAND, _QUOTE, _NO_BREAK_SPACE = map(ord, "&'\xa0")
 _ENTITY_NAMES, _ENTITY_CODES = np.array(
     sorted((name_code(name), code) for name, code in (name2codepoint | {"apos": _QUOTE}).items())
 ).T.copy()
-_BLANK = np.isin(np.arange(161), [0, 9, 13, 32, 160])
+_BLANK = np.isin(np.arange(161), [0, 9, 13, SPACE, _NO_BREAK_SPACE])
 
 
 class Rendered(NamedTuple):
@@ -92,6 +92,10 @@ def _render(
             stop = nodes[upcoming, START]
 
         while mode and at < stop:
+            if mode == _TO_PROSE:
+                at, prose_size, after_blank = _copy_plain(codes, at, stop, prose, prose_size, after_blank)
+                if at == stop:
+                    break
             code: int = np.int64(codes[at])  # type: ignore[assignment]
             at += 1
             if code == _QUOTE and codes[at] == _QUOTE:
@@ -157,6 +161,20 @@ def _render(
                 if kind == PAGE:
                     bold_start = italic_start = -1
     return prose_size, label_size, emphases
+
+
+@njit(inline="always")
+def _copy_plain(
+    codes: Codes, at: int, stop: int, prose: Codes, size: int, after_blank: bool
+) -> tuple[int, int, bool]:
+    """Copy letters and single spaces, which are most of a page. Unsigned places spare Numba a check of each."""
+    while at < stop:
+        code = codes[np.uint64(at)]
+        if (code < SPACE) | (code == _QUOTE) | (code == _AMPERSAND) | (code == _NO_BREAK_SPACE):
+            break
+        prose[np.uint64(size)], blank = code, code == SPACE
+        at, size, after_blank = at + 1, size + 1 - (blank & after_blank), blank
+    return at, size, after_blank
 
 
 @njit(nogil=True)

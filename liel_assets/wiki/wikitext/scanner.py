@@ -84,7 +84,7 @@ def _scan(codes: Codes, offsets: Ints, nodes: Array, innermost: Ints, last_close
                 if top < 0:
                     break
 
-            while at < stop and (codes[at] > 127 or not _SPECIAL[codes[at]]):
+            while at < stop and not _SPECIAL[min(codes[np.uint64(at)], np.uint32(127))]:
                 at += 1
             kind, start, end, closing = -1, at, 0, -1
             if at >= stop:
