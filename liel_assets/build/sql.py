@@ -23,8 +23,9 @@ _DUCKDB_SHARE_OF_MEMORY = 0.45  # the rest is for Python, NumPy and the buffers 
 class Sql:
     """Queries over the Parquet files of a step's inputs. Each `<name>.parquet` of an input is a view."""
 
-    def __init__(self, connection: duckdb.DuckDBPyConnection, out: Path) -> None:
-        self.connection, self._out = connection, out
+    def __init__(self, connection: duckdb.DuckDBPyConnection, out: Path, spill: Path, memory: int) -> None:
+        """`spill` is a folder that is deleted with the connection, and `memory` DuckDB's limit in bytes."""
+        self.connection, self._out, self.spill, self.memory = connection, out, spill, memory
 
     def view(self, name: str, files: Sequence[Path], sharded: bool = False) -> None:
         """Name a set of files. If `sharded`, the column `shard` says which of them a row came from."""
@@ -66,12 +67,15 @@ class Sql:
     def write(self, name: str, query: str) -> int:
         """Write a result as the step's `<name>.parquet`, which becomes a view. Returns its row count."""
         path = self._out / f"{name}.parquet"
-        self.set(destination=str(path))
-        (rows,) = self.one(
-            f"COPY ({query}) TO (getvariable('destination')) (FORMAT parquet, COMPRESSION lz4)"
-        )
+        rows = self.copy(query, path)
         self.view(name, [path])
-        return int(rows)
+        return rows
+
+    def copy(self, query: str, path: Path, *options: str) -> int:
+        """Write a result as Parquet. Returns its row count."""
+        self.set(destination=str(path))
+        every_option = ", ".join(["FORMAT parquet", "COMPRESSION lz4", *options])
+        return int(self.one(f"COPY ({query}) TO (getvariable('destination')) ({every_option})")[0])
 
     def load(self, name: str, schema: str, batches: Iterable[Columns]) -> None:
         """Make a temporary table from batches, which may be streaming from this connection."""
@@ -85,17 +89,17 @@ class Sql:
 @contextmanager
 def connect(task: Task) -> Iterator[Sql]:
     """A connection with a view of each input's tables."""
-    spill = task.out / "spill"
+    spill, memory = task.out / "spill", int(task.settings.memory_limit * _DUCKDB_SHARE_OF_MEMORY)
     config: dict[str, Any] = {
         "threads": task.settings.workers,
-        "memory_limit": f"{int(task.settings.memory_limit * _DUCKDB_SHARE_OF_MEMORY)}B",
+        "memory_limit": f"{memory}B",
         "temp_directory": str(spill),
         "autoinstall_known_extensions": False,
     }
     try:
         with duckdb.connect(config=config) as connection:
             connection.execute("SET enable_progress_bar = false")
-            sql = Sql(connection, task.out)
+            sql = Sql(connection, task.out, spill, memory)
             for folder in task.inputs.values():
                 for file in folder.glob("*.parquet"):
                     sql.view(file.stem, [file])

@@ -5,6 +5,7 @@ A link is `counted` when it may feed statistics, that is, when its page is not h
 
 from liel_assets.build.probe import probe
 from liel_assets.build.shards import view_shards
+from liel_assets.build.slices import write_grouped
 from liel_assets.build.sql import connect, define_fold_script
 from liel_assets.build.task import Task
 from liel_assets.progress import Facts
@@ -24,11 +25,11 @@ FROM parsed_links JOIN sources USING (shard, page) LEFT JOIN titles ON parsed_li
 
 _ANCHORS = """
 SELECT text, target AS entity, count(*) AS count, count_if(counted)::BIGINT AS counted
-FROM occurrences WHERE text <> '' GROUP BY text, target
+FROM slice WHERE text <> '' GROUP BY text, target
 """
 
 _LINKS = """
-SELECT source, target, count(*) AS count, counted FROM occurrences WHERE target IS NOT NULL
+SELECT source, target, count(*) AS count, counted FROM slice WHERE target IS NOT NULL
 GROUP BY source, target, counted
 """
 
@@ -74,14 +75,15 @@ def build_occurrences(task: Task) -> Facts:
 def build_anchors(task: Task) -> Facts:
     """Link texts and their targets. A null entity stands for every missing page."""
     with connect(task) as sql:
-        sql.write("anchors", _ANCHORS)
+        write_grouped(sql, "anchors", "SELECT text, target, counted FROM occurrences", "text", _ANCHORS)
         return {"rows": sql.one("SELECT count(entity) FROM anchors")[0]}
 
 
 def build_links(task: Task) -> Facts:
     """Write `links`, and each entity's `popularity`."""
     with connect(task) as sql:
-        facts: Facts = {"rows": sql.write("links", _LINKS)}
+        ends = "SELECT source, target, counted FROM occurrences"
+        facts: Facts = {"rows": write_grouped(sql, "links", ends, "source", _LINKS)}
         sql.write("popularity", _POPULARITY)
         resolved, total = sql.one("SELECT count(target), count(*) FROM occurrences")
     facts["resolved_share"] = share = resolved / max(total, 1)
