@@ -12,8 +12,8 @@ from liel_assets.errors import LielError
 from liel_assets.progress import format_size
 from liel_assets.store.home import Home
 
-# Bytes for each byte of XML, in a generated wiki with English's proportions. Excerpts and small wikis need more.
-WORK_FOR_XML, RELEASE_FOR_XML = 1.0, 0.5
+# Bytes for each byte of XML, at English's size (docs/performance.md). Excerpts and small wikis need more.
+WORK_FOR_XML, RELEASE_FOR_XML = 0.75, 0.25
 _XML_FOR_PACKED = {".bz2": 4, ".gz": 3}
 _NO_ROOM = [os.strerror(code) for code in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)]
 _NO_ROOM_TO_SPILL = (

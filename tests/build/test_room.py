@@ -23,11 +23,11 @@ def test_packed_parts_count_for_their_xml():
 
 def test_the_download_the_work_and_the_release_must_fit_together(tmp_path, monkeypatch):
     home, download = Home(tmp_path / "new"), (tmp_path / "new/downloads/en", 25 * 10**9)
-    leave_free(monkeypatch, 174 * 10**9)
-    with pytest.raises(OSError, match=r"needs about 175\.0 GB .* 174\.0 GB is free") as refusal:
+    leave_free(monkeypatch, 124 * 10**9)
+    with pytest.raises(OSError, match=r"needs about 125\.0 GB .* 124\.0 GB is free") as refusal:
         require_room(home, "en", 100 * 10**9, download)
     assert str(tmp_path) in str(refusal.value)
-    leave_free(monkeypatch, 175 * 10**9)
+    leave_free(monkeypatch, 125 * 10**9)
     require_room(home, "en", 100 * 10**9, download)
 
 
@@ -36,10 +36,10 @@ def test_what_is_downloaded_or_built_needs_no_more_room(tmp_path, monkeypatch):
     for folder in (home.work / "en", tmp_path / "download"):
         folder.mkdir(parents=True)
         (folder / "file").write_bytes(bytes(2000))
-    leave_free(monkeypatch, 500)
+    leave_free(monkeypatch, 250)
     require_room(home, "en", 1000, (tmp_path / "download", 2000))
-    with pytest.raises(OSError, match="needs about 501 B"):
-        require_room(home, "en", 1002)
+    with pytest.raises(OSError, match="needs about 251 B"):
+        require_room(home, "en", 1004)
 
 
 def test_a_full_disk_names_the_file_or_else_the_folder(tmp_path):

@@ -10,8 +10,8 @@ def test_a_dump_that_fits_is_not_downloaded_if_its_build_would_not(tmp_path, mon
     home, dump = tmp_path / "home", export("es", tmp_path)
     home.mkdir()
     Home(home).config_file.write_text("[languages.es]\n")
-    # Packed, the dump takes about a fifth of this.
-    monkeypatch.setattr(shutil, "disk_usage", lambda path: SimpleNamespace(free=len(dump) * 9 // 10))
+    # Packed, the dump takes about a fifth of its size.
+    monkeypatch.setattr(shutil, "disk_usage", lambda path: SimpleNamespace(free=len(dump) // 2))
     with WikimediaServer() as server:
         server.add_dump("es", "20260101", [dump])
         configure(home, "es", mirror=server.url)
