@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -14,8 +15,10 @@ from liel_assets.linking.results import OWN, LinkedDocument
 from liel_assets.serve.served import Served
 from liel_assets.serve.wire import dump_json
 from liel_assets.store.folders import content_files
+from liel_assets.store.home import KB_NAME, Home
 from liel_assets.store.release import (
     AUTO,
+    HISTORY_FILE,
     Release,
     built_languages,
     kept_release,
@@ -117,6 +120,7 @@ def _forget_rewritten() -> bool:
         return False
     _LINKERS.clear()
     _STAMPS.clear()
+    _kept_release.cache_clear()
     return True
 
 
@@ -126,7 +130,7 @@ def _releases(home: Path, lang: str, release: str | None) -> list[Release]:
             raise RefusalError(422, "A 'release' belongs to one language. Name that in place of auto.")
         return wikipedia_releases(home)
     try:
-        return [kept_release(home, lang, release)]
+        return [_kept_release(home, lang, release, _stamp(_history_file(home, lang)))]
     except LielError:
         if lang not in (built := built_languages(home)):
             raise RefusalError(
@@ -137,6 +141,16 @@ def _releases(home: Path, lang: str, release: str | None) -> list[Release]:
                 404, f"{lang} has no release {release!r:.80}. Kept: {', '.join(kept)}."
             ) from None
         raise
+
+
+def _history_file(home: Path, lang: str) -> str:
+    return str(Home(home).published / lang / HISTORY_FILE) if KB_NAME.fullmatch(lang) else ""
+
+
+@lru_cache(256)
+def _kept_release(home: Path, lang: str, release: str | None, stamp: tuple[int, ...] | None) -> Release:
+    """Read again only once the list of releases has another `stamp`."""
+    return kept_release(home, lang, release)
 
 
 def answerer(linker: Linker, linked: LinkedDocument) -> Linker:
