@@ -3,12 +3,13 @@
 What would take NumPy several calls is a kernel, since on a short text a call costs more than its arithmetic.
 """
 
+from collections.abc import Hashable, Iterable
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from liel_assets.compiling import kernel
+from liel_assets.compiling import helper, kernel
 
 Array = NDArray[Any]
 Ints = NDArray[np.integer[Any]]
@@ -16,7 +17,8 @@ Floats = NDArray[np.floating[Any]]
 Bools = NDArray[np.bool_]
 Table = TypeVar("Table", bound=tuple[Any, ...])
 
-_NO_LIMIT = np.array([2**62])
+NO_LIMIT = 2**62
+_NO_LIMIT = np.array([NO_LIMIT])
 
 
 def wide(values: Ints | Bools | int) -> Ints:
@@ -73,12 +75,18 @@ def row_bounds(offsets: Ints, rows: Ints, limit: int | Ints | None = None) -> tu
 def _row_bounds(offsets: Ints, rows: Ints, limits: Ints) -> tuple[Ints, Ints]:
     starts, lengths = np.empty(len(rows), np.int64), np.empty(len(rows), np.int64)
     for at in range(len(rows)):
-        starts[at] = lengths[at] = 0
-        if 0 <= rows[at] < len(offsets) - 1:
-            starts[at] = offsets[rows[at]]
-            length, limit = np.int64(offsets[rows[at] + 1]) - starts[at], limits[at if len(limits) > 1 else 0]
-            lengths[at] = length if length < limit else limit
+        start, stop = row_range(offsets, rows[at], limits[at if len(limits) > 1 else 0])
+        starts[at], lengths[at] = start, stop - start
     return starts, lengths
+
+
+@helper
+def row_range(offsets: Ints, row: Any, limit: Any) -> tuple[Any, Any]:
+    """`row_bounds` for one row, as a start and a stop. Damaged offsets may give any numbers."""
+    if not 0 <= row < len(offsets) - 1:
+        return np.int64(0), np.int64(0)
+    start, stop = np.int64(offsets[row]), np.int64(offsets[row + 1])
+    return start, stop if stop - start < limit else start + limit
 
 
 @kernel()
@@ -100,6 +108,11 @@ def rows_at(table: Table, places: Ints) -> Table:
     )
 
 
+def joined(tables: list[Table]) -> Table:
+    """Named tuples of columns as one, with the rows of each in turn."""
+    return tables[0] if len(tables) == 1 else type(tables[0])(*map(np.concatenate, zip(*tables, strict=True)))
+
+
 def run_starts(*columns: Array) -> Ints:
     """Where each run of equal rows starts."""
     changed = np.empty(len(columns[0]), np.bool_)
@@ -116,12 +129,10 @@ def distinct(values: Ints) -> Ints:
     return in_order.take(run_starts(in_order))
 
 
-def numbered(keys: Ints) -> tuple[Ints, Ints]:
-    """For a few keys: where each distinct one first stands, in order, and each key's place in that list."""
-    first: dict[int, int] = {}
-    places = np.array([first.setdefault(key, at) for at, key in enumerate(keys.tolist())], np.int64)
-    firsts = np.array(list(first.values()), np.int64)
-    return firsts, firsts.searchsorted(places)
+def numbered(keys: Iterable[Hashable]) -> Ints:
+    """For a few keys: each one's number, counting the distinct ones in the order in which they first stand."""
+    numbers: dict[Hashable, int] = {}
+    return np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.int64)
 
 
 def run_lengths(starts: Ints, total: int) -> Ints:
@@ -210,6 +221,19 @@ def sigmoid(scores: Floats) -> Floats:
 def sums(groups: Ints, values: Array | None, size: int) -> Floats:
     """The sum of each group's values, or without any its size."""
     return np.bincount(groups, values, size).astype(np.float64, copy=False)
+
+
+@kernel()
+def weighted_sums(size: int, groups: Ints, weights: Floats, vectors: Floats) -> Floats:
+    """The sum of each group's `weights[i] * vectors[i]`, in single precision."""
+    totals = np.zeros((size, vectors.shape[1]), np.float32)
+    for at in range(len(groups)):
+        if not (0 <= groups[at] < size and len(groups) == len(weights) == len(vectors)):
+            raise IndexError("A vector has no such group, or no weight.")
+        group, weight = groups[at], np.float32(weights[at])
+        for axis in range(vectors.shape[1]):
+            totals[group, axis] += weight * vectors[at, axis]
+    return totals
 
 
 def maxima(groups: Ints, values: Array, size: int, empty: float = 0) -> Array:

@@ -1,4 +1,4 @@
-"""A cached property that does not make threads queue."""
+"""Attributes that are computed when first read, without making threads queue."""
 
 from collections.abc import Callable
 from typing import Any, Generic, TypeVar
@@ -18,3 +18,16 @@ class lazy(Generic[Value]):
             return self  # type: ignore[return-value]
         value = instance.__dict__[self._compute.__name__] = self._compute(instance)
         return value
+
+
+class column:
+    """A field of the instance's `table` of records, as an array of its own, which NumPy reads faster."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, instance: Any, owner: type | None = None) -> Any:
+        if instance is None:
+            return self
+        values = instance.__dict__[self._name] = instance.table[self._name].copy()
+        return values

@@ -10,6 +10,7 @@ from liel_assets.build.database import build_database
 from liel_assets.build.index import build_index
 from liel_assets.build.language_links import build_entities_and_their_titles
 from liel_assets.build.pages import collect_pages, parse_part
+from liel_assets.build.prose_links import build_occurrences_and_prose_links
 from liel_assets.build.task import Settings, Task
 from liel_assets.build.types.step import build_types
 from liel_assets.store.publishing import publish
@@ -21,7 +22,7 @@ from liel_assets.wiki.page_props import write_page_props
 STEPS = {
     "entities": build_entities_and_their_titles,
     "redirects": tables.build_redirects,
-    "occurrences": tables.build_occurrences,
+    "occurrences": build_occurrences_and_prose_links,
     "anchors": tables.build_anchors,
     "links": tables.build_links,
     "categories": tables.build_categories,

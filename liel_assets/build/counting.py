@@ -5,8 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from liel_assets.arrays import Array, Bools, Floats, Ints, offsets_of, run_starts
+from liel_assets.arrays import Array, Floats, Ints, offsets_of, run_starts, wide
 from liel_assets.compiling import kernel
+from liel_assets.store.vocabulary import COMMON_WORDS, Vocabulary
+from liel_assets.text.characters import Codes
 
 _SCORE_STEPS = 1024
 _DAMPED = 1 + np.log(np.arange(2**16, dtype=np.float32).clip(1))  # as in `Vocabulary.tf_idf`
@@ -25,19 +27,29 @@ class Counted(NamedTuple):
     sizes: Floats
 
 
-def content_words(words: Ints, weights: Floats) -> tuple[Ints, Ints]:
-    """The words that have a weight, moved to the front in place, and how many of them come before each word."""
-    before = np.empty(len(words) + 1, np.int32)
-    _keep(words, weights > 0, before)
-    return words[: before[-1]], before
+class BagWords:
+    """The words that bags hold: the `COMMON_WORDS`, less stop words. Their ids take two bytes."""
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self.weights = vocabulary.weights[:COMMON_WORDS].copy()
+        ids = np.where(self.weights > 0, np.arange(len(self.weights)), COMMON_WORDS)
+        self._ids = np.append(ids, COMMON_WORDS).astype(np.uint16).take(vocabulary.numbers, mode="clip")
+        self._shift = 32 - vocabulary.bits
+
+    def of(self, tokens: Codes) -> tuple[Ints, Ints]:
+        """Those among the tokens, and how many of them come before each token."""
+        words, before = np.empty(len(tokens), np.uint16), np.empty(len(tokens) + 1, np.int32)
+        _keep(tokens, self._ids, self._shift, COMMON_WORDS, words, before)
+        return words[: before[-1]], before
 
 
 @kernel()
-def _keep(words: Ints, is_kept: Bools, before: Ints) -> None:
+def _keep(tokens: Codes, ids: Ints, shift: int, left_out: int, words: Ints, before: Ints) -> None:
     kept = 0
-    for at, word in enumerate(words):
+    for at in range(len(tokens)):
+        word = ids[tokens[at] >> shift]
         before[at], words[kept] = kept, word
-        kept += is_kept[word]
+        kept += word != left_out
     before[-1] = kept
 
 
@@ -58,23 +70,18 @@ def count_words(
     so much less text: taking those words for pruned would spare it what `bayes` charges for an unseen word.
     """
     firsts = np.append(run_starts(entity), len(entity))
-    offsets = offsets_of(ends - starts)
-    read = np.diff(offsets[firsts])
-    longest = int(read.max(initial=0))
-    lengths, sizes = np.zeros(len(read), np.int64), np.zeros((len(read), 3), np.float32)
-    word, count = np.empty(offsets[-1], np.int32), np.empty(offsets[-1], np.int32)
-    scratch = (
-        np.empty(4 * longest + 2, np.int32),
-        np.empty(longest, np.float32),
-        np.zeros(_SCORE_STEPS, np.int32),
-    )
-    stretches = starts.astype(np.int64), ends.astype(np.int64), firsts, read
+    read = np.diff(offsets_of(ends - starts)[firsts])
     rooms = -(-limit * np.minimum(np.diff(firsts), stretches_to_fill) // stretches_to_fill)
+    lengths, sizes = np.zeros(len(read), np.int64), np.zeros((len(read), 3), np.float32)
+    most = int(np.minimum(rooms, read).sum()) + 1
+    word, count = np.empty(most, np.uint16), np.empty(most, np.int32)
+    scratch = (*np.zeros((3, len(weights) + 1), np.int32), np.zeros(_SCORE_STEPS, np.int32))
+    stretches = wide(starts), wide(ends), firsts, read
     kept = _count(words, stretches, weights, limit, rooms, by_count, scratch, word, count, lengths, sizes)
     return Counted(entity[firsts[:-1]], lengths, word[:kept], count[:kept], sizes)
 
 
-@kernel(error_model="numpy")
+@kernel()
 def _count(
     words: Ints,
     stretches: tuple[Ints, Ints, Ints, Ints],
@@ -82,59 +89,47 @@ def _count(
     limit: int,
     rooms: Ints,
     by_count: bool,
-    scratch: tuple[Ints, Floats, Ints],
+    scratch: tuple[Ints, ...],
     word: Ints,
     count: Ints,
     lengths: Ints,
     sizes: Array,
 ) -> int:
     starts, ends, firsts, read = stretches
-    table, values, histogram = scratch
+    times, seen, scores, histogram = scratch
     kept = 0
     for bag in range(len(lengths)):
-        # A hash table no larger than the bag needs stays in the processor's cache. It holds places, or -1.
-        mask = 1
-        while mask < 2 * read[bag]:
-            mask = 2 * mask + 1
-        for slot in range(mask + 1):
-            table[slot] = -1
-        first = stop = kept
+        distinct = 0
         for stretch in range(firsts[bag], firsts[bag + 1]):
-            for at in range(starts[stretch], ends[stretch]):
-                slot = words[at] & mask
-                while table[slot] >= 0 and word[table[slot]] != words[at]:
-                    slot = slot + 1 & mask
-                if table[slot] < 0:
-                    table[slot], word[stop], count[stop] = stop, words[at], 0
-                    stop += 1
-                count[table[slot]] += 1
-        for at in range(first, stop):
-            values[at - first] = weights[word[at]] * _DAMPED[min(count[at], len(_DAMPED) - 1)]
+            for each in words[starts[stretch] : ends[stretch]]:
+                seen[distinct] = each
+                distinct += times[each] == 0
+                times[each] += 1
 
         # The `limit` best words are covered. Of those the best are kept, and stand for them all.
         highest = 0
-        for at in range(first, stop):
-            score = _score(values[at - first], count[at], by_count)
-            histogram[score] += 1
-            highest = max(highest, score)
-        lowest_covered, spare_covered = _cut(histogram, highest, limit)
-        lowest, spare = _cut(histogram, highest, rooms[bag])
-        for score in range(highest + 1):
-            histogram[score] = 0
+        for at in range(distinct):
+            score = times[seen[at]] if by_count else int(32 * _tf_idf(weights, times, seen[at]))
+            scores[at] = min(score, _SCORE_STEPS - 1)
+            histogram[scores[at]] += 1
+            highest = max(highest, scores[at])
+        lowest_covered, spare_covered = _cut(histogram, highest, limit) if distinct > limit else (-1, 0)
+        lowest, spare = _cut(histogram, highest, rooms[bag]) if distinct > rooms[bag] else (-1, 0)
 
-        squares, covered, held = 0.0, 0, 0
-        for at in range(first, stop):
-            score = _score(values[at - first], count[at], by_count)
-            covered += count[at] * (
+        first, squares, covered, held = kept, 0.0, 0, 0
+        for at in range(distinct):
+            each, score = seen[at], scores[at]
+            covered += times[each] * (
                 (score > lowest_covered) | ((score == lowest_covered) & (spare_covered > 0))
             )
             spare_covered -= score == lowest_covered
             keep = (score > lowest) | ((score == lowest) & (spare > 0))
             spare -= score == lowest
-            squares += keep * values[at - first] ** 2
-            held += keep * count[at]
-            word[kept], count[kept] = word[at], count[at]
+            word[kept], count[kept] = each, times[each]
             kept += keep
+            squares += keep * _tf_idf(weights, times, each) ** 2
+            held += keep * times[each]
+            times[each] = histogram[score] = 0
         lengths[bag] = kept - first
         sizes[bag, 0] = read[bag] * held / max(covered, 1)
         sizes[bag, 1], sizes[bag, 2] = np.sqrt(squares), covered / max(read[bag], 1)
@@ -145,12 +140,12 @@ def _count(
 def _cut(histogram: Ints, highest: int, room: int) -> tuple[int, int]:
     """The lowest score that finds room, and how many words that have it there is room for."""
     score = highest
-    while score >= 0 and histogram[score] < room:
+    while histogram[score] < room:
         room -= histogram[score]
         score -= 1
     return score, room
 
 
 @njit(inline="always")
-def _score(value: float, count: int, by_count: bool) -> int:
-    return min(count if by_count else int(32 * value), _SCORE_STEPS - 1)
+def _tf_idf(weights: Floats, times: Ints, word: int) -> float:
+    return weights[word] * _DAMPED[min(times[word], len(_DAMPED) - 1)]

@@ -1,9 +1,11 @@
 """The dictionary from names to entities, and the index of the names' parts."""
 
+from functools import partial
+
 import numpy as np
 import polars as pl
 
-from liel_assets.arrays import run_starts
+from liel_assets.arrays import Bools, joined, run_starts
 from liel_assets.build.shards import view_shards
 from liel_assets.build.sql import connect, texts_of
 from liel_assets.build.task import Task
@@ -17,6 +19,7 @@ from liel_assets.text.texts import Texts
 
 ENTRIES_OF_A_NAME = 256
 ENTITIES_OF_A_PART = 128
+NAMES_AT_ONCE = 2**15  # so that their characters stay in the processor's cache
 MIN_LINKS_TO_ABBREVIATE = 2  # initials and stems match so much that they are kept for known entities only
 
 MACROS = r"""
@@ -57,7 +60,9 @@ GROUP BY key, entity, form, links ORDER BY key, count DESC, links DESC NULLS LAS
 """
 
 _WHOLE_NAMES = """
-SELECT bare(title) AS name, entity, least(coalesce(pages, 0), 2 ** 31 - 1)::INT AS pages FROM (
+SELECT bare(title) AS name, entity, least(coalesce(pages, 0), 2 ** 31 - 1)::INT AS pages,
+    entity >= (SELECT count(page) FROM entities) AND coalesce(pages, 0) < 2 AS is_obscure
+FROM (
     SELECT title, entity FROM answers
     UNION ALL SELECT title, entity FROM redirects ANTI JOIN ambiguous USING (entity)
 ) LEFT JOIN popularity USING (entity)
@@ -71,9 +76,13 @@ def build_names(task: Task) -> Facts:
         flags = ("TITLE", "BARE_TITLE", "REDIRECT", "LISTED", "BOLD", "NO_ENTITY")
         sql.set(**{flag.lower(): getattr(marks, flag) for flag in flags})
         sql.run(MACROS)
-        schema = "key UBIGINT, form UINTEGER, entity INT, count BIGINT, source UTINYINT"
-        sql.load("keyed", schema, ordered_map(_keyed_names, sql.frames(_NAMES), task.settings.workers))
-        columns = {"entity": np.int32, "form": np.uint32, "count": np.int32, "source": np.uint8}
+        schema = "key UBIGINT, form USMALLINT, entity INT, count BIGINT, source UTINYINT"
+        sql.load(
+            "keyed",
+            schema,
+            ordered_map(_keyed_names, sql.frames(_NAMES, NAMES_AT_ONCE), task.settings.workers),
+        )
+        columns = {"entity": np.int32, "form": np.uint16, "count": np.int32, "source": np.uint8}
         return {
             "rows": write_keyed(task.out, "names", sql.batches(_SORTED_NAMES), ENTRIES_OF_A_NAME, **columns)
         }
@@ -83,7 +92,7 @@ def build_name_parts(task: Task) -> Facts:
     """For each part of a title or redirect, the most linked entities that have it."""
     with connect(task) as sql:
         sql.run(MACROS)
-        keyed = ordered_map(_keyed_parts, sql.frames(_WHOLE_NAMES, 2**16), task.settings.workers)
+        keyed = ordered_map(_keyed_parts, sql.frames(_WHOLE_NAMES, NAMES_AT_ONCE), task.settings.workers)
         sql.load("keyed", "key UBIGINT, entity INT, pages INT", keyed)
         batches = map(
             _distinct, sql.batches("SELECT key, entity FROM keyed ORDER BY key, pages DESC, entity")
@@ -104,26 +113,29 @@ def _keyed_names(frame: pl.DataFrame) -> Columns:
 def _keyed_parts(frame: pl.DataFrame) -> Columns:
     known = frame.filter(frame["pages"].to_numpy() >= MIN_LINKS_TO_ABBREVIATE)
     pieces = []
-    for names, keys_of in ((frame, _spans), (known, _abbreviations)):
+    spans = partial(_spans, is_obscure=frame["is_obscure"].to_numpy())
+    for names, keys_of in ((frame, spans), (known, _abbreviations)):
         name, keys = keys_of(texts_of(names["name"]))
         pieces.append((keys, names["entity"].to_numpy()[name], names["pages"].to_numpy()[name]))
     return dict(zip(("key", "entity", "pages"), map(np.concatenate, zip(*pieces, strict=True)), strict=True))
 
 
-def _spans(names: Texts) -> Keyed:
-    ideographic = parts.is_ideographic(names)
+def _spans(names: Texts, is_obscure: Bools) -> Keyed:
+    """An entity is obscure if it has no page and one link. Of its words only the first and the last are parts."""
+    ideographic = names.is_ideographic
     (name, keys), before, after = parts.unit_spans(names, longest=5)
     size = np.diff(names.units.offsets)[name] - before - after
     at_edge = (before == 0) | (after == 0)
     # An ideograph is a smaller unit than a word, so more of them make a part.
-    kept = np.where(ideographic[name], (size > 1) & (at_edge | (size <= 3)), size <= np.where(at_edge, 3, 1))
+    words = np.where(at_edge, 3 - 2 * is_obscure[name], 1 - is_obscure[name])
+    kept = np.where(ideographic[name], (size > 1) & (at_edge | (size <= 3)), size <= words)
     return Keyed(
         name[kept], np.where(at_edge, parts.salted(keys, Part.EDGE), parts.salted(keys, Part.MIDDLE))[kept]
     )
 
 
 def _abbreviations(names: Texts) -> Keyed:
-    initials = parts.join([parts.acronyms(names), parts.ideograph_pairs(names, names.words)])
-    stems = parts.join([parts.stems(names, dropped) for dropped in (1, 2)])
+    initials = joined([parts.acronyms(names), parts.ideograph_pairs(names, names.words)])
+    stems = joined([parts.stems(names, dropped) for dropped in (1, 2)])
     keys = [parts.salted(initials.keys, Part.INITIALS), parts.salted(stems.keys, Part.STEM)]
     return Keyed(np.concatenate([initials.name, stems.name]), np.concatenate(keys))

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
+from threadpoolctl import threadpool_limits
 
 from liel_assets.build import (
     dictionary,
@@ -60,7 +61,8 @@ _MEMORY_TO_OVERLAP = 16  # times the bytes of the input tables
 def build_index(task: Task) -> Facts:
     """The index holds every array that an input or a part has at the top of its folder."""
     folders = {**task.inputs, **{name: task.out / "parts" / name for name in PARTS}}
-    _make_parts(task, folders)
+    with threadpool_limits(1, "blas"):  # its idle threads spin, on cores that another part needs
+        _make_parts(task, folders)
     for folder in folders.values():
         for file in folder.glob("*.npy"):
             link_file(file, task.out / file.name)
@@ -72,7 +74,8 @@ def build_index(task: Task) -> Facts:
         "articles": int(np.count_nonzero(flags & marks.HAS_PAGE)),
     }
     (task.out / "index.json").write_text(json.dumps(about))
-    write_name_tagger(task.out, pl.read_parquet(folders["linked_prose"] / "linked_prose.parquet", glob=False))
+    prose = pl.read_parquet(folders["linked_prose"] / "linked_prose.parquet", glob=False)
+    write_name_tagger(task.out, prose, task.settings.workers)
     remove_folder(task.out / "parts")
     return {"rows": len(links), "megabytes": sum(file.stat().st_size for file in task.out.iterdir()) >> 20}
 

@@ -1,10 +1,12 @@
 """Train the tagger that finds names in a script without case, on the wiki's prose and its typed titles."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from random import Random
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -12,14 +14,15 @@ import polars as pl
 from liel_assets.arrays import Ints, find, pack, rows_at
 from liel_assets.build.types.classifier import fit
 from liel_assets.linking.mentions import tagging
-from liel_assets.linking.mentions.proposals import propose
+from liel_assets.linking.mentions.proposals import Proposals, propose
 from liel_assets.linking.mentions.words import Words
 from liel_assets.linking.sections import batched
 from liel_assets.linking.types.features import Features
+from liel_assets.parallel import ordered_map
 from liel_assets.progress import Facts
 from liel_assets.store.index import NAME_TAGGER_FILE, Index
 from liel_assets.store.rows import save_array
-from liel_assets.store.types import OTHER, PERSON, UNKNOWN
+from liel_assets.store.types import OTHER, PERSON, UNKNOWN, stored_weights
 from liel_assets.text.characters import is_mostly_cased
 from liel_assets.text.texts import Texts
 
@@ -50,52 +53,60 @@ class _Marked(NamedTuple):
     names: list[_Name]
 
 
-def write_name_tagger(folder: Path, prose: pl.DataFrame) -> Facts:
+def write_name_tagger(folder: Path, prose: pl.DataFrame, threads: int = 1) -> Facts:
     """Add the weights to an index. `prose` has pages with the `starts`, `ends` and `targets` of their links."""
-    save_array(folder / NAME_TAGGER_FILE, np.zeros((0, 4), np.float32))
+    save_array(folder / NAME_TAGGER_FILE, np.zeros((0, 4), np.int8))
     prose = prose.filter(pl.col("prose").str.len_chars().cum_sum() < MAX_CHARACTERS)
     if 2 * sum(map(is_mostly_cased, prose["prose"])) >= len(prose):
         return {"rows": 0}
     index, random = Index(folder), Random(0)
-    pages = list(_marked_pages(index, prose))
+    rows = batched((row, len(row[0]), 0) for row in prose.iter_rows())
+    marked, batches = zip(*ordered_map(partial(_marked_pages, index), rows, threads), strict=True)
+    pages = list(chain(*marked))
     if sum(name.type != UNKNOWN for page in pages for name in page.names) < MIN_NAMES:
         return {"rows": 0}
     # Prose shows where names stand, and titles show far more of the characters that they are made of.
     titles = [_titles(index, kind, random) for kind in range(OTHER)]
-    pages += [_with_other_names(page, titles, random) for page in pages]
-    batches = [_examples(index, batch) for batch in batched((page, len(page.text), 0) for page in pages)]
-    features, tags = map(np.concatenate, zip(*batches, strict=True))
+    renamed = ([_with_other_names(page, titles, random) for page in batch] for batch in marked)
+    more = ordered_map(
+        lambda batch: _examples(*_read(index, [page.text for page in batch]), batch), renamed, threads
+    )
+    features, tags = map(np.concatenate, zip(*batches, *more, strict=True))
     (folder / NAME_TAGGER_FILE).unlink()  # the open index maps it
-    save_array(folder / NAME_TAGGER_FILE, fit(features, tags, RATE, DROPOUT, balance=0.55))
+    save_array(folder / NAME_TAGGER_FILE, stored_weights(fit(features, tags, RATE, DROPOUT, balance=0.55)))
     return {"rows": len(tags)}
 
 
-def _marked_pages(index: Index, prose: pl.DataFrame) -> Iterator[_Marked]:
-    """Links say what a span is. Where there are none, the longest phrases of the dictionary do."""
-    for batch in batched((row, len(row[0]), 0) for row in prose.iter_rows()):
-        words = Words(index, Texts.of([text for text, *_ in batch]))
-        spans = propose(words, np.zeros(len(batch), np.bool_), concepts=True)
-        spans = rows_at(spans, np.lexsort((spans.starts - spans.ends, words.text[spans.first])))
-        # ICU knows the common nouns, so a linked phrase that it cuts into single characters is a name.
-        probability, is_no_word = spans.phrases.link_probability, spans.size == spans.ends - spans.starts
-        shifts = words.texts.starts[words.text[spans.first]]
-        columns = (
-            spans.starts - shifts,
-            spans.ends - shifts,
-            spans.phrases.entity,
-            np.where(is_no_word & (probability > _TERM_PROBABILITY), 1, probability),
+def _read(index: Index, texts: list[str]) -> tuple[Words, Proposals]:
+    words = Words(index, Texts.of(texts))
+    return words, propose(words, np.zeros(len(texts), np.bool_), concepts=True)
+
+
+def _marked_pages(index: Index, batch: list[tuple[Any, ...]]) -> tuple[list[_Marked], tuple[Features, Ints]]:
+    """The pages and their examples. Links say what a span is, or else the longest phrases of the dictionary do."""
+    (words, known), pages = _read(index, [text for text, *_ in batch]), []
+    spans = rows_at(known, np.lexsort((known.starts - known.ends, words.text[known.first])))
+    # ICU knows the common nouns, so a linked phrase that it cuts into single characters is a name.
+    probability, is_no_word = spans.phrases.link_probability, spans.size == spans.ends - spans.starts
+    shifts = words.texts.starts[words.text[spans.first]]
+    columns = (
+        spans.starts - shifts,
+        spans.ends - shifts,
+        spans.phrases.entity,
+        np.where(is_no_word & (probability > _TERM_PROBABILITY), 1, probability),
+    )
+    bounds = words.text[spans.first].searchsorted(np.arange(len(batch) + 1))
+    for (text, starts, ends, targets), first, stop in zip(batch, bounds, bounds[1:], strict=False):
+        linked = np.array(
+            [
+                starts,
+                ends,
+                [-1 if each is None else each for each in targets],
+                [_TERM_PROBABILITY] * len(starts),
+            ]
         )
-        bounds = words.text[spans.first].searchsorted(np.arange(len(batch) + 1))
-        for (text, starts, ends, targets), first, stop in zip(batch, bounds, bounds[1:], strict=False):
-            linked = np.array(
-                [
-                    starts,
-                    ends,
-                    [-1 if each is None else each for each in targets],
-                    [_TERM_PROBABILITY] * len(starts),
-                ]
-            )
-            yield _marked(index, text, np.hstack([linked, [column[first:stop] for column in columns]]))
+        pages.append(_marked(index, text, np.hstack([linked, [column[first:stop] for column in columns]])))
+    return pages, _examples(words, known, pages)
 
 
 def _marked(index: Index, text: str, spans: np.ndarray) -> _Marked:
@@ -148,8 +159,7 @@ def _with_other_names(page: _Marked, titles: Sequence[list[str]], random: Random
     return _Marked("".join(pieces) + page.text[copied:], names)
 
 
-def _examples(index: Index, pages: Sequence[_Marked]) -> tuple[Features, Ints]:
-    words = Words(index, Texts.of([page.text for page in pages]))
+def _examples(words: Words, known: Proposals, pages: Sequence[_Marked]) -> tuple[Features, Ints]:
     tags, hidden = np.full(len(words.texts.codes), tagging.OUTSIDE), []
     for page, shift in zip(pages, words.texts.starts.tolist(), strict=True):
         for start, end, kind, is_known in page.names:
@@ -159,6 +169,5 @@ def _examples(index: Index, pages: Sequence[_Marked]) -> tuple[Features, Ints]:
             )
             if not is_known:
                 hidden.append((shift + start) << 32 | shift + end)
-    known = propose(words, np.zeros(len(pages), np.bool_), concepts=True)
     shown = np.flatnonzero(~find(np.array(hidden, np.int64), pack(known.starts, known.ends))[1])
     return tagging.character_features(words, rows_at(known, shown)), tags

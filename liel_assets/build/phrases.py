@@ -27,7 +27,7 @@ FROM entities JOIN parsed_pages USING (shard, page)
 def build_phrases(task: Task) -> Facts:
     """Write each name's count in the sample, and the scale from the sample to the whole wiki."""
     names = Rows.open(task.inputs["names"], "names", "keys")
-    counts, sieve = np.zeros(len(names["keys"]), np.float32), sieve_of(names)
+    counts, sieve = np.zeros(len(names["keys"]), np.uint32), sieve_of(names)
 
     def spotted(frame: pl.DataFrame) -> tuple[Ints, int]:
         texts = texts_of(frame["prose"])
@@ -40,9 +40,9 @@ def build_phrases(task: Task) -> Facts:
         sql.set(below=held_out_below + MAX_SAMPLE_WORDS / max(total, 1))
         sampled = 0
         for rows, words in ordered_map(spotted, sql.frames(_SAMPLE, 32), task.settings.workers):
-            np.add.at(counts, rows, np.float32(1))
+            np.add.at(counts, rows, np.uint32(1))
             sampled += words
     scale = total / max(sampled, 1)
-    save_array(task.out / "phrases.counts.npy", counts)
+    save_array(task.out / "phrases.counts.npy", np.minimum(counts, 2**16 - 1).astype(np.uint16))
     save_array(task.out / "phrases.scale.npy", np.array([scale]))
     return {"rows": int(np.count_nonzero(counts)), "words_sampled": sampled}

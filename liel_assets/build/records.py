@@ -7,18 +7,19 @@ import numpy as np
 import polars as pl
 
 from liel_assets.arrays import Ints
-from liel_assets.build.dictionary import MACROS
+from liel_assets.build.dictionary import MACROS, NAMES_AT_ONCE
 from liel_assets.build.shards import view_shards
 from liel_assets.build.sql import Sql, connect, texts_of
 from liel_assets.build.task import Task
 from liel_assets.parallel import ordered_map
 from liel_assets.progress import Facts
 from liel_assets.store import marks
-from liel_assets.store.rows import ArrayWriter, Columns, RowsWriter, write_keyed
+from liel_assets.store.rows import ArrayWriter, Columns, RowsWriter, save_array, write_keyed
+from liel_assets.store.title_keys import title_keys
 from liel_assets.text.names import unit_hashes, word_stems
 
 _ENTITIES = """
-SELECT id, title, bare(title) AS bare_title, coalesce(try_cast(qid[2:] AS UINTEGER), 0) AS qid,
+SELECT title, bare(title) AS bare_title,
     least(coalesce(links, 0), 2 ** 31 - 1)::INT AS links, coalesce(pages, 0)::INT AS pages,
     has_page::INT * getvariable('has_page')
     + is_disambiguation::INT * getvariable('is_disambiguation')
@@ -28,12 +29,18 @@ FROM entities LEFT JOIN popularity ON row = entity ORDER BY row
 """
 
 _DESCRIPTIONS = "SELECT description FROM entities JOIN parsed_pages USING (shard, page) ORDER BY row"
+_IDS = """
+SELECT id::BIGINT AS id, coalesce(try_cast(qid[2:] AS UINTEGER), 0) AS qid FROM entities
+WHERE row <= (SELECT count(page) FROM entities) ORDER BY row
+"""
 _TITLES = "SELECT title, row AS entity FROM entities UNION ALL SELECT title, entity FROM redirects"
 _BY_QID = "SELECT try_cast(qid[2:] AS UBIGINT) AS key, row AS entity FROM entities WHERE key IS NOT NULL ORDER BY ALL"
 _BY_PAGE = "SELECT id::UBIGINT AS key, row AS entity FROM entities WHERE has_page ORDER BY ALL"
 _WORDS = {
     "category_words": "SELECT entity, category AS name FROM categories ORDER BY ALL",
-    "redirect_words": "SELECT entity, title AS name FROM redirects ORDER BY ALL",
+    "redirect_words": """
+        SELECT entity, title AS name FROM redirects WHERE entity < (SELECT count(page) FROM entities) ORDER BY ALL
+    """,
 }
 
 
@@ -48,30 +55,29 @@ def build_records(task: Task) -> Facts:
             for frame in sql.frames(_DESCRIPTIONS):
                 append_strings(table, frame["description"])
         for name, query in _WORDS.items():
-            _write_words(task.out, name, sql.frames(query))
-        keyed = ordered_map(_keyed_titles, sql.frames(_TITLES), task.settings.workers)
-        sql.load("keyed", "key UBIGINT, entity INT, exact UINTEGER", keyed)
-        write_keyed(
-            task.out, "by_title", sql.batches("FROM keyed ORDER BY ALL"), 64, entity=np.int32, exact=np.uint32
-        )
+            _write_words(task.out, name, sql.frames(query, NAMES_AT_ONCE))
+        keyed = ordered_map(_keyed_titles, sql.frames(_TITLES, NAMES_AT_ONCE), task.settings.workers)
+        write_title_keys(sql, task.out, keyed)
+        for column in sql.frame(_IDS):
+            save_array(task.out / f"entities.{column.name}.npy", column.to_numpy())
         for name, query in (("by_qid", _BY_QID), ("by_page", _BY_PAGE)):
             write_keyed(task.out, name, sql.batches(query), 1, entity=np.int32)
     return {"rows": rows}
 
 
 def _write_entities(sql: Sql, task: Task) -> int:
-    dtypes = {"id": np.int64, "qid": np.uint32, "links": np.int32, "pages": np.int32, "flags": np.uint8}
+    dtypes = {"links": np.int32, "pages": np.int32, "flags": np.uint8}
     with (
         RowsWriter(task.out, "titles", bytes=np.uint8) as titles,
-        RowsWriter(task.out, "title_words", token=np.uint32, stem=np.int32) as words,
-        RowsWriter(task.out, "title_units", unit=np.int32) as units,
+        RowsWriter(task.out, "title_words", token=np.uint32, stem=np.uint16) as words,
+        RowsWriter(task.out, "title_units", unit=np.uint16) as units,
     ):
         columns = {
             name: titles.enter_context(ArrayWriter(task.out / f"entities.{name}.npy", dtype))
             for name, dtype in dtypes.items()
         }
         for frame, word_counts, unit_counts, items in ordered_map(
-            _split_titles, sql.frames(_ENTITIES), task.settings.workers
+            _split_titles, sql.frames(_ENTITIES, NAMES_AT_ONCE), task.settings.workers
         ):
             for name, writer in columns.items():
                 writer.append(frame[name].to_numpy())
@@ -94,7 +100,7 @@ def append_strings(table: RowsWriter, strings: pl.Series) -> None:
 
 
 def _write_words(folder: Path, name: str, frames: Iterable[pl.DataFrame]) -> None:
-    with RowsWriter(folder, name, token=np.uint32, stem=np.int32) as table:
+    with RowsWriter(folder, name, token=np.uint32, stem=np.uint16) as table:
         for frame in frames:
             texts = texts_of(frame["name"])
             table.append(
@@ -104,4 +110,16 @@ def _write_words(folder: Path, name: str, frames: Iterable[pl.DataFrame]) -> Non
 
 def _keyed_titles(frame: pl.DataFrame) -> Columns:
     titles = texts_of(frame["title"])
-    return {"key": titles.forms(), "entity": frame["entity"].to_numpy(), "exact": titles.spellings()}
+    return {"key": title_keys(titles.forms(), titles.spellings()), "entity": frame["entity"].to_numpy()}
+
+
+def write_title_keys(sql: Sql, folder: Path, keyed: Iterable[Columns]) -> None:
+    """From the `key` and `entity` of every title, in any order."""
+    sql.load("keyed_titles", "key UBIGINT, entity INT", keyed)
+    with (
+        ArrayWriter(folder / "by_title.keys.npy", np.uint64) as keys,
+        ArrayWriter(folder / "by_title.entity.npy", np.int32) as entities,
+    ):
+        for batch in sql.batches("FROM keyed_titles ORDER BY ALL"):
+            keys.append(batch["key"])
+            entities.append(batch["entity"])

@@ -186,7 +186,7 @@ def _spare_shares(texts: Texts, titles: Texts, entities: Ints, names: Rows, voca
     text = np.flatnonzero((np.diff(offsets) > 1) & ~is_qualified & texts.has(chars.UPPER, texts.starts))
     first, last = offsets[text], offsets[text + 1] - 1
     in_title = Bags(len(titles), titles.words.text, vocabulary.ids(titles.tokens))
-    shares = np.zeros((2**vocabulary.bits, 2), np.float32)
+    shares = np.zeros((len(vocabulary), 2), np.float32)
     for column, (word, rest) in enumerate([(first, (first + 1, last)), (last, (first, last - 1))]):
         known, places = names.take(names.rows_of(texts.keys(starts[rest[0]], ends[rest[1]])), 1)
         ids = vocabulary.ids(texts.tokens[word[known]])

@@ -6,18 +6,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from liel_assets.arrays import Ints, ranges
+from liel_assets.arrays import Ints, wide
 from liel_assets.build.shards import shard_folders, view_shards
 from liel_assets.build.sql import Sql, connect
 from liel_assets.build.task import Task
-from liel_assets.parallel import ordered_map
+from liel_assets.compiling import kernel
 from liel_assets.progress import Facts
 from liel_assets.store.rows import load
-from liel_assets.store.vocabulary import CASES, STOP_WORDS_SHARE, Vocabulary, case_of
+from liel_assets.store.vocabulary import CASE_OF_FLAGS, CASES, STOP_WORDS_SHARE, Vocabulary
 from liel_assets.text.characters import Codes
-from liel_assets.text.texts import word_ids
 
 MIN_BITS, MAX_BITS = 18, 24
+UNKNOWN_WORDS = (
+    2**16
+)  # ids that the words which the wiki lacks share, so that they still tell each other apart
 
 _ARTICLES = """
 SELECT shard, row, first_word, words, held_out IS NULL AS counted
@@ -33,6 +35,10 @@ class ShardText(NamedTuple):
     starts: Ints
     lengths: Ints
     counted: Ints
+
+    def counted_spans(self) -> tuple[Ints, Ints]:
+        """Where each page starts and ends. Held-out ones are empty."""
+        return wide(self.starts), wide(self.starts + self.lengths * self.counted)
 
 
 def shard_texts(sql: Sql, pages: Path) -> Iterator[ShardText]:
@@ -52,28 +58,39 @@ def build_words(task: Task) -> Facts:
         shards = shard_texts(sql, task.inputs["pages"])
         total, pages = sql.one("SELECT sum(words), count_if(words > 0) FROM parsed_pages")
     bits = min(max(int(total).bit_length() - 5, MIN_BITS), MAX_BITS)
-    counts = np.zeros(2**bits * CASES, np.uint32)
-
-    def cells_of(shard: ShardText) -> tuple[Ints, Ints]:
-        cells = word_ids(shard.tokens, bits) * CASES + case_of(shard.tokens)
-        return cells, cells[ranges(shard.starts, shard.lengths * ~shard.counted)]
-
-    for cells, held_out in ordered_map(cells_of, shards, min(2, task.settings.threads)):
-        np.add.at(counts, cells, np.uint32(1))
-        np.subtract.at(counts, held_out, np.uint32(1))
-    by_case = counts.reshape(-1, CASES)
-    frequencies = sum(by_case[:, case].astype(np.int64) for case in range(CASES))
-    Vocabulary(by_case, _weights(np.asarray(frequencies), pages), int(np.sum(frequencies))).save(task.out)
+    counts = np.zeros((2**bits, CASES), np.uint32)
+    for shard in shards:
+        _count_cases(counts, 32 - bits, shard.tokens, *shard.counted_spans(), CASE_OF_FLAGS)
+    frequencies = np.asarray(sum(counts[:, case].astype(np.int64) for case in range(CASES)))
+    _numbered(counts, frequencies, pages).save(task.out)
     return {"rows": int(np.count_nonzero(frequencies)), "words": int(total)}
 
 
+@kernel()
+def _count_cases(counts: Ints, shift: int, tokens: Codes, starts: Ints, ends: Ints, cases: Ints) -> None:
+    for page in range(len(starts)):
+        for token in tokens[starts[page] : ends[page]]:
+            counts[token >> shift, cases[token & 7]] += 1
+
+
+def _numbered(counts: Ints, frequencies: Ints, pages: int) -> Vocabulary:
+    """From tables with a row for each hash, most of them empty."""
+    known = np.flatnonzero(frequencies)
+    known = known[np.argsort(-frequencies[known], kind="stable")]
+    numbers = len(known) + np.arange(len(counts), dtype=np.int32) % UNKNOWN_WORDS
+    numbers[known] = np.arange(len(known))
+    weights = _weights(np.pad(frequencies[known], (0, UNKNOWN_WORDS)), pages)
+    return Vocabulary(
+        numbers, np.pad(counts[known], ((0, UNKNOWN_WORDS), (0, 0))), weights, int(frequencies.sum())
+    )
+
+
 def _weights(frequencies: Ints, pages: int) -> np.ndarray:
-    """Inverse frequency, capped so that a rare word weighs the same in a wiki of any size. Stop words get 0."""
+    """The inverse of falling frequencies, capped so that a rare word weighs the same in any wiki. Stop words get 0."""
     total = max(int(frequencies.sum()), 1)
     weights = np.log(np.clip(total / 200 / (frequencies + 1), 1.3, 5000)).astype(np.float32)
-    falling = np.sort(frequencies[frequencies > 0])[::-1]
-    if len(falling):
-        cut = falling[np.cumsum(falling).searchsorted(STOP_WORDS_SHARE * total)]
+    if frequencies[0]:
+        cut = frequencies[np.cumsum(frequencies).searchsorted(STOP_WORDS_SHARE * total)]
         # In a tiny wiki its subjects are among the commonest words, but they are not on every page.
         weights[frequencies > max(cut, pages)] = 0
     return weights

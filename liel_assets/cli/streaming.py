@@ -3,9 +3,11 @@
 import pickle
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
 from liel_assets.cli.batches import Batch, Output, Work, size_of
+from liel_assets.cli.first_run import compiling_on_two_cores, without_blas
 from liel_assets.errors import LielError
 from liel_assets.linking.linker import Linker, unpickled
 
@@ -23,8 +25,13 @@ def link_stream(linker: Linker, work: Work, batches: Iterable[Batch], write: Wri
     remaining = iter(batches)
     size = 0
     for batch in remaining:
-        write(work(linker, batch))
-        if jobs > 1 and (size := size + size_of(batch)) >= WORKERS_AFTER_BYTES:
+        with ExitStack() as first_run:
+            if not size:
+                first_run.enter_context(without_blas())
+            if not size and jobs > 1:
+                first_run.enter_context(compiling_on_two_cores(linker))
+            write(work(linker, batch))
+        if (size := size + size_of(batch)) >= WORKERS_AFTER_BYTES and jobs > 1:
             _link_in_workers(linker, work, remaining, write, jobs)
 
 

@@ -42,7 +42,7 @@ def define_for_kb(kb: Group) -> list[dg.AssetsDefinition]:
     def occurrences(context: dg.AssetExecutionContext) -> dg.MaterializeResult:
         """Every link in the dump: its page, its text, its place and the entity it leads to."""
         with kb.guard(context) as guard:
-            return guard.build("liel_assets.build.tables:build_occurrences")
+            return guard.build("liel_assets.build.prose_links:build_occurrences_and_prose_links")
 
     @dg.asset(**kb.options("anchors", ["occurrences"]))
     def anchors(context: dg.AssetExecutionContext) -> dg.MaterializeResult:

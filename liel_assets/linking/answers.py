@@ -1,15 +1,19 @@
 """Turn a model's ranking into what callers see."""
 
-from typing import NamedTuple
+from collections.abc import Iterator
+from itertools import repeat
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from liel_assets.arrays import Floats, run_starts
+from liel_assets.arrays import Floats, Ints, rank_in_run
+from liel_assets.compiling import kernel
 from liel_assets.linking.batch import Batch
 from liel_assets.linking.lookup import as_qid
-from liel_assets.linking.models.ranking import NIL, Ranking
+from liel_assets.linking.models.ranking import NIL, TIE, Ranking
 from liel_assets.linking.results import WIKI, Candidate, Explanation
 from liel_assets.linking.types.tagger import mention_types
+from liel_assets.store.index import Index
 from liel_assets.store.types import TYPE_NAMES
 from liel_assets.text.titles import article_url
 
@@ -32,50 +36,61 @@ class Answer(NamedTuple):
 
 def answers_of(batch: Batch, ranking: Ranking, top: int, explain: bool) -> list[Answer]:
     """One answer for each mention."""
-    index = batch.index
-    order = np.lexsort((-ranking.preference.round(9), ranking.owner))
-    starts = run_starts(ranking.owner).tolist()
-    entities, scores = ranking.entity[order].tolist(), ranking.probability[order].round(DECIMALS).tolist()
-    evidence = {kind: values[order] for kind, values in ranking.evidence().items()} if explain else {}
-    titles: dict[int, str] = {}
-
-    def title_at(place: int) -> str:
-        row = entities[place]
-        return titles.get(row) or titles.setdefault(row, index.titles.string(row))
-
-    def id_at(place: int) -> str:
-        return str(index.ids[entities[place]])
-
-    answers = []
-    best = ranking.entity[order[starts]]
-    ids, qids = index.ids[best].tolist(), index.qids[best].tolist()
-    for first, stop, id, qid in zip(starts, [*starts[1:], len(order)], ids, qids, strict=True):
-        candidates: tuple[Candidate, ...] = ()
-        explanation = None
-        if top:
-            places = sorted(
-                (place for place in range(first, stop) if entities[place] != NIL),
-                key=lambda place: -scores[place],
-            )
-            candidates = tuple(
-                Candidate(title_at(place), scores[place], id_at(place), WIKI) for place in places[:top]
-            )
-        if explain:
-            second = min(first + 1, stop - 1)
-            runner_up = title_at(second) if entities[second] != NIL else None
-            explanation = Explanation(
-                runner_up, scores[second] * (second != first), _margins(evidence, first, second)
-            )
-        if entities[first] == NIL:
-            answers.append(Answer(None, None, None, scores[first], candidates, explanation))
+    index, best = batch.index, _best(ranking.owner, ranking.preference, len(batch))
+    rows, scores = ranking.entity.take(best), ranking.probability.take(best).tolist()
+    candidates = _candidates(index, ranking, top) if top else repeat(())
+    explanations = _explanations(index, ranking, best) if explain else repeat(None)
+    columns = (
+        rows.tolist(),
+        scores,
+        index.ids_of(rows).tolist(),
+        index.qids_of(rows).tolist(),
+        candidates,
+        explanations,
+    )
+    answers: list[tuple[Any, ...]] = []
+    for row, score, id, qid, listed, why in zip(*columns, strict=False):
+        if row == NIL:
+            answers.append((None, None, None, round(score, DECIMALS), listed, why, None, None))
         else:
-            title = title_at(first)
-            url = article_url(index.article_url, title) or None
-            answers.append(
-                Answer(title, url, as_qid(qid), scores[first], candidates, explanation, str(id), WIKI)
-            )
+            url = article_url(index.article_url, title := index.titles.string(row)) or None
+            answers.append((title, url, as_qid(qid), round(score, DECIMALS), listed, why, str(id), WIKI))
     typed = zip(ranking.query.tolist(), mention_types(batch, ranking).tolist(), strict=True)
-    return [Answer._make((*answers[query][:-1], TYPE_NAMES[kind])) for query, kind in typed]
+    return [Answer._make((*answers[query], TYPE_NAMES[kind])) for query, kind in typed]
+
+
+@kernel(boundscheck=True)
+def _best(owner: Ints, preference: Floats, most_queries: int) -> Ints:
+    """The place of each query's preferred option."""
+    best, query = np.empty(most_queries, np.int64), -1
+    for at in range(len(owner)):
+        if owner[at] != query or preference[at] > preference[best[query]] + TIE:
+            query = owner[at]
+            best[query] = at
+    return best[: query + 1]
+
+
+def _candidates(index: Index, ranking: Ranking, top: int) -> list[tuple[Candidate, ...]]:
+    """The `top` likeliest entities of each query."""
+    scores = ranking.probability.round(DECIMALS)
+    order = np.lexsort((-ranking.preference.round(9), -scores, ranking.owner))
+    order = order[ranking.entity[order] != NIL]
+    order = order[rank_in_run(ranking.owner[order]) < top]
+    rows = ranking.entity[order]
+    listed: list[list[Candidate]] = [[] for _ in range(ranking.owner[-1] + 1)]
+    columns = ranking.owner[order], rows, scores[order], index.ids_of(rows)
+    for query, row, score, id in zip(*(column.tolist() for column in columns), strict=True):
+        listed[query].append(Candidate(index.titles.string(row), score, str(id), WIKI))
+    return list(map(tuple, listed))
+
+
+def _explanations(index: Index, ranking: Ranking, best: Ints) -> Iterator[Explanation]:
+    evidence, others = ranking.evidence(), ranking.preference.copy()
+    others[best] = -np.inf
+    for first, second in zip(best.tolist(), _best(ranking.owner, others, len(best)).tolist(), strict=True):
+        row, score = int(ranking.entity[second]), round(float(ranking.probability[second]), DECIMALS)
+        runner_up = None if row == NIL else index.titles.string(row)
+        yield Explanation(runner_up, score * (second != first), _margins(evidence, first, second))
 
 
 def _margins(evidence: dict[str, Floats], first: int, second: int) -> dict[str, float]:

@@ -1,28 +1,19 @@
 """Sections and their mentions as arrays, which is how every model sees them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from liel_assets.arrays import Floats, Ints, owners, ranges
+from liel_assets.arrays import Floats, Ints
+from liel_assets.compiling import kernel
 from liel_assets.lazy import lazy
-from liel_assets.linking.bags import Bags
 from liel_assets.linking.sections import NOT_HELD_OUT, Section
 from liel_assets.linking.types.features import context_features, name_features, neighbours, scores
+from liel_assets.linking.word_bags import WordBags
 from liel_assets.store.index import Index
 from liel_assets.text.texts import Texts
 
 NO_NAME = -1
-
-
-class WordBags(Bags):
-    """Bags of words without stop words. `values` are tf-idf, scaled so that each bag has length 1."""
-
-    def __init__(self, index: Index, size: int, bag: Ints, words: Ints) -> None:
-        content = index.vocabulary.weights.take(words) > 0
-        super().__init__(size, bag[content], words[content])
-        values = index.vocabulary.tf_idf(self.items, self.weights)
-        self.values: Floats = values / self.norms(values)[self.bag]
 
 
 class Batch:
@@ -31,24 +22,22 @@ class Batch:
     A name stands once in `names`, however often it is mentioned, so it is looked up once.
     """
 
-    def __init__(self, index: Index, sections: Sequence[Section]) -> None:
+    def __init__(
+        self, index: Index, sections: Sequence[Section], joined: Callable[[list[str]], Texts] = Texts.of
+    ) -> None:
         self.index = index
-        self.texts = Texts.of([section.text for section in sections])
+        self.texts = joined([section.text for section in sections])
         self.held_out = np.array([section.held_out for section in sections])
-        self.section = owners(np.array([len(section.spans) for section in sections]))
-        spans = np.array([span for section in sections for span in section.spans], np.int64).reshape(-1, 2)
-        self.starts, self.ends = (spans + self.texts.starts[self.section, None]).T
-
         numbers: dict[tuple[str, bool], int] = {}
-        names, longer = [], []
-        for section in sections:
+        mentions: list[int] = []
+        for number, (section, shift) in enumerate(zip(sections, self.texts.starts.tolist(), strict=True)):
             masked = section.held_out != NOT_HELD_OUT
             for (start, end), antecedent in zip(section.spans, section.antecedents, strict=True):
-                names.append(numbers.setdefault((section.text[start:end], masked), len(numbers)))
-                longer.append(
-                    numbers.setdefault((antecedent, masked), len(numbers)) if antecedent else NO_NAME
-                )
-        self.name, self.antecedent = np.array(names, np.int64), np.array(longer, np.int64)
+                name = numbers.setdefault((section.text[start:end], masked), len(numbers))
+                longer = numbers.setdefault((antecedent, masked), len(numbers)) if antecedent else NO_NAME
+                mentions += number, name, longer, start + shift, end + shift
+        self.mentions = np.array(mentions, np.int64).reshape(-1, 5).T.copy()
+        self.section, self.name, self.antecedent, self.starts, self.ends = self.mentions
         self.names = Texts.of([" ".join(name.split()) for name, _ in numbers])
         self.name_is_held_out = np.array([masked for _, masked in numbers], np.bool_)
 
@@ -69,32 +58,62 @@ class Batch:
 
     @lazy
     def section_bags(self) -> WordBags:
-        return WordBags(self.index, len(self.texts), self.texts.words.text, self.words)
+        each, starts = np.arange(len(self.texts)), self.texts.words.offsets[:-1]
+        return self._bags(each, 1, len(self.words), each, starts, starts)
 
     @lazy
     def type_scores(self) -> tuple[Floats, Floats]:
         """The log-odds of each type, for each name by its own words, and for each mention by its neighbours."""
         types, around = self.index.types, neighbours(self.texts.tokens, self.first_word, self.end_word)
         # In the wiki a name without neighbours is mostly a work in a list. In a table or a query it may be anything.
-        by_context = scores(types.contexts, context_features(around)) * around.any(axis=1, keepdims=True)
+        by_context = scores(types.contexts, context_features(around))
+        by_context[around[:, 1] | around[:, 2] == 0] = 0
         return scores(types.names, name_features(self.names)), by_context
 
-    def window_bags(self, width: int, bag: Ints | None = None, mentions: Ints | None = None) -> WordBags:
-        """The `width` words on each side of each mention, without its own. Several may share a `bag`."""
-        mentions = np.arange(len(self)) if mentions is None else mentions
-        bag = mentions if bag is None else bag
-        first, end, section = self.first_word[mentions], self.end_word[mentions], self.section[mentions]
-        limits = self.texts.words.offsets
-        before, after = (
-            np.minimum(width, first - limits[section]),
-            np.minimum(width, limits[section + 1] - end),
-        )
-        lengths = np.concatenate([before, after])
-        words = self.words.take(ranges(np.concatenate([first - before, end]), lengths))
-        return WordBags(
-            self.index, int(bag.max(initial=-1)) + 1, np.concatenate([bag, bag]).repeat(lengths), words
-        )
+    def window_bags(self, width: int, bag: Ints | None = None, most: int = 1) -> WordBags:
+        """The `width` words on each side of each mention, without its own.
+
+        Several mentions may share a `bag`, of which the first `most` are read. No number of a bag is skipped.
+        """
+        bag = np.arange(len(self)) if bag is None else bag
+        return self._bags(bag, most, width, self.section, self.first_word, self.end_word)
+
+    def _bags(self, bag: Ints, most: int, width: int, section: Ints, first: Ints, end: Ints) -> WordBags:
+        words = self.texts.words.offsets, self.words, self._rarity
+        return WordBags(self.index, *_windows(bag, most, width, section, first, end, *words))
+
+    @lazy
+    def _rarity(self) -> Floats:
+        return self.index.vocabulary.weights.take(self.words)
 
     def own_page_masked(self, entities: Ints, sections: Ints) -> Ints:
         """Rows for tables of page text: a held-out page's own row becomes an empty one while it is scored."""
         return np.where(entities == self.held_out[sections], len(self.index), entities)
+
+
+@kernel()
+def _windows(
+    bags: Ints,
+    most: int,
+    width: int,
+    section: Ints,
+    first: Ints,
+    end: Ints,
+    offsets: Ints,
+    words: Ints,
+    rarity: Floats,
+) -> tuple[int, Ints, Ints]:
+    """The number of bags, and the bag and the id of each word in the windows that is no stop word."""
+    room, read, size, filled = 0, np.zeros(len(bags)), 0, 0
+    for at in range(len(bags)):
+        room += min(2 * width, offsets[section[at] + 1] - offsets[section[at]])
+    bag_of, found = np.empty(room + 1, np.int64), np.empty(room + 1, np.int64)
+    for at in range(len(bags)):
+        size += read[bags[at]] == 0
+        read[bags[at]] += 1
+        if read[bags[at]] <= most:
+            low, high = offsets[section[at]], offsets[section[at] + 1]
+            for word in range(max(first[at] - width, low), min(end[at] + width, high)):
+                bag_of[filled], found[filled] = bags[at], words[word]
+                filled += ((word < first[at]) | (word >= end[at])) & (rarity[word] > 0)
+    return size, bag_of[:filled], found[:filled]

@@ -1,6 +1,5 @@
-"""Group the mentions of entities that the knowledge base lacks: within a document, and across a collection."""
+"""Group the mentions of entities that the knowledge base lacks across a collection of documents."""
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -9,8 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from liel_assets.arrays import Floats, Ints, best_first, chunk_bounds, pack, run_starts, unpack
-from liel_assets.linking.documents import Document
-from liel_assets.linking.mentions.coreference import antecedents
+from liel_assets.linking.cluster_ids import may_stand_for
 from liel_assets.linking.results import Link, LinkedDocument
 from liel_assets.linking.sections import MAX_NAME_CHARACTERS, batched
 from liel_assets.text.characters import simplified
@@ -22,45 +20,6 @@ SHORT_FORM_SIMILARITY = 0.1  # for a short form in one to mean a longer name in 
 RIVALS_COMPARED = 20  # bounds the work for a name that is everywhere
 _WORD_BITS = 20
 _WORDS_AT_ONCE = 2**20
-
-
-def cluster_ids(document: Document, names: Sequence[str]) -> list[str]:
-    """An id for each unknown name of a document, in reading order. A name shares that of its antecedent."""
-    if not names:
-        return []
-    names = [name[:MAX_NAME_CHARACTERS] for name in names]
-    longer = _sure_antecedents(names)
-    longest = dict(zip(names, longer, strict=True))
-    # The id comes from the document alone, so it is the same in any batch and differs between documents.
-    digest = hashlib.blake2b(
-        f"{document.id!r} {document.text}".encode(errors="surrogatepass"), digest_size=8
-    ).hexdigest()
-    numbers: dict[str, int] = {}
-    ids = []
-    for name, antecedent in zip(names, longer, strict=True):
-        while antecedent:
-            name, antecedent = antecedent, longest[antecedent]
-        ids.append(f"NIL-{digest}-{numbers.setdefault(comparable(name), len(numbers) + 1)}")
-    return ids
-
-
-def _sure_antecedents(names: Sequence[str]) -> list[str | None]:
-    """Words that occur only before a longer name are seldom short for it, as with Ohio and then Ohio River."""
-    last = {name: place for place, name in enumerate(names)}
-    first = {name: place for place, name in reversed(list(enumerate(names)))}
-
-    def is_sure(name: str, longer: str) -> bool:
-        return _may_stand_for(name, longer) and (
-            first[longer] < last[name] or f" {name} " not in f" {longer} "
-        )
-
-    pairs = zip(names, antecedents(names), strict=True)
-    return [longer if longer and is_sure(name, longer) else None for name, longer in pairs]
-
-
-def _may_stand_for(short: str, longer: str) -> bool:
-    """A common noun or a year is not short for a name that holds it, nor is "Ohio" for "Dayton, Ohio"."""
-    return not (short[:1].islower() or short.isdigit() or longer.endswith(f", {short}"))
 
 
 def cluster_nils(documents: Sequence[LinkedDocument]) -> list[LinkedDocument]:
@@ -112,7 +71,7 @@ def _rivals(names: list[str]) -> Iterator[tuple[int, int, float]]:
         needed = -1 if forms or " " in name else SAME_WORD_SIMILARITY
         yield from ((number, rival, needed) for rival in by_name[name][-RIVALS_COMPARED:])
         for rival in by_short_form[name][-RIVALS_COMPARED:]:
-            if _may_stand_for(written, names[rival]):
+            if may_stand_for(written, names[rival]):
                 yield number, rival, SHORT_FORM_SIMILARITY
         by_name[name].append(number)
         for form in forms:

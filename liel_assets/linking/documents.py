@@ -54,14 +54,16 @@ def as_document(given: "str | Mapping[str, Any] | Document") -> Document:
         id = int(id)
     if spans is None:
         return Document(text, None, id, page, lang, extra)
-    if isinstance(spans, str | Mapping) or not isinstance(spans, Iterable):
+    if type(spans) not in (list, tuple) and (
+        isinstance(spans, str | Mapping) or not isinstance(spans, Iterable)
+    ):
         raise DocumentError('"mentions" is a list, such as [{"start": 0, "end": 8}].')
-    return Document(text, tuple(_checked_span(span, len(text)) for span in spans), id, page, lang, extra)
+    return Document(text, tuple([_checked_span(span, len(text)) for span in spans]), id, page, lang, extra)
 
 
 def _checked_span(span: Any, length: int) -> Span:
     match span:
-        case {"start": start, "end": end} | (start, end) if _is_offset(start) and _is_offset(end):
+        case (start, end) | {"start": start, "end": end} if _is_offset(start) and _is_offset(end):
             if not 0 <= start < end <= length:
                 raise DocumentError(
                     f"The span ({start}, {end}) is empty or outside its text of {length} characters. "

@@ -176,7 +176,7 @@ class Linker:
         types: str | Iterable[str] | None = None,
         titles_in: str | None = None,
     ) -> Iterator[LinkedDocument]:
-        """`link` for many texts or documents, lazily and in order. On short texts it is many times faster."""
+        """`link` for many texts or documents, lazily and in order. On short texts it is several times as fast."""
         if isinstance(documents, str | Mapping | Document):
             raise LielError("link_many takes a list of texts or documents. For one text, call link.")
         if top < 0 or not 0 <= (threshold or 0) <= 1:

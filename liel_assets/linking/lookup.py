@@ -20,11 +20,10 @@ def rows_of_titles(index: Index, titles: Sequence[str]) -> list[int | None]:
     ways = [
         (title, tidied := tidy(title), capitalise(tidied.partition("#")[0], index.lang)) for title in titles
     ]
-    spellings = Texts.of([spelling for each in ways for spelling in each])
-    spelling, places = index.by_title.take(index.by_title.rows_of(spellings.forms()))
-    title, is_exact = spelling // 3, index.by_title["exact"][places] == spellings.spellings()[spelling]
+    spelling, entity, is_exact = index.by_title.find(Texts.of([each for way in ways for each in way]))
+    title = spelling // 3
     best = best_of_each(title, is_exact)
-    rows = dict(zip(title[best].tolist(), index.by_title["entity"][places[best]].tolist(), strict=True))
+    rows = dict(zip(title[best].tolist(), entity[best].tolist(), strict=True))
     return [rows.get(number) for number in range(len(titles))]
 
 
@@ -50,15 +49,15 @@ def as_qid(number: int) -> str | None:
 
 
 def entity_at(index: Index, row: int) -> Entity:
-    title, flags = index.titles.string(row), int(index.flags[row])
+    title, flags, rows = index.titles.string(row), int(index.flags[row]), np.array([row])
     return Entity(
-        id=int(index.ids[row]),
+        id=int(index.ids_of(rows)[0]),
         title=title,
         url=article_url(index.article_url, title),
-        qid=as_qid(index.qids[row]),
+        qid=as_qid(index.qids_of(rows)[0]),
         description=index.descriptions.string(row),
         has_page=bool(flags & marks.HAS_PAGE),
         is_disambiguation=bool(flags & marks.IS_DISAMBIGUATION),
         inlinks=int(index.link_counts[row]),
-        type=TYPE_NAMES[index.types.of(np.array([row]))[0]],
+        type=TYPE_NAMES[index.types.of(rows)[0]],
     )

@@ -9,7 +9,7 @@ import numpy as np
 from liel_assets.linking import lookup
 from liel_assets.linking.answers import Answer, answers_of
 from liel_assets.linking.batch import Batch
-from liel_assets.linking.clustering import cluster_ids
+from liel_assets.linking.cluster_ids import cluster_ids
 from liel_assets.linking.documents import Document, Span
 from liel_assets.linking.mentions.casing import restore_case
 from liel_assets.linking.mentions.detection import Detector
@@ -51,21 +51,31 @@ class Pipeline:
             if each.spans is None
         ]
         found = iter(self._detector.find(reader, unmarked, options.concepts, options.threshold))
+        given = [
+            [_in_view(view, span) for span in each.spans or ()]
+            for each, view in zip(documents, views, strict=True)
+        ]
         readings = [
             Reading(text, dict(next(found)), is_given=False)
             if each.spans is None
-            else Reading(text, dict.fromkeys(_in_view(view, span) for span in each.spans), is_given=True)
-            for each, view, text in zip(documents, views, texts, strict=True)
+            else Reading(text, dict.fromkeys(spans), is_given=True)
+            for each, spans, text in zip(documents, given, texts, strict=True)
         ]
         sections = (
             section
             for reading, page in zip(readings, pages, strict=True)
             for section in sections_of(reading.text, reading.asked, page)
         )
-        answers = (answer for batch in batched_sections(sections) for answer in self._answer(batch, options))
-        for document, view, reading in zip(documents, views, readings, strict=True):
+        answers = (
+            answer for batch in batched_sections(sections) for answer in self._answer(reader, batch, options)
+        )
+        for document, view, spans, reading in zip(documents, views, given, readings, strict=True):
+            if document.spans is None:
+                pairs = [(view.to_source(*span), span) for span in reading.answered_by]
+            else:
+                pairs = list(zip(document.spans, spans, strict=True))
             yield _links(
-                document, view, reading, {span: next(answers) for span in reading.asked}, options.threshold
+                document, pairs, reading, dict(zip(reading.asked, answers, strict=False)), options.threshold
             )
 
     def restore_case(self, texts: Sequence[str]) -> list[str]:
@@ -86,8 +96,8 @@ class Pipeline:
         )
         return NOT_HELD_OUT if row is None else row
 
-    def _answer(self, sections: Sequence[Section], options: Options) -> list[Answer]:
-        batch = Batch(self.index, sections)
+    def _answer(self, reader: Reader, sections: Sequence[Section], options: Options) -> list[Answer]:
+        batch = Batch(self.index, sections, reader.texts)
         return answers_of(batch, self._model.rank(batch), options.top, options.explain)
 
 
@@ -98,15 +108,16 @@ def _in_view(view: View, span: Span) -> Span:
 
 
 def _links(
-    document: Document, view: View, reading: Reading, answers: dict[Span, Answer], threshold: float
+    document: Document,
+    pairs: list[tuple[Span, Span]],
+    reading: Reading,
+    answers: dict[Span, Answer],
+    threshold: float,
 ) -> list[Link]:
+    """`pairs` has each mention's span in the caller's text and in the view."""
     unknown = [span for span, answer in answers.items() if answer.title is None]
     names = [reading.text[start:end] for start, end in unknown]
     clusters = dict(zip(unknown, cluster_ids(document, names), strict=True))
-    if document.spans is None:
-        pairs = [(view.to_source(*span), span) for span in reading.answered_by]
-    else:
-        pairs = [(span, _in_view(view, span)) for span in document.spans]
     links = []
     for (start, end), span in pairs:
         asked, confidence = reading.answered_by[span], reading.mentions[span]

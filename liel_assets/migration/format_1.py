@@ -9,14 +9,16 @@ import polars as pl
 
 from liel_assets.arrays import Array, ranges
 from liel_assets.build.name_tagger import write_name_tagger
+from liel_assets.build.prose_links import IS_NAME
 from liel_assets.build.sql import Sql, connect, texts_of
 from liel_assets.build.task import Task
 from liel_assets.build.types.stored import build_types_of_release
-from liel_assets.build.usage import IS_NAME, place_cells
+from liel_assets.build.usage import count_places
 from liel_assets.build.variants import write_variants
 from liel_assets.linking.weights import write_weights
+from liel_assets.migration.arrays import carry_arrays_over
 from liel_assets.store import usage
-from liel_assets.store.folders import content_files, link_file, remove_folder
+from liel_assets.store.folders import remove_folder
 from liel_assets.store.index import INDEX_FORMAT
 from liel_assets.store.language_links import write_language_links
 from liel_assets.store.rows import Rows, load
@@ -42,6 +44,7 @@ def migrate(old: Path, new: Path) -> None:
     about = json.loads((old / "index" / "index.json").read_bytes())
     task = Task(about["lang"], index, {})
     index.mkdir(parents=True)
+    carry_arrays_over(task, old / "index")
     pages = read_held_out(held_out, "train")[:_PAGES_READ] if held_out else []
     build_types_of_release(task, old / "kb.duckdb", old / "index", pages=pages)
     (index / "types.parquet").unlink()
@@ -49,9 +52,6 @@ def migrate(old: Path, new: Path) -> None:
     prose = _linked_prose(pages)
     _learn_from_links(task, old, prose)
     (index / "index.json").write_text(json.dumps(about | {"format": INDEX_FORMAT}))
-    for path in content_files(old / "index"):
-        if not (index / path.name).exists():
-            link_file(path, index / path.name)
     write_name_tagger(index, prose)
     _choose_weights(old / "models", new, held_out)
 
@@ -70,7 +70,7 @@ def _linked_prose(pages: list[dict[str, Any]]) -> pl.DataFrame:
 
 
 def _learn_from_links(task: Task, old: Path, prose: pl.DataFrame) -> None:
-    vocabulary, ids = Vocabulary.open(old / "index"), load(old / "index" / "entities.id.npy")
+    vocabulary, ids = Vocabulary.open(task.out), load(old / "index" / "entities.id.npy")
     with connect(task) as sql:
         sql.attach(old / "kb.duckdb", "READ_ONLY")
         sql.load("indexed", "row INT, id BIGINT", [{"row": np.arange(len(ids)), "id": ids}])
@@ -83,7 +83,7 @@ def _learn_from_links(task: Task, old: Path, prose: pl.DataFrame) -> None:
 
 
 def _places_in_names(sql: Sql, vocabulary: Vocabulary) -> Array:
-    counts = np.zeros((2**vocabulary.bits, usage.PLACES), np.float32)
+    counts = np.zeros((len(vocabulary), usage.PLACES), np.float32)
     for frame in sql.frames(_NAMES):
         texts = texts_of(frame["text"])
         sizes, name = np.diff(texts.words.offsets), texts.words.text
@@ -100,7 +100,7 @@ def _places_in_names(sql: Sql, vocabulary: Vocabulary) -> Array:
 
 def _places_in_prose(vocabulary: Vocabulary, prose: pl.DataFrame) -> Array:
     """Each word's rates in this prose stand for the wiki's."""
-    counts = np.zeros((2**vocabulary.bits, usage.PLACES), np.float32)
+    counts = np.zeros((len(vocabulary), usage.PLACES), np.float32)
     seen = np.zeros(len(counts), np.float32)
     for text, starts, ends, _ in prose.iter_rows():
         page = Texts.of([text])
@@ -109,10 +109,9 @@ def _places_in_prose(vocabulary: Vocabulary, prose: pl.DataFrame) -> Array:
             [not (text[start].islower() or text[start].isdigit()) for start in starts], np.bool_
         )
         has_words = end > first
-        np.add.at(
-            counts.ravel(),
-            place_cells(vocabulary, page.tokens, first[has_words], end[has_words], is_name[has_words]),
-            1,
+        whole = page.words.offsets[:-1], page.words.offsets[1:]
+        count_places(
+            counts, vocabulary, page.tokens, whole, first[has_words], end[has_words], is_name[has_words]
         )
         np.add.at(seen, vocabulary.ids(page.tokens), 1)
     words = np.flatnonzero(seen)

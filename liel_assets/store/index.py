@@ -5,11 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
+from liel_assets.arrays import Ints
 from liel_assets.errors import LielError, check_format
 from liel_assets.lazy import lazy
 from liel_assets.store import marks
 from liel_assets.store.language_links import LanguageLinks
 from liel_assets.store.rows import Rows, load
+from liel_assets.store.title_keys import TitleKeys
 from liel_assets.store.types import Types
 from liel_assets.store.usage import Usage
 from liel_assets.store.vocabulary import Vocabulary
@@ -41,7 +43,7 @@ class Index:
             ) from error
 
     def _map(self, folder: Path) -> None:
-        self.ids, self.qids, self.flags = (
+        self._ids, self._qids, self.flags = (
             load(folder / f"entities.{name}.npy") for name in ("id", "qid", "flags")
         )
         self.link_counts = load(folder / "entities.links.npy")
@@ -50,7 +52,7 @@ class Index:
         self.titles = Rows.open(folder, "titles", "bytes")
         self.language_links = LanguageLinks(folder)
         self.descriptions = Rows.open(folder, "descriptions", "bytes")
-        self.by_title = Rows.open(folder, "by_title", "keys", "entity", "exact")
+        self.by_title = TitleKeys.open(folder)
         self.by_page = Rows.open(folder, "by_page", "keys", "entity")
         self.by_qid = Rows.open(folder, "by_qid", "keys", "entity")
 
@@ -79,6 +81,7 @@ class Index:
 
         self.topic_columns = load(folder / "topics.columns.npy")
         self.word_topics = load(folder / "topics.words.npy")
+        self.topic_rows = load(folder / "topics.rows.npy")  # each entity's, in `entity_topics`
         self.entity_topics = load(folder / "topics.entities.npy")
 
     @lazy
@@ -88,5 +91,17 @@ class Index:
         counts = np.minimum(counts, 20)  # so that no one name decides
         return float((counts * (sources & marks.OWN_NAME != 0)).sum() / max(counts.sum(), 1))
 
+    def ids_of(self, rows: Ints) -> Ints:
+        """Public ids. Those of entities without a page count up, so only the first of them is stored."""
+        return self._ids.take(rows, mode="clip") + np.maximum(rows - (len(self._ids) - 1), 0)
+
+    def qids_of(self, rows: Ints) -> Ints:
+        """Wikidata numbers, or 0, which is stored once for all entities without a page."""
+        return self._qids.take(rows, mode="clip")
+
+    def topics_of(self, rows: Ints) -> Ints:
+        """Each entity's vector, of length 127."""
+        return self.entity_topics.take(self.topic_rows.take(rows), axis=0)
+
     def __len__(self) -> int:
-        return len(self.ids)
+        return len(self.flags)

@@ -19,6 +19,7 @@ from liel_assets.arrays import (
     row_bounds,
     run_starts,
 )
+from liel_assets.lazy import lazy
 from liel_assets.store.mapping import mapped
 
 Columns = dict[str, Array]
@@ -57,6 +58,10 @@ class Rows:
     def __getitem__(self, column: str) -> Array:
         return self._columns[column]
 
+    def arrays(self, *columns: str) -> list[Array]:
+        """The offsets and these columns, for a kernel."""
+        return [self.offsets, *map(self._columns.__getitem__, columns)]
+
     def lengths(self, rows: Ints) -> Ints:
         return row_bounds(self.offsets, rows)[1]
 
@@ -71,8 +76,13 @@ class Rows:
 
     def string(self, row: int) -> str:
         """A row of a table of UTF-8 bytes."""
-        start, end = self.offsets[row : row + 2].tolist() if row + 1 < len(self.offsets) else (0, 0)
-        return str(self["bytes"].data[start:end], "utf-8")
+        offsets, content = self._as_memory
+        return str(content[offsets[row] : offsets[row + 1]], "utf-8") if row + 1 < len(offsets) else ""
+
+    @lazy
+    def _as_memory(self) -> tuple[memoryview, memoryview]:
+        """Several times as fast as arrays, for one item at a time."""
+        return self.offsets.data, self["bytes"].data
 
 
 class ArrayWriter:

@@ -14,7 +14,9 @@ TYPES = ("person", "organization", "place", "other")
 PERSON, ORGANIZATION, PLACE, OTHER, UNKNOWN = range(5)
 TYPE_NAMES = (*TYPES, None)
 TOLD = 255  # only the types that the user set are this sure
+_OF_TOLD = np.float32(1 / TOLD)
 SURE_OF_ENTITY = 0.7  # the probability below which an entity has no type
+WEIGHT_STEP = 1 / 32  # the tagger's weights are stored in one byte, as so many of these
 
 
 class Types(NamedTuple):
@@ -23,8 +25,8 @@ class Types(NamedTuple):
     """
 
     entities: Array
-    names: Floats
-    contexts: Floats
+    names: Ints
+    contexts: Ints
     demonyms: Array
 
     @classmethod
@@ -37,7 +39,7 @@ class Types(NamedTuple):
 
     def probabilities(self, rows: Ints) -> Floats:
         """`[len(rows), 4]`, in the order of `TYPES`. A quarter each where nothing is known."""
-        return self.entities.take(rows, axis=0) * np.float32(1 / 255)
+        return self.entities.take(rows, axis=0) * _OF_TOLD
 
     def of(self, rows: Ints) -> Ints:
         """Each entity's type as a place in `TYPE_NAMES`."""
@@ -45,6 +47,11 @@ class Types(NamedTuple):
 
     def typed_share(self) -> float:
         return float(np.mean(type_codes(self.entities) != UNKNOWN))
+
+
+def stored_weights(weights: Floats) -> Ints:
+    """For `Types.names` and `Types.contexts`."""
+    return np.rint(weights / np.float32(WEIGHT_STEP)).clip(-127, 127).astype(np.int8)
 
 
 def type_codes(stored: Array) -> Ints:

@@ -1,15 +1,18 @@
 """Hashes of any span of a sequence in constant time, so that names are looked up without making strings."""
 
+from typing import Any
+
 import numpy as np
-from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from liel_assets.arrays import Ints, wide
-from liel_assets.compiling import kernel
+from liel_assets.compiling import helper, kernel
+from liel_assets.text.characters import FOLDED
 
 Keys = NDArray[np.uint64]
 
 _BASE = 0x9E3779B97F4A7C15
+_WIDE_BASE = np.uint64(_BASE)
 _MIXER = np.uint64(0xD6E8FEB86659FD93)
 _powers = np.ones((2, 1), np.uint64)
 
@@ -39,11 +42,29 @@ def _running_sums(values: NDArray[np.uint32], powers: Keys) -> Keys:
 
 
 @kernel(boundscheck=True)
-def _span_hashes(sums: Keys, inverse_powers: Keys, starts: Ints, ends: Ints, scrambled: bool) -> Keys:
+def _span_hashes(sums: Keys, inverse_powers: Keys, starts: Ints, ends: Ints, is_scrambled: bool) -> Keys:
     keys = np.empty(len(starts), np.uint64)
     for span in range(len(starts)):
         raw = (sums[ends[span]] - sums[starts[span]]) * inverse_powers[starts[span]]
-        keys[span] = _scrambled(raw) if scrambled else raw
+        keys[span] = scrambled(raw) if is_scrambled else raw
+    return keys
+
+
+@helper
+def span_key(entries: NDArray[np.uint32], start: Any, end: Any) -> Any:
+    """The key of one span's letters, for which running sums over the whole text would not pay."""
+    raw = np.uint64(0)
+    for at in range(end - 1, start - 1, -1):
+        letter = np.uint64(entries[at] & FOLDED)
+        raw = raw * _WIDE_BASE + letter if letter else raw
+    return scrambled(raw)
+
+
+@kernel()
+def span_keys(entries: NDArray[np.uint32], starts: Ints, ends: Ints) -> Keys:
+    keys = np.empty(len(starts), np.uint64)
+    for span in range(len(starts)):
+        keys[span] = span_key(entries, starts[span], ends[span])
     return keys
 
 
@@ -59,11 +80,11 @@ def shifts(lengths: Ints) -> Keys:
 
 def scramble(keys: NDArray[np.integer]) -> Keys:
     """Spread keys evenly over 64 bits, one to one."""
-    return _scrambled(keys.astype(np.uint64, copy=False))
+    return scrambled(keys.astype(np.uint64, copy=False))
 
 
-@register_jitable
-def _scrambled(keys: Keys) -> Keys:
+@helper
+def scrambled(keys: Any) -> Any:
     """For an array, or in a kernel for one key."""
     mixed = keys * _MIXER
     mixed ^= mixed >> np.uint64(32)

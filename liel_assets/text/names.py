@@ -1,11 +1,12 @@
 """The keys under which a name can be found other than whole: its parts, initials and stems."""
 
 from enum import IntEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from liel_assets.arrays import Bools, Ints, offsets_of, owners, ranges
+from liel_assets.arrays import Ints, joined, offsets_of, owners, ranges
+from liel_assets.compiling import helper
 from liel_assets.text import characters as chars
 from liel_assets.text.hashing import Keys, SpanHasher
 from liel_assets.text.texts import Pieces, Texts
@@ -30,14 +31,10 @@ class Keyed(NamedTuple):
     keys: Keys
 
 
-def salted(keys: Keys, part: Part) -> Keys:
+@helper
+def salted(keys: Any, part: int) -> Any:
     """The key under which one kind of part is stored."""
     return keys + np.uint64(part)
-
-
-def is_ideographic(names: Texts) -> Bools:
-    """Whether each name starts and ends with an ideograph."""
-    return names.has(chars.IDEOGRAPH, names.starts) & names.has(chars.IDEOGRAPH, names.ends - 1)
 
 
 def unit_spans(names: Texts, longest: int) -> tuple[Keyed, Ints, Ints]:
@@ -53,12 +50,18 @@ def unit_spans(names: Texts, longest: int) -> tuple[Keyed, Ints, Ints]:
     return Keyed(name, keys), before, counts[name] - before - size
 
 
+@helper
+def leaves_stem(letters: Any, dropped: Any) -> Any:
+    """Whether enough of a word is left without its last letters."""
+    return letters - dropped >= MIN_STEM - (dropped == 1)
+
+
 def stems(names: Texts, *dropped: int) -> Keyed:
     """Each name without its last letters, for each number `dropped`, where enough of its last word is left."""
     units, fewer = names.units, np.array(dropped)[:, None]
     name = units.counts.nonzero()[0]
     last_letters = (units.ends - units.starts)[units.offsets[name + 1] - 1]
-    way, chosen = (last_letters - fewer >= MIN_STEM - (fewer == 1)).nonzero()
+    way, chosen = leaves_stem(last_letters, fewer).nonzero()
     name = name[chosen]
     start, end = names.letters_before[names.starts[name]], names.letters_before[names.ends[name]]
     return Keyed(name, names.letter_keys(start, np.maximum(start, end - fewer[way, 0])))
@@ -75,7 +78,7 @@ def acronyms(names: Texts) -> Keyed:
         found.append(
             Keyed(name, SpanHasher(initials[chosen].astype(np.uint32))(offsets[name], offsets[name + 1]))
         )
-    return join(found)
+    return joined(found)
 
 
 def ideograph_pairs(names: Texts, first: Pieces) -> Keyed:
@@ -98,13 +101,9 @@ def pair_keys(names: Texts, left: Ints, right: Ints) -> Keys:
 def word_stems(texts: Texts) -> Ints:
     """A hash of each word's first letters, shared by "England" and "English"."""
     starts, ends, _ = texts.words
-    return (texts.keys(starts, np.minimum(ends, starts + MIN_STEM)) >> np.uint64(33)).astype(np.int32)
+    return (texts.keys(starts, np.minimum(ends, starts + MIN_STEM)) >> np.uint64(48)).astype(np.uint16)
 
 
 def unit_hashes(texts: Texts) -> Ints:
     """A hash of each unit, never 0."""
-    return (texts.keys(texts.units.starts, texts.units.ends) >> np.uint64(33)).astype(np.int32) | 1
-
-
-def join(found: list[Keyed]) -> Keyed:
-    return Keyed(*map(np.concatenate, zip(*found, strict=True)))
+    return (texts.unit_keys >> np.uint64(48)).astype(np.uint16) | 1

@@ -20,26 +20,31 @@ def name_words(name: str) -> list[str]:
     return name.split() if name.isascii() else [word for word in _SEPARATORS.split(name) if word]
 
 
-def name_ends(words: list[str]) -> list[list[str]]:
+def name_ends(words: list[str]) -> list[str]:
     """Every run of a name's words that starts or ends it, short of the whole."""
-    return [end for size in range(1, len(words)) for end in (words[:size], words[size:])]
+    if len(words) == 2:  # as most have
+        return words[:]
+    return [" ".join(end) for size in range(1, len(words)) for end in (words[:size], words[size:])]
 
 
 def acronym(name: str) -> str:
     """The initials of a name's capitalised words, if it has several."""
-    initials = "".join(word[0] for word in name_words(name) if word[0].isupper())
+    initials = "".join([word[0] for word in name_words(name) if word[0].isupper()])
     return initials if len(initials) > 1 else ""
 
 
-def short_forms(name: str) -> list[str]:
-    """A proper name's ends, such as its surname, and its initials; in ideographs also its abbreviations."""
+def short_forms(name: str, whole: str | None = None) -> list[str]:
+    """A proper name's ends, such as its surname, and its initials; in ideographs also its abbreviations.
+
+    A caller that has the name as `comparable` may give that too.
+    """
     if name[:1].islower():
         return []
-    whole = comparable(name)
+    whole = comparable(name) if whole is None else whole
     words = whole.split()
     if len(words) > _MAX_WORDS or (len(words) == 1 and whole.isascii()):
         return []
-    forms = [" ".join(end) for end in name_ends(words)]
+    forms = name_ends(words)
     if len(words) > 1:
         forms.append(acronym(name).casefold())
         forms.append(f"{words[0]} {words[-1]}")

@@ -1,22 +1,25 @@
 """Many texts as one array, cut into words. Building and linking both see text through this class."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, Self
+from operator import itemgetter
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from liel_assets.arrays import Ints, offsets_of, owners, ranges, wide
-from liel_assets.compiling import kernel
+from liel_assets.compiling import helper, kernel
 from liel_assets.lazy import lazy
 from liel_assets.text import characters as chars
 from liel_assets.text.characters import Codes
-from liel_assets.text.hashing import Keys, SpanHasher
+from liel_assets.text.hashing import Keys, SpanHasher, span_key, span_keys
 
 # A token is a word's hash with these flags in its low bits.
 CAPITALISED = 1
 ALL_CAPS = 2
 OPENS_SENTENCE = 4
+_NO_BREAKS = np.zeros(0, np.bool_)
+_HALF, _NO_FLAGS = np.uint64(32), ~np.uint32(7)
 
 
 class Pieces(NamedTuple):
@@ -83,35 +86,43 @@ class Texts:
 
     def keys(self, starts: Ints | None = None, ends: Ints | None = None) -> Keys:
         """The key of each span, or of each whole text."""
-        starts, ends = self.starts if starts is None else starts, self.ends if ends is None else ends
+        if starts is None or ends is None:
+            return self._whole_keys
         return self.letter_keys(self.letters_before.take(starts), self.letters_before.take(ends))
 
     @lazy
+    def _whole_keys(self) -> Keys:
+        return span_keys(self.entries, wide(self.starts), wide(self.ends))
+
+    @lazy
+    def _in_one_script(self) -> Codes:
+        return chars.fold_script(self.codes, self.entries) if self._has_unspaced else self.codes
+
+    @lazy
     def _form_keys(self) -> SpanHasher:
-        return SpanHasher(chars.fold_script(self.codes, self.entries))
+        return SpanHasher(self._in_one_script)
 
     def forms(self) -> Keys:
         """The form of each whole text."""
         return self._form_keys(self.starts, self.ends)
 
-    def stored_forms(self, starts: Ints, ends: Ints) -> Codes:
-        """The form of each span, as the dictionary stores it."""
-        return (self._form_keys(starts, ends) >> np.uint64(32)).astype(np.uint32)
+    def stored_forms(self, starts: Ints, ends: Ints) -> Ints:
+        """The form of each span, as the dictionary stores it: enough to tell apart those of one key."""
+        return (self._form_keys(starts, ends) >> np.uint64(48)).astype(np.uint16)
 
     def spellings(self) -> Codes:
         """A short hash of each whole text exactly as written."""
         return (SpanHasher(self.codes)(self.starts, self.ends) >> np.uint64(32)).astype(np.uint32)
 
-    def dictionary_keys(self) -> tuple[Keys, Codes]:
+    def dictionary_keys(self) -> tuple[Keys, Ints]:
         """Each whole text's key and a short hash of its form. One without letters, like "!!!", goes by its form."""
-        keys, forms = self.keys(), self.forms()
-        return np.where(keys, keys, forms), (forms >> np.uint64(32)).astype(np.uint32)
+        keys, forms = self.keys(), span_keys(self._in_one_script, wide(self.starts), wide(self.ends))
+        return np.where(keys, keys, forms), (forms >> np.uint64(48)).astype(np.uint16)
 
     @lazy
     def words(self) -> Pieces:
         """Runs of letters and digits, which ICU's dictionaries cut further in scripts without spaces."""
-        unspaced = (self.entries & chars.UNSPACED) != 0
-        return self._pieces(chars.ALONE, self._dictionary_breaks(unspaced) if unspaced.any() else None)
+        return self._pieces(chars.ALONE, self._dictionary_breaks() if self._has_unspaced else None)
 
     @lazy
     def word_letters(self) -> tuple[Ints, Ints]:
@@ -121,7 +132,22 @@ class Texts:
     @lazy
     def units(self) -> Pieces:
         """The smallest meaningful parts of a name: words, but single characters where those are ideographs."""
-        return self._pieces(chars.ALONE | chars.IDEOGRAPH, None)
+        return self._pieces(chars.ALONE | chars.IDEOGRAPH, None) if self._has_unspaced else self.words
+
+    @lazy
+    def unit_keys(self) -> Keys:
+        return span_keys(self.entries, self.units.starts, self.units.ends)
+
+    @lazy
+    def is_ideographic(self) -> NDArray[np.bool_]:
+        """Whether each text starts and ends with an ideograph."""
+        if not self._has_unspaced:
+            return np.zeros(len(self), np.bool_)
+        return self.has(chars.IDEOGRAPH, self.starts) & self.has(chars.IDEOGRAPH, self.ends - 1)
+
+    @lazy
+    def _has_unspaced(self) -> bool:
+        return bool(np.count_nonzero(self.entries & chars.UNSPACED))
 
     @lazy
     def clauses(self) -> Ints:
@@ -131,29 +157,28 @@ class Texts:
     @lazy
     def tokens(self) -> Codes:
         """For each word, 29 bits of its key and the three flags of this module."""
-        starts, ends, _ = self.words
-        tokens = tokens_of(self.keys(starts, ends))
-        _add_flags(tokens, self.entries, starts, ends)
-        return tokens
+        return _tokens(self.entries, self.words.starts, self.words.ends)
 
     def _pieces(self, alone: int, breaks: Ints | None) -> Pieces:
-        is_break = np.zeros(len(self.entries), np.bool_)
+        is_break = _NO_BREAKS
         if breaks is not None:
+            is_break = np.zeros(len(self.entries), np.bool_)
             is_break[breaks] = True
         starts, ends = _runs_of_letters(self.entries, alone, is_break)
         return Pieces(starts, ends, starts.searchsorted(self.offsets))
 
-    def _dictionary_breaks(self, unspaced: NDArray[np.bool_]) -> Ints:
+    def _dictionary_breaks(self) -> Ints:
         from icu4py.breakers import WordBreaker  # only such scripts pay for loading it
 
+        unspaced = (self.entries & chars.UNSPACED) != 0
         edges = np.flatnonzero(np.diff(unspaced, prepend=False))
         run_starts, run_ends = edges[::2], edges[1::2]
         # ICU sees these runs alone, each followed by a space.
         positions = ranges(run_starts, run_ends - run_starts + 1)
         folded = np.where(unspaced[positions], self.entries[positions] & chars.FOLDED, np.uint32(32))
-        # ICU's own offsets count UTF-16 units, so lengths are taken from the strings.
-        lengths = np.fromiter(map(len, WordBreaker(chars.decode(folded), "und")), np.int64)
-        return np.concatenate([edges, positions[np.cumsum(lengths[:-1])]])
+        # Offsets are quicker to get than words, but count UTF-16 units.
+        starts = map(itemgetter(0), WordBreaker(chars.decode(folded), "und").segments())
+        return np.concatenate([edges, positions.repeat(1 + (folded > 0xFFFF))[np.fromiter(starts, np.int64)]])
 
 
 @kernel(boundscheck=True)
@@ -181,7 +206,9 @@ def _runs_of_letters(entries: Codes, alone: int, is_break: NDArray[np.bool_]) ->
     started, ended, previous = 0, 0, 0
     for at in range(len(entries)):
         entry = entries[at]
-        is_edge = ((entry ^ previous) & chars.WORD != 0) | ((entry | previous) & alone != 0) | is_break[at]
+        is_edge = ((entry ^ previous) & chars.WORD != 0) | ((entry | previous) & alone != 0)
+        if len(is_break):
+            is_edge |= is_break[at]
         # Writing every position and keeping only the edges spares a branch that no processor could predict.
         starts[started] = ends[ended] = at
         started += is_edge & (entry & chars.WORD != 0)
@@ -192,19 +219,23 @@ def _runs_of_letters(entries: Codes, alone: int, is_break: NDArray[np.bool_]) ->
 
 
 @kernel()
-def _add_flags(tokens: Codes, entries: Codes, starts: Ints, ends: Ints) -> None:
+def _tokens(entries: Codes, starts: Ints, ends: Ints) -> Codes:
+    tokens = np.empty(len(starts), np.uint32)
     for word in range(len(tokens)):
         start, last = starts[word], ends[word] - 1
         capitalised, opens = entries[start] & chars.UPPER != 0, word == 0
         all_caps = capitalised & (entries[last] & chars.UPPER != 0) & (last > start)
         for between in range(ends[word - 1] if word else start, start):
             opens |= entries[between] >= chars.SENTENCE_END
-        tokens[word] |= CAPITALISED * capitalised + ALL_CAPS * all_caps + OPENS_SENTENCE * opens
+        flags = CAPITALISED * capitalised + ALL_CAPS * all_caps + OPENS_SENTENCE * opens
+        tokens[word] = tokens_of(span_key(entries, start, last + 1)) + flags
+    return tokens
 
 
-def tokens_of(keys: Keys) -> Codes:
+@helper
+def tokens_of(keys: Any) -> Any:
     """The tokens of the words with these keys, without flags."""
-    return (keys >> np.uint64(32)).astype(np.uint32) & ~np.uint32(7)
+    return np.uint32(keys >> _HALF) & _NO_FLAGS
 
 
 def word_ids(tokens: Codes, bits: int) -> NDArray[np.int32]:

@@ -14,9 +14,11 @@ from liel_assets.linking.batch import Batch
 from liel_assets.linking.models.bayes import model
 from liel_assets.linking.weights import write_weights
 from liel_assets.progress import Facts
+from liel_assets.store import marks
 from liel_assets.store.index import Index
+from liel_assets.text import characters as chars
 from liel_assets.training.examples import Examples, mentions_in, origin, too_few
-from liel_assets.training.labelled import Labelled, batches, from_document
+from liel_assets.training.labelled import Labelled, batches, from_document, worth_to_users
 
 SMOOTHING = [step / 10 for step in range(9, 0, -1)]  # the paper's 0.9 comes first, and wins ties
 SEARCHED_MENTIONS = 10_000
@@ -31,7 +33,7 @@ def build_model(task: Task) -> Facts:
 def train(index: Index, examples: Examples, out: Path, without: str | None = None) -> Facts:
     """Search on passages. On whole pages the best point favours rare entities, which are what editors link."""
     sample = examples.passages[:: mentions_in(examples.passages) // SEARCHED_MENTIONS + 1]
-    return _search(index, sample, out, origin(index, len(examples.pages)), without)
+    return _search(index, sample, out, origin(index, len(examples.pages)), without, by_worth=True)
 
 
 def search_weights(index: Path, documents: Sequence[Mapping[str, Any]], out: Path) -> Facts:
@@ -51,15 +53,22 @@ def exponents(without: str | None = None) -> Floats:
 
 
 def _search(
-    index: Index, texts: Sequence[Labelled], out: Path, source: str, without: str | None = None
+    index: Index,
+    texts: Sequence[Labelled],
+    out: Path,
+    source: str,
+    without: str | None = None,
+    by_worth: bool = False,
 ) -> Facts:
     grid, mentions = exponents(without), 0
-    right = np.zeros((len(SMOOTHING), len(SMOOTHING), len(grid)), np.int64)
+    right = np.zeros((len(SMOOTHING), len(SMOOTHING), len(grid)))
     for batch, gold in batches(index, texts):
-        mention, margins = _margins(batch, gold)
+        mention, margins, worth = _margins(batch, gold)
         if len(mention):
             starts = run_starts(mention)
-            right += _wins(margins, starts, grid)
+            right += _wins(
+                margins, starts, worth[mention[starts]] if by_worth else np.ones(len(starts)), grid
+            )
             mentions += len(starts)
     if mentions < MIN_AMBIGUOUS_MENTIONS:
         return too_few("bayes-weighted")
@@ -69,18 +78,21 @@ def _search(
     return {"rows": mentions, **best._asdict()}
 
 
-def _wins(margins: Floats, starts: Ints, grid: Floats) -> Ints:
-    """For each θ, λ and row of `grid`: how many gold candidates beat all their rivals, which begin at `starts`."""
-    wins, weights = np.zeros((len(SMOOTHING), len(SMOOTHING), len(grid)), np.int64), grid.astype(np.float32).T
+def _wins(margins: Floats, starts: Ints, worth: Floats, grid: Floats) -> Floats:
+    """For each θ, λ and row of `grid`: the worth of the mentions whose gold beats all its rivals, from `starts` on."""
+    wins, weights = np.zeros((len(SMOOTHING), len(SMOOTHING), len(grid))), grid.astype(np.float32).T
     with threadpool_limits(1):
         for theta, lambda_ in product(range(len(SMOOTHING)), repeat=2):
             leads = margins[[0, 2 + theta, 2 + len(SMOOTHING) + lambda_, 1]].T @ weights
-            wins[theta, lambda_] = np.logical_and.reduceat(leads > 0, starts).sum(axis=0)
+            wins[theta, lambda_] = worth @ np.logical_and.reduceat(leads > 0, starts)
     return wins
 
 
-def _margins(batch: Batch, gold: Ints) -> tuple[Ints, Floats]:
-    """For each rival of a gold candidate: its mention, and the gold's lead on each term at each smoothing."""
+def _margins(batch: Batch, gold: Ints) -> tuple[Ints, Floats, Floats]:
+    """For each rival of a gold candidate: its mention, and the gold's lead on each term at each smoothing.
+
+    Then for each mention, its `worth_to_users`.
+    """
     found = model.candidates(batch)
     context = model.ContextKnowledge(batch, found)
     terms = np.array(
@@ -98,4 +110,8 @@ def _margins(batch: Batch, gold: Ints) -> tuple[Ints, Floats]:
     # Of the rivals that lose on every term, one is enough to have the mention counted.
     matters = leads.min(axis=0) <= 0
     matters[run_starts(found.owner[rivals])] = True
-    return found.owner[rivals[matters]], leads[:, matters].astype(np.float32)
+    worth, golden = np.zeros(len(batch)), found.take(is_gold)
+    is_lower = batch.names.has(chars.LOWER, batch.names.starts)[batch.name[golden.owner]]
+    is_shortened = (golden.source & marks.OWN_NAME == 0) & ~is_lower
+    worth[golden.owner] = worth_to_users(batch.index, golden.entity, is_shortened)
+    return found.owner[rivals[matters]], leads[:, matters].astype(np.float32), worth

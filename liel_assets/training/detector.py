@@ -7,12 +7,13 @@ import numpy as np
 
 from liel_assets.arrays import Bools, Floats, Ints, pack, range_sums, ranges
 from liel_assets.build.task import Task
-from liel_assets.linking.mentions.casing import casing_features, restore_case
+from liel_assets.linking.mentions.casing import restore_case
+from liel_assets.linking.mentions.casing_features import casing_features
 from liel_assets.linking.mentions.detection import Detector
 from liel_assets.linking.mentions.proposals import Proposals, propose
 from liel_assets.linking.mentions.span_features import span_features
 from liel_assets.linking.mentions.words import Reader, Words
-from liel_assets.linking.models.network import Features, Network
+from liel_assets.linking.models.network import Features, Network, features_of
 from liel_assets.linking.sections import batched
 from liel_assets.linking.weights import write_weights
 from liel_assets.progress import Facts
@@ -79,7 +80,7 @@ def _capitals(index: Index, pages: Sequence[Labelled]) -> Iterator[Rows]:
         is_capital = written.capitalised[chosen]
         # Most words are plainly lower case, and teach little.
         weights = np.where(is_capital, 1.5, np.where(written.usually_capitalised[chosen] > 0.02, 1, 0.3))
-        yield casing_features(lowered, chosen), np.arange(len(chosen)), is_capital, weights
+        yield features_of(casing_features(lowered, chosen)), np.arange(len(chosen)), is_capital, weights
 
 
 def _spans(

@@ -8,14 +8,15 @@ import numpy as np
 from liel_assets.arrays import Bools, Floats, Ints
 from liel_assets.build.task import Task
 from liel_assets.linking.models.joint.model import Calibration, Joint, shortlist
-from liel_assets.linking.models.joint.name_features import Options, all_options
+from liel_assets.linking.models.joint.name_features import all_options
+from liel_assets.linking.models.joint.options import Options
 from liel_assets.linking.models.joint.queries import Queries
 from liel_assets.linking.models.network import Features, Network
 from liel_assets.linking.weights import write_weights
 from liel_assets.progress import Facts, Progress
 from liel_assets.store.index import Index
 from liel_assets.training.examples import Examples, mentions_in, origin, too_few
-from liel_assets.training.labelled import Labelled, batches, first_mentions
+from liel_assets.training.labelled import Labelled, batches, first_mentions, worth_to_users
 from liel_assets.training.network import Plan, choices_of, fit_network
 
 FIRST = Plan(hidden=16, steps=500, decay=3e-4)
@@ -63,13 +64,10 @@ def _second_plan(links: int) -> Plan:
     return Plan(hidden=48, steps=steps, decay=0.06 / steps**0.5)
 
 
-def _weights(options: Options, is_gold: Bools, size: int) -> Floats:
-    """Editors link obscure things by their titles. Users write of known things, and shorten their names."""
-    gold = options.take(np.flatnonzero(is_gold))
-    fame = gold.features["popularity: pages linking"] + 0.1
-    is_shortened = ~gold.features["name: is title or redirect"] & ~gold.features["mention: lower case"]
-    weights = np.full(size, 0.5)
-    weights[gold.owner] = fame * (1 + is_shortened)
+def _weights(index: Index, options: Options, is_gold: Bools, size: int) -> Floats:
+    gold, weights = options.take(np.flatnonzero(is_gold)), np.full(size, 0.5)
+    is_shortened = gold.table["name: is title or redirect"] + gold.table["mention: lower case"] == 0
+    weights[gold.owner] = worth_to_users(index, gold.entity, is_shortened)
     return weights
 
 
@@ -82,4 +80,4 @@ def _choices(
         options = all_options(queries, titles_only=number % TITLES_ONLY_EVERY == 0)
         options = shortlist(queries, options, first) if first else options
         is_gold = options.entity == gold[queries.first][options.owner]
-        yield options.features, options.owner, is_gold, _weights(options, is_gold, len(queries))
+        yield options.features, options.owner, is_gold, _weights(index, options, is_gold, len(queries))

@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from liel_assets.arrays import Ints, best_of_each
+from liel_assets.arrays import Bools, Floats, Ints, best_of_each
 from liel_assets.linking.batch import Batch
 from liel_assets.linking.lookup import row_of_page, row_of_title
+from liel_assets.linking.models.network import saturated
 from liel_assets.linking.models.ranking import NIL, Model
 from liel_assets.linking.sections import NOT_HELD_OUT, batched_sections, sections_of
 from liel_assets.store.index import Index
@@ -76,3 +77,8 @@ def right_answers(model: Model, index: Index, texts: Sequence[Labelled]) -> int:
         best = ranking.entity[places][ranking.query]
         right += int(np.count_nonzero((best == gold) & (gold != NIL)))
     return right
+
+
+def worth_to_users(index: Index, entities: Ints, is_shortened: Bools) -> Floats:
+    """Editors link obscure things by their titles. Users write of known things, and shorten their names."""
+    return (saturated(index.linking_pages.take(entities) + 0.5, 3) + 0.1) * (1 + is_shortened)

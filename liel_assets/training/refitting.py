@@ -8,7 +8,7 @@ from scipy.optimize import minimize
 
 from liel_assets.arrays import Bools, Floats, Ints, pack
 from liel_assets.linking.models.network import Features
-from liel_assets.linking.own.ranking import probabilities
+from liel_assets.linking.models.ranking import probabilities
 from liel_assets.linking.own.weights import Weights
 
 PULL = 0.3  # of the defaults, against the likelihood of the examples

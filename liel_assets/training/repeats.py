@@ -87,7 +87,7 @@ def _unambiguous_names(index: Index, page: Labelled) -> dict[str, int]:
 
 def _capitalised_ends(name: str) -> list[str]:
     ends = name_ends(name_words(name))
-    return [" ".join(end) for end in ends if end[0][0].isupper() and end[-1][0].isupper()]
+    return [end for end in ends if end[0].isupper() and end.rpartition(" ")[2][0].isupper()]
 
 
 def _well_known(index: Index, names: list[str]) -> dict[str, set[int]]:

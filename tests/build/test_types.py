@@ -14,7 +14,7 @@ from liel_assets.build.types.seed_files import SHIPPED, read_seeds
 from liel_assets.build.types.stored import build_types_of_release
 from liel_assets.errors import LielError
 from liel_assets.linking.types.features import hashed, neighbours, scores
-from liel_assets.store.types import TYPE_NAMES, Types
+from liel_assets.store.types import TYPE_NAMES, WEIGHT_STEP, Types, stored_weights
 from liel_assets.text.texts import Texts
 from tests.building import Built
 
@@ -229,5 +229,5 @@ def test_training_and_linking_score_features_alike():
     weights, totals = fit(features, labels, 0.3, 0.2), np.zeros((500, 4), np.float32)
     score_into(totals[:200], np.arange(500), weights, features, 0)
     score_into(totals[200:], np.arange(500), weights, features, 200)
-    np.testing.assert_allclose(totals, scores(weights, features), atol=1e-5)
+    np.testing.assert_allclose(totals, scores(stored_weights(weights), features), atol=WEIGHT_STEP)
     assert (totals.argmax(axis=1) == labels).all()

@@ -100,7 +100,7 @@ def test_ctrl_c_in_a_query_ends_the_whole_run(spanish, monkeypatch):
     def interrupted(task):
         raise RuntimeError("Query interrupted")  # as DuckDB reports it
 
-    monkeypatch.setattr("liel_assets.build.tables.build_occurrences", interrupted)
+    monkeypatch.setattr("liel_assets.build.prose_links.build_occurrences", interrupted)
     monkeypatch.setattr("liel_assets.build.tables.build_redirects", interrupted)
     said = refusal(spanish, "--force")
     assert said.count("failed") == said.count("it was interrupted") == 1

@@ -236,3 +236,14 @@ def test_case_is_restored_from_the_wiki(linker, case):
 @pytest.mark.parametrize("text", ["Mixed case in chicago stays", "chicago", "他在NBA 打 篮球 多年", ""])
 def test_other_texts_keep_their_case(linker, text):
     assert linker.restore_case(text) == text
+
+
+@pytest.mark.parametrize(
+    "text", ["She works for Farrow Mills Inc.", "It was signed by Abraham L.", "We love Omaha!"]
+)
+def test_the_end_of_a_text_is_read_alike_whatever_text_follows(sample_home, text):
+    linker = Linker.open("en", sample_home)
+    alone = linker.link(text)
+    assert alone
+    for following in ("and so on", "Lincoln won."):
+        assert next(linker.link_many([text, following])) == alone

@@ -8,13 +8,18 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import duckdb
+import numpy as np
 import pytest
 
 from liel_assets import Document, LielError, Linker, sample
 from liel_assets.linking.linker import MODELS
+from liel_assets.linking.lookup import rows_of_titles
 from liel_assets.linking.weights import describe_weights
 from liel_assets.store.folders import take_inventory
+from liel_assets.store.index import Index
 from liel_assets.store.release import current_release, read_history
+from liel_assets.text.names import unit_hashes, word_stems
+from liel_assets.text.texts import Texts
 from liel_assets.training.held_out import SPLITS, read_held_out
 from tests.defs.support import TABLES, liel
 
@@ -125,3 +130,13 @@ def test_a_damaged_one_is_not_migrated(home):
 def test_an_older_index_outside_a_release_says_what_it_is(home):
     with pytest.raises(LielError, match=r"from an older liel.*liel build"):
         Linker(home / "kb/es/release-2/index", None)
+
+
+def test_shortened_hashes_are_those_of_the_titles(home):
+    index = Index(current_release(home, "en").index)
+    titles = [index.titles.string(row) for row in range(len(index))]
+    texts = Texts.of(titles)
+    assert rows_of_titles(index, titles) == list(range(len(index)))
+    assert index.title_words["stem"].tolist() == word_stems(texts).tolist()
+    assert set(index.title_units["unit"].tolist()) <= set(unit_hashes(texts).tolist())
+    assert np.isin(texts.dictionary_keys()[1], index.names["form"]).mean() > 0.9

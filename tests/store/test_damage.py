@@ -141,3 +141,39 @@ print({linker.link("Borges nació en Buenos Aires.")[0].title for linker in link
 """
     done = subprocess.run([sys.executable, "-c", script, sample_home], capture_output=True, text=True)
     assert done.stdout == "{'Jorge Luis Borges'}\n", done.stderr
+
+
+NOISY_LINKING = """
+import resource, sys, warnings
+from pathlib import Path
+import numpy as np
+from liel_assets import Linker
+
+folder, random, raised = Path(sys.argv[1]), np.random.default_rng(0), 0
+texts = ["Borges nació en Buenos Aires. Jorge Luis Borgess y Fulano de Madrid", "vivió en buenos aires"]
+list(Linker(folder, None).link_many(texts))
+warnings.simplefilter("ignore")
+resource.setrlimit(resource.RLIMIT_DATA, (2**31, 2**31))  # a damaged length may ask for gigabytes
+for path in sorted(folder.glob("*.npy")):
+    if np.load(path).size:
+        values = np.load(path, mmap_mode="r+").reshape(-1).view(np.uint8)
+        intact = values.copy()
+        for share in (0.002, 0.03, 0.5):
+            values[:] = np.where(random.random(len(values)) < share, random.integers(256, size=len(values)), intact)
+            try:
+                list(Linker(folder, None).link_many(texts))
+            except (IndexError, ValueError, ArithmeticError, MemoryError):
+                raised += 1
+        values[:] = intact
+print(raised)
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a limit on memory")
+def test_noise_in_any_array_raises_what_the_linker_checks_for_and_never_crashes_a_kernel(home):
+    command = [sys.executable, "-c", NOISY_LINKING, current_release(home, "es").index]
+    done = subprocess.run(
+        command, capture_output=True, text=True, env=os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+    )
+    assert done.returncode == 0, done.stderr
+    assert int(done.stdout) > 10

@@ -87,3 +87,13 @@ def test_spans_hash_alike_exactly_when_they_are_equal():
 def test_changes_of_case_and_script_keep_offsets():
     assert chars.decode(chars.with_case(chars.encode("ßaİB"), np.array([True, True, False, False]))) == "ßAİb"
     assert chars.simplified("臺灣 É😀\ud800") == "台湾 É😀\ud800"
+
+
+def test_a_key_is_the_same_whether_or_not_it_comes_from_running_sums():
+    random = Random(0)
+    texts = Texts.of(
+        ["".join(random.choices("ab É.$中國\u0301", k=random.randrange(12))) for _ in range(300)]
+    )
+    assert texts.keys().tolist() == texts.keys(texts.starts, texts.ends).tolist()
+    assert texts.dictionary_keys()[1].tolist() == texts.stored_forms(texts.starts, texts.ends).tolist()
+    assert (texts.tokens >> 3).tolist() == (texts.keys(*texts.words[:2]) >> 35).tolist()

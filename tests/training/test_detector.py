@@ -22,10 +22,8 @@ def test_the_detector_trains_into_weights_that_find_names(english, index, tmp_pa
         Detector.from_json(read_weights(each, "detector")["weights"]) for each in (tmp_path, None)
     )
     assert len(trained.spans.bias) == 8
-    assert (trained.spans.features, trained.casing.features) == (
-        shipped.spans.features,
-        shipped.casing.features,
-    )
+    for new, old in ((trained.spans, shipped.spans), (trained.casing, shipped.casing)):
+        assert sorted(new.features) == sorted(old.features)
     for text in ("The car was made by Henry Ford in Detroit.", "the car was made by henry ford in detroit."):
         assert [link.title for link in Linker(english.index, tmp_path).link(text)] == [
             "Henry Ford",

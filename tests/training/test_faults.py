@@ -5,7 +5,7 @@ import pytest
 
 from liel_assets import LielError, Linker
 from liel_assets.evaluation.held_out import held_out_dataset
-from liel_assets.linking.mentions.casing import casing_features
+from liel_assets.linking.mentions.casing_features import casing_features
 from liel_assets.linking.mentions.proposals import propose
 from liel_assets.linking.mentions.span_features import span_features
 from liel_assets.linking.mentions.words import Words
@@ -13,7 +13,7 @@ from liel_assets.linking.models.joint.model import shortlist
 from liel_assets.linking.models.joint.name_features import all_options
 from liel_assets.linking.models.joint.queries import Queries
 from liel_assets.linking.models.loading import load_model
-from liel_assets.linking.models.network import group_of
+from liel_assets.linking.models.network import features_of, group_of
 from liel_assets.linking.weights import read_weights, write_weights
 from liel_assets.text.texts import Texts
 from liel_assets.training import selection
@@ -35,7 +35,7 @@ def test_scores_come_from_pages_that_neither_trained_nor_calibrated(english):
 def test_training_and_calibration_read_their_own_splits(english, index, examples):
     for split, texts in ("train", examples.pages + examples.passages), ("dev", examples.dev):
         allowed = {id for (id,) in english.query(f"SELECT id FROM entities WHERE held_out = '{split}'")}
-        assert {int(index.ids[text.page]) for text in texts} <= allowed
+        assert {int(index.ids_of(text.page)) for text in texts} <= allowed
 
 
 def test_weights_that_say_nil_too_readily_are_calibrated(english, tmp_path, monkeypatch):
@@ -75,7 +75,7 @@ def test_every_feature_of_joint_varies(index, examples):
 def test_every_group_of_the_detectors_features_varies(index, examples):
     words = Words(index, Texts.of([page.text for page in examples.pages]))
     spans = propose(words, np.ones(len(examples.pages), np.bool_), concepts=True)
-    for features in (span_features(words, spans), casing_features(words, np.arange(len(words)))):
+    for features in (span_features(words, spans), features_of(casing_features(words, np.arange(len(words))))):
         constant = unvaried(features)
         assert {*map(group_of, features)} == {group_of(name) for name in features if name not in constant}
         assert len(constant) < len(features) / 6

@@ -1,8 +1,12 @@
 """Multinomial logistic regression over hashed features, fitted by AdaGrad with dropout."""
 
+from typing import Any
+
 import numpy as np
+from numba import njit
 
 from liel_assets.arrays import Array, Floats, Ints
+from liel_assets.build.prefetching import prefetch
 from liel_assets.compiling import kernel
 from liel_assets.linking.types.features import Features
 from liel_assets.store.types import TYPES, UNKNOWN
@@ -10,6 +14,10 @@ from liel_assets.store.types import TYPES, UNKNOWN
 MIN_BITS, MAX_BITS = 10, 20
 _UPDATES = 400_000  # few examples are gone through until about this many updates were made
 _MAX_EPOCHS = 6
+_AHEAD = 3  # examples, whose weights are on their way from memory
+
+Four = tuple[Any, Any, Any, Any]
+_NOTHING: Four = (np.float32(0),) * 4
 
 
 def fit(
@@ -36,11 +44,11 @@ def fit(
     order = np.concatenate([random.permutation(known)[:most] for _ in range(epochs)])
     bits = int(np.clip((len(known) * features.shape[1]).bit_length() - 1, MIN_BITS, MAX_BITS))
     # Each weight lies beside its sum of squared gradients, so that an update touches one cache line.
-    table = np.zeros((2**bits, 2, len(TYPES)), np.float32)
+    table = np.zeros((2**bits, 2 * len(TYPES)), np.float32)
     examples = features.take(order, axis=0), labels[order].astype(np.int8), weights[order]
-    scratch = np.empty(features.shape[1], np.int64), np.empty(len(TYPES), np.float32)
-    _descend(*examples, table, 32 - bits, rate, dropout, scratch)
-    learnt = table[:, 0] * np.float32(1 - dropout)
+    scratch = np.empty(features.shape[1], np.uint64), np.empty(len(TYPES), np.float32)
+    _descend(*examples, table, 32 - bits, rate, dropout, *scratch)
+    learnt = table[:, : len(TYPES)] * np.float32(1 - dropout)
     learnt[0] = 0
     return learnt
 
@@ -52,9 +60,22 @@ def score_into(totals: Floats, owners: Ints, weights: Floats, features: Features
     for example in range(len(features)):
         row = owners[example] - first
         if 0 <= row < len(totals):
-            for feature in features[example]:
-                for kind in range(4):
-                    totals[row, kind] += weights[feature >> shift, kind]
+            sums = _NOTHING
+            for column in range(features.shape[1]):
+                sums = _plus(sums, weights, np.uint64(features[example, column] >> shift))
+            for kind in range(4):
+                totals[row, kind] += sums[kind]
+
+
+@njit(inline="always")
+def _plus(sums: Four, weights: Floats, row: Any) -> Four:
+    """A tuple stays in registers, where an array would be written at each step."""
+    return (
+        sums[0] + weights[row, 0],
+        sums[1] + weights[row, 1],
+        sums[2] + weights[row, 2],
+        sums[3] + weights[row, 3],
+    )
 
 
 @kernel(fastmath=True)
@@ -66,29 +87,30 @@ def _descend(
     shift: int,
     rate: float,
     dropout: float,
-    scratch: tuple[Ints, Floats],
+    rows: Ints,
+    gradient: Floats,
 ) -> None:
     """Plain loops only: each NumPy function that a kernel calls adds seconds of compiling to the first build."""
-    rows, gradient = scratch
     state, step = 1, np.float32(rate)
     for example in range(len(features)):
-        count = 0
-        for feature in features[example]:
+        count, coming = 0, min(example + _AHEAD, len(features) - 1)
+        for column in range(features.shape[1]):
+            prefetch(table, features[coming, column] >> shift)
             state = (state * 1103515245 + 12345) & 0x7FFFFFFF
-            rows[count] = feature >> shift
-            count += (feature != 0) & (state >= dropout * 0x80000000)
-        gradient[0] = gradient[1] = gradient[2] = gradient[3] = 0
+            rows[count] = features[example, column] >> shift
+            count += (features[example, column] != 0) & (state >= dropout * 0x80000000)
+        sums = _NOTHING
         for place in range(count):
-            for kind in range(4):
-                gradient[kind] += table[rows[place], 0, kind]
-        largest, total = max(gradient[0], gradient[1], gradient[2], gradient[3]), np.float32(0)
+            sums = _plus(sums, table, rows[place])
+        largest, total = max(sums[0], sums[1], sums[2], sums[3]), np.float32(0)
         for kind in range(4):
-            gradient[kind] = np.exp(gradient[kind] - largest)
+            gradient[kind] = np.exp(sums[kind] - largest)
             total += gradient[kind]
         for kind in range(4):
             gradient[kind] = (gradient[kind] / total - (kind == labels[example])) * weights[example]
         for place in range(count):
             row = rows[place]
             for kind in range(4):
-                table[row, 1, kind] += gradient[kind] * gradient[kind]
-                table[row, 0, kind] -= step * gradient[kind] / np.sqrt(table[row, 1, kind] + np.float32(1))
+                squares = table[row, 4 + kind] + gradient[kind] * gradient[kind]
+                table[row, 4 + kind] = squares
+                table[row, kind] -= step * gradient[kind] / np.sqrt(squares + np.float32(1))

@@ -7,7 +7,7 @@ import polars as pl
 
 from liel_assets.arrays import Bools, Floats, Ints, rank_in_run
 from liel_assets.build.sql import texts_of
-from liel_assets.build.types.batches import map_names
+from liel_assets.build.types.batches import map_names, map_pieces
 from liel_assets.build.types.lexicon import DASH, OF, Lexicon
 from liel_assets.build.types.mentions import Mentions, last_word_hashes
 from liel_assets.linking.types.features import Features, context_features, hashed, name_features
@@ -21,6 +21,7 @@ LEAD_NOUN, CATEGORIES, TEMPLATES, QUALIFIER, LIFE_SPAN, COORDINATES = 4, 5, 3, 5
 TITLE_HEAD, TITLE_EDGE, NOUN_BEFORE, LOWER_CASE, NUMBER = 4, 2, 2.5, 9, 4
 WELL_KNOWN, CONCEPT, TOLD = 6, 15, 1000
 
+PAGES_AT_ONCE = 2**12  # reading one takes 12 kB
 _WORDS_OF_LEAD, _CATEGORIES, _TEMPLATES = 20, 10, 10
 _BRACKETS = r"[(（][^()（）]*[)）]"
 _YEARS = r"^[^(（]{0,80}[(（][^)）]*?([0-9]{4})[^)）]*[-–—－~][^)）]*?([0-9]{4})"
@@ -62,7 +63,8 @@ def gather(
     votes[list(told), list(told.values())] += TOLD
 
     with_page = entities["description"].is_not_null().arg_true().to_numpy().astype(np.int64)
-    page_votes, pages = _read_pages(entities[with_page], lexicon)
+    pieces = map_pieces(lambda rows: _read_pages(entities[rows], lexicon), with_page, PAGES_AT_ONCE, threads)
+    page_votes, pages = map(np.concatenate, zip(*pieces, strict=True))
     votes[with_page] += page_votes * np.where(is_name[with_page], 1, 0.3)[:, None]
     contexts = context_features(mentions.around)
     return Evidence(votes[:, :UNKNOWN], titles, with_page, pages, mentions.entity, contexts, is_name)

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
-import polars as pl
 
 from liel_assets.arrays import Bools, Ints, ranges, rank_in_run
+from liel_assets.build.prose_links import ProseLinks
 from liel_assets.build.sql import Sql, texts_of
 from liel_assets.build.words import ShardText
 from liel_assets.linking.types.features import neighbours
@@ -17,13 +17,8 @@ LINKS_OF_AN_ENTITY, OWN_MENTIONS = 32, 8
 MAX_MENTIONS = 2**24  # a larger wiki gives fewer for each entity
 _WORDS_SEARCHED = 800
 
-_SAMPLED_LINKS = """
-CREATE TABLE sampled AS
-WITH in_prose AS (FROM occurrences WHERE counted AND end_word > first_word AND target IS NOT NULL),
-totals AS (SELECT target, count(*) AS total FROM in_prose GROUP BY target)
-SELECT source, target, first_word, end_word FROM in_prose JOIN totals USING (target)
-WHERE (source::BIGINT * 1000003 + position) % 2147483647 * 48271 % 2147483647 % total < getvariable('links')
-ORDER BY source, position
+_LAST_WORDS = r"""
+SELECT regexp_extract(bare(title), '^(?:\p{Lu}\S* ){0,2}(\p{Lu}\S+)$', 1) FROM entities WHERE has_page ORDER BY row
 """
 
 
@@ -50,32 +45,21 @@ def last_word_hashes(texts: Texts) -> Codes:
     return np.append(texts.tokens, np.uint32(0))[texts.words.offsets[1:] - 1] >> np.uint32(3)
 
 
-def sample_mentions(sql: Sql, shards: Iterable[ShardText]) -> Mentions:
-    (entities,) = sql.one("SELECT count(*) FROM entities")
-    limit = max(1, MAX_MENTIONS // entities)
-    sql.set(links=min(LINKS_OF_AN_ENTITY, limit))
-    sql.run(_SAMPLED_LINKS)
-    pieces = []
+def sample_mentions(sql: Sql, shards: Iterable[ShardText], prose: ProseLinks) -> Mentions:
+    limit, pieces = max(1, MAX_MENTIONS // len(prose.totals)), []
+    last_words = sql.frame(_LAST_WORDS).to_series()
     for shard in shards:
-        bounds = shard.rows[[0, -1]].tolist()
-        links = sql.frame("FROM sampled WHERE source BETWEEN ? AND ?", bounds)
-        source, target, first, end = (column.to_numpy() for column in links)
-        offsets = shard.starts[source - shard.rows[0]]
+        links = prose.sample(shard.rows, shard.starts, min(LINKS_OF_AN_ENTITY, limit))
+        around = neighbours(shard.tokens, links.first, links.end)
+        pieces.append((links.target, shard.tokens.take(links.end - 1), around))
         pieces.append(
-            (
-                target,
-                shard.tokens[end + offsets - 1],
-                neighbours(shard.tokens, first + offsets, end + offsets),
-            )
+            _own_mentions(shard, texts_of(last_words.gather(shard.rows)), min(OWN_MENTIONS, limit // 2))
         )
-        names = sql.frame("SELECT name FROM subjects WHERE row BETWEEN ? AND ? ORDER BY row", bounds)["name"]
-        pieces.append(_own_mentions(shard, names, min(OWN_MENTIONS, limit // 2)))
     return Mentions.join(pieces)
 
 
-def _own_mentions(shard: ShardText, names: pl.Series, limit: int) -> tuple[Ints, Codes, Codes]:
+def _own_mentions(shard: ShardText, last_words: Texts, limit: int) -> tuple[Ints, Codes, Codes]:
     """Where an article calls its subject by the last word of its name: editors link no "Lincoln said"."""
-    last_words = texts_of(names.str.extract(r"^(?:\p{Lu}\S* ){0,2}(\p{Lu}\S+)$").fill_null(""))
     wanted = last_word_hashes(last_words)
     lengths = (
         np.minimum(shard.lengths, _WORDS_SEARCHED) * shard.counted * (last_words.ends > last_words.starts)

@@ -8,13 +8,14 @@ import polars as pl
 
 from liel_assets.arrays import Bools, Floats
 from liel_assets.build.dictionary import MACROS
+from liel_assets.build.prose_links import ProseLinks
 from liel_assets.build.sql import Sql, connect, define_fold_script
 from liel_assets.build.task import Task
 from liel_assets.build.types.demonyms import find_demonyms
 from liel_assets.build.types.evidence import Evidence, gather
 from liel_assets.build.types.lexicon import Lexicon
 from liel_assets.build.types.mentions import Mentions, sample_mentions
-from liel_assets.build.types.names import fit_names
+from liel_assets.build.types.names import features_of, fit_names
 from liel_assets.build.types.seed_files import Seeds, read_seeds
 from liel_assets.build.types.spreading import SURE_TO_TEACH, Views
 from liel_assets.build.words import shard_texts
@@ -28,6 +29,7 @@ from liel_assets.store.types import (
     UNKNOWN,
     Types,
     likeliest,
+    stored_weights,
     type_codes,
 )
 from liel_assets.text.titles import capitalise, tidy
@@ -45,28 +47,30 @@ SELECT row, entities.title, bare(entities.title) AS name, qid, entities.is_disam
 FROM entities LEFT JOIN parsed_pages USING (shard, page)
 """
 
+_IN_BLOCK = "CREATE MACRO in_block(entity) AS entity % getvariable('blocks') = getvariable('block')"
+_BLOCK = """
+SELECT row, name, title, qid, row IN (FROM classes) AS is_class, description, templates, has_coordinates
+FROM subjects WHERE in_block(row)
+"""
+_CATEGORIES = """
+SELECT entity AS row, category AS categories FROM categories WHERE in_block(entity) ORDER BY row, hash(category)
+"""
+
 # A title that editors write in lower case is a common noun. Other link texts count only for want of the title, and
 # only if that has one capital, since adjectives lead to names too.
-_BLOCK = """
-WITH block AS (FROM subjects WHERE row % getvariable('blocks') = getvariable('block')),
+_LOWER_SHARES = """
+WITH own AS MATERIALIZED (
+    SELECT surface, entity, count, left(surface, 1) <> upper(left(surface, 1)) AS is_lower
+    FROM priors WHERE in_block(entity)
+),
 texts AS (
-    SELECT row, count, count * (left(surface, 1) <> upper(left(surface, 1)))::INT AS lower_case,
+    SELECT row, count, count * is_lower::INT AS lower_case,
         surface[2:] = name[2:] AS is_title, name[2:] = lower(name[2:]) AND ', ' NOT IN title AS is_plain
-    FROM priors JOIN block ON entity = row
-    WHERE entity IN (SELECT entity FROM priors WHERE left(surface, 1) <> upper(left(surface, 1)))
-),
-cases AS (
-    SELECT row, coalesce(sum(lower_case) FILTER (is_title) / sum(count) FILTER (is_title),
-                         sum(lower_case) FILTER (is_plain) / sum(count)) AS share
-    FROM texts GROUP BY row
-),
-listed AS (
-    SELECT entity AS row, list(category ORDER BY hash(category)) AS categories
-    FROM categories WHERE entity % getvariable('blocks') = getvariable('block') GROUP BY entity
+    FROM own JOIN subjects ON entity = row WHERE in_block(row) AND entity IN (SELECT entity FROM own WHERE is_lower)
 )
-SELECT name, title, qid, greatest(share, (row IN (FROM classes))::INT)::FLOAT AS lower_share,
-    description, categories, templates, has_coordinates
-FROM block LEFT JOIN cases USING (row) LEFT JOIN listed USING (row) ORDER BY row
+SELECT row, coalesce(sum(lower_case) FILTER (is_title) / sum(count) FILTER (is_title),
+                     sum(lower_case) FILTER (is_plain) / sum(count))::FLOAT AS share
+FROM texts GROUP BY row
 """
 
 # Without case, a common noun shows by ending far more titles and categories than it starts, as 银行 (bank) does.
@@ -105,7 +109,8 @@ def build_types(task: Task, own_seeds: Path | None = None) -> Facts:
     with connect(task) as sql:
         shards = shard_texts(sql, task.inputs["pages"])
         sql.run(MACROS + _SUBJECTS)
-        return learn_types(sql, task, seeds, sample_mentions(sql, shards))
+        mentions = sample_mentions(sql, shards, ProseLinks(task.inputs["occurrences"]))
+        return learn_types(sql, task, seeds, mentions)
 
 
 def learn_types(sql: Sql, task: Task, seeds: Seeds, mentions: Mentions) -> Facts:
@@ -116,9 +121,12 @@ def learn_types(sql: Sql, task: Task, seeds: Seeds, mentions: Mentions) -> Facts
     rows = {title: titled.get(title, titled.get(capitalise(tidy(title)))) for title in seeds.titles}
     told = {row: seeds.titles[title] for title, row in rows.items() if row is not None}
 
-    probabilities, is_voted, contexts = _type_entities(
-        sql, Lexicon(seeds), mentions, told, task.settings.threads
-    )
+    link_texts = sql.frame(_NAMES)
+    with ThreadPoolExecutor(1) as pool:  # fitting keeps only one core busy
+        features = pool.submit(features_of, link_texts["name"])
+        probabilities, is_voted, contexts = _type_entities(
+            sql, Lexicon(seeds), mentions, told, task.settings.workers
+        )
     probabilities[sql.frame("SELECT row FROM subjects WHERE is_disambiguation")["row"]] = 1 / len(TYPES)
     labels, has_other = likeliest(probabilities, SURE_TO_TEACH), OTHER in seeds.words.values()
     if not has_other:
@@ -131,12 +139,12 @@ def learn_types(sql: Sql, task: Task, seeds: Seeds, mentions: Mentions) -> Facts
     table.cast({"entity": pl.Int32}).write_parquet(task.out / "types.parquet", compression="lz4")
     sql.view("types", [task.out / "types.parquet"])
     with ThreadPoolExecutor(1) as pool:
-        fitting = pool.submit(fit_names, sql.frame(_NAMES), labels, task.settings.threads)
+        fitting = pool.submit(fit_names, link_texts, features.result(), labels)
         demonyms, names = find_demonyms(sql, seeds), fitting.result()
     if not has_other:
         for weights in (names, contexts):
             weights[:, _REST] = weights[:, [OTHER]]
-    Types(stored, names, contexts, demonyms).save(task.out)
+    Types(stored, stored_weights(names), stored_weights(contexts), demonyms).save(task.out)
     return _facts(task.lang, seeds, np.bincount(kinds, minlength=UNKNOWN + 1).tolist(), rows)
 
 
@@ -146,14 +154,15 @@ def _type_entities(
     """Each entity's probabilities, whether its own seeds say the same, and the weights for contexts."""
     (size,) = sql.one("SELECT count(*) FROM subjects")
     sql.run(_CLASSES)
+    sql.run(_IN_BLOCK)
     blocks = -(-size // ENTITIES_AT_ONCE)
 
     def evidence(block: int) -> Evidence:
         sql.set(blocks=blocks, block=block)
-        own = mentions.where(mentions.entity % blocks == block)
+        own = mentions.where(mentions.entity % blocks == block) if blocks > 1 else mentions
         inside = own._replace(entity=own.entity.astype(np.int64) // blocks)
         known = {row // blocks: kind for row, kind in told.items() if row % blocks == block}
-        return gather(sql.frame(_BLOCK), inside, lexicon, known, threads)
+        return gather(_read_block(sql), inside, lexicon, known, threads)
 
     probabilities, is_voted = np.empty((size, len(TYPES)), np.float32), np.empty(size, np.bool_)
     for block in range(blocks):
@@ -165,6 +174,15 @@ def _type_entities(
         probabilities[block::blocks] = found
         is_voted[block::blocks] = known.votes[np.arange(len(found)), found.argmax(axis=1)] > 1
     return probabilities, is_voted, views.contexts
+
+
+def _read_block(sql: Sql) -> pl.DataFrame:
+    """Put together here, since DuckDB cannot spill the lists that it gathers."""
+    categories = sql.frame(_CATEGORIES).group_by("row", maintain_order=True).agg("categories")
+    block = sql.frame(_BLOCK).sort("row")
+    for more in (categories, sql.frame(_LOWER_SHARES)):
+        block = block.join(more, on="row", how="left", maintain_order="left")
+    return block.with_columns(lower_share=pl.max_horizontal("share", pl.col("is_class").cast(pl.Float32)))
 
 
 def _facts(lang: str, seeds: Seeds, counts: list[int], rows: dict[str, int | None]) -> Facts:

@@ -1,11 +1,15 @@
 """How much a word adds to a name: little for a role that starts it, or a legal suffix that ends it."""
 
+from typing import Any
+
 import numpy as np
 
-from liel_assets.arrays import Bools, Floats, Ints, rank_in_run
+from liel_assets.arrays import Array, Floats, Ints
+from liel_assets.compiling import helper, kernel
 from liel_assets.store.index import Index
 from liel_assets.store.vocabulary import CAPITAL, LOWER_CASE, OPENING_CAPITAL
 from liel_assets.text import characters as chars
+from liel_assets.text.characters import Codes
 from liel_assets.text.texts import Texts, tokens_of
 
 ROLE_WEIGHT, SUFFIX_WEIGHT = 0.45, 0.2  # such words weigh less than this
@@ -14,27 +18,61 @@ _LEAST_WEIGHT = 0.1
 
 def unit_weights(index: Index, names: Texts) -> Floats:
     """From 0.1 to 1, for each unit of the names."""
-    starts, ends, _ = names.units
-    words = index.vocabulary.ids(tokens_of(names.keys(starts, ends)))
-    letters = (ends - starts) * names.has(chars.UPPER | chars.LOWER, starts)
-    is_slight = (letters > 1) & (index.vocabulary.weights.take(words) == 0)
-    as_role = np.where(
-        is_slight | is_capitalised_abbreviation(index, words, letters),
-        0.4,
-        1 - 4 * index.usage.spare(words)[:, 0],
+    vocabulary, words = index.vocabulary, index.vocabulary.ids(tokens_of(names.unit_keys))
+    counts, rarity = vocabulary.counts.take(words, axis=0), vocabulary.weights.take(words)
+    weights = np.empty(len(words))
+    _weigh(
+        weights,
+        names.entries,
+        *names.units,
+        counts,
+        rarity,
+        index.usage.stopped(words),
+        index.usage.spare(words),
     )
-    as_suffix = np.where(is_slight, 0, suffix_weights(index, words, letters))
-    return np.maximum(np.where(rank_in_run(names.units.text) == 0, as_role, as_suffix), _LEAST_WEIGHT)
+    return weights
+
+
+@kernel()
+def _weigh(
+    weights: Floats,
+    entries: Codes,
+    starts: Ints,
+    ends: Ints,
+    offsets: Ints,
+    counts: Array,
+    rarity: Floats,
+    stopped: Floats,
+    spare: Floats,
+) -> None:
+    for name in range(len(offsets) - 1):
+        for unit in range(offsets[name], offsets[name + 1]):
+            letters = (ends[unit] - starts[unit]) * (entries[starts[unit]] & (chars.UPPER | chars.LOWER) != 0)
+            is_slight = (letters > 1) & (rarity[unit] == 0)
+            is_slight |= is_capitalised_abbreviation(counts[unit], stopped[unit], letters)
+            if unit == offsets[name]:
+                weight = 0.4 if is_slight else 1 - 4 * spare[unit, 0]
+            else:
+                weight = 0.0 if is_slight else _as_suffix(spare[unit, 1])
+            weights[unit] = max(weight, _LEAST_WEIGHT)
 
 
 def suffix_weights(index: Index, words: Ints, letters: Ints) -> Floats:
     """Of words that do not start their name."""
-    return (1 - 8 * index.usage.spare(words)[:, 1]) * ~is_capitalised_abbreviation(index, words, letters)
-
-
-def is_capitalised_abbreviation(index: Index, words: Ints, letters: Ints) -> Bools:
-    """Short, and with a capital mostly followed by a full stop: "Co." is one, though "co-" is commoner."""
     counts, stopped = index.vocabulary.counts.take(words, axis=0), index.usage.stopped(words)
-    capitalised = counts[:, CAPITAL] + counts[:, OPENING_CAPITAL]
+    return _as_suffix(index.usage.spare(words)[:, 1]) * ~is_capitalised_abbreviation(
+        counts.T, stopped, letters
+    )
+
+
+@helper
+def _as_suffix(spare: Any) -> Any:
+    return 1 - 8 * spare
+
+
+@helper
+def is_capitalised_abbreviation(counts: Array, stopped: Any, letters: Any) -> Any:
+    """Short, and with a capital mostly followed by a full stop: "Co." is one, though "co-" is commoner."""
+    capitalised = counts[CAPITAL] + counts[OPENING_CAPITAL]
     is_stopped = (stopped > 0.5 * capitalised + 3) & (stopped < 1.6 * capitalised)
-    return (letters > 1) & (letters <= 4) & is_stopped & (capitalised > 0.2 * counts[:, LOWER_CASE])
+    return (letters > 1) & (letters <= 4) & is_stopped & (capitalised > 0.2 * counts[LOWER_CASE])

@@ -1,6 +1,10 @@
-"""Ways to reach an entity from a name that the dictionary lacks or under-serves, each a few binary searches."""
+"""Ways to reach an entity from a name that the dictionary lacks or under-serves, each a few binary searches.
+
+The two routes by pieces go together.
+"""
 
 from enum import IntFlag
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,13 +12,18 @@ from liel_assets.arrays import (
     Bools,
     Floats,
     Ints,
-    sums,
+    joined,
+    row_range,
+    rows_at,
 )
+from liel_assets.compiling import kernel
 from liel_assets.linking.candidates.padding import unit_weights
 from liel_assets.store.index import Index
 from liel_assets.text import characters as chars
 from liel_assets.text import names as parts
-from liel_assets.text.names import Keyed, Part
+from liel_assets.text.characters import Codes
+from liel_assets.text.hashing import Keys, span_key
+from liel_assets.text.names import Keyed, Part, leaves_stem, salted
 from liel_assets.text.texts import Texts
 
 
@@ -33,45 +42,112 @@ class Route(IntFlag):
 SUB_WORD = Route.EDGE | Route.MIDDLE | Route.PIECE | Route.SHARED_PIECE
 ALL_ROUTES = Route(127)
 
+WELL_KNOWN_LINKS = 3  # a name linked this often is not also looked up in pieces
+# Kernels take plain numbers.
+_ROUTE_OF_PART = tuple(map(int, (Route.EDGE, Route.MIDDLE, Route.INITIALS, Route.STEM)))
+_DICTIONARY, _PIECES, _STEM = int(Route.DICTIONARY), int(Route.PIECE | Route.SHARED_PIECE), int(Part.STEM)
+_STEMS = 3  # a name is also tried without one, two or this many of its last letters
+_ENTRIES_BORROWED, _ALL_ENTRIES = 5, 1024
+IN_PARTS = -1.0
 
-Found = tuple[Ints, Ints, Route, Floats]
-"""Columns of name and entity, their route, and a column of borrowed priors."""
+
+class Lookups(NamedTuple):
+    """Keys to search for, by name, with each name's own first. Up to `limit` entities are taken from a key's row.
+
+    `share` is how much of a dictionary entry's prior they borrow, or else `IN_PARTS`.
+    """
+
+    name: Ints
+    keys: Keys
+    route: Ints
+    limit: Ints
+    share: Floats
 
 
-def other_routes(index: Index, names: Texts, routes: Route, obscure: Bools) -> list[Found]:
-    """What these routes find, besides the dictionary. Only `obscure` names are looked up in pieces."""
-    whole, stems = Keyed(np.arange(len(names)), names.keys()), parts.stems(names, 1, 2, 3)
-    is_proper = ~names.has(chars.LOWER, names.starts)
-    in_capitals = sums(names.words.text, names.has(chars.LOWER, names.words.ends - 1), len(names)) == 0
-    breadth = np.where(is_proper, 128, 12)
-    in_parts: list[tuple[Route, Part, Keyed, Ints | int]] = [
-        (Route.EDGE, Part.EDGE, whole, breadth),
-        (Route.MIDDLE, Part.MIDDLE, whole, breadth // 4),
-        (Route.INITIALS, Part.INITIALS, whole, 48 * in_capitals),
-        (Route.STEM, Part.STEM, parts.join([whole, stems]), 4),
+def lookups_for(index: Index, names: Texts, rows: Ints, routes: Route, weights: Floats | None) -> Lookups:
+    """The lookups on these routes, for names that have these rows in the dictionary."""
+    spans = names.entries, names.offsets, names.letters, names.letters_before, *names.words[1:], *names.units
+    *columns, size, divisible = _plan(int(routes), *spans, rows, index.names.offsets, index.names["count"])
+    plan = Lookups._make([each[:size] for each in columns])
+    if not np.count_nonzero(divisible):
+        return plan
+    pieces, share = _pieces(names, unit_weights(index, names) if weights is None else weights, divisible)
+    more = [
+        _lookups(pieces, Route.SHARED_PIECE, 16, IN_PARTS, Part.EDGE),
+        _lookups(pieces, Route.PIECE, _ENTRIES_BORROWED, share),
     ]
-    in_dictionary: list[tuple[Route, Keyed, Floats]] = [(Route.STEM, stems, np.ones(len(stems.name)))]
-    if len(divisible := (obscure & (names.units.counts > 1)).nonzero()[0]):
-        ideographic = parts.is_ideographic(names)
-        pieces, share = _pieces(index, names, obscure, ideographic)
-        in_parts.append((Route.SHARED_PIECE, Part.EDGE, pieces, 16))
-        in_dictionary.append((Route.PIECE, pieces, share))
-        if len(divisible := divisible[ideographic[divisible]]):
-            in_parts.append((Route.SHARED_PIECE, Part.INITIALS, _ideograph_pairs(names, divisible), 24))
-    return [_from_parts(index, *lookup) for lookup in in_parts if lookup[0] in routes] + [
-        _from_dictionary(index, *lookup) for lookup in in_dictionary if lookup[0] in routes
-    ]
+    if len(ideographic := (divisible & names.is_ideographic).nonzero()[0]):
+        more.append(
+            _lookups(_ideograph_pairs(names, ideographic), Route.SHARED_PIECE, 24, IN_PARTS, Part.INITIALS)
+        )
+    every = joined([plan, *more])
+    return rows_at(every, every.name.argsort(kind="stable"))
 
 
-def _pieces(index: Index, names: Texts, obscure: Bools, ideographic: Bools) -> tuple[Keyed, Floats]:
+@kernel(boundscheck=True)
+def _plan(
+    routes: int,
+    entries: Codes,
+    offsets: Ints,
+    letters: Codes,
+    letters_before: Ints,
+    word_ends: Ints,
+    word_offsets: Ints,
+    unit_starts: Ints,
+    unit_ends: Ints,
+    unit_offsets: Ints,
+    rows: Ints,
+    row_offsets: Ints,
+    links: Ints,
+) -> tuple[Ints, Keys, Ints, Ints, Floats, int, Bools]:
+    """The columns of `Lookups` for whole names and stems, how many those are, and which names to try in pieces."""
+    room, size, divisible = (5 + 2 * _STEMS) * len(rows), 0, np.empty(len(rows), np.bool_)
+    names, route, limit = np.empty(room, np.int64), np.empty(room, np.int64), np.empty(room, np.int64)
+    keys, share = np.empty(room, np.uint64), np.zeros(room)
+    for name in range(len(rows)):
+        names[size], route[size], limit[size] = name, _DICTIONARY, _ALL_ENTRIES
+        keys[size], size = 0, size + 1  # its row is known
+        in_capitals, total, last = True, 0, unit_offsets[name + 1] - 1
+        for word in range(word_offsets[name], word_offsets[name + 1]):
+            in_capitals &= entries[word_ends[word] - 1] & chars.LOWER == 0
+        breadth = 12 if entries[offsets[name]] & chars.LOWER else 128
+        limits = breadth, breadth // 4, 48 * in_capitals, 4
+        last_letters = unit_ends[last] - unit_starts[last] if last >= unit_offsets[name] else 0
+        first_letter, end_letter = np.int64(letters_before[offsets[name]]), letters_before[offsets[name + 1]]
+        for way in range(4 + _STEMS):  # the whole name as each kind of part, and then its stems
+            dropped = (way - _STEM) * (way > _STEM)
+            part = way - dropped
+            if (routes & _ROUTE_OF_PART[part] != 0) & ((dropped == 0) | leaves_stem(last_letters, dropped)):
+                key = span_key(letters, first_letter, end_letter - dropped)
+                names[size], route[size], limit[size] = name, _ROUTE_OF_PART[part], limits[part]
+                keys[size], share[size], size = salted(key, part), IN_PARTS, size + 1
+                if dropped:
+                    names[size], route[size], limit[size] = name, _ROUTE_OF_PART[part], _ENTRIES_BORROWED
+                    keys[size], share[size], size = key, 1, size + 1
+        start, stop = row_range(row_offsets, rows[name], np.int64(_ALL_ENTRIES))
+        for place in range(start, stop):
+            total += links[place]
+        divisible[name] = (routes & _PIECES != 0) & (total < WELL_KNOWN_LINKS) & (last > unit_offsets[name])
+    return names, keys, route, limit, share, size, divisible
+
+
+def _lookups(
+    keyed: Keyed, route: Route, limit: int, share: Floats | float, part: Part | None = None
+) -> Lookups:
+    routes, limits = np.array([[route], [limit]], np.int64).repeat(len(keyed.name), axis=1)
+    keys = keyed.keys if part is None else salted(keyed.keys, part)
+    return Lookups(keyed.name, keys, routes, limits, np.zeros(len(keys)) + share)
+
+
+def _pieces(names: Texts, weights: Floats, obscure: Bools) -> tuple[Keyed, Floats]:
     """Runs of units of the obscure names, each with the square of its share of the name's weight."""
     (name, keys), before, after = parts.unit_spans(names, longest=5)
-    weight_before = np.append(0, unit_weights(index, names).cumsum())
+    weight_before = np.append(0, weights.cumsum())
     first_unit, end_unit = names.units.offsets[name], names.units.offsets[name + 1]
     share = weight_before[end_unit - after] - weight_before[first_unit + before]
     share = (share / (weight_before[end_unit] - weight_before[first_unit])).round(6) ** 2
-    useful = obscure[name] & ((before == 0) | (after == 0) | ~ideographic[name])
-    useful &= ~ideographic[name] | (end_unit - first_unit - before - after > 1)
+    is_long_edge = (before * after == 0) & (end_unit - first_unit - before - after > 1)
+    useful = obscure[name] & (is_long_edge | ~names.is_ideographic[name])
     return Keyed(name[useful], keys[useful]), share[useful]
 
 
@@ -82,16 +158,3 @@ def _ideograph_pairs(names: Texts, chosen: Ints) -> Keyed:
     first, last = names.starts[long], names.ends[long] - 1
     left, right = np.concatenate([first, first, first + 1]), np.concatenate([last, first + 1, last])
     return Keyed(np.tile(long, 3), parts.pair_keys(names, left, right))
-
-
-def _from_parts(index: Index, route: Route, part: Part, keyed: Keyed, limits: Ints | int) -> Found:
-    """`limits` has a number for each key, or is one for all."""
-    key, places = index.parts.take(index.parts.rows_of(parts.salted(keyed.keys, part)), limits)
-    return keyed.name[key], index.parts["entity"].take(places), route, np.zeros(len(key))
-
-
-def _from_dictionary(index: Index, route: Route, keyed: Keyed, share: Floats) -> Found:
-    key, places = index.names.take(index.names.rows_of(keyed.keys), 5)
-    links = index.names["count"].take(places) + 0.3
-    prior = links / (sums(key, links, len(share))[key] + 1)
-    return keyed.name[key], index.names["entity"].take(places), route, prior * share[key]

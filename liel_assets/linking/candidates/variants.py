@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba.extending import register_jitable
 
 from liel_assets.arrays import (
     Array,
@@ -17,7 +16,7 @@ from liel_assets.arrays import (
     top_of_each,
     wide,
 )
-from liel_assets.compiling import kernel
+from liel_assets.compiling import helper, kernel
 from liel_assets.store.index import Index
 from liel_assets.store.rows import Rows
 from liel_assets.text.affixes import Edge, affix_keys, longest_affixes, split_word, wildcard_keys
@@ -87,7 +86,7 @@ def _spellings(
     return runs[:count], raw[:count], probability[:count], opening[:count], closing[:count]
 
 
-@register_jitable
+@helper
 def _ways(offsets: Ints, first: int, size: int) -> int:
     ways = 1
     for word in range(first, first + size):

@@ -15,8 +15,10 @@ def antecedents(names: Sequence[str]) -> list[str | None]:
         return [None] * len(names)
     distinct = {name: comparable(name) for name in dict.fromkeys(names)}
     present = set(distinct.values())
-    shortened = {name: present.intersection(short_forms(name)) for name in distinct}
+    shortened = {name: present.intersection(short_forms(name, whole)) for name, whole in distinct.items()}
     longer = {form: name for name in reversed(distinct) for form in shortened[name]}
+    if not longer:
+        return [None] * len(names)
     found: list[str | None] = []
     for name in names:
         found.append(None if name[:1].islower() else longer.get(distinct[name]))

@@ -4,14 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from liel_assets.arrays import Bools, Floats, Ints, maxima, owners, ranges, sums
+from liel_assets.arrays import Bools, Floats, Ints, row_range
+from liel_assets.compiling import kernel
 from liel_assets.linking.mentions.spotting import Spots
 from liel_assets.linking.mentions.words import Words
 from liel_assets.store import marks
 from liel_assets.store.index import Index
-from liel_assets.text.characters import Codes
 
 _ENTRIES_READ = 12
+_ANY_FORM = np.zeros(0, np.uint16)
 
 
 class Keyphrases(NamedTuple):
@@ -36,30 +37,54 @@ class Written(NamedTuple):
 
 def keyphrases(words: Words, spots: Spots) -> Keyphrases:
     """A single word's occurrences are counted in the whole wiki, and a phrase's estimated from a sample."""
-    index, size = words.index, len(spots.row)
-    owner, places = index.names.take(spots.row, _ENTRIES_READ)
-    links, is_title = _totals(index, owner, places, size)
-    entity = np.full(size, marks.NO_ENTITY)
-    entity[owner[::-1]] = index.names["entity"].take(places[::-1])
-
-    frequencies = words.frequency[ranges(spots.first, spots.size)]
-    rarest = -maxima(owners(spots.size), -frequencies, size, -np.inf)
-    in_sample = np.zeros(size)
-    known = spots.row < len(index.phrase_counts)
-    in_sample[known] = index.phrase_counts[spots.row[known]]
-    estimate = np.minimum(rarest, (in_sample + 0.05) * index.phrase_scale)
-    occurrences = np.where(spots.size == 1, rarest, estimate)
-    return Keyphrases(
-        links, (links + 0.2 * is_title) / (np.maximum(occurrences, links) + 1), is_title, entity
+    index, names = words.index, words.index.names
+    links, is_title = _totals(spots.row, _ANY_FORM, *index.names.arrays("count", "source", "form"))
+    sample = index.phrase_counts, index.phrase_scale
+    probability, entity = _link_probabilities(
+        *spots, links, is_title, words.frequency, *sample, names.offsets, names["entity"]
     )
+    return Keyphrases(links, probability, is_title, entity)
 
 
-def as_written(index: Index, rows: Ints, forms: Codes) -> Written:
-    owner, places = index.names.take(rows, _ENTRIES_READ)
-    same = index.names["form"].take(places) == forms[owner]
-    return _totals(index, owner[same], places[same], len(rows))
+def as_written(index: Index, rows: Ints, forms: Ints) -> Written:
+    return Written(*_totals(rows, forms, *index.names.arrays("count", "source", "form")))
 
 
-def _totals(index: Index, owner: Ints, places: Ints, size: int) -> Written:
-    is_own_name = index.names["source"].take(places) & marks.OWN_NAME != 0
-    return Written(sums(owner, index.names["count"].take(places), size), maxima(owner, is_own_name, size))
+@kernel(boundscheck=True)
+def _totals(
+    rows: Ints, wanted: Ints, offsets: Ints, counts: Ints, sources: Ints, forms: Ints
+) -> tuple[Floats, Bools]:
+    """Each row's links, and whether it is a title, by the entries of its `wanted` form if there are such."""
+    links, is_title = np.zeros(len(rows)), np.empty(len(rows), np.bool_)
+    for at in range(len(rows)):
+        (start, stop), is_title[at] = row_range(offsets, rows[at], np.int64(_ENTRIES_READ)), False
+        for place in range(start, stop):
+            if not len(wanted) or forms[place] == wanted[at]:
+                links[at] += counts[place]
+                is_title[at] |= sources[place] & marks.OWN_NAME != 0
+    return links, is_title
+
+
+@kernel(boundscheck=True)
+def _link_probabilities(
+    first: Ints,
+    size: Ints,
+    rows: Ints,
+    links: Floats,
+    is_title: Bools,
+    frequencies: Floats,
+    in_sample: Ints,
+    scale: float,
+    offsets: Ints,
+    entities: Ints,
+) -> tuple[Floats, Ints]:
+    """With each spot's most linked entity."""
+    probability, entity = np.zeros(len(rows)), np.empty(len(rows), np.int64)
+    for at in range(len(rows)):
+        entity[at] = entities[offsets[rows[at]]] if rows[at] < len(offsets) - 1 else marks.NO_ENTITY
+        seen = in_sample[rows[at]] if rows[at] < len(in_sample) else 0
+        occurrences = np.inf if size[at] == 1 else (seen + 0.05) * scale
+        for word in range(first[at], first[at] + size[at]):
+            occurrences = frequencies[word] if frequencies[word] < occurrences else occurrences
+        probability[at] = (links[at] + 0.2 * is_title[at]) / (max(occurrences, links[at]) + 1)
+    return probability, entity

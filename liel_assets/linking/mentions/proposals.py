@@ -161,10 +161,10 @@ def _with_punctuation(words: Words, spans: _LookedUp) -> Written:
     opened, closed = find(_MARKS_BEFORE, before)[1], find(_MARKS_AFTER, after)[1]
     if not (opened | closed).any():
         return written
-    # A sentence does not go on in lower case after its own "!".
-    is_no_end = ((after == ord("!")) | (after == ord("?"))) & following(words.has_case & ~words.starts_upper)[
-        last
-    ]
+    # A sentence does not go on in lower case after its own "!". The word after a wall may be another text's.
+    goes_on = words.gaps[last + 1] != gaps.WALL
+    is_no_end = goes_on & following(words.has_case & ~words.starts_upper)[last]
+    is_no_end &= (after == ord("!")) | (after == ord("?"))
     way, span = np.array([closed, opened, opened & closed]).nonzero()
     new_starts, new_ends = starts[span] - (way != 0), ends[span] + (way != 1)
     wider = as_written(index, rows[span], texts.stored_forms(new_starts, new_ends))
@@ -172,7 +172,7 @@ def _with_punctuation(words: Words, spans: _LookedUp) -> Written:
     better = is_usual | (wider.is_title & is_no_end[span])
     abbreviated = (after == ord(".")) & words.is_abbreviation[last] & ~written.is_title
     dotted = (after == ord(".")) & (texts.codes[ends - 2] == ord(".")) & (ends - starts > 2)
-    ends += (abbreviated & ~following(words.opens)[last] | dotted) & (ends == words.ends[last])
+    ends += (abbreviated & goes_on & ~following(words.opens)[last] | dotted) & (ends == words.ends[last])
     starts[span[better]], ends[span[better]] = new_starts[better], new_ends[better]
     written.links[span[better]], written.is_title[span[better]] = wider.links[better], wider.is_title[better]
     return written

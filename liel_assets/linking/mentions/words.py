@@ -4,53 +4,62 @@ from functools import cache
 
 import numpy as np
 
-from liel_assets.arrays import Bools, Floats, Ints, find, range_sums
-from liel_assets.lazy import lazy
+from liel_assets.arrays import Array, Bools, Floats, Ints, find, range_sums
+from liel_assets.compiling import kernel
+from liel_assets.lazy import column, lazy
 from liel_assets.linking.candidates.padding import SUFFIX_WEIGHT, is_capitalised_abbreviation, suffix_weights
 from liel_assets.store import usage
 from liel_assets.store.index import Index
-from liel_assets.store.vocabulary import LOWER_CASE
+from liel_assets.store.vocabulary import CAPITAL, CAPITALS, LOWER_CASE, OPENING_CAPITAL, capitalised_share
 from liel_assets.text import characters as chars
 from liel_assets.text import gaps
+from liel_assets.text.characters import Codes
 from liel_assets.text.cldr import calendar
 from liel_assets.text.texts import ALL_CAPS, CAPITALISED, OPENS_SENTENCE, Texts
 
 _LONGEST_ABBREVIATION = 5
 _NO_WORD = np.array([False])
+_FLAGS = (
+    "has_case all_caps starts_upper capitalised is_stop is_abbreviation after_abbreviation opens is_joined"
+)
+_WORD = np.dtype(
+    [(name, np.float64) for name in ("frequency", "usually_capitalised")]
+    + [(name, np.int64) for name in ("letters", "count_capitals")]
+    + [(name, np.bool_) for name in _FLAGS.split()],
+    align=True,
+)
 
 
 class Words:
-    """Arrays with one value for each word. Training hides the case of some texts, to learn scripts without it."""
+    """Arrays with one value for each word. Training hides the case of some texts, to learn scripts without it.
+
+    `capitalised` also holds for "iPhone". A word `opens` a sentence, a line or a table's cell. It `is_abbreviation`
+    as an initial, or as a short word that the wiki nearly always ends with a full stop, and `after_abbreviation`
+    where that full stop seems not to end the sentence too.
+    """
+
+    letters, frequency, is_stop = column(), column(), column()
+    has_case, all_caps, starts_upper, capitalised = column(), column(), column(), column()
+    usually_capitalised, count_capitals = column(), column()
+    is_abbreviation, after_abbreviation, opens = column(), column(), column()
 
     def __init__(self, index: Index, texts: Texts, use_case: bool = True) -> None:
-        self.index, self.texts = index, texts
+        self.index, self.texts, vocabulary = index, texts, index.vocabulary
         self.starts, self.ends, _ = texts.words
-        self.text = texts.words.text
-        self.ids = index.vocabulary.ids(texts.tokens)
-        self.has_case = texts.has(chars.UPPER | chars.LOWER, self.starts) & use_case
-        self.all_caps = (texts.tokens & ALL_CAPS != 0) & use_case
-        self.starts_upper = (texts.tokens & CAPITALISED != 0) & use_case
-        self.usually_capitalised = index.vocabulary.capitalised_shares(self.ids) * self.has_case
-        self.rarity = index.vocabulary.weights.take(self.ids)
-        self.is_stop = self.rarity == 0
+        self.ids = vocabulary.ids(texts.tokens)
+        self.rarity, self.counts = vocabulary.weights.take(self.ids), vocabulary.counts.take(self.ids, axis=0)
+        self.gaps = gaps.gaps_before(texts)
+        self.table = np.empty(len(self.ids), _WORD)
+        in_text = texts.entries, self.starts, self.ends, texts.tokens, self.gaps, use_case
+        in_wiki = self.counts, self.rarity, index.usage.stopped(self.ids), vocabulary.unknown_share
+        _describe(self.table, *in_text, *in_wiki)
 
     def __len__(self) -> int:
         return len(self.ids)
 
     @lazy
-    def capitalised(self) -> Bools:
-        """Also "iPhone"."""
-        return self.starts_upper | (
-            self.has_case & self.texts.has(chars.UPPER, self.starts + (self.letters > 1))
-        )
-
-    @lazy
-    def count_capitals(self) -> Ints:
-        return range_sums(self.texts.entries & chars.UPPER != 0, self.starts, self.ends)
-
-    @lazy
-    def letters(self) -> Ints:
-        return self.ends - self.starts
+    def text(self) -> Ints:
+        return self.texts.words.text
 
     @lazy
     def is_number(self) -> Bools:
@@ -65,13 +74,9 @@ class Words:
         return ~(self.has_case | self.is_number | self.is_symbol)
 
     @lazy
-    def frequency(self) -> Floats:
-        return self.index.vocabulary.frequencies(self.ids)
-
-    @lazy
     def place_rates(self) -> Floats:
         """Shape (words, PLACES): how often the word stands in each place of `usage`, for one that is so written."""
-        written = self.frequency - self.index.vocabulary.counts[:, LOWER_CASE][self.ids] * self.capitalised
+        written = self.frequency - self.counts[:, LOWER_CASE] * self.capitalised
         places = self.index.usage.counts(self.ids)
         rates = places / (self.frequency + 3)[:, None]
         rates[:, : usage.BEFORE] = places[:, : usage.BEFORE] / (written + 3)[:, None]
@@ -83,42 +88,14 @@ class Words:
         return np.minimum(self.place_rates[:, : usage.BEFORE] @ np.ones(usage.BEFORE), 1)
 
     @lazy
-    def is_abbreviation(self) -> Bools:
-        """An initial, or a short word that the wiki nearly always ends with a full stop."""
-        stopped = self.index.usage.stopped(self.ids) > 0.55 * self.frequency + 3
-        stopped |= (
-            self.starts_upper
-            & ~self.all_caps
-            & is_capitalised_abbreviation(self.index, self.ids, self.letters)
-        )
-        return (self.starts_upper & (self.letters == 1)) | (stopped & (self.letters <= _LONGEST_ABBREVIATION))
-
-    @lazy
     def is_suffix(self) -> Bools:
         """Whether each word would add next to nothing at the end of a name, as "Ltd" would."""
         return self.capitalised & (suffix_weights(self.index, self.ids, self.letters) < SUFFIX_WEIGHT)
 
     @lazy
-    def gaps(self) -> Ints:
-        return gaps.gaps_before(self.texts)
-
-    @lazy
-    def after_abbreviation(self) -> Bools:
-        """Whether the full stop before each word is an abbreviation's, and seems not to end the sentence too."""
-        is_common = self.starts_upper & (self.usually_capitalised < 0.2) & (self.letters > 1)
-        return (self.gaps[:-1] == gaps.FULL_STOP) & previous(self.is_abbreviation) & ~is_common
-
-    @lazy
-    def opens(self) -> Bools:
-        """Whether each word opens a sentence, a line or a table's cell."""
-        return ((self.texts.tokens & OPENS_SENTENCE != 0) & ~self.after_abbreviation) | (
-            self.gaps[:-1] == gaps.WALL
-        )
-
-    @lazy
     def joined(self) -> Bools:
         """Whether each word may be of one name with the word before, and then False."""
-        return np.append((self.gaps[:-1] <= gaps.APOSTROPHE) | self.after_abbreviation, False)
+        return np.concatenate([self.table["is_joined"], _NO_WORD])
 
     @lazy
     def is_name(self) -> Bools:
@@ -150,8 +127,47 @@ class Words:
         return range_sums(flags, first, last + 1)
 
 
+@kernel()
+def _describe(
+    table: Array,
+    entries: Codes,
+    starts: Ints,
+    ends: Ints,
+    tokens: Codes,
+    gaps_before: Ints,
+    use_case: bool,
+    counts: Array,
+    rarity: Floats,
+    stopped: Floats,
+    unknown_share: float,
+) -> None:
+    follows_abbreviation = False
+    for at in range(len(table)):
+        word, start, token, gap, uses = table[at], starts[at], tokens[at], gaps_before[at], counts[at]
+        word.letters, word.count_capitals, word.is_stop = ends[at] - start, 0, rarity[at] == 0
+        for letter in range(start, ends[at]):
+            word.count_capitals += entries[letter] & chars.UPPER != 0
+        word.has_case = use_case & (entries[start] & (chars.UPPER | chars.LOWER) != 0)
+        word.all_caps = use_case & (token & ALL_CAPS != 0)
+        word.starts_upper = use_case & (token & CAPITALISED != 0)
+        is_long = word.letters > 1
+        word.capitalised = word.starts_upper | (word.has_case & (entries[start + is_long] & chars.UPPER != 0))
+        word.frequency = uses[LOWER_CASE] + uses[CAPITAL] + uses[CAPITALS] + uses[OPENING_CAPITAL]
+        word.usually_capitalised = capitalised_share(uses, unknown_share) * word.has_case
+
+        is_common = word.starts_upper & (word.usually_capitalised < 0.2) & is_long
+        word.after_abbreviation = (gap == gaps.FULL_STOP) & follows_abbreviation & ~is_common
+        word.opens = ((token & OPENS_SENTENCE != 0) & ~word.after_abbreviation) | (gap == gaps.WALL)
+        word.is_joined = (gap <= gaps.APOSTROPHE) | word.after_abbreviation
+        is_stopped = (
+            word.starts_upper & ~word.all_caps & is_capitalised_abbreviation(uses, stopped[at], word.letters)
+        )
+        is_stopped |= (stopped[at] > 0.55 * word.frequency + 3) & (word.letters <= _LONGEST_ABBREVIATION)
+        word.is_abbreviation = follows_abbreviation = is_stopped | (word.starts_upper & ~is_long)
+
+
 class Reader:
-    """Makes `Words`, and keeps the last: most texts go to the detector as they went to have their case restored."""
+    """Makes `Words`, and keeps the last: most texts go on as they went to have their case restored."""
 
     def __init__(self, index: Index) -> None:
         self.index = index
@@ -161,6 +177,9 @@ class Reader:
         if self._last is None or self._last[0] != texts:
             self._last = texts, Words(self.index, Texts.of(texts))
         return self._last[1]
+
+    def texts(self, texts: list[str]) -> Texts:
+        return self._last[1].texts if self._last and self._last[0] == texts else Texts.of(texts)
 
 
 @cache

@@ -5,7 +5,6 @@ from pathlib import Path
 from liel_assets.errors import LielError
 from liel_assets.linking.models.bayes.model import Bayes, Weights
 from liel_assets.linking.models.joint.model import Joint
-from liel_assets.linking.models.liel.model import Liel
 from liel_assets.linking.models.prior import Prior
 from liel_assets.linking.models.ranking import Model
 from liel_assets.linking.weights import read_weights
@@ -32,4 +31,8 @@ def load_model(name: str, folder: Path | None) -> Model:
     weights = read_weights(folder, name)["weights"]
     if name == "joint":
         return Joint.from_json(weights)
-    return Liel(weights) if name == "liel" else Bayes(Weights(**weights))
+    if name == "bayes-weighted":
+        return Bayes(Weights(**weights))
+    from liel_assets.linking.models.liel.model import Liel  # only this model pays for loading SciPy
+
+    return Liel(weights)

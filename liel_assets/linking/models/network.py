@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from liel_assets.arrays import Array, Floats
+from liel_assets.compiling import helper
 from liel_assets.errors import LielError
 from liel_assets.lazy import lazy
 
@@ -15,16 +16,28 @@ Features = dict[str, Array]
 """Columns named `group: feature`."""
 
 _ARRAYS = ("mean", "hidden", "bias", "output", "linear")
-_BLOCK = (
-    64  # BLAS does a product this small on the calling thread, where a larger one would spin on every core
-)
-# These stay in the processor's cache. With a power of two, every feature would contend for the same lines of it.
-_BLOCKS_AT_ONCE = 31
+# BLAS does a product of this many terms on the calling thread, where a larger one would spin on every core.
+_TERMS_AT_ONCE = 2**18
 
 
-def saturated(counts: Array, half: float) -> Floats:
+@helper
+def saturated(counts: Any, half: float) -> Any:
     """Counts as a share of certainty: 0 for none, a half at `half`, and never above 1."""
     return counts / (counts + half)
+
+
+def record_of(*features: str) -> np.dtype:
+    """The type of a table that kernels fill in by the features' names."""
+    return np.dtype([(name, np.float32) for name in features])
+
+
+def values_of(table: Array) -> Floats:
+    """A view of the records as `[rows, features]`."""
+    return table.view(np.float32).reshape(len(table), table.itemsize // 4)
+
+
+def features_of(table: Array) -> Features:
+    return {name: table[name] for name in table.dtype.names or ()}
 
 
 def require_features(needed: Iterable[str], computed: Container[str]) -> None:
@@ -74,25 +87,44 @@ class Network:
         except KeyError:
             require_features(self.features, features)
             raise
-        size, step = len(columns[0]), _BLOCK * _BLOCKS_AT_ONCE
-        if size <= step:
-            return self._scores(columns)
-        pieces = ([column[first : first + step] for column in columns] for first in range(0, size, step))
-        return np.concatenate([self._scores(piece) for piece in pieces])
+        return self._scores(np.array(columns, np.float64).T, self._weights)
 
-    def _scores(self, columns: list[Array]) -> Floats:
-        size = len(columns[0])
-        width = min(max(size, 1), _BLOCK)
-        table = np.empty((len(columns) + 1, -(-size // width) * width))
-        table[:-1, :size], table[:-1, size:], table[-1] = columns, 0, 1
-        units = self._first_layer @ table.reshape(len(table), -1, width).transpose(1, 0, 2)
-        return (self.output @ np.maximum(units[:, :-1], 0) + units[:, -1]).ravel()[:size]
+    def of_table(self, table: Array) -> Floats:
+        """The scores of records of features, which may be more than are needed."""
+        if (weights := self._weights_by_record.get(table.dtype)) is None:
+            names = table.dtype.names or ()
+            require_features(self.features, names)
+            weights = np.zeros((len(names), self._weights.shape[1]))
+            weights[[names.index(name) for name in self.features]] = self._weights
+            self._weights_by_record[table.dtype] = weights
+        return self._scores(values_of(table), weights)
+
+    def _scores(self, values: Floats, weights: Floats) -> Floats:
+        bias, floor, output = self._units
+        scores, step = np.empty(len(values)), max(_TERMS_AT_ONCE // weights.size, 1)
+        for first in range(0, len(values), step):
+            units = values[first : first + step].astype(np.float64, copy=False) @ weights
+            # relu(x + bias) is max(x, -bias) + bias, which saves a pass.
+            np.dot(np.maximum(units, floor, out=units), output, out=scores[first : first + step])
+        return scores + bias
 
     @lazy
-    def _first_layer(self) -> Floats:
-        """A row for each hidden unit and then for the linear term. The last column is for a constant 1."""
-        weights = np.column_stack([self.hidden, self.linear])
-        return np.column_stack([weights.T, np.append(self.bias, self.offset) - self.mean @ weights])
+    def _weights(self) -> Floats:
+        """A column for each hidden unit, and then one for the linear term."""
+        return np.column_stack([self.hidden, self.linear])
+
+    @lazy
+    def _weights_by_record(self) -> dict[np.dtype, Floats]:
+        return {}
+
+    @lazy
+    def _units(self) -> tuple[float, Floats, Floats]:
+        """What is added to every score, and each column's least value and weight in the score."""
+        bias, output = (
+            np.append(self.bias, self.offset) - self.mean @ self._weights,
+            np.append(self.output, 1),
+        )
+        return float(bias @ output), np.append(-bias[:-1], -np.inf), output
 
     def attribute(self, features: Features) -> dict[str, Floats]:
         """Each group's share of score(x) − score(mean), by integrated gradients, which are exact for one layer."""

@@ -25,8 +25,6 @@ def prior_scores(index: Index, found: Candidates) -> Floats:
 
 class Prior:
     def rank(self, batch: Batch) -> Ranking:
-        found = find_candidates(batch.index, batch.names, batch.name_is_held_out).for_each(
-            batch.name, len(batch.names)
-        )
+        found = find_candidates(batch.index, batch.names, batch.name_is_held_out).for_each(batch.name)
         evidence = {"link prior": np.log(prior_scores(batch.index, found))}
         return ranking_without_nil(batch, found.owner, found.entity, evidence)

@@ -1,15 +1,18 @@
 """What every model returns for a batch."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
 
-from liel_assets.arrays import Array, Floats, Ints, log_softmax
+from liel_assets.arrays import Array, Floats, Ints, log_softmax, wide
+from liel_assets.compiling import kernel
 from liel_assets.linking.batch import Batch
 
 NIL = -1
+TIE = 1e-9  # scores this close differ by rounding, which depends on the batch, so the earlier option wins
 
 
 @dataclass
@@ -37,17 +40,42 @@ class WithNil:
     """Candidates sorted by owner, with one more option, NIL, after those of each of `size` owners."""
 
     def __init__(self, owner: Ints, entity: Ints, size: int) -> None:
-        self.size = size
-        self.candidates = np.arange(len(owner)) + owner
-        self.nils = np.cumsum(np.bincount(owner, minlength=size) + 1) - 1
-        self.owner = self.column(owner, np.arange(size))
-        self.entity = self.column(entity, NIL)
+        self.candidates, self.nils, self.owner, self.entity = _with_nil(wide(owner), wide(entity), size)
 
     def column(self, of_candidates: Array, of_nil: Array | float) -> Array:
         """Values for every option, in order."""
-        values = np.empty((len(self.candidates) + self.size, *of_candidates.shape[1:]), of_candidates.dtype)
+        values = np.empty((len(self.owner), *of_candidates.shape[1:]), of_candidates.dtype)
         values[self.candidates], values[self.nils] = of_candidates, of_nil
         return values
+
+
+@kernel(boundscheck=True)
+def _with_nil(owner: Ints, entity: Ints, size: int) -> tuple[Ints, Ints, Ints, Ints]:
+    candidates, nils, at = np.empty(len(owner), np.int64), np.empty(size, np.int64), 0
+    owners, entities = np.empty(len(owner) + size, np.int64), np.empty(len(owner) + size, np.int64)
+    for query in range(size):
+        while at < len(owner) and owner[at] == query:
+            candidates[at], owners[at + query], entities[at + query] = at + query, query, entity[at]
+            at += 1
+        nils[query], owners[at + query], entities[at + query] = at + query, query, NIL
+    return candidates, nils, owners, entities
+
+
+@kernel(boundscheck=True)
+def probabilities(owner: Ints, scores: Floats, size: int) -> tuple[Floats, Floats]:
+    """Each candidate's probability, and that of each owner's NIL, which scores 0."""
+    top, total, of_nil, odds = np.zeros(size), np.zeros(size), np.zeros(size), np.zeros(len(owner))
+    for at in range(len(owner)):
+        top[owner[at]] = max(top[owner[at]], scores[at])
+    for at in range(len(owner)):
+        odds[at] = math.exp(scores[at] - top[owner[at]])
+        total[owner[at]] += odds[at]
+    for query in range(size):
+        total[query] += math.exp(-top[query])
+        of_nil[query] = math.exp(-top[query]) / total[query]
+    for at in range(len(owner)):
+        odds[at] /= total[owner[at]]
+    return odds, of_nil
 
 
 def ranking_without_nil(batch: Batch, owner: Ints, entity: Ints, evidence: dict[str, Floats]) -> Ranking:

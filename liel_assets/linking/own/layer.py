@@ -12,10 +12,11 @@ from liel_assets.catalogue.index import Catalogue
 from liel_assets.linking.answers import DECIMALS
 from liel_assets.linking.documents import Document
 from liel_assets.linking.models.network import group_of
+from liel_assets.linking.models.ranking import probabilities
 from liel_assets.linking.own.context import Context
 from liel_assets.linking.own.finding import add_found_mentions
 from liel_assets.linking.own.passages import Mention, Passage, Reading
-from liel_assets.linking.own.ranking import Choices, choices_for, probabilities
+from liel_assets.linking.own.ranking import Choices, choices_for
 from liel_assets.linking.own.rivalry import twins_of
 from liel_assets.linking.own.spotting import spot_names
 from liel_assets.linking.own.targets import Target, entity_of

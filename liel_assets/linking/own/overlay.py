@@ -14,7 +14,7 @@ from liel_assets.catalogue.rules import Correction, load_corrections, read_corre
 from liel_assets.catalogue.tables import TableError
 from liel_assets.errors import LielError
 from liel_assets.lazy import lazy
-from liel_assets.linking.clustering import cluster_ids
+from liel_assets.linking.cluster_ids import cluster_ids
 from liel_assets.linking.documents import Document
 from liel_assets.linking.own.corrections import Corrections
 from liel_assets.linking.own.layer import CatalogueLayer

@@ -24,6 +24,7 @@ from liel_assets.catalogue.index import Catalogue
 from liel_assets.catalogue.terms import Terms
 from liel_assets.linking.mentions.coreference import antecedents
 from liel_assets.linking.models.network import Features, saturated
+from liel_assets.linking.models.ranking import probabilities
 from liel_assets.linking.own.context import Context
 from liel_assets.linking.own.matching import Matches, match_names
 from liel_assets.linking.own.passages import Mention, Passage, joined_spans
@@ -44,14 +45,6 @@ class Choices(NamedTuple):
     mention: Ints
     entity: Ints
     features: Features
-
-
-def probabilities(mention: Ints, scores: Floats, size: int) -> tuple[Floats, Floats]:
-    """The probability of each choice, and for each mention that of none, which scores 0."""
-    highest = maxima(mention, scores, size)
-    shares, none = np.exp(scores - highest.take(mention)), np.exp(-highest)
-    totals = sums(mention, shares, size) + none
-    return shares / totals.take(mention), none / totals
 
 
 def choices_for(catalogue: Catalogue, passages: Sequence[Passage], context: Context) -> Choices:

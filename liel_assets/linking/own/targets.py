@@ -61,7 +61,7 @@ def paired_with_wiki(catalogue: Catalogue, wiki: Index) -> tuple[Catalogue, list
     entries = np.flatnonzero(catalogue["entity.is_in_wiki"])
     titles = [catalogue.entry(row).same_as for row in entries.tolist()]
     rows = np.array([-1 if row is None else row for row in rows_of_titles(wiki, titles)], np.int64)
-    ids, first = np.unique(wiki.ids.take(rows[rows >= 0]), return_index=True)
+    ids, first = np.unique(wiki.ids_of(rows[rows >= 0]), return_index=True)
     twins = {"twins.wiki_id": ids.astype(np.int64), "twins.entity": entries[rows >= 0].take(first)}
     return Catalogue(catalogue.arrays | twins, catalogue.about), [
         titles[at] for at in np.flatnonzero(rows < 0)
@@ -113,7 +113,7 @@ class Directory:
         if self.wiki is None or row is None:
             return None
         for catalogue in self.catalogues:
-            if (twin := int(catalogue.twins_of(self.wiki.ids[row : row + 1])[0])) >= 0:
+            if (twin := int(catalogue.twins_of(self.wiki.ids_of(np.array([row])))[0])) >= 0:
                 entity = entity_of(catalogue, twin, self.wiki)
                 if entity and entity.source != WIKI:
                     return entity

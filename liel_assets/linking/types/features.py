@@ -1,13 +1,16 @@
 """What the tagger sees of a name and of the words around it. Training and linking share these."""
 
+import math
+from typing import Any
+
 import numpy as np
-from numba.extending import register_jitable
 
 from liel_assets.arrays import Array, Floats, Ints, wide
-from liel_assets.compiling import kernel
+from liel_assets.compiling import helper, kernel
+from liel_assets.store.types import WEIGHT_STEP
 from liel_assets.text import characters as chars
 from liel_assets.text.characters import Codes
-from liel_assets.text.hashing import scramble
+from liel_assets.text.hashing import scrambled, span_key
 from liel_assets.text.texts import CAPITALISED, OPENS_SENTENCE, Texts
 
 Features = Codes  # [examples, features]: hashes, whose high bits choose a row of weights
@@ -16,8 +19,8 @@ _NO_WORD = 0
 _ZERO = ord("0")
 _SPANS = 15  # of a name's letters
 _LONG = 0x51ED27  # sets the units of a longer name apart from a name of one
-# Wherever it stands, a word says the same, so the last four columns of a name are of one kind.
-_NAME_KINDS = np.minimum(np.arange(19), 15)
+_NAME_COLUMNS, _CONTEXT_COLUMNS = 19, 8
+_HALF = np.uint64(32)
 
 
 def hashed(columns: list[Array], kinds: list[int] | None = None) -> Features:
@@ -31,20 +34,48 @@ def hashed(columns: list[Array], kinds: list[int] | None = None) -> Features:
 def _hashed(values: Codes, kinds: Ints) -> Features:
     for example in range(len(values)):
         for column in range(values.shape[1]):
-            value = (values[example, column] + kinds[column] * 0x9E3779B9) & 0xFFFFFFFF
-            values[example, column] = (value ^ value >> 15) * 0x85EBCA6B
+            values[example, column] = _feature(np.int64(values[example, column]), kinds[column])
     return values
 
 
-def scores(weights: Floats, features: Features) -> Floats:
-    """`[examples, 4]`: the sum of each example's weights."""
-    rows = features.T >> np.uint32(33 - len(weights).bit_length())
-    return weights.take(rows, axis=0).sum(axis=0)
+@helper
+def _feature(value: Any, kind: Any) -> Any:
+    value = (value + kind * 0x9E3779B9) & 0xFFFFFFFF
+    return (value ^ value >> 15) * 0x85EBCA6B
 
 
+def scores(weights: Ints, features: Features) -> Floats:
+    """`[examples, 4]`: the sum of each example's stored weights."""
+    return _scores(weights, np.ascontiguousarray(features), 33 - len(weights).bit_length())
+
+
+@kernel()
+def _scores(weights: Ints, features: Features, shift: int) -> Floats:
+    totals = np.empty((len(features), 4), np.float32)
+    for example in range(len(features)):
+        first = second = third = fourth = 0
+        for column in range(features.shape[1]):
+            row = np.int64(features[example, column]) >> shift
+            first, second = first + weights[row, 0], second + weights[row, 1]
+            third, fourth = third + weights[row, 2], fourth + weights[row, 3]
+        totals[example, 0], totals[example, 1] = first * WEIGHT_STEP, second * WEIGHT_STEP
+        totals[example, 2], totals[example, 3] = third * WEIGHT_STEP, fourth * WEIGHT_STEP
+    return totals
+
+
+@kernel()
 def softmax(logits: Floats) -> Floats:
-    odds = np.exp(logits - np.maximum.reduce(logits.T.copy())[:, None])
-    return odds / (odds @ np.ones(4, odds.dtype))[:, None]
+    shares = np.empty(logits.shape, np.float32)
+    for row in range(len(logits)):
+        top, total = logits[row, 0], 0.0
+        for kind in range(logits.shape[1]):
+            top = logits[row, kind] if logits[row, kind] > top else top
+        for kind in range(logits.shape[1]):
+            shares[row, kind] = math.exp(logits[row, kind] - top)
+            total += shares[row, kind]
+        for kind in range(logits.shape[1]):
+            shares[row, kind] /= total
+    return shares
 
 
 def name_features(names: Texts) -> Features:
@@ -52,91 +83,74 @@ def name_features(names: Texts) -> Features:
 
     A unit is a word, or one character where those are ideographs. The first column is the whole name.
     """
-    starts, ends = _name_spans(*names.units, names.letters_before)
-    keys = (
-        (names.letter_keys(starts.ravel(), ends.ravel()) >> np.uint64(32)).view(np.int64).reshape(-1, _SPANS)
-    )
-    return _hashed(
-        _name_values(keys, *names.units, names.letters_before, names.codes, names.entries), _NAME_KINDS
-    )
-
-
-@register_jitable
-def _end_units(offsets: Ints, name: int) -> tuple[int, int, int, int]:
-    """A name's first, second, last but one and last unit."""
-    first, last = offsets[name], offsets[name + 1] - 1
-    return first, first + (last > first), last - (last > first), last
+    return _name_features(*names.units, names.letters, names.letters_before, names.codes, names.entries)
 
 
 @kernel()
-def _name_spans(starts: Ints, ends: Ints, offsets: Ints, letters_before: Ints) -> tuple[Ints, Ints]:
-    """Where the spans of each name start and end among the letters. Without units, all are empty."""
-    shape = len(offsets) - 1, _SPANS
-    lefts, rights = np.empty(shape, np.int64), np.empty(shape, np.int64)
-    for name in range(len(offsets) - 1):
-        if offsets[name] == offsets[name + 1]:
-            for span in range(_SPANS):
-                lefts[name, span] = rights[name, span] = 0
-            continue
-        first, second, last_but_one, last = _end_units(offsets, name)
-        start, first_end = np.int64(letters_before[starts[first]]), np.int64(letters_before[ends[first]])
-        last_start, end = np.int64(letters_before[starts[last]]), np.int64(letters_before[ends[last]])
-        second_start, second_end = (
-            np.int64(letters_before[starts[second]]),
-            np.int64(letters_before[ends[second]]),
-        )
-        inner_start = np.int64(letters_before[starts[last_but_one]])
-        spans = (
-            (start, end),
-            (start, first_end),
-            (second_start, second_end),
-            (inner_start, np.int64(letters_before[ends[last_but_one]])),
-            (last_start, end),
-            (start, second_end),
-            (inner_start, end),
-            (max(end - 1, start), end),
-            (max(end - 2, start), end),
-            (max(end - 3, start), end),
-            (max(end - 4, start), end),
-            (start, min(start + 3, end)),
-            (start, min(start + 5, first_end)),
-            (last_start, min(last_start + 5, end)),
-            (max(first_end - 2, start), first_end),
-        )
+def _name_features(
+    starts: Ints,
+    ends: Ints,
+    offsets: Ints,
+    letters: Codes,
+    letters_before: Ints,
+    codes: Codes,
+    entries: Codes,
+) -> Features:
+    features = np.empty((len(offsets) - 1, _NAME_COLUMNS), np.uint32)
+    key, row = np.empty(_SPANS, np.int64), np.empty(_NAME_COLUMNS, np.int64)
+    lefts, rights = np.empty(4, np.int64), np.empty(4, np.int64)
+    for name in range(len(features)):
+        first, last, count = offsets[name], offsets[name + 1] - 1, offsets[name + 1] - offsets[name]
+        units, is_long, shape = (first, first + (count > 1), last - (count > 1), last), _LONG * (count > 1), 0
+        for place in range(4):
+            unit, lefts[place], rights[place] = units[place], 0, 0
+            if count:
+                lefts[place], rights[place] = letters_before[starts[unit]], letters_before[ends[unit]]
+                shape += _case(codes, entries, starts[unit], ends[unit]) << 3 * (place + 1)
+        spans = _name_spans(lefts, rights)
         for span in range(_SPANS):
-            lefts[name, span], rights[name, span] = spans[span]
-    return lefts, rights
-
-
-@kernel()
-def _name_values(
-    keys: Ints, starts: Ints, ends: Ints, offsets: Ints, letters_before: Ints, codes: Codes, entries: Codes
-) -> Codes:
-    """The columns of `name_features`, from the `keys` of `_name_spans`."""
-    values = np.empty((len(keys), len(_NAME_KINDS)), np.uint32)
-    for name in range(len(keys)):
-        count, key, row = offsets[name + 1] - offsets[name], keys[name], values[name]
-        whole, first, second, last_but_one, last = key[0], key[1], key[2], key[3], key[4]
-        is_long, shape, joint, has_gap = _LONG * (count > 1), 0, 0, False
-        if count:
-            units = _end_units(offsets, name)
-            for place in range(4):
-                shape += _case(codes, entries, starts[units[place]], ends[units[place]]) << 3 * (place + 1)
-            start, end = starts[units[0]], ends[units[3]]
-            # A foreign name in Chinese has a dot between its parts, and an initial has one after it.
-            joint = codes[ends[units[0]]] if count > 1 else 0
-            has_gap = end - start > letters_before[end] - letters_before[start]
-        row[0], row[1], row[2] = whole, first + is_long, last + is_long
+            key[span] = span_key(letters, spans[span][0], spans[span][1]) >> _HALF
+        # A foreign name in Chinese has a dot between its parts, and an initial has one after it.
+        joint = codes[ends[first]] if count > 1 else 0
+        has_gap = count > 0 and ends[last] - starts[first] > rights[3] - lefts[0]
+        row[0], row[1], row[2] = key[0], key[1] + is_long, key[4] + is_long
         for span in range(5, _SPANS):  # pairs of units, then the last letters, then the other letters
             row[span - 2] = key[span] + is_long * (7 <= span < 11)
         row[13], row[14] = shape + min(count, 5), min(count, 9) + 16 * has_gap + 32 * joint
-        # A unit counts here only once.
-        row[15], row[16] = first, last * (count > 1)
-        row[17], row[18] = second * (count > 2), last_but_one * (count > 3)
-    return values
+        # A unit counts here only once, and says the same wherever it stands, so these are of one kind.
+        row[15] = key[1]
+        row[16] = key[4] * (count > 1)
+        row[17] = key[2] * (count > 2)
+        row[18] = key[3] * (count > 3)
+        for column in range(_NAME_COLUMNS):
+            features[name, column] = _feature(row[column], min(column, 15))
+    return features
 
 
-@register_jitable
+@helper
+def _name_spans(lefts: Ints, rights: Ints) -> tuple[tuple[int, int], ...]:
+    """Spans of a name's letters, from those of its first, second, last but one and last unit."""
+    start, first_end, inner_start, last_start, end = lefts[0], rights[0], lefts[2], lefts[3], rights[3]
+    return (
+        (start, end),
+        (start, first_end),
+        (lefts[1], rights[1]),
+        (inner_start, rights[2]),
+        (last_start, end),
+        (start, rights[1]),
+        (inner_start, end),
+        (max(end - 1, start), end),
+        (max(end - 2, start), end),
+        (max(end - 3, start), end),
+        (max(end - 4, start), end),
+        (start, min(start + 3, end)),
+        (start, min(start + 5, first_end)),
+        (last_start, min(last_start + 5, end)),
+        (max(first_end - 2, start), first_end),
+    )
+
+
+@helper
 def _case(codes: Codes, entries: Codes, start: int, end: int) -> int:
     """0 without case, 1 a number, 2 lower case, 3 capitalised, 4 an initial, 5 all capitals."""
     if entries[start] & chars.UPPER:
@@ -149,7 +163,7 @@ def neighbours(tokens: Codes, first: Ints, end: Ints) -> Codes:
     return _neighbours(tokens, wide(first), wide(end))
 
 
-@register_jitable
+@helper
 def _goes_on(tokens: Codes, word: int) -> bool:
     """Whether a word is of the sentence of the word before."""
     return 0 < word < len(tokens) and not tokens[word] & OPENS_SENTENCE
@@ -168,10 +182,18 @@ def _neighbours(tokens: Codes, first: Ints, end: Ints) -> Codes:
     return around
 
 
+@kernel()
 def context_features(around: Codes) -> Features:
     """The words of `neighbours`, alone and in pairs, and which of them are capitalised."""
-    far_left, left, right, far_right = around.T >> np.uint32(3)
-    capitals = (around & (CAPITALISED | OPENS_SENTENCE) == CAPITALISED) @ np.array([1, 2, 4, 8])
-    mixed = (scramble(np.array([left, right])) >> np.uint64(32)).astype(np.uint32)
-    pairs = [mixed[0] + far_left, mixed[0] + right, mixed[1] + far_right]
-    return hashed([far_left, left, right, far_right, *pairs, capitals])
+    features, row = np.empty((len(around), _CONTEXT_COLUMNS), np.uint32), np.empty(_CONTEXT_COLUMNS, np.int64)
+    for mention in range(len(around)):
+        row[7] = 0
+        for place in range(4):
+            row[place] = around[mention, place] >> 3
+            row[7] += (around[mention, place] & (CAPITALISED | OPENS_SENTENCE) == CAPITALISED) << place
+        left = np.int64(scrambled(np.uint64(row[1])) >> _HALF)
+        right = np.int64(scrambled(np.uint64(row[2])) >> _HALF)
+        row[4], row[5], row[6] = left + row[0], left + row[2], right + row[3]
+        for column in range(_CONTEXT_COLUMNS):
+            features[mention, column] = _feature(row[column], column)
+    return features

@@ -1,8 +1,11 @@
 """A mention's type, from its own words, its neighbours and the entities that it may name."""
 
+import math
+
 import numpy as np
 
-from liel_assets.arrays import Floats, Ints, find, numbered, pack, run_starts
+from liel_assets.arrays import Bools, Floats, Ints, find, numbered
+from liel_assets.compiling import kernel
 from liel_assets.linking.batch import NO_NAME, Batch
 from liel_assets.linking.models.ranking import NIL, Ranking
 from liel_assets.linking.types.features import softmax
@@ -11,7 +14,7 @@ from liel_assets.store.types import OTHER, PERSON, TOLD, likeliest
 SURE_OF_MENTION = 0.5
 _DECISIVE = 100
 # A name that the wiki lacks is most often a person's.
-_OF_UNKNOWN_NAME = np.array([0.4, 0.2, 0.2, 0.2]) * TOLD
+_OF_UNKNOWN_NAME = (0.4, 0.2, 0.2, 0.2)
 # The sources overlap, so their log-odds are weighed rather than just added.
 NAME_WEIGHT, CONTEXT_WEIGHT, ENTITY_WEIGHT = 0.7, 1.0, 1.4
 ANTECEDENT_SHARE = 0.5  # of a short name's say, which goes to the longer name that it stands for
@@ -20,26 +23,57 @@ ENTITY_FLOOR = 0.03  # leaves room for a mention of another type than its entity
 
 def mention_logits(batch: Batch) -> Floats:
     """`[mentions, 4]`: what the text alone says, as log-odds in the order of `TYPES`."""
-    by_name, around = batch.type_scores
-    longer = np.where(batch.antecedent == NO_NAME, batch.name, batch.antecedent)
-    own = (1 - ANTECEDENT_SHARE) * by_name[batch.name] + ANTECEDENT_SHARE * by_name[longer]
     # Within a text a name seldom changes its type, so its other mentions have a say.
-    _, group = numbered(pack(batch.section, longer))
-    counts = np.bincount(group)
-    pooled = np.zeros((len(counts), 4), np.float32)
-    np.add.at(pooled, group, around)
-    others = (pooled[group] - around) / counts[group, None]
-    return NAME_WEIGHT * own + CONTEXT_WEIGHT * (around + others)
+    section, name, antecedent = batch.mentions[:3].tolist()
+    longer = (own if its == NO_NAME else its for own, its in zip(name, antecedent, strict=True))
+    return _logits(
+        *batch.type_scores, batch.name, batch.antecedent, numbered(zip(section, longer, strict=True))
+    )
+
+
+@kernel()
+def _logits(by_name: Floats, around: Floats, name: Ints, antecedent: Ints, group: Ints) -> Floats:
+    pooled, logits = np.zeros((len(name), 5)), np.empty((len(name), 4), np.float32)
+    for at in range(len(name)):
+        pooled[group[at], 4] += 1
+        for kind in range(4):
+            pooled[group[at], kind] += around[at, kind]
+    for at in range(len(name)):
+        longer = name[at] if antecedent[at] == NO_NAME else antecedent[at]
+        for kind in range(4):
+            own = (1 - ANTECEDENT_SHARE) * by_name[name[at], kind] + ANTECEDENT_SHARE * by_name[longer, kind]
+            others = (pooled[group[at], kind] - around[at, kind]) / pooled[group[at], 4]
+            logits[at, kind] = NAME_WEIGHT * own + CONTEXT_WEIGHT * (around[at, kind] + others)
+    return logits
 
 
 def mention_types(batch: Batch, ranking: Ranking) -> Ints:
     """Each mention's type, as a place in `TYPE_NAMES`."""
-    stored = batch.index.types.entities.take(ranking.entity, axis=0)
-    stored[ranking.entity == NIL] = _OF_UNKNOWN_NAME
-    # The first four columns become the expected probabilities, and the rest the chance of a type that the user set.
-    of_options = np.concatenate([stored / TOLD, stored == TOLD], axis=1) * ranking.probability[:, None]
-    expected = np.add.reduceat(of_options, run_starts(ranking.owner))[ranking.query]
-    by_entity = ENTITY_WEIGHT * np.log(expected[:, :4] + ENTITY_FLOOR) + _DECISIVE * (expected[:, 4:] > 0.5)
-    is_demonym = find(batch.index.types.demonyms, batch.names.keys())[1][batch.name]
-    by_entity[:, OTHER] += 2 * _DECISIVE * (is_demonym & (expected[:, PERSON] < 0.5))
-    return likeliest(softmax(mention_logits(batch) + by_entity), SURE_OF_MENTION)
+    types, logits = batch.index.types, mention_logits(batch)
+    options = ranking.owner, ranking.entity, types.entities.take(ranking.entity, axis=0), ranking.probability
+    _add_entities(logits, ranking.query, batch.name, find(types.demonyms, batch.names.keys())[1], *options)
+    return likeliest(softmax(logits), SURE_OF_MENTION)
+
+
+@kernel()
+def _add_entities(
+    logits: Floats,
+    query: Ints,
+    name: Ints,
+    is_demonym: Bools,
+    owner: Ints,
+    entity: Ints,
+    stored: Ints,
+    probability: Floats,
+) -> None:
+    expected, told_by_user = np.zeros((len(query), 4)), np.zeros((len(query), 4))
+    for at in range(len(owner)):
+        for kind in range(4):
+            share = _OF_UNKNOWN_NAME[kind] if entity[at] == NIL else stored[at, kind] / TOLD
+            expected[owner[at], kind] += share * probability[at]
+            told_by_user[owner[at], kind] += (share == 1) * probability[at]
+    for at in range(len(query)):
+        for kind in range(4):
+            logits[at, kind] += ENTITY_WEIGHT * math.log(expected[query[at], kind] + ENTITY_FLOOR)
+            logits[at, kind] += _DECISIVE * (told_by_user[query[at], kind] > 0.5)
+        logits[at, OTHER] += 2 * _DECISIVE * (is_demonym[name[at]] & (expected[query[at], PERSON] < 0.5))

@@ -35,9 +35,7 @@ class Weights(NamedTuple):
 
 
 def candidates(batch: Batch) -> Candidates:
-    return find_candidates(batch.index, batch.names, batch.name_is_held_out).for_each(
-        batch.name, len(batch.names)
-    )
+    return find_candidates(batch.index, batch.names, batch.name_is_held_out).for_each(batch.name)
 
 
 def entity_knowledge(index: Index, entities: Ints) -> Floats:

@@ -5,17 +5,20 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from liel_assets.arrays import Floats, Ints, log_softmax, maxima, top_of_each
+from liel_assets.arrays import Floats, Ints
+from liel_assets.compiling import kernel
 from liel_assets.linking.batch import Batch
-from liel_assets.linking.models.joint.context_features import context_features
-from liel_assets.linking.models.joint.name_features import Options, all_options
+from liel_assets.linking.models.joint.context_features import with_context
+from liel_assets.linking.models.joint.name_features import all_options
+from liel_assets.linking.models.joint.options import Options
 from liel_assets.linking.models.joint.queries import Queries
 from liel_assets.linking.models.network import Network
-from liel_assets.linking.models.ranking import Ranking, WithNil
+from liel_assets.linking.models.ranking import TIE, Ranking, WithNil, probabilities
 from liel_assets.store.types import PERSON
 
 SHORTLIST = 20
-SHORTLIST_MARGIN = 9.0  # in log-odds: a candidate this far behind the best is dropped whatever its rank
+SHORTLIST_MARGIN = 7.0  # in log-odds: a candidate this far behind the best is dropped whatever its rank
+_EVERY_TYPE = np.ones(4, np.float32)
 
 
 class Calibration(NamedTuple):
@@ -33,26 +36,33 @@ class Calibration(NamedTuple):
 
 def margin_shares(queries: Queries) -> Floats:
     """How much of the NIL margin each query gets. Many people share a name, so a person's gets little."""
-    by_name, by_context = queries.type_probabilities
-    both = by_name * by_context
-    return 1 - both[:, PERSON] / both.sum(axis=1)
-
-
-def probabilities(owner: Ints, scores: Floats, size: int) -> Floats:
-    """Each candidate's probability, where NIL scores 0."""
-    options = WithNil(owner, owner, size)
-    return np.exp(log_softmax(options.owner, options.column(scores, 0), size))[options.candidates]
+    both = np.multiply(*queries.type_probabilities)
+    return 1 - both[:, PERSON] / both.dot(_EVERY_TYPE)
 
 
 def shortlist(queries: Queries, options: Options, first: Network) -> Options:
     """The options worth a closer look, with all their features."""
-    scores = first(options.features)
-    behind = maxima(options.owner, scores, len(queries), -np.inf)[options.owner] - scores
-    close = (behind < SHORTLIST_MARGIN).nonzero()[0]
-    kept = close[top_of_each(options.owner[close], scores[close], SHORTLIST)]
+    scores = first.of_table(options.table)
+    kept = _best_few(options.owner, scores, SHORTLIST, SHORTLIST_MARGIN)
     options = options.take(kept)
-    first_pass = probabilities(options.owner, scores[kept], len(queries))
-    return options._replace(features=context_features(queries, options, first_pass))
+    return with_context(queries, options, probabilities(options.owner, scores.take(kept), len(queries))[0])
+
+
+@kernel()
+def _best_few(owner: Ints, scores: Floats, limit: int, margin: float) -> Ints:
+    """The places of each query's shortlist, best first."""
+    kept, size, first, stop = np.empty(len(owner), np.int64), 0, 0, 0
+    while stop < len(owner):
+        first, top, opening = stop, scores[stop], size
+        while stop < len(owner) and owner[stop] == owner[first]:
+            top, stop = max(top, scores[stop]), stop + 1
+        for at in range(first, stop):
+            if top - scores[at] < margin:
+                place = size
+                while place > opening and scores[kept[place - 1]] < scores[at] - TIE:
+                    kept[place], place = kept[place - 1], place - 1
+                kept[place], size = at, size + (size - opening < limit)
+    return kept[:size]
 
 
 @dataclass(frozen=True)
@@ -75,15 +85,17 @@ class Joint:
 
     def rank(self, batch: Batch) -> Ranking:
         queries = Queries(batch)
-        owner, entity, features = shortlist(queries, all_options(queries), self.first)
+        listed = shortlist(queries, all_options(queries), self.first)
         scale, shift, nil_share, nil_margin = self.calibration
-        scores = scale * self.second(features) + shift
-        options = WithNil(owner, entity, len(queries))
-        probability = np.exp(log_softmax(options.owner, options.column(scores, 0), len(queries)))
-        probability[options.nils] *= nil_share
+        scores = scale * self.second.of_table(listed.table) + shift
+        options = WithNil(listed.owner, listed.entity, len(queries))
+        of_candidates, of_nil = probabilities(listed.owner, scores, len(queries))
+        probability = options.column(of_candidates, nil_share * of_nil)
 
         def evidence() -> dict[str, Floats]:
-            groups = {group: scale * values for group, values in self.second.attribute(features).items()}
+            groups = {
+                group: scale * values for group, values in self.second.attribute(listed.features).items()
+            }
             groups["base rate"] = scores - sum(groups.values())
             return {group: options.column(values, 0) for group, values in groups.items()}
 

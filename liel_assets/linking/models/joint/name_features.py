@@ -3,184 +3,254 @@
 Counts saturate, and popularity is relative, so that a feature means the same in a wiki of any size.
 """
 
-from dataclasses import replace
-from typing import NamedTuple
+import math
+from typing import Any
 
 import numpy as np
 
-from liel_assets.arrays import Floats, Ints, maxima, pack, sums, value_at
-from liel_assets.linking.bags import Bags
+from liel_assets.arrays import (
+    NO_LIMIT,
+    Array,
+    Bools,
+    Floats,
+    Ints,
+    row_bounds,
+    row_range,
+    sums,
+)
+from liel_assets.compiling import helper, kernel
 from liel_assets.linking.batch import NO_NAME
-from liel_assets.linking.candidates.merging import Candidates, find_candidates
+from liel_assets.linking.candidates.merging import CANDIDATE, Candidates, find_candidates
 from liel_assets.linking.candidates.padding import unit_weights
 from liel_assets.linking.candidates.routes import ALL_ROUTES, Route
-from liel_assets.linking.models.joint.queries import Queries, dot_products, topic_cosines
-from liel_assets.linking.models.network import Features, saturated
+from liel_assets.linking.models.joint.options import Options
+from liel_assets.linking.models.joint.queries import Queries
+from liel_assets.linking.models.network import named, record_of, saturated, values_of
 from liel_assets.store import marks
-from liel_assets.store.index import Index
 from liel_assets.store.types import OTHER, PERSON, PLACE
 from liel_assets.text import characters as chars
-from liel_assets.text.names import is_ideographic, unit_hashes
-from liel_assets.text.texts import Texts
+from liel_assets.text.names import unit_hashes
 
+_ROUTES = tuple(f"name: found by {route.name}".lower() for route in Route)
+NAME_FEATURES = (
+    *_ROUTES,
+    *named("name", "prior", "log prior", "prior as written", "links with this name", "links as written"),
+    *named("name", "is title or redirect", "is title or redirect as written", "is alias", "borrowed prior"),
+    *named("name", "share of name in title", "whole name in title", "weight of name not in title"),
+    *named("name", "share of title in name", "rest of title", "starts title", "ends title"),
+    *named("name", "title has qualifier", "share of entity's links"),
+    *named("mention", "times linked", "spelt otherwise", "inflected", "best prior"),
+    *named("mention", "lower case", "one word", "words", "link texts vary"),
+    *named("popularity", "share among candidates", "share of all pages", "pages linking"),
+    *named("type", "suits the name", "suits the context", "person", "place", "other"),
+    *named("coreference", "has antecedent", "antecedent's prior", "antecedent is known"),
+    *named("topic", "length of document", "document"),
+)
+_RECORD = record_of(*NAME_FEATURES)
 _ALIAS = marks.BARE_TITLE | marks.LISTED
-_ROUTES = {f"name: found by {route.name}".lower(): route for route in Route}
-
-
-class Options(NamedTuple):
-    """Candidates sorted by the query that owns them."""
-
-    owner: Ints
-    entity: Ints
-    features: Features
-
-    def take(self, places: Ints) -> "Options":
-        features = {name: values.take(places) for name, values in self.features.items()}
-        return Options(self.owner[places], self.entity[places], features)
+_ROUTE_COUNT = len(_ROUTES)
+_INHERITED = -1  # the place of a candidate that only the antecedent has
+_NOT_FOUND = np.zeros(1, CANDIDATE)
 
 
 def all_options(queries: Queries, titles_only: bool = False) -> Options:
     """With `titles_only`, training sees a wiki whose editors always link by title, as those of small ones do."""
-    batch, index = queries.batch, queries.index
-    found = find_candidates(index, batch.names, batch.name_is_held_out, ALL_ROUTES)
-    found = _linked_by_title(found, len(batch.names)) if titles_only else found
-    link_texts_vary = 0 if titles_only else min(max(4 * (1 - index.share_linked_by_title) - 0.3, 0), 1)
-    found, coreference = _with_antecedents(queries, found)
-    name, owner, entity = queries.name[found.owner], found.owner, found.entity
-    topic = topic_cosines(index, entity, owner, queries.section_topics)
-    features = (
-        _dictionary(found, len(queries))
-        | _routes(found)
-        | _title_overlap(index, batch.names, name, found)
-        | _popularity(index, found, len(queries))
-        | _types(queries, owner, entity)
-        | {feature: values[name] for feature, values in _shape(batch.names).items()}
-        | {
-            "coreference: has antecedent": (queries.antecedent != NO_NAME)[owner],
-            "coreference: antecedent's prior": coreference,
-            "coreference: antecedent is known": maxima(owner, coreference, len(queries))[owner],
-            "mention: link texts vary": np.full(len(owner), link_texts_vary),
-            "topic: document": topic,
-            "topic: length of document": saturated(
-                np.bincount(batch.section_bags.bag, minlength=len(batch.texts)), 30
-            )[queries.section[owner]],
-        }
+    batch, index, names = queries.batch, queries.index, queries.batch.names
+    weights = unit_weights(index, names)
+    found = find_candidates(index, names, batch.name_is_held_out, ALL_ROUTES, weights)
+    found = _linked_by_title(found, len(names)) if titles_only else found
+    offsets = found.table["owner"].searchsorted(np.arange(len(names) + 1))
+    owner, entity, places, coreference = _with_antecedents(
+        found.table, offsets, queries.name, queries.antecedent
     )
-    return Options(owner, entity, features)
+    table, name = np.empty(len(owner), _RECORD), queries.name.take(owner)
+
+    candidates = found.table, _NOT_FOUND, places
+    fame = index.linking_pages.take(entity), index.link_counts.take(entity), index.articles
+    _by_dictionary(table, values_of(table), owner, *candidates, coreference, *fame)
+    titles = (
+        index.title_units["unit"],
+        *row_bounds(index.title_units.offsets, entity),
+        index.flags.take(entity),
+    )
+    units = unit_hashes(names), weights, names.units.offsets
+    _by_title(
+        table, name, *candidates, *titles, *units, names.is_ideographic, names.has(chars.LOWER, names.starts)
+    )
+
+    bags, section = batch.section_bags, queries.section.take(owner)
+    link_texts_vary = 0.0 if titles_only else min(max(4 * (1 - index.share_linked_by_title) - 0.3, 0.0), 1.0)
+    text = queries.antecedent, section, np.bincount(bags.bag, minlength=bags.size), link_texts_vary
+    topic = bags.topic_cosines(section, index.topics_of(entity))
+    _by_text(table, owner, *text, topic, index.types.probabilities(entity), queries.type_probabilities)
+    return Options(owner, entity, table)
 
 
 def _linked_by_title(found: Candidates, size: int) -> Candidates:
-    is_title = found.source & marks.OWN_NAME != 0
-    links, exact_links = found.links * is_title, found.exact_links * is_title
-    total, exact_total = (sums(found.owner, each, size)[found.owner] for each in (links, exact_links))
-    route = np.where(found.source == 0, found.route & ~int(Route.DICTIONARY), found.route)
-    found = replace(
-        found, links=links, exact_links=exact_links, total=total, exact_total=exact_total, route=route
-    )
-    return found.take(route != 0)
+    table, is_title = found.table.copy(), found.source & marks.OWN_NAME != 0
+    for links, total in (("links", "total"), ("exact_links", "exact_total")):
+        table[links] *= is_title
+        table[total] = sums(found.owner, table[links], size)[found.owner]
+    table["route"][found.source == 0] &= ~int(Route.DICTIONARY)
+    return Candidates(table).take(table["route"] != 0)
 
 
-def _types(queries: Queries, owner: Ints, entity: Ints) -> Features:
-    """What kind of thing each entity is, and whether the name and the words beside it suit that."""
-    of_entity = queries.index.types.probabilities(entity)
-    by_name, by_context = (
-        dot_products(of_entity, each.astype(np.float32), owner) for each in queries.type_probabilities
-    )
-    return {
-        "type: suits the name": np.log(by_name + 0.03),
-        "type: suits the context": np.log(by_context + 0.03),
-        "type: person": of_entity[:, PERSON],
-        "type: place": of_entity[:, PLACE],
-        "type: other": of_entity[:, OTHER],
-    }
-
-
-def _prior(links: Floats, total: Floats, source: Ints) -> Floats:
+@helper
+def _prior(links: Any, total: Any, source: Any) -> Any:
     return (links + 0.5 * (source & marks.OWN_NAME != 0)) / (total + 1)
 
 
-def _with_antecedents(queries: Queries, found: Candidates) -> tuple[Candidates, Floats]:
-    """Each query's candidates, joined by the likely entities of its antecedent, and the prior given that."""
-    size = len(queries.batch.names)
-    prior = _prior(found.links, found.total, found.source)
-    likely = found.take(prior > 0.1)
-    owner, places = likely.places_for(np.where(queries.antecedent == NO_NAME, size, queries.antecedent), size)
-    inherited, priors = pack(owner, likely.entity[places]), prior[prior > 0.1][places]
-    own = found.for_each(queries.name, size)
-    own = own.with_pairs(inherited)
-    return own, value_at(inherited, priors, pack(own.owner, own.entity))
+@kernel()
+def _with_antecedents(
+    found: Array, offsets: Ints, names: Ints, antecedents: Ints
+) -> tuple[Ints, Ints, Ints, Floats]:
+    """Each query's candidates, joined by the likely entities of its antecedent.
+
+    Returns the query and entity of each, its place in `found`, and its prior given the antecedent.
+    """
+    room, size, limit = 0, 0, np.int64(NO_LIMIT)
+    for query in range(len(names)):
+        start, stop = row_range(offsets, antecedents[query], limit)
+        room += offsets[names[query] + 1] - offsets[names[query]] + stop - start
+    owner, entity, places = np.empty(room, np.int64), np.empty(room, np.int64), np.empty(room, np.int64)
+    inherited = np.zeros(room)
+    for query in range(len(names)):
+        first, (start, stop) = size, row_range(offsets, antecedents[query], limit)
+        for place in range(offsets[names[query]], offsets[names[query] + 1]):
+            owner[size], entity[size], places[size], size = query, found[place].entity, place, size + 1
+        for place in range(start, stop):
+            each, at = found[place], first
+            prior = _prior(each.links, each.total, each.source)
+            if prior > 0.1:
+                while at < size and entity[at] != each.entity:
+                    at += 1
+                if at == size:
+                    owner[at], entity[at], places[at], size = query, each.entity, _INHERITED, size + 1
+                inherited[at] = prior
+    return owner[:size], entity[:size], places[:size], inherited[:size]
 
 
-def _dictionary(found: Candidates, size: int) -> Features:
-    prior = _prior(found.links, found.total, found.source)
-    return {
-        "name: prior": prior,
-        "name: log prior": np.log(prior + 0.003),
-        "name: prior as written": _prior(found.exact_links, found.exact_total, found.exact_source),
-        "name: links with this name": saturated(found.links, 2),
-        "name: links as written": saturated(found.exact_links, 1),
-        "name: is title or redirect": found.source & marks.OWN_NAME != 0,
-        "name: is title or redirect as written": found.exact_source & marks.OWN_NAME != 0,
-        "name: is alias": found.source & _ALIAS != 0,
-        "mention: times linked": saturated(maxima(found.owner, found.total, size), 3)[found.owner],
-        "mention: spelt otherwise": (found.spelling > 0) & (found.spelling < 1),
-        "mention: inflected": (found.spelling > 0) & (found.spelling < 0.9),
-        "mention: best prior": maxima(found.owner, prior, size)[found.owner],
-    }
+@kernel()
+def _by_dictionary(
+    table: Array,
+    values: Floats,
+    owner: Ints,
+    found: Array,
+    not_found: Array,
+    places: Ints,
+    coreference: Floats,
+    linking_pages: Ints,
+    link_counts: Ints,
+    articles: int,
+) -> None:
+    """How often the name links to the entity and to its rivals, and how often anything does."""
+    first = 0
+    while first < len(table):
+        stop, total, best_prior, best_inherited, all_pages = first, 0.0, 0.0, 0.0, 0.0
+        while stop < len(table) and owner[stop] == owner[first]:
+            each = not_found[0] if places[stop] == _INHERITED else found[places[stop]]
+            total = max(total, each.total)
+            best_prior = max(best_prior, _prior(each.links, each.total, each.source))
+            best_inherited = max(best_inherited, coreference[stop])
+            all_pages += linking_pages[stop] + 0.5
+            stop += 1
+        for at in range(first, stop):
+            row, each = table[at], not_found[0] if places[at] == _INHERITED else found[places[at]]
+            prior, pages = _prior(each.links, each.total, each.source), linking_pages[at] + 0.5
+            for route in range(_ROUTE_COUNT):
+                values[at, route] = each.route >> route & 1
+            row["name: prior"] = prior
+            row["name: log prior"] = math.log(np.float32(prior + 0.003))
+            row["name: prior as written"] = _prior(each.exact_links, each.exact_total, each.exact_source)
+            row["name: links with this name"] = saturated(each.links, 2.0)
+            row["name: links as written"] = saturated(each.exact_links, 1.0)
+            row["name: is title or redirect"] = each.source & marks.OWN_NAME != 0
+            row["name: is title or redirect as written"] = each.exact_source & marks.OWN_NAME != 0
+            row["name: is alias"] = each.source & _ALIAS != 0
+            row["name: borrowed prior"] = each.borrowed_prior
+            row["name: share of entity's links"] = each.links / (link_counts[at] + 1)
+            row["mention: times linked"] = saturated(total, 3.0)
+            row["mention: spelt otherwise"] = (each.spelling > 0) & (each.spelling < 1)
+            row["mention: inflected"] = (each.spelling > 0) & (each.spelling < 0.9)
+            row["mention: best prior"] = best_prior
+            row["popularity: share among candidates"] = math.log(np.float32(pages / all_pages + 0.001))
+            row["popularity: share of all pages"] = math.log(np.float32(pages / articles + 0.001))
+            row["popularity: pages linking"] = saturated(pages, 3.0)
+            row["coreference: antecedent's prior"] = coreference[at]
+            row["coreference: antecedent is known"] = best_inherited
+        first = stop
 
 
-def _routes(found: Candidates) -> Features:
-    routes = {feature: found.by(route) for feature, route in _ROUTES.items()}
-    return routes | {"name: borrowed prior": found.borrowed_prior}
-
-
-def _title_overlap(index: Index, names: Texts, name: Ints, found: Candidates) -> Features:
+@kernel()
+def _by_title(
+    table: Array,
+    names: Ints,
+    found: Array,
+    not_found: Array,
+    places: Ints,
+    title_units: Ints,
+    title_starts: Ints,
+    title_lengths: Ints,
+    flags: Ints,
+    units: Ints,
+    weights: Floats,
+    offsets: Ints,
+    is_ideographic: Bools,
+    is_lower: Bools,
+) -> None:
     """How the name's words, or ideographs, line up with those of the title."""
-    titles, size = index.title_units, len(found)
-    weights = unit_weights(index, names)
-    units = Bags(len(names), names.units.text, unit_hashes(names), weights)
-    shared = units.overlap(name, titles, "unit", found.entity)
-    count, length = np.bincount(shared.row, minlength=size), titles.lengths(found.entity)
-    position = shared.place - titles.offsets[found.entity[shared.row]]
-    of_name = np.minimum(count / np.maximum(names.units.counts, 1)[name], 1)
-    # A redirect, a bold name or an inflected title is as good as the title.
-    is_title = found.source & (marks.OWN_NAME | marks.BARE_TITLE) != 0
-    count, of_name = np.where(is_title, length, count), np.maximum(of_name, is_title)
-    of_name = np.maximum(of_name, found.by(Route.INITIALS))
-    unmatched = sums(names.units.text, weights, len(names))[name] - sums(
-        shared.row, units.weights[shared.in_bag], size
-    )
-    # Two ideographs make about a word.
-    spare = (length - count) / (1 + is_ideographic(names))[name]
-    return {
-        "name: share of name in title": of_name,
-        "name: whole name in title": of_name == 1,
-        "name: weight of name not in title": saturated(np.maximum(unmatched, 0) * ~is_title, 0.5),
-        "name: share of title in name": count / np.maximum(length, 1),
-        "name: rest of title": saturated(spare, 2),
-        "name: starts title": np.bincount(shared.row[position == 0], minlength=size) | is_title,
-        "name: ends title": np.bincount(shared.row[position == length[shared.row] - 1], minlength=size)
-        | is_title,
-        "name: title has qualifier": index.flags.take(found.entity) & marks.HAS_QUALIFIER != 0,
-    }
+    for at in range(len(table)):
+        row, name, start, length = table[at], names[at], title_starts[at], title_lengths[at]
+        if not 0 <= start <= start + length <= len(title_units):
+            raise IndexError("A title lies outside its table.")
+        first, stop, shared, unmatched, starts, ends = offsets[name], offsets[name + 1], 0, 0.0, False, False
+        for unit in range(first, stop):
+            unmatched += weights[unit]
+        for place in range(start, start + length):
+            ends = False
+            for unit in range(first, stop):
+                is_same = units[unit] == title_units[place]
+                ends, unmatched = ends | is_same, unmatched - weights[unit] * is_same
+            shared, starts = shared + ends, starts | (ends & (place == start))
+        # A redirect, a bold name or an inflected title is as good as the title.
+        each = not_found[0] if places[at] == _INHERITED else found[places[at]]
+        is_title = each.source & (marks.OWN_NAME | marks.BARE_TITLE) != 0
+        is_whole = is_title | (row["name: found by initials"] > 0) | ((shared >= stop - first) & (shared > 0))
+        row["name: share of name in title"] = 1 if is_whole else shared / (stop - first + (stop == first))
+        row["name: whole name in title"] = is_whole
+        row["name: weight of name not in title"] = saturated(max(unmatched, 0.0) * ~is_title, 0.5)
+        shared, units_in_word = length if is_title else shared, 1 + is_ideographic[name]
+        row["name: share of title in name"] = shared / (length + (length == 0))
+        row["name: rest of title"] = saturated((length - shared) / units_in_word, 2.0)
+        row["name: starts title"], row["name: ends title"] = starts | is_title, ends | is_title
+        row["name: title has qualifier"] = flags[at] & marks.HAS_QUALIFIER != 0
+        row["mention: lower case"] = is_lower[name]
+        row["mention: one word"] = stop - first <= 1.5 * units_in_word
+        row["mention: words"] = saturated((stop - first) / units_in_word, 2.0)
 
 
-def _popularity(index: Index, found: Candidates, size: int) -> Features:
-    pages = index.linking_pages.take(found.entity) + 0.5
-    return {
-        "popularity: share among candidates": np.log(
-            pages / sums(found.owner, pages, size)[found.owner] + 0.001
-        ),
-        "popularity: share of all pages": np.log(pages / index.articles + 0.001),
-        "popularity: pages linking": saturated(pages, 3),
-        "name: share of entity's links": found.links / (index.link_counts.take(found.entity) + 1.0),
-    }
-
-
-def _shape(names: Texts) -> Features:
-    words = names.units.counts / (1 + is_ideographic(names))
-    return {
-        "mention: lower case": names.has(chars.LOWER, names.starts),
-        "mention: one word": words <= 1.5,
-        "mention: words": saturated(words, 2),
-    }
+@kernel()
+def _by_text(
+    table: Array,
+    owner: Ints,
+    antecedents: Ints,
+    section: Ints,
+    lengths: Ints,
+    link_texts_vary: float,
+    topic: Floats,
+    of_entity: Floats,
+    of_query: Floats,
+) -> None:
+    """What the text is like, and whether the name and the words beside it suit the entity's type."""
+    for at in range(len(table)):
+        row, query, suits_name, suits_context = table[at], owner[at], np.float32(0.03), np.float32(0.03)
+        row["mention: link texts vary"], row["topic: document"] = link_texts_vary, topic[at]
+        row["coreference: has antecedent"] = antecedents[query] != NO_NAME
+        row["topic: length of document"] = saturated(np.float64(lengths[section[at]]), 30.0)
+        for kind in range(4):
+            suits_name += of_entity[at, kind] * of_query[0, query, kind]
+            suits_context += of_entity[at, kind] * of_query[1, query, kind]
+        row["type: suits the name"] = math.log(suits_name)
+        row["type: suits the context"] = math.log(suits_context)
+        row["type: person"], row["type: place"] = of_entity[at, PERSON], of_entity[at, PLACE]
+        row["type: other"] = of_entity[at, OTHER]

@@ -6,11 +6,13 @@ Text(m) is the mention's document and Context(m) the 100 words around it. W(e) i
 import numpy as np
 
 from liel_assets.arrays import Floats, Ints, maxima, owners, pack, ranges, run_starts
-from liel_assets.linking.batch import Batch, WordBags
+from liel_assets.linking.bags import Bags
+from liel_assets.linking.batch import Batch
 from liel_assets.linking.candidates.merging import Candidates
 from liel_assets.linking.candidates.routes import Route
 from liel_assets.linking.models.prior import link_counts
 from liel_assets.linking.models.similarity import cosines
+from liel_assets.linking.word_bags import WordBags
 from liel_assets.store import marks
 from liel_assets.store.index import Index
 from liel_assets.store.rows import Rows
@@ -61,6 +63,7 @@ def page_contexts(batch: Batch, mentions: Ints, pages: Ints) -> tuple[Rows, Ints
     # The name is cut into words on its own: in Chinese, each of its mentions may be cut another way.
     pages, name, limits = pages[sample], batch.name[mentions[sample]], batch.names.words.offsets
     name_words, first = batch.index.vocabulary.ids(batch.names.tokens), limits[name]
+    name_words = name_words.astype(openings["word"].dtype)  # which holds only the low bits of a rare word
     size = np.minimum(limits[name + 1] - first, _MENTION_WORDS_MATCHED)
     starts = openings.offsets.take(pages, mode="clip")
     ends = starts + openings.lengths(pages)
@@ -75,9 +78,9 @@ def page_contexts(batch: Batch, mentions: Ints, pages: Ints) -> tuple[Rows, Ints
 
     left = np.maximum(places - CONTEXT_WORDS, starts[pair])
     lengths = np.minimum(places + size[pair] + CONTEXT_WORDS, ends[pair]) - left
-    bags = WordBags(
-        batch.index, len(pages), pair[owners(lengths)], openings["word"].take(ranges(left, lengths))
-    )
+    words = openings["word"].take(ranges(left, lengths))
+    content = batch.index.vocabulary.weights.take(words) > 0
+    bags = Bags(len(pages), pair[owners(lengths)][content], words[content])
     norms = bags.norms(batch.index.vocabulary.tf_idf(bags.items, bags.weights))
     return Rows(bags.as_rows().offsets, word=bags.items, count=bags.weights, sizes=np.c_[norms, norms]), rows
 
@@ -95,9 +98,7 @@ def link_property_frequencies(index: Index, entities: Ints, sides: Sides) -> Fea
     features = {}
     for relation, (table, entity, named) in relations.items():
         name, places = table.take(named, NAME_WORDS)
-        words = WordBags(
-            index, len(distinct), entity[name], index.vocabulary.ids(table["token"].take(places))
-        ).as_rows()
+        words = Bags(len(distinct), entity[name], index.vocabulary.ids(table["token"].take(places))).as_rows()
         for side, (bags, bag) in sides.items():
             shared = bags.overlap(bag, words, "item", rows)
             features[f"{relation} frequency in {side}"] = np.log1p(

@@ -61,7 +61,7 @@ def fast_search(batch: Batch) -> Candidates:
         + found.by(Route.EDGE) * ~found.by(Route.DICTIONARY)
         + found.borrowed_prior * ~found.by(Route.DICTIONARY)
     )
-    return found.best(scores, MAX_CANDIDATES).for_each(batch.name, len(batch.names))
+    return found.best(scores, MAX_CANDIDATES).for_each(batch.name)
 
 
 def connected(batch: Batch) -> Bools:

@@ -1,0 +1,151 @@
+"""The evidence that the wiki would capitalise a word. None of it depends on the text's own case."""
+
+import math
+
+import numpy as np
+
+from liel_assets.arrays import Array, Bools, Floats, Ints
+from liel_assets.compiling import kernel
+from liel_assets.linking.mentions.keyphrases import as_written, keyphrases
+from liel_assets.linking.mentions.spotting import spot
+from liel_assets.linking.mentions.words import Words
+from liel_assets.linking.models.network import named, record_of, saturated, values_of
+from liel_assets.store import usage
+from liel_assets.text import gaps
+from liel_assets.text.characters import Codes, with_case
+from liel_assets.text.texts import CAPITALISED, Texts
+
+_LONGEST_PHRASE = 10
+_OF_A_WORD = ("share", "log-odds", "frequency", "stop word", "one letter", "number")
+_OF_ITS_PLACES = ("starts names", "is inside names", "ends names", "precedes names", "follows names")
+_FIRST_RATE, _WIDTH = len(_OF_A_WORD), len(_OF_A_WORD + _OF_ITS_PLACES)
+_RECORD = record_of(
+    *(name for side in ("word", "before", "after") for name in named(side, *_OF_A_WORD, *_OF_ITS_PLACES)),
+    *named("before", "joined", "tied"),
+    *named("after", "joined", "full stop"),
+    *named("alone", "a name", "linked with a capital"),
+    *named("phrase", "a name", "a concept", "starts a name", "ends a name", "words"),
+    *named("title", "has the capital", "has the capital at all", "lacks the capital"),
+)
+
+
+def casing_features(words: Words, chosen: Ints) -> Array:
+    """A record for each of the chosen words, which are in order."""
+    index, texts, table = words.index, words.texts, np.zeros(len(chosen), _RECORD)
+    row_of = np.full(len(words) + 1, -1)
+    row_of[:-1][chosen] = np.arange(len(chosen))
+    places = index.usage.counts(words.ids.take(np.array([chosen, chosen - 1, chosen + 1]), mode="clip"))
+    _by_words(table, values_of(table), chosen, words.table, words.is_number, words.gaps, places)
+
+    spots = spot(texts, index.names, *_phrases_around(row_of, words.table, words.gaps))
+    phrases = keyphrases(words, spots)
+    lowered = Texts(with_case(texts.codes, np.zeros(len(texts.codes), np.bool_)), texts.offsets)
+    forms = lowered.stored_forms(
+        words.starts.take(spots.first), words.ends.take(spots.first + spots.size - 1)
+    )
+    links = phrases.links, as_written(index, spots.row, forms).links, phrases.link_probability
+    title, in_titles = index.title_words.take(phrases.entity)
+    tokens = index.title_words["token"].take(in_titles)
+    _by_phrases(
+        table, row_of, words.ids, spots.first, spots.size, *links, title, tokens, index.vocabulary.ids(tokens)
+    )
+    return table
+
+
+@kernel()
+def _by_words(
+    table: Array,
+    values: Floats,
+    chosen: Ints,
+    words: Array,
+    is_number: Bools,
+    gaps_before: Ints,
+    places: Floats,
+) -> None:
+    """How the wiki writes each word, and those of its neighbours that are of one phrase with it."""
+    for at in range(len(chosen)):
+        row, before, after = table[at], gaps_before[chosen[at]], gaps_before[chosen[at] + 1]
+        row["before: joined"], row["after: joined"] = before <= gaps.APOSTROPHE, after <= gaps.APOSTROPHE
+        row["before: tied"] = (before == gaps.APOSTROPHE) | (before == gaps.HYPHEN)
+        row["after: full stop"] = after == gaps.FULL_STOP
+        for side in range(3):
+            if (side == 0) | ((before if side == 1 else after) <= gaps.APOSTROPHE):
+                position, first = chosen[at] - (side == 1) + (side == 2), side * _WIDTH
+                word, share = words[position], words[position].usually_capitalised
+                values[at, first] = share
+                values[at, first + 1] = math.log((share + 0.002) / (1.002 - share)) / 4
+                values[at, first + 2], values[at, first + 3] = saturated(word.frequency, 5.0), word.is_stop
+                values[at, first + 4], values[at, first + 5] = word.letters == 1, is_number[position]
+                for place in range(_WIDTH - _FIRST_RATE):
+                    rate = places[side, at, usage.FIRST + place] / (word.frequency + 3)
+                    values[at, first + _FIRST_RATE + place] = math.sqrt(rate)
+
+
+@kernel()
+def _phrases_around(row_of: Ints, words: Array, gaps_before: Ints) -> tuple[Ints, Ints]:
+    """The first word and the size of each run that starts at a chosen word, or right before one."""
+    room, count = 0, 0
+    for first in range(len(words)):
+        room += _LONGEST_PHRASE * ((row_of[first] >= 0) | (row_of[first + 1] >= 0))
+    firsts, sizes = np.empty(room, np.int64), np.empty(room, np.int64)
+    for first in range(len(words)):
+        for size in range(1, 1 + _LONGEST_PHRASE * ((row_of[first] >= 0) | (row_of[first + 1] >= 0))):
+            word, after = words[first + size - 1], gaps_before[first + size]
+            firsts[count], sizes[count] = first, size
+            count += ~word.is_stop | (word.letters == 1) | (size <= 2)
+            # An initial's full stop ends no phrase, whatever its case.
+            if (after > gaps.LINE) & ~((word.letters == 1) & (after == gaps.FULL_STOP)):
+                break
+    return firsts[:count], sizes[:count]
+
+
+@kernel()
+def _by_phrases(
+    table: Array,
+    row_of: Ints,
+    words: Ints,
+    first: Ints,
+    size: Ints,
+    links: Floats,
+    lower_case_links: Floats,
+    link_probability: Floats,
+    title: Ints,
+    title_tokens: Codes,
+    title_words: Ints,
+) -> None:
+    """The most that the dictionary's phrases over a word say: "new york" is seldom linked in lower case."""
+    stop = 0
+    for at in range(len(first)):
+        start, capitals = stop, 0
+        while stop < len(title) and title[stop] == at:
+            capitals, stop = capitals + (title_tokens[stop] & CAPITALISED != 0), stop + 1
+        capitalised, strength = 1 - lower_case_links[at] / (links[at] + 0.3), math.sqrt(link_probability[at])
+        as_name = strength * capitalised * saturated(links[at] + 0.5, 1.0)
+        for word in range(first[at], first[at] + size[at]):
+            if row_of[word] < 0:
+                continue
+            row, in_title, has_capital = table[row_of[word]], False, False
+            if size[at] == 1:
+                row["alone: a name"] = as_name
+                row["alone: linked with a capital"] = capitalised * (links[at] > 0)
+                continue
+            for place in range(start, stop):
+                in_title |= title_words[place] == words[word]
+                # Every title starts with a capital; only a later one shows that it is a name.
+                has_capital |= (
+                    (title_words[place] == words[word])
+                    & (title_tokens[place] & CAPITALISED != 0)
+                    & (capitals > 1)
+                )
+            is_first, is_last = word == first[at], word == first[at] + size[at] - 1
+            length = saturated(size[at] - 1.0, 2.0)
+            row["phrase: a name"] = max(row["phrase: a name"], as_name)
+            row["phrase: a concept"] = max(row["phrase: a concept"], strength * (1 - capitalised))
+            row["phrase: starts a name"] = max(row["phrase: starts a name"], as_name * is_first)
+            row["phrase: ends a name"] = max(row["phrase: ends a name"], as_name * is_last)
+            row["phrase: words"] = max(row["phrase: words"], length * capitalised)
+            row["title: has the capital"] = max(row["title: has the capital"], strength * has_capital)
+            row["title: has the capital at all"] = has_capital | (row["title: has the capital at all"] > 0)
+            row["title: lacks the capital"] = max(
+                row["title: lacks the capital"], strength * (in_title & ~has_capital)
+            )

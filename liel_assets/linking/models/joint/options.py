@@ -1,0 +1,21 @@
+"""A query's candidates with their evidence."""
+
+from typing import NamedTuple
+
+from liel_assets.arrays import Array, Ints
+from liel_assets.linking.models.network import Features, features_of
+
+
+class Options(NamedTuple):
+    """Candidates sorted by the query that owns them. `table` has a record of features for each."""
+
+    owner: Ints
+    entity: Ints
+    table: Array
+
+    @property
+    def features(self) -> Features:
+        return features_of(self.table)
+
+    def take(self, places: Ints) -> "Options":
+        return Options(self.owner.take(places), self.entity.take(places), self.table.take(places))
