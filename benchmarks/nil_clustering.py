@@ -16,7 +16,8 @@ import click
 from liel_assets.evaluation.datasets import read_datasets
 from liel_assets.evaluation.gold import Dataset, GoldDocument
 from liel_assets.evaluation.metrics import MentionTallies, Outcome, values
-from liel_assets.linking.clustering import cluster_ids, cluster_nils
+from liel_assets.linking.cluster_ids import cluster_ids
+from liel_assets.linking.clustering import cluster_nils
 from liel_assets.linking.documents import Document
 from liel_assets.linking.results import Link, LinkedDocument
 

@@ -31,13 +31,19 @@ def one_core() -> Iterator[None]:
 
 def seconds_of_a_pass(work: Callable[[Sequence[Item]], Iterable[object]], items: Sequence[Item]) -> float:
     """The median over as many passes as start within `ENOUGH_SECONDS`, after a warm-up."""
-    deque(work(items[:WARM_UP_ITEMS]), maxlen=0)
     passes: list[float] = []
     while sum(passes) < ENOUGH_SECONDS:
-        started = time.perf_counter()
-        deque(work(items), maxlen=0)
-        passes.append(time.perf_counter() - started)
+        passes.append(seconds_after_warming_up(work, items))
     return statistics.median(passes)
+
+
+def seconds_after_warming_up(
+    work: Callable[[Sequence[Item]], Iterable[object]], items: Sequence[Item]
+) -> float:
+    deque(work(items[:WARM_UP_ITEMS]), maxlen=0)
+    started = time.perf_counter()
+    deque(work(items), maxlen=0)
+    return time.perf_counter() - started
 
 
 def _pin(cores: set[int]) -> None:

@@ -5,6 +5,7 @@ split into sentences before the clock starts. Its weights and vectors are random
 liel starts from strings. On raw text both do, and spaCy finds the names with a trained model before it links them.
 """
 
+from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
@@ -14,7 +15,7 @@ import duckdb
 import numpy as np
 import spacy
 from markdown_table import Table, note
-from one_core import one_core, seconds_of_a_pass
+from one_core import one_core, seconds_after_warming_up
 from spacy.kb import InMemoryLookupKB
 from spacy.language import Language
 from spacy.pipeline import EntityLinker
@@ -31,6 +32,7 @@ from liel_assets.store.release import current_release
 MODELS = ("joint", "liel", "bayes")
 VECTOR_LENGTH = 64  # spaCy's default
 RECOGNISER_BATCH = 64  # documents
+TURNS = 6
 
 Work = Callable[[Sequence[Any]], Iterable[object]]
 
@@ -47,6 +49,9 @@ def compare_linking(home: Path, files: Sequence[Path], posts: Path | None, recog
     def find_and_link(docs: Sequence[Doc]) -> Iterable[Doc]:
         return peer.pipe(names.pipe((doc.text for doc in docs), batch_size=RECOGNISER_BATCH))
 
+    def find_and_link_one(doc: Doc) -> Doc:
+        return peer(names(doc.text))
+
     with one_core():
         docs = [_marked(nlp, each) for file in files for each in read_documents(file)]
         batched = {model: linker.link_many for model, linker in linkers.items()}
@@ -58,6 +63,10 @@ def compare_linking(home: Path, files: Sequence[Path], posts: Path | None, recog
             docs = [_marked(nlp, each) for each in read_documents(posts)]
             singly = {model: partial(_one_at_a_time, linker) for model, linker in linkers.items()}
             _compare("Given mentions, a call for each post", docs, partial(map, peer), singly)
+            raw = {"joint": singly["joint"]}
+            _compare(
+                "Raw text, a call for each post", docs, partial(map, find_and_link_one), raw, is_raw=True
+            )
 
 
 def _compare(
@@ -77,9 +86,19 @@ def _compare(
         rate = "" if is_raw else mentions / seconds
         table.add(name, rate, words / seconds, 1000 * seconds / len(docs), baseline / seconds)
 
-    add("spaCy", baseline := seconds_of_a_pass(peer, docs))
-    for model, work in models.items():
-        add(model, seconds_of_a_pass(work, documents))
+    # They take turns, so that the machine's changing speed affects both alike. spaCy has a share of the work in each.
+    for work in models.values():
+        deque(work(documents), maxlen=0)  # loads every kernel, as spaCy has loaded its model
+    baseline, totals = 0.0, dict.fromkeys(models, 0.0)
+    for turn in range(TURNS):
+        baseline += seconds_after_warming_up(
+            peer, docs[turn * len(docs) // TURNS : (turn + 1) * len(docs) // TURNS]
+        )
+        for model, work in models.items():
+            totals[model] += seconds_after_warming_up(work, documents)
+    add("spaCy", baseline)
+    for model, total in totals.items():
+        add(model, total / TURNS)
 
 
 def _one_at_a_time(linker: Linker, documents: Sequence[Document]) -> Iterable[object]:

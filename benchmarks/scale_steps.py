@@ -30,6 +30,7 @@ TABLES = {
     "entities": "build.entities",
     "redirects": "build.tables",
     "occurrences": "build.tables",
+    "prose_links": "build.prose_links",
     "anchors": "build.tables",
     "links": "build.tables",
     "categories": "build.tables",
@@ -59,7 +60,7 @@ class Measured:
 
 def run_step(work: Path, step: str, settings: Settings) -> None:
     inputs = {name: work / name for name in ("pages", "page_props", *STEPS[: STEPS.index(step)])}
-    task = Task("en", work / "running", inputs, settings)
+    task = Task("en", work / f"{step}.running", inputs, settings)
     if step in PARTS:
         facts = PARTS[step](task)
     else:
@@ -74,7 +75,7 @@ def run_step(work: Path, step: str, settings: Settings) -> None:
 
 
 def measure(work: Path, step: str, threads: int, limit: int, memory_cap: float, disk_cap: float) -> Measured:
-    shutil.rmtree(out := work / "running", ignore_errors=True)
+    shutil.rmtree(out := work / f"{step}.running", ignore_errors=True)
     before, result, started = disk_bytes(work), Measured(), time.perf_counter()
     out.mkdir()
     command = [sys.executable, __file__, str(work), "--run", step, f"--threads={threads}", f"--limit={limit}"]
@@ -91,13 +92,15 @@ def measure(work: Path, step: str, threads: int, limit: int, memory_cap: float, 
             time.sleep(_INTERVAL)
     _, status, usage = ended
     result.seconds, result.cpu_seconds = time.perf_counter() - started, usage.ru_utime + usage.ru_stime
-    result.output = disk_bytes(work) - before
+    result.output = disk_bytes(out)
     result.disk, result.failure = max(result.disk, result.output), result.failure or "failed" * bool(status)
     # No step reads the database.
     if result.failure or (work / step).exists() or step == "database":
         shutil.rmtree(out)
     else:
         out.rename(work / step)
+        if step == "prose_links":  # which a build makes as part of `occurrences`
+            (work / "occurrences/prose").symlink_to(work / step / "prose")
     return result
 
 
@@ -106,14 +109,6 @@ def generate(work: Path, articles: int, words: int) -> None:
 
     counts = ParsedWiki(articles, words).write(work)
     (work / "counts.json").write_text(json.dumps(counts | {"bytes of tables": disk_bytes(work / "pages")}))
-
-
-def _forget_parsed_links(work: Path) -> None:
-    """Make room for the largest outputs. Only `entities` and `occurrences` read these rows."""
-    import polars as pl
-
-    for file in work.glob("pages/parts/*/*/links.parquet"):
-        pl.DataFrame(schema=pl.read_parquet_schema(file)).write_parquet(file)
 
 
 @click.command(help=__doc__)
@@ -163,8 +158,6 @@ def main(
         "",
     )
     for step in only or STEPS:
-        if step == "page_terms":
-            _forget_parsed_links(work)
         for count in threads:
             if (kept := work / f"{step}.{count}.{limit}.json").exists():
                 result = Measured(**json.loads(kept.read_text()))

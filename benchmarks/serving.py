@@ -28,6 +28,7 @@ from liel_assets.sample import EXAMPLES
 HOST = "127.0.0.1"
 REPLY_TIMEOUT = 30
 MEMORY_SAMPLES = 12
+TEXTS_IN_TURN = 25
 
 
 @dataclass
@@ -95,14 +96,23 @@ async def load(
     return not tally.errors
 
 
-def time_direct_calls(linker: Linker, lines: list[str]) -> None:
-    """What one client's latency is to be compared with."""
-    latencies = []
-    for line in lines * 3:  # the first pass also loads kernels and pages
-        start = time.perf_counter()
-        linker.link(line)
-        latencies.append(time.perf_counter() - start)
-    print(f"Without the server, p50 {1000 * np.median(latencies[len(lines) :]):.1f} ms")
+async def compare_with_direct_calls(port: int, linker: Linker, lines: list[str]) -> None:
+    """The two take turns, a few texts at a time, so that the machine's changing speed affects both alike."""
+    reader, writer = await asyncio.open_connection(HOST, port)
+    over_http, direct = [], []
+    for _ in range(3):  # the first pass also loads kernels and pages
+        for first in range(0, len(lines), TEXTS_IN_TURN):
+            for line in lines[first : first + TEXTS_IN_TURN]:
+                request, start = http_request(linker.kb, line), time.perf_counter()
+                await exchange(reader, writer, request)
+                over_http.append(time.perf_counter() - start)
+            for line in lines[first : first + TEXTS_IN_TURN]:
+                start = time.perf_counter()
+                linker.link(line)
+                direct.append(time.perf_counter() - start)
+    writer.close()
+    http, own = (1000 * np.median(each[len(lines) :]) for each in (over_http, direct))
+    print(f"One by one, p50 {http:.2f} ms over HTTP and {own:.2f} ms without the server")
 
 
 @click.command(help=__doc__)
@@ -129,11 +139,11 @@ def main(home: Path, lang: str, texts: Path | None, clients: int, seconds: float
             print(f"{clients} clients, {len(lines)} texts of {np.mean([*map(len, lines)]):.0f} characters")
             requests = [http_request(lang, line) for line in lines]
             passed = asyncio.run(load(psutil.Process(server.pid), int(port[1]), requests, clients, seconds))
+            if clients == 1:
+                asyncio.run(compare_with_direct_calls(int(port[1]), Linker.open(lang, home), lines))
         finally:
             server.terminate()
             sys.stderr.write(server.communicate()[1])
-    if clients == 1:
-        time_direct_calls(Linker.open(lang, home), lines)
     sys.exit(not passed)
 
 
