@@ -4,7 +4,7 @@ import logging
 import pickle
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 
 import numpy as np
 
@@ -24,7 +24,16 @@ _BLAS = "scipy.linalg.cython_blas"
 
 
 @contextmanager
-def without_blas() -> Iterator[None]:
+def first_answer(linker: Linker, jobs: int) -> Iterator[None]:
+    """Link a command's first batch within this."""
+    linker = next(iter(linker.linkers.values())) if isinstance(linker, AutoLinker) else linker
+    has_use_for_a_core = jobs > 1 and linker.directory.wiki and linker.model == "joint"
+    with _without_blas(), _compiling_on_two_cores(linker) if has_use_for_a_core else nullcontext():
+        yield
+
+
+@contextmanager
+def _without_blas() -> Iterator[None]:
     """Numba's first call imports this if it can, which takes an eighth of a short run. No kernel needs it."""
     if _BLAS in sys.modules:
         yield
@@ -37,7 +46,7 @@ def without_blas() -> Iterator[None]:
 
 
 @contextmanager
-def compiling_on_two_cores(linker: Linker) -> Iterator[None]:
+def _compiling_on_two_cores(linker: Linker) -> Iterator[None]:
     """With a cold cache, a second process compiles the last stages of linking while this one does the first.
 
     The two meet in the cache. Whatever the other has not put there, this one compiles.
@@ -56,11 +65,8 @@ def compiling_on_two_cores(linker: Linker) -> Iterator[None]:
 def compile_last_stages(pickled: bytes) -> None:
     """Run them on one made-up candidate."""
     logging.disable()  # the first process has said that it compiles
-    linker = unpickled(pickled)
-    linker = next(iter(linker.linkers.values())) if isinstance(linker, AutoLinker) else linker
-    if linker.directory.wiki and linker.model == "joint":
-        batch, first = Batch(linker.directory.wiki, sections_of("A name", [(2, 6)])), np.zeros(1, np.int64)
-        with_context(
-            Queries(batch), Options(first, first, np.zeros(1, record_of(*NAME_FEATURES))), np.ones(1)
-        )
-        answers_of(batch, ranking_without_nil(batch, first, first, {}), top=0, explain=False)
+    index = unpickled(pickled).directory.wiki
+    assert index
+    batch, first = Batch(index, sections_of("A name", [(2, 6)])), np.zeros(1, np.int64)
+    with_context(Queries(batch), Options(first, first, np.zeros(1, record_of(*NAME_FEATURES))), np.ones(1))
+    answers_of(batch, ranking_without_nil(batch, first, first, {}), top=0, explain=False)

@@ -3,11 +3,11 @@
 import pickle
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack
+from contextlib import nullcontext
 from typing import TYPE_CHECKING
 
 from liel_assets.cli.batches import Batch, Output, Work, size_of
-from liel_assets.cli.first_run import compiling_on_two_cores, without_blas
+from liel_assets.cli.first_run import first_answer
 from liel_assets.errors import LielError
 from liel_assets.linking.linker import Linker, unpickled
 
@@ -24,12 +24,8 @@ def link_stream(linker: Linker, work: Work, batches: Iterable[Batch], write: Wri
     """Link the batches and `write` each one's output as soon as those before it are written."""
     remaining = iter(batches)
     size = 0
-    for batch in remaining:
-        with ExitStack() as first_run:
-            if not size:
-                first_run.enter_context(without_blas())
-            if not size and jobs > 1:
-                first_run.enter_context(compiling_on_two_cores(linker))
+    for number, batch in enumerate(remaining):
+        with nullcontext() if number else first_answer(linker, jobs):
             write(work(linker, batch))
         if (size := size + size_of(batch)) >= WORKERS_AFTER_BYTES and jobs > 1:
             _link_in_workers(linker, work, remaining, write, jobs)

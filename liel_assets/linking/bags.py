@@ -43,10 +43,9 @@ class Bags:
         """The length of each bag as a vector with these values, never 0."""
         return np.sqrt(sums(self.bag, values * values, self.size)) + 1e-9
 
-    def weight_of(self, bag: Ints, items: Ints, weights: Floats | None = None) -> Floats:
-        """The weight of `items[i]` in `bag[i]`, or 0. Other `weights` may be given for the distinct items."""
-        weights = np.concatenate([self.weights if weights is None else weights, _NO_WEIGHT])
-        return weights.take(_places(*self.table, wide(bag), wide(items)))
+    def weight_of(self, bag: Ints, items: Ints) -> Floats:
+        """The weight of `items[i]` in `bag[i]`, or 0."""
+        return np.concatenate([self.weights, _NO_WEIGHT]).take(_places(*self.table, wide(bag), wide(items)))
 
     def as_rows(self) -> Rows:
         """The bags as a table with the columns `item` and `weight`."""
