@@ -14,35 +14,15 @@ import sys
 import time
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from importlib import import_module
 from pathlib import Path
 
 import click
 from markdown_table import Table, note
+from single_steps import STEPS, run_step
 from watched_build import GB, disk_bytes, memory_of
 
-from liel_assets.build.index import PARTS
-from liel_assets.build.shards import SITE_FILE
-from liel_assets.build.task import Settings, Task
-from liel_assets.wiki.langlinks import write_langlinks
+from liel_assets.build.task import Settings
 
-TABLES = {
-    "entities": "build.entities",
-    "redirects": "build.tables",
-    "occurrences": "build.tables",
-    "prose_links": "build.prose_links",
-    "anchors": "build.tables",
-    "links": "build.tables",
-    "categories": "build.tables",
-    "priors": "build.tables",
-    "category_pmi": "build.category_pmi",
-    "types": "build.types.step",
-    "language_links": "build.language_links",
-    "database": "build.database",
-}
-LAST = {"index": "build.index", "held_out": "training.held_out"}
-STEPS = [*TABLES, *PARTS, *LAST]
-"""The index is measured part by part."""
 _INTERVAL, _SAMPLES_BETWEEN_WALKS = 0.2, 10
 
 
@@ -56,22 +36,6 @@ class Measured:
     disk: int = 0
     output: int = 0
     failure: str = ""
-
-
-def run_step(work: Path, step: str, settings: Settings) -> None:
-    inputs = {name: work / name for name in ("pages", "page_props", *STEPS[: STEPS.index(step)])}
-    task = Task("en", work / f"{step}.running", inputs, settings)
-    if step in PARTS:
-        facts = PARTS[step](task)
-    else:
-        PARTS.clear()  # leaves `index` only the gathering of its parts
-        build = getattr(import_module(f"liel_assets.{(TABLES | LAST)[step]}"), f"build_{step}")
-        site = {"name": "en", "lang": "en", "article_url": "https://wiki.example/"}
-        (work / "pages" / SITE_FILE).write_text(json.dumps(site))
-        if step == "language_links":
-            write_langlinks(work / "langlinks.sql.gz", work / "page_props")
-        facts = build(task)
-    print(step, facts, file=sys.stderr)
 
 
 def measure(work: Path, step: str, threads: int, limit: int, memory_cap: float, disk_cap: float) -> Measured:
@@ -94,8 +58,7 @@ def measure(work: Path, step: str, threads: int, limit: int, memory_cap: float, 
     result.seconds, result.cpu_seconds = time.perf_counter() - started, usage.ru_utime + usage.ru_stime
     result.output = disk_bytes(out)
     result.disk, result.failure = max(result.disk, result.output), result.failure or "failed" * bool(status)
-    # No step reads the database.
-    if result.failure or (work / step).exists() or step == "database":
+    if result.failure or (work / step).exists() or step == "publish":  # whose copies no step reads
         shutil.rmtree(out)
     else:
         out.rename(work / step)
@@ -116,7 +79,7 @@ def generate(work: Path, articles: int, words: int) -> None:
 @click.option("--threads", type=click.IntRange(1), multiple=True, default=(2, 64), show_default=True)
 @click.option("--articles", type=click.IntRange(1000), default=7_000_000, show_default=True)
 @click.option("--words", type=click.IntRange(1), default=700, show_default=True, help="In an article.")
-@click.option("--only", type=click.Choice(STEPS), multiple=True, help="Default: every step.")
+@click.option("--only", type=click.Choice(list(STEPS)), multiple=True, help="Default: every step.")
 @click.option("--memory-gb", type=float, default=16, show_default=True, help="The cap on anonymous memory.")
 @click.option("--disk-gb", type=float, default=80, show_default=True, help="The cap on WORK's size.")
 @click.option("--limit", default=Settings.memory_limit, help="The steps' `memory_limit`, in bytes.")

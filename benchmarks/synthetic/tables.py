@@ -101,8 +101,9 @@ class ParsedWiki:
         listed = lists.select(target="listed").with_row_index("page", count).explode("target")
         listed = listed.with_columns(pl.col("page").cast(pl.Int32), text="target", listed=True)
         links = pl.concat([self._links(entities), listed], how="diagonal").with_columns(
-            pl.col("start", "end", "first_word", "end_word", "position").fill_null(-1).cast(pl.Int32)
+            pl.col("start", "first_word", "end_word", "position").fill_null(-1).cast(pl.Int32)
         )
+        pages, links = _with_links_in_prose(pages, links)
         return {
             "pages": pages,
             "links": links,
@@ -127,12 +128,7 @@ class ParsedWiki:
 
         first = position * (np.diff(words.offsets)[page] - 2) // counts[page]
         word, page_start = words.offsets[page] + first, self._text.starts[page]
-        places = {
-            "start": words.starts[word] - page_start,
-            "end": words.ends[word + 1] - page_start,
-            "first_word": first,
-            "end_word": first + 2,
-        }
+        places = {"start": words.starts[word] - page_start, "first_word": first, "end_word": first + 2}
         in_prose = rng.random(len(page)) < IN_PROSE_SHARE
         return pl.DataFrame(
             {
@@ -170,6 +166,28 @@ class ParsedWiki:
                     values = rows.select(pl.format("({},'{}','{}')", "id", codes, "title").str.join(","))
                     file.write(f"INSERT INTO `langlinks` VALUES {values.item()};\n".encode())
         return len(ids) * LANGUAGES_OF_AN_ARTICLE
+
+
+def _with_links_in_prose(pages: pl.DataFrame, links: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Put each link's text into the kept prose at its `start`, so that training meets names with all their meanings."""
+    start, length, prose = pl.col("start"), pl.col("text").str.len_chars(), pl.col("prose")
+    previous = start.shift(fill_value=0).over("page")
+    written = (
+        links.filter(start >= 0)
+        .join(pages.select("page", "prose").drop_nulls(), on="page", maintain_order="left")
+        .with_columns(piece=prose.str.slice(previous, start - previous) + pl.col("text") + " ")
+        .group_by("page")
+        .agg(written=pl.col("piece").str.join() + prose.last().str.slice(start.last()))
+    )
+    pages = pages.join(written, on="page", how="left", maintain_order="left")
+    end = start + ((length + 1) * (start >= 0)).cum_sum().over("page") - 1
+    places = {"start": end - length, "end": end}
+    return (
+        pages.with_columns(prose=pl.coalesce("written", prose)).drop("written"),
+        links.with_columns(
+            **{name: pl.when(start >= 0).then(at).otherwise(-1).cast(pl.Int32) for name, at in places.items()}
+        ),
+    )
 
 
 def _popular(rng: Generator, count: int, choices: int) -> Ints:
