@@ -39,7 +39,7 @@ class Measured:
 
 
 def measure(work: Path, step: str, threads: int, limit: int, memory_cap: float, disk_cap: float) -> Measured:
-    shutil.rmtree(out := work / f"{step}.running", ignore_errors=True)
+    shutil.rmtree(out := work / step, ignore_errors=True)
     before, result, started = disk_bytes(work), Measured(), time.perf_counter()
     out.mkdir()
     command = [sys.executable, __file__, str(work), "--run", step, f"--threads={threads}", f"--limit={limit}"]
@@ -58,12 +58,8 @@ def measure(work: Path, step: str, threads: int, limit: int, memory_cap: float, 
     result.seconds, result.cpu_seconds = time.perf_counter() - started, usage.ru_utime + usage.ru_stime
     result.output = disk_bytes(out)
     result.disk, result.failure = max(result.disk, result.output), result.failure or "failed" * bool(status)
-    if result.failure or (work / step).exists() or step == "publish":  # whose copies no step reads
+    if result.failure:
         shutil.rmtree(out)
-    else:
-        out.rename(work / step)
-        if step == "prose_links":  # which a build makes as part of `occurrences`
-            (work / "occurrences/prose").symlink_to(work / step / "prose")
     return result
 
 

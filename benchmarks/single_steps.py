@@ -19,6 +19,15 @@ MODELS = {
 }
 
 
+def _prose_links(task: Task) -> Facts:
+    from liel_assets.build.prose_links import build_prose_links
+
+    # A build makes them as part of `occurrences`, where later steps look for them.
+    (link := task.inputs["occurrences"] / "prose").unlink(missing_ok=True)
+    link.symlink_to(task.out / "prose")
+    return build_prose_links(task)
+
+
 def _language_links(task: Task) -> Facts:
     from liel_assets.build.language_links import build_language_links
     from liel_assets.wiki.langlinks import write_langlinks
@@ -66,7 +75,7 @@ STEPS: dict[str, str | Callable[[Task], Facts]] = {
     "entities": "build.entities:build_entities",
     "redirects": "build.tables:build_redirects",
     "occurrences": "build.tables:build_occurrences",
-    "prose_links": "build.prose_links:build_prose_links",
+    "prose_links": _prose_links,
     "anchors": "build.tables:build_anchors",
     "links": "build.tables:build_links",
     "categories": "build.tables:build_categories",
@@ -93,4 +102,4 @@ def run_step(work: Path, step: str, settings: Settings) -> None:
     site = {"name": "en", "lang": "en", "article_url": "https://wiki.example/"}
     (work / "pages" / SITE_FILE).write_text(json.dumps(site))
     build = resolve_name(f"liel_assets.{how}") if isinstance(how := STEPS[step], str) else how
-    print(step, build(Task("en", work / f"{step}.running", inputs, settings)), file=sys.stderr)
+    print(step, build(Task("en", work / step, inputs, settings)), file=sys.stderr)
