@@ -7,9 +7,11 @@ import numpy as np
 from liel_assets.arrays import NO_LIMIT, Array, Floats, Ints, offsets_of, row_range, sums, wide
 from liel_assets.compiling import helper, kernel
 from liel_assets.lazy import lazy
+from liel_assets.prefetching import prefetch
 from liel_assets.store.rows import Rows
 
 _SLOTS_FOR_AN_ITEM = 8  # most searches then end at once, on a free slot
+_ROWS_AHEAD = 4
 FREE = -1
 _NO_WEIGHT = np.zeros(1)  # stands last, where `FREE` points
 
@@ -152,13 +154,17 @@ def _overlap(
     rows, places, in_bag = np.empty(most, np.int64), np.empty(most, np.int64), np.empty(most, np.int64)
     for row in range(len(asked)):
         bag, (start, end) = bags[row], row_range(row_offsets, asked[row], limit)
+        coming, coming_end = row_range(row_offsets, asked[min(row + _ROWS_AHEAD, len(asked) - 1)], limit)
+        for place in range(coming, coming_end, 64 // column.itemsize):
+            prefetch(column, place)
         if 0 <= bag < len(offsets) - 1:
             first, stop = offsets[bag], offsets[bag + 1]
             # Most items meet a free slot. Dropping those first, without a branch, is faster.
             likely = count
             for place in range(start, end):
-                places[likely] = place
-                likely += slots[_first_slot(first, stop, np.int64(column[place]))] != FREE
+                slot = _first_slot(first, stop, np.int64(column[np.uint64(place)]))
+                places[np.uint64(likely)] = place
+                likely += slots[np.uint64(slot)] != FREE
             for at in range(count, likely):
                 place = places[at]
                 found = slots[_slot(items, slots, first, stop, np.int64(column[place]))]

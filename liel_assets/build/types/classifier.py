@@ -6,9 +6,9 @@ import numpy as np
 from numba import njit
 
 from liel_assets.arrays import Array, Floats, Ints
-from liel_assets.build.prefetching import prefetch
 from liel_assets.compiling import kernel
 from liel_assets.linking.types.features import Features
+from liel_assets.prefetching import prefetch
 from liel_assets.store.types import TYPES, UNKNOWN
 
 MIN_BITS, MAX_BITS = 10, 20

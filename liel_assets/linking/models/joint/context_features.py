@@ -9,11 +9,12 @@ from liel_assets.arrays import NO_LIMIT, Array, Floats, Ints, row_range
 from liel_assets.compiling import helper, kernel
 from liel_assets.linking.bags import FREE, place_in
 from liel_assets.linking.models.joint.coherence import COHERENCE_FEATURES, add_coherence
-from liel_assets.linking.models.joint.name_features import NAME_FEATURES
+from liel_assets.linking.models.joint.name_features import NAME_FEATURES, OPTIONS_AHEAD
 from liel_assets.linking.models.joint.options import Options
 from liel_assets.linking.models.joint.queries import Queries
 from liel_assets.linking.models.network import named, record_of, saturated, values_of
 from liel_assets.linking.models.similarity import cosines
+from liel_assets.prefetching import prefetch
 from liel_assets.text.characters import Codes
 
 # The level of these shifts with the size of the wiki, so the gap to the best candidate is used.
@@ -105,6 +106,10 @@ def _by_title_words(
     whole = 0.0
     for at in range(len(table)):
         row, query = table[at], owner[at]
+        # A title's offset must have arrived before its words can be asked for.
+        prefetch(title_offsets, entity[min(at + 2 * OPTIONS_AHEAD, len(table) - 1)])
+        coming = entity[min(at + OPTIONS_AHEAD, len(table) - 1)]
+        prefetch(title_tokens, row_range(title_offsets, coming, np.int64(NO_LIMIT))[0])
         first, end = name_offsets[names[query]], name_offsets[names[query] + 1]
         if at == 0 or query != owner[at - 1]:
             whole = 0.0

@@ -26,6 +26,7 @@ from liel_assets.linking.candidates.routes import ALL_ROUTES, Route
 from liel_assets.linking.models.joint.options import Options
 from liel_assets.linking.models.joint.queries import Queries
 from liel_assets.linking.models.network import named, record_of, saturated, values_of
+from liel_assets.prefetching import prefetch
 from liel_assets.store import marks
 from liel_assets.store.types import OTHER, PERSON, PLACE
 from liel_assets.text import characters as chars
@@ -49,6 +50,7 @@ NAME_FEATURES = (
 _RECORD = record_of(*NAME_FEATURES)
 _ALIAS = marks.BARE_TITLE | marks.LISTED
 _ROUTE_COUNT = len(_ROUTES)
+OPTIONS_AHEAD = 8
 _INHERITED = -1  # the place of a candidate that only the antecedent has
 _NOT_FOUND = np.zeros(1, CANDIDATE)
 
@@ -201,6 +203,7 @@ def _by_title(
     """How the name's words, or ideographs, line up with those of the title."""
     for at in range(len(table)):
         row, name, start, length = table[at], names[at], title_starts[at], title_lengths[at]
+        prefetch(title_units, title_starts[min(at + OPTIONS_AHEAD, len(table) - 1)])
         if not 0 <= start <= start + length <= len(title_units):
             raise IndexError("A title lies outside its table.")
         first, stop, shared, unmatched, starts, ends = offsets[name], offsets[name + 1], 0, 0.0, False, False
