@@ -171,12 +171,6 @@ def _sort_keys(groups: Ints, bits: Ints) -> Ints:
     return keys
 
 
-def top_of_each(groups: Ints, scores: Array, limit: int) -> Ints:
-    """The places of each group's `limit` highest scores, by group and then best first."""
-    order = best_first(groups, scores)
-    return order[rank_in_run(groups[order]) < limit]
-
-
 def best_of_each(groups: Ints, scores: Array) -> Ints:
     """The place of each group's highest score, by group."""
     order = best_first(groups, scores)

@@ -1,11 +1,13 @@
 """The keys under which the index says what else a word may be, given how it starts or ends."""
 
 from enum import IntEnum
+from typing import Any
 
 import numpy as np
 
 from liel_assets.arrays import Ints
-from liel_assets.text.hashing import Keys, scramble
+from liel_assets.compiling import helper
+from liel_assets.text.hashing import Keys, scrambled
 from liel_assets.text.texts import Texts
 
 MAX_AFFIX = 4
@@ -21,29 +23,34 @@ class Edge(IntEnum):
     WHOLE = 2
 
 
-def affix_keys(affixes: Keys, edge: Edge | Ints) -> Keys:
+@helper
+def affix_keys(affixes: Any, edge: int) -> Any:
     """The key of a rule, from the raw hash of the letters that it replaces."""
-    return scramble(affixes) + np.asarray(edge, np.uint64)
+    return scrambled(affixes) + np.uint64(edge)
 
 
-def wildcard_keys(lengths: Ints, edge: Edge | Ints) -> Keys:
+@helper
+def wildcard_keys(lengths: Any, edge: int) -> Any:
     """The key of a rule that replaces any letters of this length."""
-    return affix_keys(~lengths.astype(np.uint64), edge)
+    return affix_keys(~np.uint64(lengths), edge)
+
+
+@helper
+def longest_affix(letters: Any, first_letter: Any) -> Any:
+    """How many letters a word can lose at one edge and still leave a stem."""
+    return np.minimum(np.maximum(letters - _MIN_STEM + (first_letter >= _FIRST_SYLLABIC), 0), MAX_AFFIX)
 
 
 def longest_affixes(texts: Texts, words: Ints) -> Ints:
-    """How many letters each of these words can lose at one edge and still leave a stem."""
     starts, ends = (column.take(words) for column in texts.word_letters)
     if not len(texts.letters):
         return np.zeros(len(words), np.int64)
-    is_syllabic = texts.letters.take(starts, mode="clip") >= _FIRST_SYLLABIC
-    return np.minimum(np.maximum(ends - starts - _MIN_STEM + is_syllabic, 0), MAX_AFFIX)
+    return longest_affix(ends - starts, texts.letters.take(starts, mode="clip"))
 
 
-def split_word(texts: Texts, words: Ints, lengths: Ints | int, edge: Edge | Ints) -> tuple[Keys, Keys]:
+def split_word(texts: Texts, words: Ints, lengths: Ints | int, edge: Edge) -> tuple[Keys, Keys]:
     """The raw hashes of each word's affix of this length, and of the rest of the word."""
     starts, ends = (column.take(words) for column in texts.word_letters)
-    at_end = np.asarray(edge) == Edge.END
-    cuts = np.where(at_end, np.maximum(ends - lengths, starts), np.minimum(starts + lengths, ends))
+    cuts = np.maximum(ends - lengths, starts) if edge == Edge.END else np.minimum(starts + lengths, ends)
     left, right = texts.letter_keys.raw(starts, cuts), texts.letter_keys.raw(cuts, ends)
-    return np.where(at_end, right, left), np.where(at_end, left, right)
+    return (right, left) if edge == Edge.END else (left, right)

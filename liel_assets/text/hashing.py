@@ -28,7 +28,7 @@ class SpanHasher:
         return _span_hashes(self._sums, self._inverse_powers, wide(starts), wide(ends), True)
 
     def raw(self, starts: Ints, ends: Ints) -> Keys:
-        """The hashes before they are scrambled, which `concatenated` can join."""
+        """The hashes before they are scrambled, which `shift` can join."""
         return _span_hashes(self._sums, self._inverse_powers, wide(starts), wide(ends), False)
 
 
@@ -51,13 +51,18 @@ def _span_hashes(sums: Keys, inverse_powers: Keys, starts: Ints, ends: Ints, is_
 
 
 @helper
-def span_key(entries: NDArray[np.uint32], start: Any, end: Any) -> Any:
-    """The key of one span's letters, for which running sums over the whole text would not pay."""
+def raw_hash(entries: NDArray[np.uint32], start: Any, end: Any) -> Any:
+    """Of one span's letters, for which running sums over the whole text would not pay."""
     raw = np.uint64(0)
     for at in range(end - 1, start - 1, -1):
         letter = np.uint64(entries[at] & FOLDED)
         raw = raw * _WIDE_BASE + letter if letter else raw
-    return scrambled(raw)
+    return raw
+
+
+@helper
+def span_key(entries: NDArray[np.uint32], start: Any, end: Any) -> Any:
+    return scrambled(raw_hash(entries, start, end))
 
 
 @kernel()
@@ -68,14 +73,13 @@ def span_keys(entries: NDArray[np.uint32], starts: Ints, ends: Ints) -> Keys:
     return keys
 
 
-def concatenated(left: Keys, left_lengths: Ints, right: Keys) -> Keys:
-    """The raw hash of two spans that stand one after the other, from their own."""
-    return left + right * shifts(left_lengths)
-
-
-def shifts(lengths: Ints) -> Keys:
+@helper
+def shift(length: Any) -> Any:
     """What a span's raw hash is multiplied by when this many values stand before it."""
-    return _power_table(int(lengths.max(initial=0)) + 1)[0].take(lengths)
+    power = np.uint64(1)
+    for _ in range(length):
+        power *= _WIDE_BASE
+    return power
 
 
 def scramble(keys: NDArray[np.integer]) -> Keys:
