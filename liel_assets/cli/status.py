@@ -8,7 +8,7 @@ import click
 
 from liel_assets.cli.options import home_option, json_option
 from liel_assets.config.reading import Language, load_config
-from liel_assets.linking.weights import describe_weights
+from liel_assets.linking.weights import describe_weights, identity_of
 from liel_assets.store.folders import damaged_files
 from liel_assets.store.home import Home
 from liel_assets.store.release import DamagedRecordError, built_languages, current_release, read_history
@@ -86,9 +86,8 @@ def _describe_release(home: Home, lang: str, verify: bool) -> dict[str, Any]:
 
 
 def _describe_weights(models: Path) -> dict[str, str]:
-    shipped = describe_weights(None)
     return {
-        model: f"shipped, {origin}" if origin == shipped[model] else origin
+        model: f"shipped, {origin}" if identity_of(models, model) == identity_of(None, model) else origin
         for model, origin in describe_weights(models).items()
     }
 

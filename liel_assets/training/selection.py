@@ -6,7 +6,7 @@ from pathlib import Path
 from liel_assets.linking.mentions.detection import Detector
 from liel_assets.linking.models.joint.model import Joint
 from liel_assets.linking.models.loading import load_model
-from liel_assets.linking.weights import TRAINED_MODELS, has_weights, read_weights, write_weights
+from liel_assets.linking.weights import TRAINED_MODELS, has_weights, identity_of, read_weights, write_weights
 from liel_assets.progress import Facts
 from liel_assets.store.index import Index
 from liel_assets.training.calibration import calibrated
@@ -54,5 +54,5 @@ def _best(index: Index, model: str, folders: list[Path | None], texts: list[Labe
 
     distinct: dict[str, Path | None] = {}
     for folder in folders:
-        distinct.setdefault(repr(read_weights(folder, model)["weights"] | {"calibration": None}), folder)
+        distinct.setdefault(identity_of(folder, model), folder)
     return folders[0] if len(distinct) == 1 else max(distinct.values(), key=score)

@@ -44,6 +44,11 @@ def describe_weights(folder: Path | None) -> dict[str, str]:
     return {model: read_weights(folder, model)["origin"] for model in TRAINED_MODELS}
 
 
+def identity_of(folder: Path | None, model: str) -> str:
+    """The same for two copies of a model's weights, however each language has calibrated them."""
+    return repr(read_weights(folder, model)["weights"] | {"calibration": None})
+
+
 def learnt_weights(folder: Path | None, model: str) -> dict[str, float]:
     """A model's weight for each feature. For `joint`, a network, it is the slope at the average candidate."""
     weights = read_weights(folder, model)["weights"]
