@@ -162,9 +162,11 @@ class _Handler(BaseHTTPRequestHandler):
         path = self.path.removeprefix(site.prefix) if self.path.startswith(site.prefix) else "/missing"
         with site.lock:
             site.requests.append(Request(self.command, path, dict(self.headers)))
-            site.connections += 1
-            site.most_connections = max(site.most_connections, site.connections)
-            if site.connections > site.connection_limit:
+            site.most_connections = max(site.most_connections, site.connections + 1)
+            # A refused request holds no place, or a slow refusal would have the next request refused too.
+            is_admitted = site.connections < site.connection_limit
+            site.connections += is_admitted
+            if not is_admitted:
                 fault = Fault(status=429)
             else:
                 fault = site._next_fault(path) if self.command == "GET" else Fault()
@@ -174,7 +176,7 @@ class _Handler(BaseHTTPRequestHandler):
             finally:
                 # Counted off before the last bytes, after which the client is free to connect again.
                 with site.lock:
-                    site.connections -= 1
+                    site.connections -= is_admitted
             self.wfile.write(rest)
 
     do_HEAD = do_GET
