@@ -177,12 +177,14 @@ class _Handler(BaseHTTPRequestHandler):
                 # Counted off before the last bytes, after which the client is free to connect again.
                 with site.lock:
                     site.connections -= is_admitted
+            if not fault.hold:
+                self.end_headers()  # which are the last bytes of a reply with no body
             self.wfile.write(rest)
 
     do_HEAD = do_GET
 
     def _begin_reply(self, body, fault):
-        """Send the headers and all of the body that precedes a hold. Returns the rest."""
+        """Make the headers, and send all that precedes a hold. Returns the rest of the body."""
         status, headers = fault.status or (404 if body is None else 200), dict(fault.headers)
         if self.headers.get("User-Agent", "python").lower().startswith("python"):
             status = 403
@@ -197,10 +199,10 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_response(status)
         for name, value in {"Content-Length": len(body), **headers}.items():
             self.send_header(name, value)
-        self.end_headers()
         body = b"" if self.command == "HEAD" else body[: fault.cut_after]
         if not fault.hold:
             return body
+        self.end_headers()
         self.wfile.write(body[: len(body) // 2])
         fault.hold.wait(60)
         return body[len(body) // 2 :]
