@@ -7,11 +7,11 @@ from numba import njit
 
 from liel_assets.arrays import Array, Floats, Ints, offsets_of, run_starts, wide
 from liel_assets.compiling import kernel
-from liel_assets.store.vocabulary import COMMON_WORDS, Vocabulary
+from liel_assets.store.vocabulary import COMMON_WORDS, Vocabulary, tf_idf
 from liel_assets.text.characters import Codes
 
 _SCORE_STEPS = 1024
-_DAMPED = 1 + np.log(np.arange(2**16, dtype=np.float32).clip(1))  # as in `Vocabulary.tf_idf`
+_DAMPED = tf_idf(np.arange(2**16).clip(1), np.float32(1))  # by count, to spare a logarithm for each word
 
 
 class Counted(NamedTuple):

@@ -82,6 +82,11 @@ def shift(length: Any) -> Any:
     return power
 
 
+def shortened(keys: Keys) -> NDArray[np.uint16]:
+    """Enough of each key to tell it from the few that it is compared with."""
+    return (keys >> np.uint64(48)).astype(np.uint16)
+
+
 def scramble(keys: NDArray[np.integer]) -> Keys:
     """Spread keys evenly over 64 bits, one to one."""
     return scrambled(keys.astype(np.uint64, copy=False))

@@ -8,7 +8,7 @@ import numpy as np
 from liel_assets.arrays import Ints, joined, offsets_of, owners, ranges
 from liel_assets.compiling import helper
 from liel_assets.text import characters as chars
-from liel_assets.text.hashing import Keys, SpanHasher
+from liel_assets.text.hashing import Keys, SpanHasher, shortened
 from liel_assets.text.texts import Pieces, Texts
 
 MAX_UNITS = 16  # later ones are ignored, which bounds the keys of a name
@@ -101,9 +101,9 @@ def pair_keys(names: Texts, left: Ints, right: Ints) -> Keys:
 def word_stems(texts: Texts) -> Ints:
     """A hash of each word's first letters, shared by "England" and "English"."""
     starts, ends, _ = texts.words
-    return (texts.keys(starts, np.minimum(ends, starts + MIN_STEM)) >> np.uint64(48)).astype(np.uint16)
+    return shortened(texts.keys(starts, np.minimum(ends, starts + MIN_STEM)))
 
 
 def unit_hashes(texts: Texts) -> Ints:
     """A hash of each unit, never 0."""
-    return (texts.unit_keys >> np.uint64(48)).astype(np.uint16) | 1
+    return shortened(texts.unit_keys) | 1

@@ -12,7 +12,7 @@ from liel_assets.compiling import helper, kernel
 from liel_assets.lazy import lazy
 from liel_assets.text import characters as chars
 from liel_assets.text.characters import Codes
-from liel_assets.text.hashing import Keys, SpanHasher, span_key, span_keys
+from liel_assets.text.hashing import Keys, SpanHasher, shortened, span_key, span_keys
 
 # A token is a word's hash with these flags in its low bits.
 CAPITALISED = 1
@@ -108,7 +108,7 @@ class Texts:
 
     def stored_forms(self, starts: Ints, ends: Ints) -> Ints:
         """The form of each span, as the dictionary stores it: enough to tell apart those of one key."""
-        return (self._form_keys(starts, ends) >> np.uint64(48)).astype(np.uint16)
+        return shortened(self._form_keys(starts, ends))
 
     def spellings(self) -> Codes:
         """A short hash of each whole text exactly as written."""
@@ -117,7 +117,7 @@ class Texts:
     def dictionary_keys(self) -> tuple[Keys, Ints]:
         """Each whole text's key and a short hash of its form. One without letters, like "!!!", goes by its form."""
         keys, forms = self.keys(), span_keys(self._in_one_script, wide(self.starts), wide(self.ends))
-        return np.where(keys, keys, forms), (forms >> np.uint64(48)).astype(np.uint16)
+        return np.where(keys, keys, forms), shortened(forms)
 
     @lazy
     def words(self) -> Pieces:

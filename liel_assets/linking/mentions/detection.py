@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from liel_assets.arrays import Bools, rows_at, sigmoid
+from liel_assets.arrays import Bools, joined, rows_at, sigmoid
 from liel_assets.linking.bags import Bags
 from liel_assets.linking.documents import Span
 from liel_assets.linking.mentions.nouns import without_common_nouns
@@ -70,7 +70,7 @@ class Detector:
             spans = rows_at(spans, np.flatnonzero(concepts | (spans.is_name & ~words.caseless[spans.first])))
         scores = self.spans(span_features(words, spans)) if len(spans.first) else np.zeros(0)
         parts.append(Scored(spans.starts, spans.ends, sigmoid(scores).round(4)))
-        scored = Scored(*map(np.concatenate, zip(*parts, strict=True)))
+        scored = joined(parts)
         return rows_at(scored, np.flatnonzero(scored.confidence >= at_least))
 
 
