@@ -19,7 +19,7 @@ from markdown_table import Table
 from synthetic.articles import Tally
 from synthetic.export import FOOTER, HEADER, Wiki
 
-from liel_assets.parallel import available_cores, ordered_map
+from liel_assets.compute.parallel import available_cores, ordered_map
 
 XML_BYTES_OF_AN_ARTICLE = 100e9 / 7e6  # with its share of redirects and other pages
 MANY_CANDIDATES = 40

@@ -8,7 +8,7 @@ import click
 from markdown_table import Table
 
 from liel_assets.evaluation.held_out import held_out_dataset
-from liel_assets.linking.languages import Languages
+from liel_assets.linking.reading.languages import Languages
 from liel_assets.store.index import Index
 from liel_assets.store.release import wikipedia_releases
 

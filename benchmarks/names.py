@@ -20,7 +20,7 @@ from liel_assets.evaluation.datasets import read_datasets
 from liel_assets.evaluation.gold import Dataset, type_of_label
 from liel_assets.evaluation.metrics import values
 from liel_assets.evaluation.names import gold_names, name_tallies, type_tallies
-from liel_assets.linking import answers
+from liel_assets.linking.answers import choosing as answers
 
 
 def spacy_f1(nlp: spacy.Language, dataset: Dataset) -> Cell:

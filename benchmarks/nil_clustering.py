@@ -13,13 +13,13 @@ from statistics import mean
 
 import click
 
+from liel_assets.documents import Document
 from liel_assets.evaluation.datasets import read_datasets
 from liel_assets.evaluation.gold import Dataset, GoldDocument
 from liel_assets.evaluation.metrics import MentionTallies, Outcome, values
-from liel_assets.linking.cluster_ids import cluster_ids
-from liel_assets.linking.clustering import cluster_nils
-from liel_assets.linking.documents import Document
-from liel_assets.linking.results import Link, LinkedDocument
+from liel_assets.linking.answers.cluster_ids import cluster_ids
+from liel_assets.linking.answers.clustering import cluster_nils
+from liel_assets.results import Link, LinkedDocument
 
 METHODS = ("each alone", "same string", "liel")
 

@@ -24,9 +24,9 @@ from spacy.util import filter_spans
 from spacy.vocab import Vocab
 
 from liel_assets import Linker
+from liel_assets.documents import Document
 from liel_assets.evaluation.formats.jsonl import read_documents
 from liel_assets.evaluation.gold import GoldDocument
-from liel_assets.linking.documents import Document
 from liel_assets.store.release import current_release
 
 MODELS = ("joint", "liel", "bayes")

@@ -9,7 +9,7 @@ from pkgutil import resolve_name
 from liel_assets.build.index import PARTS
 from liel_assets.build.shards import SITE_FILE
 from liel_assets.build.task import Settings, Task
-from liel_assets.progress import Facts
+from liel_assets.compute.progress import Facts
 
 MODELS = {
     "model_liel": "training.liel:build_model",

@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any
 from liel_assets.errors import DocumentError, LielError
 
 if TYPE_CHECKING:
-    from liel_assets.linking.clustering import cluster_nils
-    from liel_assets.linking.documents import Document
+    from liel_assets.documents import Document
+    from liel_assets.linking.answers.clustering import cluster_nils
     from liel_assets.linking.linker import Linker
-    from liel_assets.linking.results import Candidate, Entity, Explanation, Link, LinkedDocument
-    from liel_assets.linking.rows import to_frame
+    from liel_assets.results import Candidate, Entity, Explanation, Link, LinkedDocument
+    from liel_assets.tables.link_rows import to_frame
 
 __version__ = "0.2.0"
 
@@ -32,11 +32,16 @@ __all__ = [
     "to_frame",
 ]
 
-_MODULES = {"Linker": "linker", "Document": "documents", "cluster_nils": "clustering", "to_frame": "rows"}
+_MODULES = {
+    "Linker": "linking.linker",
+    "Document": "documents",
+    "cluster_nils": "linking.answers.clustering",
+    "to_frame": "tables.link_rows",
+}
 
 
 def __getattr__(name: str) -> Any:
     # Loaded on first use, so that commands which link nothing do not import NumPy.
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"liel_assets.linking.{_MODULES.get(name, 'results')}"), name)
+    return getattr(import_module(f"liel_assets.{_MODULES.get(name, 'results')}"), name)

@@ -9,10 +9,10 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.util import filter_spans, minibatch
 
+from liel_assets.documents import Document
 from liel_assets.errors import LielError
-from liel_assets.linking.documents import Document
 from liel_assets.linking.linker import Linker
-from liel_assets.linking.results import Link
+from liel_assets.results import Link
 from liel_assets.store.types import parse_types
 
 NIL = "NIL"  # as in spaCy's own entity linker

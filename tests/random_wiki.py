@@ -5,8 +5,8 @@ from itertools import product
 from random import Random
 from typing import NamedTuple
 
-from liel_assets.linking.batch import Batch
-from liel_assets.linking.sections import sections_of
+from liel_assets.linking.batches.batch import Batch
+from liel_assets.linking.batches.sections import sections_of
 from liel_assets.store.index import Index
 from liel_assets.text.texts import Texts
 from tests.building import Built

@@ -9,8 +9,10 @@ import liel_assets
 
 ROOT = Path(liel_assets.__file__).parent
 LAYERS = [
+    "compute",
     "text",
     "store",
+    "tables",
     "catalogue",
     "linking",
     "wiki",

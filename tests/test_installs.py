@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from liel_assets.parallel import Processes
+from liel_assets.compute.parallel import Processes
 
 
 def test_kernels_compile_with_nowhere_to_cache_them():
@@ -18,7 +18,7 @@ def refuse(*arguments, **options):
 
 tempfile.TemporaryFile = refuse  # how Numba tries a folder
 import liel_assets.build.index, liel_assets.build.pages, liel_assets.build.types.step
-from liel_assets.compiling import kernel
+from liel_assets.compute.compiling import kernel
 import colorsys
 print(kernel()(colorsys.rgb_to_yiq)(0.0, 0.0, 0.0))
 """

@@ -4,7 +4,7 @@ import numpy as np
 
 from liel_assets.build.sql import connect
 from liel_assets.build.task import Task
-from liel_assets.progress import Facts
+from liel_assets.compute.progress import Facts
 from liel_assets.store.rows import RowsWriter, capped
 
 CATEGORIES_OF_AN_ENTITY = 8

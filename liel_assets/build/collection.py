@@ -9,12 +9,12 @@ from typing import Any
 
 from liel_assets.build.sql import Sql, connect
 from liel_assets.build.task import Task
-from liel_assets.catalogue.parquet import ParquetRows
+from liel_assets.compute.parallel import Processes, ordered_map
+from liel_assets.compute.progress import Facts, Progress
 from liel_assets.linking.linker import Linker, unpickled
-from liel_assets.linking.rows import LinkRows, arrow_types
-from liel_assets.linking.table_files import TextRows, TextTables
-from liel_assets.parallel import Processes, ordered_map
-from liel_assets.progress import Facts, Progress
+from liel_assets.tables.files import TextRows, TextTables
+from liel_assets.tables.link_rows import LinkRows, arrow_types
+from liel_assets.tables.parquet import ParquetRows
 
 SHOWN_ROWS = 20
 
@@ -72,7 +72,7 @@ def link_table(
 
 
 def _link(linker: Linker, options: Mapping[str, Any], batch: TextRows) -> tuple[dict[str, Any], int, int]:
-    links = LinkRows.of(batch.link(linker, options), options)
+    links = LinkRows.of(batch.link(linker.link_many, options), options)
     return batch.beside(links), len(batch.rows), links.foreign
 
 

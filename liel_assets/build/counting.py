@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from liel_assets.arrays import Array, Floats, Ints, offsets_of, run_starts, wide
-from liel_assets.compiling import kernel
+from liel_assets.compute.arrays import Array, Floats, Ints, offsets_of, run_starts, wide
+from liel_assets.compute.compiling import kernel
 from liel_assets.store.vocabulary import COMMON_WORDS, Vocabulary, tf_idf
 from liel_assets.text.characters import Codes
 

@@ -2,7 +2,7 @@
 
 from liel_assets.build.sql import connect
 from liel_assets.build.task import Task
-from liel_assets.progress import Facts
+from liel_assets.compute.progress import Facts
 
 _TABLES = """
 CREATE TABLE ids AS SELECT row, id FROM entities;

@@ -5,12 +5,12 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from liel_assets.arrays import Bools, joined, run_starts
 from liel_assets.build.shards import view_shards
 from liel_assets.build.sql import connect, texts_of
 from liel_assets.build.task import Task
-from liel_assets.parallel import ordered_map
-from liel_assets.progress import Facts
+from liel_assets.compute.arrays import Bools, joined, run_starts
+from liel_assets.compute.parallel import ordered_map
+from liel_assets.compute.progress import Facts
 from liel_assets.store import marks
 from liel_assets.store.rows import Columns, write_keyed
 from liel_assets.text import names as parts

@@ -9,7 +9,7 @@ import pyarrow as pa
 from liel_assets.build.shards import view_shards
 from liel_assets.build.sql import Sql, connect, define_fold_script
 from liel_assets.build.task import Task
-from liel_assets.progress import Facts
+from liel_assets.compute.progress import Facts
 from liel_assets.wiki.site import has_script_variants
 from liel_assets.wiki.variants import title_converter
 from liel_assets.wiki.wikitext.templates import DISAMBIGUATION_TITLE

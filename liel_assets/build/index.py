@@ -25,7 +25,7 @@ from liel_assets.build import (
 from liel_assets.build.name_tagger import write_name_tagger
 from liel_assets.build.shards import SITE_FILE
 from liel_assets.build.task import Settings, Task
-from liel_assets.progress import Facts
+from liel_assets.compute.progress import Facts
 from liel_assets.store import marks
 from liel_assets.store.folders import link_file, remove_folder
 from liel_assets.store.index import INDEX_FORMAT

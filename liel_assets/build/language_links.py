@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import polars as pl
 
-from liel_assets.arrays import Ints
 from liel_assets.build.entities import build_entities
 from liel_assets.build.shards import view_shards
 from liel_assets.build.sql import connect
 from liel_assets.build.task import Task
-from liel_assets.progress import Facts
+from liel_assets.compute.arrays import Ints
+from liel_assets.compute.progress import Facts
 from liel_assets.store.language_links import write_language_links
 
 _OF_SIDE_FILE = "SELECT row, lang, langlinks.title FROM langlinks JOIN entities USING (id) WHERE has_page"

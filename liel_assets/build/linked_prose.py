@@ -3,7 +3,7 @@
 from liel_assets.build.shards import view_shards
 from liel_assets.build.sql import connect
 from liel_assets.build.task import Task
-from liel_assets.progress import Facts
+from liel_assets.compute.progress import Facts
 
 MAX_CHARACTERS = 3_000_000
 

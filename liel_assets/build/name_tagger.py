@@ -11,15 +11,15 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from liel_assets.arrays import Ints, find, pack, rows_at
 from liel_assets.build.types.classifier import fit
+from liel_assets.compute.arrays import Ints, find, pack, rows_at
+from liel_assets.compute.parallel import ordered_map
+from liel_assets.compute.progress import Facts
+from liel_assets.linking.batches.sections import batched
 from liel_assets.linking.mentions import tagging
 from liel_assets.linking.mentions.proposals import Proposals, propose
 from liel_assets.linking.mentions.words import Words
-from liel_assets.linking.sections import batched
 from liel_assets.linking.types.features import Features
-from liel_assets.parallel import ordered_map
-from liel_assets.progress import Facts
 from liel_assets.store.index import NAME_TAGGER_FILE, Index
 from liel_assets.store.rows import save_array
 from liel_assets.store.types import OTHER, PERSON, UNKNOWN, stored_weights

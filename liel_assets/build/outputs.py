@@ -11,8 +11,8 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
+from liel_assets.compute.progress import Facts, Progress
 from liel_assets.errors import LielError
-from liel_assets.progress import Facts, Progress
 from liel_assets.store import folders
 from liel_assets.store.changes import digest
 from liel_assets.store.home import Home

@@ -8,11 +8,11 @@ from liel_assets.catalogue.entries import read_entries
 from liel_assets.catalogue.index import Catalogue
 from liel_assets.catalogue.indexing import index_entries
 from liel_assets.catalogue.rules import load_corrections, read_corrections, save_corrections
-from liel_assets.catalogue.tables import TableError
+from liel_assets.compute.progress import Facts
 from liel_assets.linking.own.overlay import UNKNOWN_ENTITY, listed
 from liel_assets.linking.own.targets import Directory, paired_with_wiki
-from liel_assets.progress import Facts
 from liel_assets.store.index import Index
+from liel_assets.tables.reading import TableError
 
 
 def build_catalogue(task: Task, paths: Sequence[Path]) -> Facts:

@@ -12,9 +12,9 @@ import polars as pl
 from liel_assets.build.page_batches import PageBatch, parse_batch
 from liel_assets.build.shards import SITE_FILE, TABLES
 from liel_assets.build.task import Settings, Task
+from liel_assets.compute.parallel import Processes, ordered_map
+from liel_assets.compute.progress import Facts, Progress
 from liel_assets.errors import LielError
-from liel_assets.parallel import Processes, ordered_map
-from liel_assets.progress import Facts, Progress
 from liel_assets.store.rows import ArrayWriter
 from liel_assets.wiki.export import open_export
 from liel_assets.wiki.siteinfo import read_site

@@ -3,13 +3,13 @@
 import numpy as np
 import polars as pl
 
-from liel_assets.arrays import Ints
 from liel_assets.build.shards import view_shards
 from liel_assets.build.sql import connect, texts_of
 from liel_assets.build.task import Task
+from liel_assets.compute.arrays import Ints
+from liel_assets.compute.parallel import ordered_map
+from liel_assets.compute.progress import Facts
 from liel_assets.linking.mentions.spotting import runs, sieve_of, spot
-from liel_assets.parallel import ordered_map
-from liel_assets.progress import Facts
 from liel_assets.store.rows import Rows, save_array
 
 MAX_SAMPLE_WORDS = 30_000_000

@@ -1,7 +1,7 @@
 """A quick measure of whether a wiki's links mean what they say. It needs no held-out pages and no weights."""
 
 from liel_assets.build.sql import Sql
-from liel_assets.progress import Facts
+from liel_assets.compute.progress import Facts
 
 # Each link is left out in turn, and counts as right if most other links with its text lead to its target.
 _ACCURACY = """

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from liel_assets.arrays import Bools, Ints, rows_at
 from liel_assets.build.sql import connect
 from liel_assets.build.tables import build_occurrences
 from liel_assets.build.task import Task
-from liel_assets.progress import Facts
+from liel_assets.compute.arrays import Bools, Ints, rows_at
+from liel_assets.compute.progress import Facts
 from liel_assets.store.rows import Rows, RowsWriter, load, save_array
 
 IS_NAME = r"NOT regexp_matches(text, '^\p{Ll}|^\PL*$')"

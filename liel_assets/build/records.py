@@ -6,13 +6,13 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from liel_assets.arrays import Ints
 from liel_assets.build.dictionary import MACROS, NAMES_AT_ONCE
 from liel_assets.build.shards import view_shards
 from liel_assets.build.sql import Sql, connect, texts_of
 from liel_assets.build.task import Task
-from liel_assets.parallel import ordered_map
-from liel_assets.progress import Facts
+from liel_assets.compute.arrays import Ints
+from liel_assets.compute.parallel import ordered_map
+from liel_assets.compute.progress import Facts
 from liel_assets.store import marks
 from liel_assets.store.rows import ArrayWriter, Columns, RowsWriter, save_array, write_keyed
 from liel_assets.store.title_keys import title_keys

@@ -8,8 +8,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from liel_assets.compute.progress import format_size
 from liel_assets.errors import LielError
-from liel_assets.progress import format_size
 from liel_assets.store.home import Home
 
 # Bytes for each byte of XML, at English's size (docs/performance.md). Excerpts and small wikis need more.

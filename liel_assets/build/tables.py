@@ -8,7 +8,7 @@ from liel_assets.build.shards import view_shards
 from liel_assets.build.slices import write_grouped
 from liel_assets.build.sql import connect, define_fold_script
 from liel_assets.build.task import Task
-from liel_assets.progress import Facts
+from liel_assets.compute.progress import Facts
 from liel_assets.wiki.site import has_script_variants
 
 LOW_RESOLVED_SHARE = 0.3

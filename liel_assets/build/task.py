@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from liel_assets.parallel import available_cores
-from liel_assets.progress import Progress
+from liel_assets.compute.parallel import available_cores
+from liel_assets.compute.progress import Progress
 
 
 @dataclass(frozen=True)

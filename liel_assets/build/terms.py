@@ -4,14 +4,14 @@ from pathlib import Path
 
 import numpy as np
 
-from liel_assets.arrays import Ints, chunk_bounds, offsets_of, pack, ranges
 from liel_assets.build.counting import BagWords, Counted, count_words
 from liel_assets.build.prose_links import Links, ProseLinks
 from liel_assets.build.sql import connect
 from liel_assets.build.task import Task
 from liel_assets.build.words import ShardText, shard_texts
-from liel_assets.parallel import ordered_map
-from liel_assets.progress import Facts
+from liel_assets.compute.arrays import Ints, chunk_bounds, offsets_of, pack, ranges
+from liel_assets.compute.parallel import ordered_map
+from liel_assets.compute.progress import Facts
 from liel_assets.store.rows import RowsWriter, save_array
 from liel_assets.store.vocabulary import Vocabulary
 from liel_assets.wiki.stretches import take_stretches

@@ -11,13 +11,13 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from liel_assets.arrays import Array, Floats, Ints, wide
 from liel_assets.build.sql import connect
 from liel_assets.build.task import Task
-from liel_assets.compiling import kernel
-from liel_assets.parallel import ordered_map
-from liel_assets.prefetching import prefetch
-from liel_assets.progress import Facts
+from liel_assets.compute.arrays import Array, Floats, Ints, wide
+from liel_assets.compute.compiling import kernel
+from liel_assets.compute.parallel import ordered_map
+from liel_assets.compute.prefetching import prefetch
+from liel_assets.compute.progress import Facts
 from liel_assets.store.rows import ArrayWriter, Rows, load, save_array
 from liel_assets.store.vocabulary import Vocabulary
 from liel_assets.text.hashing import scramble

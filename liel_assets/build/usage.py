@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from liel_assets.arrays import Array, Bools, Ints, wide
 from liel_assets.build.prose_links import ProseLinks
 from liel_assets.build.sql import connect
 from liel_assets.build.task import Task
 from liel_assets.build.words import shard_texts
-from liel_assets.compiling import kernel
-from liel_assets.progress import Facts
+from liel_assets.compute.arrays import Array, Bools, Ints, wide
+from liel_assets.compute.compiling import kernel
+from liel_assets.compute.progress import Facts
 from liel_assets.store.usage import AFTER, ALONE, BEFORE, FIRST, INSIDE, LAST, PLACES, STOPPED, save_places
 from liel_assets.store.vocabulary import Vocabulary
 from liel_assets.text.characters import Codes

@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from liel_assets.arrays import Floats, Ints, owners, range_sums, ranges
 from liel_assets.build.sql import Sql, connect, texts_of
 from liel_assets.build.task import Task
-from liel_assets.linking.bags import Bags
-from liel_assets.progress import Facts
+from liel_assets.compute.arrays import Floats, Ints, owners, range_sums, ranges
+from liel_assets.compute.progress import Facts
+from liel_assets.linking.batches.bags import Bags
 from liel_assets.store.rows import Rows, write_keyed
 from liel_assets.store.usage import save_spare
 from liel_assets.store.vocabulary import Vocabulary

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from liel_assets.arrays import Ints, wide
 from liel_assets.build.shards import shard_folders, view_shards
 from liel_assets.build.sql import Sql, connect
 from liel_assets.build.task import Task
-from liel_assets.compiling import kernel
-from liel_assets.progress import Facts
+from liel_assets.compute.arrays import Ints, wide
+from liel_assets.compute.compiling import kernel
+from liel_assets.compute.progress import Facts
 from liel_assets.store.rows import load
 from liel_assets.store.vocabulary import CASE_OF_FLAGS, CASES, STOP_WORDS_SHARE, Vocabulary
 from liel_assets.text.characters import Codes

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from liel_assets.catalogue.tables import Rows, TableError, open_table
+from liel_assets.tables.reading import Rows, TableError, open_table
 
 MAX_NAME_CHARACTERS = 1000
 

@@ -7,9 +7,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from liel_assets.arrays import Array, Ints, find, value_at
 from liel_assets.catalogue.entries import Entry
 from liel_assets.catalogue.spelling import Spellings
+from liel_assets.compute.arrays import Array, Ints, find, value_at
 from liel_assets.errors import LielError
 from liel_assets.store.rows import Rows, load, save_array
 from liel_assets.text.hashing import Keys

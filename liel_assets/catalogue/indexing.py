@@ -9,7 +9,23 @@ from itertools import chain
 
 import numpy as np
 
-from liel_assets.arrays import (
+from liel_assets.catalogue.entries import Entry
+from liel_assets.catalogue.index import (
+    ACRONYM,
+    COMMON,
+    JOINED,
+    LABELLED,
+    MAIN,
+    PROPER,
+    STRINGS,
+    Arrays,
+    Catalogue,
+    filter_slots,
+)
+from liel_assets.catalogue.spelling import Spellings, can_vary, edge_keys, typo_keys
+from liel_assets.catalogue.synonyms import learn_variation
+from liel_assets.catalogue.terms import CONJUNCTION, CONTENT, LEGAL_FORM, Terms
+from liel_assets.compute.arrays import (
     Array,
     Bools,
     Floats,
@@ -27,22 +43,6 @@ from liel_assets.arrays import (
     sums,
     unpack,
 )
-from liel_assets.catalogue.entries import Entry
-from liel_assets.catalogue.index import (
-    ACRONYM,
-    COMMON,
-    JOINED,
-    LABELLED,
-    MAIN,
-    PROPER,
-    STRINGS,
-    Arrays,
-    Catalogue,
-    filter_slots,
-)
-from liel_assets.catalogue.spelling import Spellings, can_vary, edge_keys, typo_keys
-from liel_assets.catalogue.synonyms import learn_variation
-from liel_assets.catalogue.terms import CONJUNCTION, CONTENT, LEGAL_FORM, Terms
 from liel_assets.text.hashing import Keys, scramble
 from liel_assets.text.texts import Texts
 

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from liel_assets.catalogue.entries import MAX_NAME_CHARACTERS
-from liel_assets.catalogue.tables import TableError, open_table
 from liel_assets.errors import LielError
+from liel_assets.tables.reading import TableError, open_table
 
 CORRECTIONS_FILE = "corrections.json"
 CORRECTIONS_FORMAT = 2

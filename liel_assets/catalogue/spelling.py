@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from liel_assets.arrays import Bools, Floats, Ints, offsets_of, owners, ranges
 from liel_assets.catalogue.terms import running_sum
+from liel_assets.compute.arrays import Bools, Floats, Ints, offsets_of, owners, ranges
 from liel_assets.text.characters import Codes
 from liel_assets.text.hashing import Keys, SpanHasher, scramble
 

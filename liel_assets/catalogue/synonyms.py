@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from liel_assets.arrays import (
+from liel_assets.compute.arrays import (
     Floats,
     Ints,
     best_first,

@@ -6,8 +6,8 @@ from typing import Self
 
 import numpy as np
 
-from liel_assets.arrays import Bools, Ints, find, offsets_of, owners, ranges, value_at
-from liel_assets.lazy import lazy
+from liel_assets.compute.arrays import Bools, Ints, find, offsets_of, owners, ranges, value_at
+from liel_assets.compute.lazy import lazy
 from liel_assets.text import characters as chars
 from liel_assets.text.characters import Codes
 from liel_assets.text.hashing import Keys

@@ -10,8 +10,7 @@ import click
 
 from liel_assets import __version__
 from liel_assets.cli.interrupts import ending_quietly_on_interrupt
-from liel_assets.errors import LielError
-from liel_assets.installs import SmallInstallError, needing_full_install
+from liel_assets.errors import LielError, SmallInstallError, needing_full_install
 
 COMMANDS = (
     "demo",

@@ -6,13 +6,13 @@ from typing import Any
 
 from liel_assets.cli.inputs import Record
 from liel_assets.cli.terminal import format_document, harmless
+from liel_assets.documents import Document
 from liel_assets.errors import DocumentError
-from liel_assets.linking.documents import Document
 from liel_assets.linking.linker import Linker
-from liel_assets.linking.results import LinkedDocument
-from liel_assets.linking.rows import LinkRows
-from liel_assets.linking.table_files import TextRows
-from liel_assets.serve.wire import checked_document, dump_json
+from liel_assets.results import LinkedDocument
+from liel_assets.tables.files import TextRows
+from liel_assets.tables.link_rows import LinkRows
+from liel_assets.tables.wire import checked_document, dump_json
 
 READABLE, DOCUMENTS, ROWS = "readable", "documents", "rows"
 
@@ -39,7 +39,7 @@ class Work:
         return self._table(linker, batch) if isinstance(batch, TextRows) else self._documents(linker, batch)
 
     def _table(self, linker: Linker, batch: TextRows) -> Output:
-        linked = batch.link(linker, self.options)
+        linked = batch.link(linker.link_many, self.options)
         if self.shape == ROWS:
             links = LinkRows.of(linked, self.options)
             return Output(batch.beside(links), links.foreign)

@@ -11,11 +11,11 @@ import click
 
 from liel_assets.cli.options import home_option, json_option
 from liel_assets.cli.own_options import OWN_OPTIONS, own_changes, own_options, read_name, recorded_path
+from liel_assets.compute.parallel import seldom_collecting
 from liel_assets.config import values
 from liel_assets.config.editing import Changes, record, record_contact
 from liel_assets.config.reading import Config, load_config
 from liel_assets.errors import LielError
-from liel_assets.parallel import seldom_collecting
 from liel_assets.store.home import Home
 from liel_assets.store.locks import hold_languages
 from liel_assets.store.release import current_release

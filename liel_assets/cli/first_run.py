@@ -8,9 +8,10 @@ from contextlib import ExitStack, contextmanager, nullcontext
 
 import numpy as np
 
-from liel_assets.compiling import when_compiling
-from liel_assets.linking.answers import answers_of
-from liel_assets.linking.batch import Batch
+from liel_assets.compute.compiling import when_compiling
+from liel_assets.linking.answers.choosing import answers_of
+from liel_assets.linking.batches.batch import Batch
+from liel_assets.linking.batches.sections import sections_of
 from liel_assets.linking.linker import AutoLinker, Linker, unpickled
 from liel_assets.linking.models.joint.context_features import with_context
 from liel_assets.linking.models.joint.name_features import NAME_FEATURES
@@ -18,7 +19,6 @@ from liel_assets.linking.models.joint.options import Options
 from liel_assets.linking.models.joint.queries import Queries
 from liel_assets.linking.models.network import record_of
 from liel_assets.linking.models.ranking import ranking_without_nil
-from liel_assets.linking.sections import sections_of
 
 _BLAS = "scipy.linalg.cython_blas"
 
@@ -54,7 +54,7 @@ def _compiling_on_two_cores(linker: Linker) -> Iterator[None]:
     with ExitStack() as stack:
 
         def start() -> None:
-            from liel_assets.parallel import Processes  # kept out of a short run's start-up
+            from liel_assets.compute.parallel import Processes  # kept out of a short run's start-up
 
             stack.enter_context(Processes(1)).submit(compile_last_stages, pickle.dumps(linker))
 

@@ -10,19 +10,19 @@ from typing import Any, BinaryIO
 
 import click
 
-from liel_assets.catalogue.tables import MissingColumnError
 from liel_assets.cli import inputs
 from liel_assets.cli.batches import DOCUMENTS, READABLE, ROWS, Batch, Output, Work, size_of
 from liel_assets.cli.options import OVERLAY_OPTIONS, home_option, overlay_options
-from liel_assets.cli.outputs import JSON_LINES, output_format, row_writer
 from liel_assets.cli.streaming import link_stream
+from liel_assets.compute.parallel import available_cores
 from liel_assets.errors import LielError
+from liel_assets.linking.answers.titles_in import checked_language
 from liel_assets.linking.linker import MODELS, AutoLinker, Linker
-from liel_assets.linking.table_files import TextTables
-from liel_assets.linking.titles_in import checked_language
-from liel_assets.parallel import available_cores
 from liel_assets.store.types import TYPES, parse_types
 from liel_assets.store.whole_files import whole_file
+from liel_assets.tables.files import TextTables
+from liel_assets.tables.reading import MissingColumnError
+from liel_assets.tables.writing import JSON_LINES, output_format, row_writer
 
 _MAX_DEFAULT_JOBS = 8
 _MAX_ERRORS_SHOWN = 10

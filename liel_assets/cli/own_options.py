@@ -6,11 +6,11 @@ from typing import Any
 
 import click
 
-from liel_assets.catalogue.tables import open_table
 from liel_assets.config import values
 from liel_assets.config.reading import Language
 from liel_assets.errors import LielError
 from liel_assets.store.home import KB_NAME, Home
+from liel_assets.tables.reading import open_table
 from liel_assets.wiki.names import is_known_wikipedia
 
 OWN_OPTIONS = ("entities", "corrections", "labels", "language", "no_wiki")

@@ -39,7 +39,7 @@ def _link_in_workers(linker: Linker, work: Work, batches: Iterator[Batch], write
     # Imported here to keep them out of a short run's start-up.
     from concurrent.futures import BrokenExecutor, ThreadPoolExecutor
 
-    from liel_assets.parallel import Processes
+    from liel_assets.compute.parallel import Processes
 
     def write_result(batch: Batch, result: "Future[Output]") -> None:
         try:

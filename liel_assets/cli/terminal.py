@@ -4,7 +4,7 @@ import re
 
 import click
 
-from liel_assets.linking.results import OWN, Explanation, Link, LinkedDocument
+from liel_assets.results import OWN, Explanation, Link, LinkedDocument
 from liel_assets.text.grids import aligned_grid
 
 # Controls, line separators, surrogates, and the marks that reorder the rest of a line.

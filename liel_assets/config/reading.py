@@ -10,10 +10,10 @@ from typing import Annotated, Any, Self
 from pydantic import BaseModel, ConfigDict, Field, InstanceOf, ValidationError, model_validator
 
 from liel_assets.build.task import Settings
+from liel_assets.compute.parallel import available_cores
 from liel_assets.config import values
 from liel_assets.config.collection import Collection
 from liel_assets.errors import LielError
-from liel_assets.parallel import available_cores
 from liel_assets.store.home import Home
 from liel_assets.wiki.names import is_known_wikipedia, may_be_wikipedia
 

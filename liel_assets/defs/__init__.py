@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from liel_assets.installs import needing_full_install
+from liel_assets.errors import needing_full_install
 
 with needing_full_install("The Dagster project"):
     import dagster as dg

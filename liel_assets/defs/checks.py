@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 import dagster as dg
 
 from liel_assets.build.task import Settings
+from liel_assets.compute.progress import Facts
 from liel_assets.defs.needs import own_versions
-from liel_assets.progress import Facts
 from liel_assets.store.changes import digest
 from liel_assets.store.folders import damaged_files
 from liel_assets.store.publishing import readable_details, readable_history

@@ -13,6 +13,8 @@ import dagster as dg
 
 from liel_assets.build.outputs import Outputs, Recipe
 from liel_assets.build.task import Task
+from liel_assets.compute.parallel import Processes
+from liel_assets.compute.progress import Facts, occasionally
 from liel_assets.config.collection_plan import Plan
 from liel_assets.config.reading import Config, load_config
 from liel_assets.defs.automation import SENSOR_SECONDS, SETTLING_SECONDS
@@ -20,8 +22,6 @@ from liel_assets.defs.groups import Group, Project
 from liel_assets.defs.guard import Guard
 from liel_assets.defs.resources import IN_TURN_TAG
 from liel_assets.errors import LielError
-from liel_assets.parallel import Processes
-from liel_assets.progress import Facts, occasionally
 from liel_assets.store import folders
 from liel_assets.store.changes import digest, fingerprint
 from liel_assets.store.release import AUTO
@@ -169,7 +169,7 @@ def _link_file(
 
     def work(out: Path) -> Facts:
         from liel_assets.build.collection import link_table
-        from liel_assets.linking.table_files import TextTables
+        from liel_assets.tables.files import TextTables
 
         guard.progress(f"linking {file}")
         path, collection = plan.files[file], plan.collection

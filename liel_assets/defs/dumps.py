@@ -9,12 +9,12 @@ import dagster as dg
 
 from liel_assets.build.outputs import Recipe
 from liel_assets.build.task import Task
+from liel_assets.compute.parallel import Processes
+from liel_assets.compute.progress import Facts, occasionally
 from liel_assets.defs.groups import Group
 from liel_assets.defs.guard import Guard
 from liel_assets.defs.sources import check_disk, dump_files, every_file, is_replaced, record_source
 from liel_assets.errors import LielError
-from liel_assets.parallel import Processes
-from liel_assets.progress import Facts, occasionally
 from liel_assets.store import folders
 from liel_assets.store.changes import digest, fingerprint
 from liel_assets.wiki.dump_files import DumpFiles

@@ -6,11 +6,11 @@ from pathlib import Path
 import dagster as dg
 
 from liel_assets.build.task import Settings, Task
+from liel_assets.compute.progress import Facts
 from liel_assets.config.reading import Config
 from liel_assets.defs.groups import SHARED, Group
 from liel_assets.defs.guard import Guard
 from liel_assets.defs.needs import fingerprint_dataset
-from liel_assets.progress import Facts
 
 REPORT, STUDY = f"{SHARED}/report", f"{SHARED}/study"
 _LINKER_PARTS = ("index", "weights", "held_out")

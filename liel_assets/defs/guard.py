@@ -12,12 +12,12 @@ import dagster as dg
 
 from liel_assets.build.outputs import Outputs, Recipe
 from liel_assets.build.task import Settings, Task
+from liel_assets.compute.progress import Facts, occasionally
 from liel_assets.config.reading import Config, Language
 from liel_assets.defs.checks import check_results
 from liel_assets.defs.metadata import describe_output, describe_work
 from liel_assets.defs.needs import leave_note
 from liel_assets.errors import LielError
-from liel_assets.progress import Facts, occasionally
 
 PROGRESS = logging.getLogger("liel.progress")
 """Gets what the command line shows of a run."""

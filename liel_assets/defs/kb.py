@@ -3,8 +3,8 @@
 import dagster as dg
 
 from liel_assets.build.task import Task
+from liel_assets.compute.progress import Facts
 from liel_assets.defs.groups import Group
-from liel_assets.progress import Facts
 from liel_assets.store.changes import fingerprint
 
 _PUBLISHED_TABLES = [

@@ -6,7 +6,7 @@ from typing import Any
 
 import dagster as dg
 
-from liel_assets.progress import Facts
+from liel_assets.compute.progress import Facts
 from liel_assets.text.grids import markdown_grid
 
 HEADLINE_SCORES = ("joint/in_kb_accuracy", "joint/accuracy", "joint/link_f1", "prior/in_kb_accuracy")

@@ -7,10 +7,10 @@ import dagster as dg
 
 from liel_assets.build.outputs import content_version
 from liel_assets.build.task import Task
+from liel_assets.compute.progress import Facts
 from liel_assets.config.reading import Config
 from liel_assets.defs.groups import Group
 from liel_assets.defs.needs import fingerprint_dataset
-from liel_assets.progress import Facts
 from liel_assets.store.publishing import weights_in_use
 
 MODELS = ("model_liel", "model_bayes_weighted", "model_joint", "model_detector")

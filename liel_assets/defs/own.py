@@ -5,11 +5,11 @@ from pathlib import Path
 import dagster as dg
 
 from liel_assets.build.task import Task
+from liel_assets.compute.progress import Facts
 from liel_assets.defs.groups import Group
 from liel_assets.defs.guard import Guard
 from liel_assets.defs.needs import own_versions
 from liel_assets.errors import LielError
-from liel_assets.progress import Facts
 from liel_assets.store.publishing import readable_history, weights_in_use
 
 

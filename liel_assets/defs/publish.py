@@ -7,12 +7,12 @@ from typing import Any
 
 import dagster as dg
 
+from liel_assets.compute.progress import Facts
 from liel_assets.defs.checks import CHECKS, Figures, baseline, is_withdrawn, judge, origin, worth_keeping
 from liel_assets.defs.groups import Group
 from liel_assets.defs.guard import Guard
 from liel_assets.defs.sources import download_folder, prune_downloads, recorded_source
 from liel_assets.errors import LielError
-from liel_assets.progress import Facts
 from liel_assets.store import folders, publishing
 from liel_assets.store.changes import digest
 from liel_assets.store.publishing import readable_details, readable_history, weights_in_use

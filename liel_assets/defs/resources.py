@@ -13,11 +13,11 @@ from pydantic import Field, PrivateAttr
 
 from liel_assets.build.outputs import Outputs
 from liel_assets.build.room import describe_full_disk
+from liel_assets.compute.progress import Facts
 from liel_assets.config.reading import Config, load_config
 from liel_assets.defs.guard import Guard
 from liel_assets.defs.needs import describe_needs
 from liel_assets.errors import LielError
-from liel_assets.progress import Facts
 from liel_assets.store.home import Home
 from liel_assets.store.locks import hold_languages, hold_lock
 from liel_assets.store.release import Release, current_release

@@ -11,6 +11,7 @@ from typing import Any
 import dagster as dg
 from sqlalchemy.exc import DatabaseError
 
+from liel_assets.compute.progress import Progress
 from liel_assets.config.reading import Config, parse_config, read_config_text
 from liel_assets.defs.automation import followers, needs_run
 from liel_assets.defs.collection import COLLECTIONS, unlinked_state, uses
@@ -23,7 +24,6 @@ from liel_assets.defs.project import define_project
 from liel_assets.defs.publish import describe_release
 from liel_assets.defs.resources import BAD_INPUT
 from liel_assets.errors import LielError
-from liel_assets.progress import Progress
 from liel_assets.store.home import Home
 from liel_assets.store.release import Release
 

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 from liel_assets.build.outputs import Outputs, Recipe
 from liel_assets.build.room import require_room, xml_bytes
+from liel_assets.compute.progress import Facts, Progress
 from liel_assets.config.reading import Config
 from liel_assets.defs.guard import Guard
 from liel_assets.errors import LielError
-from liel_assets.progress import Facts, Progress
 from liel_assets.store.changes import digest, fingerprint, lasting_part
 from liel_assets.store.folders import write_atomically
 from liel_assets.wiki.dump_files import DumpFiles, find_dump_files

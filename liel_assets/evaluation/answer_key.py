@@ -9,7 +9,7 @@ from liel_assets.errors import LielError
 from liel_assets.evaluation.formats.tac import read_kb
 from liel_assets.evaluation.gold import OWN_PREFIX, Dataset, Mention, plain_title, wiki_of
 from liel_assets.linking.linker import Linker
-from liel_assets.linking.results import OWN, Entity
+from liel_assets.results import OWN, Entity
 
 
 class AnswerKey(Protocol):

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
+from liel_assets.documents import Document, Span
 from liel_assets.evaluation.answer_key import answer_key
 from liel_assets.evaluation.gold import Dataset, GoldDocument, name_of
 from liel_assets.evaluation.metrics import NO_ANSWER, MentionTallies, Outcome, Tallies, set_overlap
-from liel_assets.linking.clustering import cluster_nils
-from liel_assets.linking.documents import Document, Span
+from liel_assets.linking.answers.clustering import cluster_nils
 from liel_assets.linking.linker import Linker
-from liel_assets.linking.results import Link, LinkedDocument
+from liel_assets.results import Link, LinkedDocument
 from liel_assets.text.rewrites import Rewritten
 
 ALL_CANDIDATES = 2**30

@@ -7,8 +7,8 @@ from hashlib import blake2b
 from html import unescape
 from pathlib import Path
 
-from liel_assets.linking.documents import Span
-from liel_assets.linking.results import OWN, Candidate, Link
+from liel_assets.documents import Span
+from liel_assets.results import OWN, Candidate, Link
 from liel_assets.text.titles import capitalise, tidy
 
 _TYPES_OF_LABELS = (

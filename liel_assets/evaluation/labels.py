@@ -10,17 +10,17 @@ from typing import NamedTuple
 from liel_assets.build.task import Task
 from liel_assets.catalogue.entries import Entry, read_entries
 from liel_assets.catalogue.index import Catalogue
+from liel_assets.compute.progress import Facts
+from liel_assets.documents import Document
 from liel_assets.errors import LielError
 from liel_assets.evaluation.answer_key import TitleKey, answer_key
 from liel_assets.evaluation.benchmark import Benchmark
 from liel_assets.evaluation.datasets import read_datasets
 from liel_assets.evaluation.gold import OWN_PREFIX, Dataset, GoldDocument, Mention, text_digest
 from liel_assets.evaluation.metrics import values
-from liel_assets.linking.documents import Document
 from liel_assets.linking.linker import Linker
 from liel_assets.linking.own.overlay import UNKNOWN_ENTITY, listed
 from liel_assets.linking.own.targets import Target
-from liel_assets.progress import Facts
 from liel_assets.store.folders import link_folder
 from liel_assets.training.labels import Labelled, Teacher
 

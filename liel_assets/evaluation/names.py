@@ -4,9 +4,9 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
+from liel_assets.documents import Document, Span
 from liel_assets.evaluation.gold import Dataset
 from liel_assets.evaluation.metrics import Tallies, set_overlap
-from liel_assets.linking.documents import Document, Span
 from liel_assets.linking.linker import Linker
 from liel_assets.store.types import OTHER, TYPES
 

@@ -4,10 +4,10 @@ from base64 import b64encode
 from collections.abc import Sequence
 from pathlib import Path
 
+from liel_assets.compute.progress import Facts
 from liel_assets.evaluation.page.render import render
 from liel_assets.evaluation.page.results import Results
 from liel_assets.evaluation.stored import EVALUATION, STUDY, read_results
-from liel_assets.progress import Facts
 
 
 def write_report(out: Path, *, evaluations: Sequence[Path], study: Path | None) -> Facts:

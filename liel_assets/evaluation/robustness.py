@@ -5,11 +5,11 @@ from collections.abc import Iterable, Sequence
 from itertools import accumulate
 from typing import TypedDict
 
+from liel_assets.documents import Document
 from liel_assets.evaluation.benchmark import Benchmark
 from liel_assets.evaluation.gold import name_of
-from liel_assets.linking.documents import Document
 from liel_assets.linking.linker import Linker
-from liel_assets.linking.results import LinkedDocument
+from liel_assets.results import LinkedDocument
 from liel_assets.text.rewrites import REWRITES, Rewritten
 
 CHARACTERS, DOCUMENT_CHARACTERS = 100_000, 3000  # that are read, since each is linked eleven times

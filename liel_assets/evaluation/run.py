@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from liel_assets.compute.progress import Facts
 from liel_assets.evaluation.benchmark import Benchmark
 from liel_assets.evaluation.causes import errors_by_cause
 from liel_assets.evaluation.datasets import read_datasets
@@ -15,7 +16,6 @@ from liel_assets.evaluation.stored import EVALUATION, write_results
 from liel_assets.evaluation.summary import DEFAULT_MODEL, summarise
 from liel_assets.linking.linker import BAYES_ROWS, MODELS, Linker
 from liel_assets.linking.weights import describe_weights, learnt_weights
-from liel_assets.progress import Facts
 from liel_assets.store.index import Index
 
 _PLOTTED = (

@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from liel_assets.build.task import Settings
+from liel_assets.compute.progress import Facts, Progress
 from liel_assets.evaluation.benchmark import Benchmark
 from liel_assets.evaluation.datasets import read_datasets
 from liel_assets.evaluation.held_out import held_out_dataset
@@ -14,7 +15,6 @@ from liel_assets.evaluation.metrics import Tallies
 from liel_assets.evaluation.stored import STUDY, write_results
 from liel_assets.evaluation.summary import summarise
 from liel_assets.linking.linker import Linker
-from liel_assets.progress import Facts, Progress
 from liel_assets.training.models import FEATURE_GROUPS, train_model
 
 

@@ -8,17 +8,17 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
-from liel_assets.compiling import announce_compiling
+from liel_assets.compute.compiling import announce_compiling
+from liel_assets.documents import Document, Span, as_document
 from liel_assets.errors import LielError
-from liel_assets.linking.documents import Document, Span, as_document
-from liel_assets.linking.languages import Languages
+from liel_assets.linking.answers.titles_in import checked_language, with_titles_in
+from liel_assets.linking.batches.sections import batched
 from liel_assets.linking.mentions.detection import DEFAULT_THRESHOLD
 from liel_assets.linking.models.loading import BAYES_ROWS, MODELS
 from liel_assets.linking.own.overlay import NO_OVERLAY, File, Layers, Overlay
 from liel_assets.linking.pipeline import Options, Pipeline
-from liel_assets.linking.results import OWN, Candidate, Entity, Link, LinkedDocument
-from liel_assets.linking.sections import batched
-from liel_assets.linking.titles_in import checked_language, with_titles_in
+from liel_assets.linking.reading.languages import Languages
+from liel_assets.results import OWN, Candidate, Entity, Link, LinkedDocument
 from liel_assets.store.release import (
     AUTO,
     Release,
@@ -200,7 +200,7 @@ class Linker:
 
         Returns a frame of the same kind with one row for each link, beside its text's id and the columns to `keep`.
         """
-        from liel_assets.linking.frames import link_frame
+        from liel_assets.tables.frames import link_frame
 
         return link_frame(self.link_many, frame, column, id_column, keep, options)
 

@@ -6,19 +6,19 @@ from pathlib import Path
 
 import numpy as np
 
-from liel_assets.linking import lookup
-from liel_assets.linking.answers import Answer, answers_of
-from liel_assets.linking.batch import Batch
-from liel_assets.linking.cluster_ids import cluster_ids
-from liel_assets.linking.documents import Document, Span
+from liel_assets.documents import Document, Span
+from liel_assets.linking.answers.choosing import Answer, answers_of
+from liel_assets.linking.answers.cluster_ids import cluster_ids
+from liel_assets.linking.batches.batch import Batch
+from liel_assets.linking.batches.sections import NOT_HELD_OUT, Section, batched_sections, sections_of
 from liel_assets.linking.mentions.casing import restore_case
 from liel_assets.linking.mentions.detection import Detector
 from liel_assets.linking.mentions.words import Reader
 from liel_assets.linking.models.loading import load_model
-from liel_assets.linking.reading import Reading
-from liel_assets.linking.results import Link
-from liel_assets.linking.sections import NOT_HELD_OUT, Section, batched_sections, sections_of
+from liel_assets.linking.reading.reading import Reading
 from liel_assets.linking.weights import read_weights
+from liel_assets.results import Link
+from liel_assets.store import lookup
 from liel_assets.store.index import Index
 from liel_assets.text.texts import Texts, tokens_of
 from liel_assets.text.view import View

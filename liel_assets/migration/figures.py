@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 from liel_assets.build.probe import probe
 from liel_assets.build.sql import connect
 from liel_assets.build.task import Task
-from liel_assets.progress import Facts
+from liel_assets.compute.progress import Facts
 
 _TABLES = """
 CREATE VIEW entities AS SELECT id AS row, title, qid FROM kb.entities;

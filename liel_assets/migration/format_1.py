@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from liel_assets.arrays import Array, ranges
 from liel_assets.build.name_tagger import write_name_tagger
 from liel_assets.build.prose_links import IS_NAME
 from liel_assets.build.sql import Sql, connect, texts_of
@@ -15,6 +14,7 @@ from liel_assets.build.task import Task
 from liel_assets.build.types.stored import build_types_of_release
 from liel_assets.build.usage import count_places
 from liel_assets.build.variants import write_variants
+from liel_assets.compute.arrays import Array, ranges
 from liel_assets.linking.weights import write_weights
 from liel_assets.migration.arrays import carry_arrays_over
 from liel_assets.store import usage

@@ -7,8 +7,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from liel_assets.errors import LielError
-from liel_assets.installs import needing_full_install
+from liel_assets.errors import LielError, needing_full_install
 from liel_assets.store import folders
 from liel_assets.store.release import DETAILS_FILE, FORMAT, Release
 

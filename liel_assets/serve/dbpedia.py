@@ -3,7 +3,7 @@
 import re
 from urllib.parse import quote
 
-from liel_assets.linking.results import OWN, Link
+from liel_assets.results import OWN, Link
 
 # DBpedia uses IRIs: letters of any script stay, and only what an IRI's path cannot hold is escaped.
 _NOT_IN_IRI = re.compile(r'["#%<>?\[\\\]^`{|}\s]')

@@ -7,13 +7,12 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 
+from liel_assets.documents import Document
 from liel_assets.errors import LielError
-from liel_assets.linking.documents import Document
 from liel_assets.linking.linker import AutoLinker, Linker
 from liel_assets.linking.own.overlay import Overlay
-from liel_assets.linking.results import OWN, LinkedDocument
+from liel_assets.results import OWN, LinkedDocument
 from liel_assets.serve.served import Served
-from liel_assets.serve.wire import dump_json
 from liel_assets.store.folders import content_files
 from liel_assets.store.home import KB_NAME, Home
 from liel_assets.store.release import (
@@ -25,6 +24,7 @@ from liel_assets.store.release import (
     read_history,
     wikipedia_releases,
 )
+from liel_assets.tables.wire import dump_json
 
 MAX_BODY_BYTES = 2_000_000
 MAX_MENTIONS = 20_000

@@ -5,15 +5,15 @@ from urllib.parse import quote
 from rdflib import RDF, XSD, BNode, Graph, Literal, Namespace, URIRef
 from rdflib.term import Node
 
+from liel_assets.documents import Span
 from liel_assets.errors import DocumentError
 from liel_assets.evaluation.formats.nif_terms import NIF, STRUCTURE
-from liel_assets.linking.documents import Span
-from liel_assets.linking.results import Link
+from liel_assets.results import Link
 from liel_assets.serve.dbpedia import CLASSES, ONTOLOGY, english_uri_of
 from liel_assets.serve.jobs import RefusalError, answerer, check_mention_count, current_linker
 from liel_assets.serve.served import Served
 from liel_assets.serve.units import Units
-from liel_assets.serve.wire import checked_document
+from liel_assets.tables.wire import checked_document
 from liel_assets.text.decoding import decode
 
 ITSRDF = Namespace("http://www.w3.org/2005/11/its/rdf#")

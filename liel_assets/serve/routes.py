@@ -9,7 +9,7 @@ from fastapi import APIRouter, Path, Query, Request, Response
 from starlette.requests import ClientDisconnect
 
 from liel_assets.errors import DocumentError
-from liel_assets.linking.results import Candidate, Entity
+from liel_assets.results import Candidate, Entity
 from liel_assets.serve import lookups, nif, schemas, spotlight
 from liel_assets.serve.jobs import (
     MAX_BODY_BYTES,
@@ -18,8 +18,8 @@ from liel_assets.serve.jobs import (
     RefusalError,
     check_mention_count,
 )
-from liel_assets.serve.wire import MAX_MENTION_CHARACTERS, checked_document, dump_json
 from liel_assets.store.types import parse_types
+from liel_assets.tables.wire import MAX_MENTION_CHARACTERS, checked_document, dump_json
 from liel_assets.text.decoding import parse_json
 
 JSON = "application/json"

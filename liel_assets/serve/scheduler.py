@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable
 from concurrent.futures import BrokenExecutor
 from functools import partial
 
-from liel_assets.parallel import Processes
+from liel_assets.compute.parallel import Processes
 from liel_assets.serve.jobs import Job, RefusalError, Result, on_steady_files, run_together
 from liel_assets.serve.served import Served
 

@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field, SkipValidation, WithJsonSchem
 
 from liel_assets.errors import LielError
 from liel_assets.linking.linker import MODELS
-from liel_assets.linking.results import Link
+from liel_assets.results import Link
 from liel_assets.serve.jobs import MAX_MENTIONS, MAX_TOP
 from liel_assets.store.home import LANGUAGE_CODE
 from liel_assets.store.types import TYPES, parse_types

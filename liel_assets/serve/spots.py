@@ -3,10 +3,10 @@
 import re
 from xml.etree import ElementTree
 
-from liel_assets.linking.documents import Document
+from liel_assets.documents import Document
 from liel_assets.serve.jobs import RefusalError, check_mention_count
 from liel_assets.serve.units import Units
-from liel_assets.serve.wire import checked_document
+from liel_assets.tables.wire import checked_document
 
 _BRACKETED = re.compile(r"\[\[([^\[\]]+)\]\]")
 _EXAMPLE = '<annotation text="Berlin is big"><surfaceForm name="Berlin" offset="0"/></annotation>'

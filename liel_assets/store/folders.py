@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 from uuid import uuid4
 
-from liel_assets.parallel import available_cores
+from liel_assets.compute.parallel import available_cores
 
 MANIFEST_FILE = "manifest.json"
 INVENTORY_FILE = "inventory.json"

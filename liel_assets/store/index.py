@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from liel_assets.arrays import Ints
+from liel_assets.compute.arrays import Ints
+from liel_assets.compute.lazy import lazy
 from liel_assets.errors import LielError, check_format
-from liel_assets.lazy import lazy
 from liel_assets.store import marks
 from liel_assets.store.language_links import LanguageLinks
 from liel_assets.store.rows import Rows, load

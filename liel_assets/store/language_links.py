@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from liel_assets.arrays import Ints, find, offsets_of
+from liel_assets.compute.arrays import Ints, find, offsets_of
 from liel_assets.store.rows import ArrayWriter, Rows, RowsWriter, load, save_array
 
 

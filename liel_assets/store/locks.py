@@ -6,7 +6,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from liel_assets.progress import Progress
+from liel_assets.compute.progress import Progress
 from liel_assets.store.home import Home
 
 

@@ -12,8 +12,8 @@ from typing import Any
 
 from filelock import FileLock
 
+from liel_assets.compute.parallel import available_cores
 from liel_assets.errors import LielError
-from liel_assets.parallel import available_cores
 from liel_assets.store import folders
 from liel_assets.store.home import Home
 from liel_assets.store.release import (

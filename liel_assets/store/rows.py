@@ -9,7 +9,7 @@ from typing import Self
 
 import numpy as np
 
-from liel_assets.arrays import (
+from liel_assets.compute.arrays import (
     Array,
     Ints,
     find,
@@ -19,7 +19,7 @@ from liel_assets.arrays import (
     row_bounds,
     run_starts,
 )
-from liel_assets.lazy import lazy
+from liel_assets.compute.lazy import lazy
 from liel_assets.store.mapping import mapped
 
 Columns = dict[str, Array]

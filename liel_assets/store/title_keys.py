@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from liel_assets.arrays import Bools, Ints, owners_and_ranges
+from liel_assets.compute.arrays import Bools, Ints, owners_and_ranges
 from liel_assets.store.rows import load
 from liel_assets.text.characters import Codes
 from liel_assets.text.hashing import Keys

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from liel_assets.arrays import Array, Floats, Ints
+from liel_assets.compute.arrays import Array, Floats, Ints
 from liel_assets.errors import LielError
 from liel_assets.store.rows import load, save_array
 

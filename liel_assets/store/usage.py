@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from liel_assets.arrays import Array, Floats, Ints
+from liel_assets.compute.arrays import Array, Floats, Ints
 from liel_assets.store.rows import load, save_array
 
 # A word is a whole linked name, or its first, an inner or its last word; or stands unlinked right before or

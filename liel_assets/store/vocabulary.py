@@ -5,8 +5,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from liel_assets.arrays import Array, Floats, Ints
-from liel_assets.compiling import helper
+from liel_assets.compute.arrays import Array, Floats, Ints
+from liel_assets.compute.compiling import helper
 from liel_assets.store.rows import load, save_array
 from liel_assets.text.characters import Codes
 from liel_assets.text.texts import word_ids

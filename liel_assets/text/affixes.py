@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from liel_assets.arrays import Ints
-from liel_assets.compiling import helper
+from liel_assets.compute.arrays import Ints
+from liel_assets.compute.compiling import helper
 from liel_assets.text.hashing import Keys, scrambled
 from liel_assets.text.texts import Texts
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from liel_assets.arrays import Ints
-from liel_assets.compiling import kernel
+from liel_assets.compute.arrays import Ints
+from liel_assets.compute.compiling import kernel
 from liel_assets.text import characters as chars
 from liel_assets.text.texts import Texts
 

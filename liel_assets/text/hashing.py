@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from liel_assets.arrays import Ints, wide
-from liel_assets.compiling import helper, kernel
+from liel_assets.compute.arrays import Ints, wide
+from liel_assets.compute.compiling import helper, kernel
 from liel_assets.text.characters import FOLDED
 
 Keys = NDArray[np.uint64]

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from liel_assets.arrays import Ints, joined, offsets_of, owners, ranges
-from liel_assets.compiling import helper
+from liel_assets.compute.arrays import Ints, joined, offsets_of, owners, ranges
+from liel_assets.compute.compiling import helper
 from liel_assets.text import characters as chars
 from liel_assets.text.hashing import Keys, SpanHasher, shortened
 from liel_assets.text.texts import Pieces, Texts

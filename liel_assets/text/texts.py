@@ -7,9 +7,9 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from liel_assets.arrays import Ints, offsets_of, owners, ranges, wide
-from liel_assets.compiling import helper, kernel
-from liel_assets.lazy import lazy
+from liel_assets.compute.arrays import Ints, offsets_of, owners, ranges, wide
+from liel_assets.compute.compiling import helper, kernel
+from liel_assets.compute.lazy import lazy
 from liel_assets.text import characters as chars
 from liel_assets.text.characters import Codes
 from liel_assets.text.hashing import Keys, SpanHasher, shortened, span_key, span_keys

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from liel_assets.arrays import Floats, Ints, run_starts
 from liel_assets.build.task import Task
-from liel_assets.linking.batch import Batch
+from liel_assets.compute.arrays import Floats, Ints, run_starts
+from liel_assets.compute.progress import Facts
+from liel_assets.linking.batches.batch import Batch
 from liel_assets.linking.models.bayes import model
 from liel_assets.linking.weights import write_weights
-from liel_assets.progress import Facts
 from liel_assets.store import marks
 from liel_assets.store.index import Index
 from liel_assets.text import characters as chars

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from liel_assets.arrays import Floats, best_of_each, log_softmax
+from liel_assets.compute.arrays import Floats, best_of_each, log_softmax
 from liel_assets.linking.models.joint.model import Calibration, Joint
 from liel_assets.linking.models.ranking import NIL
 from liel_assets.store.index import Index

@@ -4,7 +4,7 @@ from random import Random
 
 import numpy as np
 
-from liel_assets.arrays import Ints, best_of_each, maxima, rows_at
+from liel_assets.compute.arrays import Ints, best_of_each, maxima, rows_at
 from liel_assets.linking.candidates.merging import find_candidates
 from liel_assets.linking.candidates.variants import base_names
 from liel_assets.linking.models.ranking import NIL

@@ -5,8 +5,10 @@ from itertools import cycle
 
 import numpy as np
 
-from liel_assets.arrays import Bools, Floats, Ints, pack, range_sums, ranges
 from liel_assets.build.task import Task
+from liel_assets.compute.arrays import Bools, Floats, Ints, pack, range_sums, ranges
+from liel_assets.compute.progress import Facts
+from liel_assets.linking.batches.sections import batched
 from liel_assets.linking.mentions.casing import restore_case
 from liel_assets.linking.mentions.casing_features import casing_features
 from liel_assets.linking.mentions.detection import Detector
@@ -14,9 +16,7 @@ from liel_assets.linking.mentions.proposals import Proposals, propose
 from liel_assets.linking.mentions.span_features import span_features
 from liel_assets.linking.mentions.words import Reader, Words
 from liel_assets.linking.models.network import Features, Network, features_of
-from liel_assets.linking.sections import batched
 from liel_assets.linking.weights import write_weights
-from liel_assets.progress import Facts
 from liel_assets.store.index import Index
 from liel_assets.text.rewrites import Rewritten
 from liel_assets.text.texts import Texts

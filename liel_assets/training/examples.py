@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from liel_assets.build.task import Task
-from liel_assets.progress import Facts
+from liel_assets.compute.progress import Facts
 from liel_assets.store.index import Index
 from liel_assets.training.concepts import with_plain_concepts
 from liel_assets.training.held_out import read_held_out

@@ -8,7 +8,7 @@ from typing import Any
 from liel_assets.build.shards import view_shards
 from liel_assets.build.sql import connect
 from liel_assets.build.task import Task
-from liel_assets.progress import Facts
+from liel_assets.compute.progress import Facts
 from liel_assets.store import marks
 from liel_assets.store.index import Index
 

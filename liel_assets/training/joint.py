@@ -5,15 +5,15 @@ from pathlib import Path
 
 import numpy as np
 
-from liel_assets.arrays import Bools, Floats, Ints
 from liel_assets.build.task import Task
+from liel_assets.compute.arrays import Bools, Floats, Ints
+from liel_assets.compute.progress import Facts, Progress
 from liel_assets.linking.models.joint.model import Calibration, Joint, shortlist
 from liel_assets.linking.models.joint.name_features import all_options
 from liel_assets.linking.models.joint.options import Options
 from liel_assets.linking.models.joint.queries import Queries
 from liel_assets.linking.models.network import Features, Network
 from liel_assets.linking.weights import write_weights
-from liel_assets.progress import Facts, Progress
 from liel_assets.store.index import Index
 from liel_assets.training.examples import Examples, mentions_in, origin, too_few
 from liel_assets.training.labelled import Labelled, batches, first_mentions, worth_to_users

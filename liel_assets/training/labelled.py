@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from liel_assets.arrays import Bools, Floats, Ints, best_of_each
-from liel_assets.linking.batch import Batch
-from liel_assets.linking.lookup import row_of_page, row_of_title
+from liel_assets.compute.arrays import Bools, Floats, Ints, best_of_each
+from liel_assets.linking.batches.batch import Batch
+from liel_assets.linking.batches.sections import NOT_HELD_OUT, batched_sections, sections_of
 from liel_assets.linking.models.network import saturated
 from liel_assets.linking.models.ranking import NIL, Model
-from liel_assets.linking.sections import NOT_HELD_OUT, batched_sections, sections_of
 from liel_assets.store.index import Index
+from liel_assets.store.lookup import row_of_page, row_of_title
 
 
 class Label(NamedTuple):

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from liel_assets.arrays import Bools, Ints, find, pack, ranges, sums
 from liel_assets.catalogue.index import Arrays, Catalogue
+from liel_assets.compute.arrays import Bools, Ints, find, pack, ranges, sums
 from liel_assets.linking.own.context import Context
 from liel_assets.linking.own.passages import Passage, joined_spans
 from liel_assets.linking.own.spotting import Spots, spot_names

@@ -10,18 +10,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from liel_assets.arrays import Ints
 from liel_assets.catalogue.entries import Entry
 from liel_assets.catalogue.index import Catalogue
 from liel_assets.catalogue.indexing import Lessons, index_entries
-from liel_assets.linking.documents import Document
+from liel_assets.compute.arrays import Ints
+from liel_assets.documents import Document
 from liel_assets.linking.own.context import Context
 from liel_assets.linking.own.layer import passage_batches
 from liel_assets.linking.own.passages import Passage, Reading
 from liel_assets.linking.own.ranking import choices_for
 from liel_assets.linking.own.targets import paired_with_wiki
 from liel_assets.linking.own.weights import RANKING, SPOTTING, Weights
-from liel_assets.linking.results import OWN, Entity, Link
+from liel_assets.results import OWN, Entity, Link
 from liel_assets.store.index import Index
 from liel_assets.training.labelled_spots import count_phrases, find_modifiers, spotting_examples
 from liel_assets.training.refitting import Examples, as_matrix, refit

@@ -8,13 +8,13 @@ import numpy as np
 from scipy.optimize import minimize
 from threadpoolctl import threadpool_limits
 
-from liel_assets.arrays import Floats, Ints, best_of_each, run_starts
 from liel_assets.build.task import Task
+from liel_assets.compute.arrays import Floats, Ints, best_of_each, run_starts
+from liel_assets.compute.progress import Facts
 from liel_assets.linking.models.liel.lattice import Chains, Lattice
 from liel_assets.linking.models.liel.model import Liel, describe, feature_group
 from liel_assets.linking.models.ranking import NIL
 from liel_assets.linking.weights import write_weights
-from liel_assets.progress import Facts
 from liel_assets.store.index import Index
 from liel_assets.training.examples import Examples, mentions_in, origin, too_few
 from liel_assets.training.labelled import Labelled, batches, right_answers

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from liel_assets.build.task import Settings
-from liel_assets.progress import Facts
+from liel_assets.compute.progress import Facts
 from liel_assets.store.index import Index
 from liel_assets.training import bayes, joint, liel
 from liel_assets.training.examples import make_examples

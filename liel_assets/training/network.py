@@ -6,7 +6,16 @@ from typing import NamedTuple
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from liel_assets.arrays import Bools, Floats, Ints, offsets_of, owners, ranges, run_lengths, run_starts
+from liel_assets.compute.arrays import (
+    Bools,
+    Floats,
+    Ints,
+    offsets_of,
+    owners,
+    ranges,
+    run_lengths,
+    run_starts,
+)
 from liel_assets.linking.models.network import Features, Network, group_of
 
 QUERIES_IN_STEP = 256

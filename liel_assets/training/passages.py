@@ -8,7 +8,7 @@ from random import Random
 
 import numpy as np
 
-from liel_assets.arrays import sums
+from liel_assets.compute.arrays import sums
 from liel_assets.linking.candidates.padding import ROLE_WEIGHT, SUFFIX_WEIGHT, unit_weights
 from liel_assets.linking.candidates.variants import base_names
 from liel_assets.linking.models.ranking import NIL

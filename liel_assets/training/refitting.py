@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import minimize
 
-from liel_assets.arrays import Bools, Floats, Ints, pack
+from liel_assets.compute.arrays import Bools, Floats, Ints, pack
 from liel_assets.linking.models.network import Features
 from liel_assets.linking.models.ranking import probabilities
 from liel_assets.linking.own.weights import Weights

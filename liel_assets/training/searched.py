@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from liel_assets.compute.progress import Facts
 from liel_assets.linking.weights import has_weights, read_weights, write_weights
-from liel_assets.progress import Facts
 
 _MODEL = "bayes-weighted"
 

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from liel_assets.compute.progress import Facts
 from liel_assets.linking.mentions.detection import Detector
 from liel_assets.linking.models.joint.model import Joint
 from liel_assets.linking.models.loading import load_model
 from liel_assets.linking.weights import TRAINED_MODELS, has_weights, identity_of, read_weights, write_weights
-from liel_assets.progress import Facts
 from liel_assets.store.index import Index
 from liel_assets.training.calibration import calibrated
 from liel_assets.training.detector import log_likelihood

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from liel_assets.arrays import Bools, run_starts
-from liel_assets.linking.documents import Span
+from liel_assets.compute.arrays import Bools, run_starts
+from liel_assets.documents import Span
 from liel_assets.linking.mentions.proposals import propose
 from liel_assets.linking.mentions.words import Words, following
 from liel_assets.store import usage

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from liel_assets.linking.documents import Span
+from liel_assets.documents import Span
 from liel_assets.linking.mentions.words import Words
 from liel_assets.store import usage
 from liel_assets.store.index import Index

@@ -15,8 +15,8 @@ from urllib.parse import urlsplit
 
 from filelock import FileLock, Timeout
 
+from liel_assets.compute.progress import Progress, format_size
 from liel_assets.errors import LielError
-from liel_assets.progress import Progress, format_size
 from liel_assets.wiki.dump_files import DumpFiles
 from liel_assets.wiki.dump_names import SIDE_FILES
 from liel_assets.wiki.mirror import Hiccup, Mirror, Throttled

@@ -14,8 +14,8 @@ from urllib.parse import quote
 
 import httpx
 
+from liel_assets.compute.progress import Progress
 from liel_assets.errors import LielError
-from liel_assets.progress import Progress
 
 WIKIMEDIA = "https://dumps.wikimedia.org"
 

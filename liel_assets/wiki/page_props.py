@@ -6,7 +6,7 @@ from pathlib import Path
 import polars as pl
 import pyarrow.parquet as pq
 
-from liel_assets.progress import Facts
+from liel_assets.compute.progress import Facts
 from liel_assets.wiki.sql_dumps import read_blocks
 
 NAMES = ("wikibase_item", "disambiguation", "hiddencat")

@@ -6,7 +6,7 @@ import os
 import time
 from pathlib import Path
 
-from liel_assets.progress import Progress
+from liel_assets.compute.progress import Progress
 from liel_assets.store.changes import fingerprint
 from liel_assets.wiki.remote_dumps import RemoteFile
 

@@ -9,8 +9,8 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass
 from typing import Self
 
+from liel_assets.compute.progress import Progress
 from liel_assets.errors import LielError
-from liel_assets.progress import Progress
 from liel_assets.wiki.dump_names import SIDE_FILES, Role, database_name, parse_name, part_order
 from liel_assets.wiki.mirror import WIKIMEDIA, Mirror, NotFound
 

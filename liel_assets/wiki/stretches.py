@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from liel_assets.arrays import Array, Ints, wide
-from liel_assets.compiling import kernel
+from liel_assets.compute.arrays import Array, Ints, wide
+from liel_assets.compute.compiling import kernel
 
 
 def take_stretches(values: Array, starts: Ints, ends: Ints) -> Array:

@@ -6,7 +6,7 @@ import pytest
 
 from liel_assets import sample
 from liel_assets.build import pages
-from liel_assets.parallel import Processes
+from liel_assets.compute.parallel import Processes
 from tests.building import Built
 
 

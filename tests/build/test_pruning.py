@@ -7,8 +7,8 @@ import pytest
 
 from liel_assets import Linker
 from liel_assets.build import counting
-from liel_assets.linking.lookup import rows_of_titles
 from liel_assets.store.index import Index
+from liel_assets.store.lookup import rows_of_titles
 from liel_assets.text.names import Part, salted
 from liel_assets.text.texts import Texts
 from tests.building import Built

@@ -1,7 +1,7 @@
 import click
 
 from liel_assets.cli.terminal import format_document
-from liel_assets.linking.results import Candidate, Explanation, Link, LinkedDocument
+from liel_assets.results import Candidate, Explanation, Link, LinkedDocument
 
 
 def table(*links, id=None):

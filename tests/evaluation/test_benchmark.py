@@ -4,15 +4,15 @@ import re
 
 import pytest
 
+from liel_assets.documents import as_document
 from liel_assets.errors import LielError
 from liel_assets.evaluation.benchmark import Benchmark
 from liel_assets.evaluation.causes import errors_by_cause
 from liel_assets.evaluation.datasets import read_datasets
 from liel_assets.evaluation.gold import Dataset, GoldDocument, Mention
 from liel_assets.evaluation.metrics import values
-from liel_assets.linking.documents import as_document
 from liel_assets.linking.own.targets import Directory
-from liel_assets.linking.results import Candidate, Entity, Link, LinkedDocument
+from liel_assets.results import Candidate, Entity, Link, LinkedDocument
 from tests.evaluation import samples
 
 

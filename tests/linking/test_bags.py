@@ -3,8 +3,8 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from liel_assets.arrays import offsets_of
-from liel_assets.linking.bags import Bags
+from liel_assets.compute.arrays import offsets_of
+from liel_assets.linking.batches.bags import Bags
 from liel_assets.store.rows import Rows
 
 

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from liel_assets import Document, Link, LinkedDocument, cluster_nils
-from liel_assets.linking.cluster_ids import cluster_ids
+from liel_assets.linking.answers.cluster_ids import cluster_ids
 from tests.random_wiki import WORDS, unmarked
 
 

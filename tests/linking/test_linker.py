@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from liel_assets import DocumentError, LielError, Linker
-from liel_assets.linking import sections
+from liel_assets.linking.batches import sections
 from liel_assets.linking.linker import MODELS
 from liel_assets.sample import EXAMPLES, LANGUAGES
 from liel_assets.training.held_out import read_held_out

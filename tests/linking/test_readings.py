@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from liel_assets.arrays import offsets_of
+from liel_assets.compute.arrays import offsets_of
 from liel_assets.linking.candidates.readings import readings_of
 from liel_assets.store.rows import Rows
 from liel_assets.store.vocabulary import Vocabulary

@@ -13,10 +13,10 @@ import pytest
 
 from liel_assets import Document, LielError, Linker, sample
 from liel_assets.linking.linker import MODELS
-from liel_assets.linking.lookup import rows_of_titles
 from liel_assets.linking.weights import describe_weights
 from liel_assets.store.folders import take_inventory
 from liel_assets.store.index import Index
+from liel_assets.store.lookup import rows_of_titles
 from liel_assets.store.release import current_release, read_history
 from liel_assets.text.names import unit_hashes, word_stems
 from liel_assets.text.texts import Texts

@@ -5,7 +5,7 @@ from pynif import NIFCollection
 from rdflib import Graph, URIRef
 
 from liel_assets.evaluation.formats.nif_terms import NIF as NIF_TERMS
-from liel_assets.linking.results import Link
+from liel_assets.results import Link
 from liel_assets.sample import EXAMPLES
 from liel_assets.serve.dbpedia import english_uri_of
 

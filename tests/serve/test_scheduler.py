@@ -7,7 +7,7 @@ from functools import partial
 
 import pytest
 
-from liel_assets.linking.documents import Document
+from liel_assets.documents import Document
 from liel_assets.sample import EXAMPLES
 from liel_assets.serve import scheduler as module
 from liel_assets.serve.jobs import Job, RefusalError, render_document

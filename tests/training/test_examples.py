@@ -1,6 +1,6 @@
-from liel_assets.linking.lookup import row_of_title
 from liel_assets.linking.models.ranking import NIL
 from liel_assets.store.index import Index
+from liel_assets.store.lookup import row_of_title
 from liel_assets.text.names import word_stems
 from liel_assets.text.short_forms import acronym
 from liel_assets.text.texts import Texts

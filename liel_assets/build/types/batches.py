@@ -5,9 +5,9 @@ from typing import TypeVar
 
 import polars as pl
 
-from liel_assets.arrays import Ints
 from liel_assets.build.sql import texts_of
-from liel_assets.parallel import ordered_map
+from liel_assets.compute.arrays import Ints
+from liel_assets.compute.parallel import ordered_map
 from liel_assets.text.texts import Texts
 
 _NAMES_AT_ONCE = 2**13

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from numba import njit
 
-from liel_assets.arrays import Array, Floats, Ints
-from liel_assets.compiling import kernel
+from liel_assets.compute.arrays import Array, Floats, Ints
+from liel_assets.compute.compiling import kernel
+from liel_assets.compute.prefetching import prefetch
 from liel_assets.linking.types.features import Features
-from liel_assets.prefetching import prefetch
 from liel_assets.store.types import TYPES, UNKNOWN
 
 MIN_BITS, MAX_BITS = 10, 20

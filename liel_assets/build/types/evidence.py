@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from liel_assets.arrays import Bools, Floats, Ints, rank_in_run
 from liel_assets.build.sql import texts_of
 from liel_assets.build.types.batches import map_names, map_pieces
 from liel_assets.build.types.lexicon import DASH, OF, Lexicon
 from liel_assets.build.types.mentions import Mentions, last_word_hashes
+from liel_assets.compute.arrays import Bools, Floats, Ints, rank_in_run
 from liel_assets.linking.types.features import Features, context_features, hashed, name_features
 from liel_assets.store.types import OTHER, PERSON, PLACE, TYPES, UNKNOWN
 from liel_assets.text import characters as chars

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from liel_assets.arrays import Bools, Ints, find, run_starts, value_at
 from liel_assets.build.types.seed_files import Seeds
+from liel_assets.compute.arrays import Bools, Ints, find, run_starts, value_at
 from liel_assets.store.types import UNKNOWN
 from liel_assets.text import characters as chars
 from liel_assets.text.characters import Codes

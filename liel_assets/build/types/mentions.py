@@ -5,10 +5,10 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from liel_assets.arrays import Bools, Ints, ranges, rank_in_run
 from liel_assets.build.prose_links import ProseLinks
 from liel_assets.build.sql import Sql, texts_of
 from liel_assets.build.words import ShardText
+from liel_assets.compute.arrays import Bools, Ints, ranges, rank_in_run
 from liel_assets.linking.types.features import neighbours
 from liel_assets.text.characters import Codes
 from liel_assets.text.texts import CAPITALISED, OPENS_SENTENCE, Texts

@@ -3,9 +3,9 @@
 import numpy as np
 import polars as pl
 
-from liel_assets.arrays import Floats, Ints
 from liel_assets.build.types.batches import map_names
 from liel_assets.build.types.classifier import fit
+from liel_assets.compute.arrays import Floats, Ints
 from liel_assets.linking.types.features import Features, name_features
 from liel_assets.store.types import PERSON
 

@@ -4,11 +4,11 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from liel_assets.arrays import Floats, Ints
 from liel_assets.build.types.classifier import fit, score_into
 from liel_assets.build.types.evidence import Evidence
+from liel_assets.compute.arrays import Floats, Ints
+from liel_assets.compute.parallel import ordered_map
 from liel_assets.linking.types.features import Features, softmax
-from liel_assets.parallel import ordered_map
 from liel_assets.store.types import OTHER, UNKNOWN, likeliest
 
 ROUNDS = 2

@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from liel_assets.arrays import Bools, Floats
 from liel_assets.build.dictionary import MACROS
 from liel_assets.build.prose_links import ProseLinks
 from liel_assets.build.sql import Sql, connect, define_fold_script
@@ -19,7 +18,8 @@ from liel_assets.build.types.names import features_of, fit_names
 from liel_assets.build.types.seed_files import Seeds, read_seeds
 from liel_assets.build.types.spreading import SURE_TO_TEACH, Views
 from liel_assets.build.words import shard_texts
-from liel_assets.progress import Facts
+from liel_assets.compute.arrays import Bools, Floats
+from liel_assets.compute.progress import Facts
 from liel_assets.store.types import (
     ORGANIZATION,
     OTHER,

@@ -12,8 +12,8 @@ from liel_assets.build.task import Task
 from liel_assets.build.types.mentions import Mentions
 from liel_assets.build.types.seed_files import read_seeds
 from liel_assets.build.types.step import learn_types
+from liel_assets.compute.progress import Facts
 from liel_assets.linking.types.features import neighbours
-from liel_assets.progress import Facts
 from liel_assets.store.rows import Columns, Rows, load
 from liel_assets.text.texts import Texts
 

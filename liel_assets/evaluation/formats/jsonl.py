@@ -6,7 +6,7 @@ from typing import Any
 
 from liel_assets.evaluation.formats.files import FormatError, numbered_lines
 from liel_assets.evaluation.gold import OWN_PREFIX, Dataset, GoldDocument, Mention, type_of_label
-from liel_assets.linking.results import OWN, WIKI
+from liel_assets.results import OWN, WIKI
 
 
 def read(path: Path, name: str) -> list[Dataset]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from liel_assets.arrays import (
+from liel_assets.compute.arrays import (
     Array,
     Bools,
     Floats,
@@ -13,8 +13,8 @@ from liel_assets.arrays import (
     rank_in_run,
     row_range,
 )
-from liel_assets.compiling import kernel
-from liel_assets.lazy import column
+from liel_assets.compute.compiling import kernel
+from liel_assets.compute.lazy import column
 from liel_assets.linking.candidates.routes import IN_PARTS, Route, lookups_for
 from liel_assets.linking.candidates.variants import base_names
 from liel_assets.store import marks

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from liel_assets.arrays import Array, Floats, Ints
-from liel_assets.compiling import helper, kernel
+from liel_assets.compute.arrays import Array, Floats, Ints
+from liel_assets.compute.compiling import helper, kernel
 from liel_assets.store.index import Index
 from liel_assets.store.vocabulary import CAPITAL, LOWER_CASE, OPENING_CAPITAL
 from liel_assets.text import characters as chars

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from liel_assets.arrays import NO_LIMIT, Array, Bools, Floats, Ints, find, row_range, wide
-from liel_assets.compiling import kernel
+from liel_assets.compute.arrays import NO_LIMIT, Array, Bools, Floats, Ints, find, row_range, wide
+from liel_assets.compute.compiling import kernel
 from liel_assets.store.index import Index
 from liel_assets.store.vocabulary import CASES
 from liel_assets.text.affixes import MAX_AFFIX, Edge, affix_keys, longest_affix, wildcard_keys

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from liel_assets.arrays import (
+from liel_assets.compute.arrays import (
     Bools,
     Floats,
     Ints,
@@ -16,7 +16,7 @@ from liel_assets.arrays import (
     row_range,
     rows_at,
 )
-from liel_assets.compiling import kernel
+from liel_assets.compute.compiling import kernel
 from liel_assets.linking.candidates.padding import unit_weights
 from liel_assets.store.index import Index
 from liel_assets.text import characters as chars

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from liel_assets.arrays import Array, Floats, Ints, best_of_each, distinct, find, ranges, wide
-from liel_assets.compiling import helper, kernel
+from liel_assets.compute.arrays import Array, Floats, Ints, best_of_each, distinct, find, ranges, wide
+from liel_assets.compute.compiling import helper, kernel
 from liel_assets.linking.candidates.readings import readings_of
 from liel_assets.store.index import Index
 from liel_assets.text.hashing import Keys, scrambled

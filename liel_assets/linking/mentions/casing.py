@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from liel_assets.arrays import ranges
+from liel_assets.compute.arrays import ranges
+from liel_assets.linking.batches.sections import batched_pieces
 from liel_assets.linking.mentions.casing_features import casing_features
 from liel_assets.linking.mentions.doubts import doubtful_words
 from liel_assets.linking.mentions.words import Reader, Words
 from liel_assets.linking.models.network import Network
-from liel_assets.linking.sections import batched_pieces
 from liel_assets.store.vocabulary import CAPITALS
 from liel_assets.text.characters import decode, is_mostly_cased, with_case
 

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from liel_assets.arrays import Array, Bools, Floats, Ints
-from liel_assets.compiling import kernel
+from liel_assets.compute.arrays import Array, Bools, Floats, Ints
+from liel_assets.compute.compiling import kernel
 from liel_assets.linking.mentions.keyphrases import as_written, keyphrases
 from liel_assets.linking.mentions.spotting import spot
 from liel_assets.linking.mentions.words import Words

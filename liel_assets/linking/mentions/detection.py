@@ -6,16 +6,16 @@ from typing import Any, Self
 
 import numpy as np
 
-from liel_assets.arrays import Bools, joined, rows_at, sigmoid
-from liel_assets.linking.bags import Bags
-from liel_assets.linking.documents import Span
+from liel_assets.compute.arrays import Bools, joined, rows_at, sigmoid
+from liel_assets.documents import Span
+from liel_assets.linking.batches.bags import Bags
+from liel_assets.linking.batches.sections import NOT_HELD_OUT, Section, batched_pieces
 from liel_assets.linking.mentions.nouns import without_common_nouns
 from liel_assets.linking.mentions.proposals import propose
 from liel_assets.linking.mentions.span_features import span_features
 from liel_assets.linking.mentions.tagging import Scored, tag_names
 from liel_assets.linking.mentions.words import Reader, Words
 from liel_assets.linking.models.network import Network
-from liel_assets.linking.sections import NOT_HELD_OUT, Section, batched_pieces
 from liel_assets.text.cldr import capitalises_nouns
 
 DEFAULT_THRESHOLD = 0.1

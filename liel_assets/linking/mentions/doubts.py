@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from liel_assets.arrays import Array, Bools, Ints
-from liel_assets.compiling import kernel
+from liel_assets.compute.arrays import Array, Bools, Ints
+from liel_assets.compute.compiling import kernel
 from liel_assets.linking.mentions.words import Words
 from liel_assets.store import usage
 from liel_assets.store.vocabulary import CAPITALS

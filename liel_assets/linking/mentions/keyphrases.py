@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from liel_assets.arrays import Bools, Floats, Ints, row_range
-from liel_assets.compiling import kernel
+from liel_assets.compute.arrays import Bools, Floats, Ints, row_range
+from liel_assets.compute.compiling import kernel
 from liel_assets.linking.mentions.spotting import Spots
 from liel_assets.linking.mentions.words import Words
 from liel_assets.store import marks

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from liel_assets.arrays import ranges
+from liel_assets.compute.arrays import ranges
 from liel_assets.linking.mentions.proposals import propose
 from liel_assets.linking.mentions.words import Words
 from liel_assets.text.characters import with_case

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from liel_assets.arrays import Bools, Floats, Ints, distinct, find, pack, rows_at, unpack
+from liel_assets.compute.arrays import Bools, Floats, Ints, distinct, find, pack, rows_at, unpack
 from liel_assets.linking.candidates.variants import MAX_WORDS, base_names
 from liel_assets.linking.mentions.keyphrases import Keyphrases, Written, as_written, keyphrases
 from liel_assets.linking.mentions.spotting import MAX_NAME_WORDS, Spots, runs

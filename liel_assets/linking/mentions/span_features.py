@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from liel_assets.arrays import Bools, Floats, Ints, find, maxima, owners, pack, range_maxima, ranges
-from liel_assets.linking.bags import Bags
+from liel_assets.compute.arrays import Bools, Floats, Ints, find, maxima, owners, pack, range_maxima, ranges
+from liel_assets.linking.batches.bags import Bags
 from liel_assets.linking.mentions.proposals import Proposals
 from liel_assets.linking.mentions.words import Words, following
 from liel_assets.linking.models.network import Features, named, saturated

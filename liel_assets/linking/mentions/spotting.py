@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from liel_assets.arrays import Bools, Ints, find, ranges
+from liel_assets.compute.arrays import Bools, Ints, find, ranges
 from liel_assets.store.rows import Rows
 from liel_assets.text.hashing import Keys
 from liel_assets.text.texts import Texts

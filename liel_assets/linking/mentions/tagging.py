@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from liel_assets.arrays import Array, Floats, Ints, best_of_each, owners, range_maxima, ranges
+from liel_assets.compute.arrays import Array, Floats, Ints, best_of_each, owners, range_maxima, ranges
 from liel_assets.linking.mentions.proposals import Proposals
 from liel_assets.linking.mentions.words import Words
 from liel_assets.linking.types.features import Features, hashed, scores, softmax

@@ -4,9 +4,9 @@ from functools import cache
 
 import numpy as np
 
-from liel_assets.arrays import Array, Bools, Floats, Ints, find, range_sums
-from liel_assets.compiling import kernel
-from liel_assets.lazy import column, lazy
+from liel_assets.compute.arrays import Array, Bools, Floats, Ints, find, range_sums
+from liel_assets.compute.compiling import kernel
+from liel_assets.compute.lazy import column, lazy
 from liel_assets.linking.candidates.padding import SUFFIX_WEIGHT, is_capitalised_abbreviation, suffix_weights
 from liel_assets.store import usage
 from liel_assets.store.index import Index

@@ -7,10 +7,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from liel_assets.arrays import Array, Floats
-from liel_assets.compiling import helper
+from liel_assets.compute.arrays import Array, Floats
+from liel_assets.compute.compiling import helper
+from liel_assets.compute.lazy import lazy
 from liel_assets.errors import LielError
-from liel_assets.lazy import lazy
 
 Features = dict[str, Array]
 """Columns named `group: feature`."""

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from liel_assets.arrays import Floats
-from liel_assets.linking.batch import Batch
+from liel_assets.compute.arrays import Floats
+from liel_assets.linking.batches.batch import Batch
 from liel_assets.linking.candidates.merging import Candidates, find_candidates
 from liel_assets.linking.models.ranking import Ranking, ranking_without_nil
 from liel_assets.store import marks

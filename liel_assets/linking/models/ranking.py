@@ -7,9 +7,9 @@ from typing import Protocol
 
 import numpy as np
 
-from liel_assets.arrays import Array, Floats, Ints, log_softmax, wide
-from liel_assets.compiling import kernel
-from liel_assets.linking.batch import Batch
+from liel_assets.compute.arrays import Array, Floats, Ints, log_softmax, wide
+from liel_assets.compute.compiling import kernel
+from liel_assets.linking.batches.batch import Batch
 
 NIL = -1
 TIE = 1e-9  # scores this close differ by rounding, which depends on the batch, so the earlier option wins

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from liel_assets.arrays import Array, Floats, Ints
-from liel_assets.compiling import kernel
-from liel_assets.linking.bags import FREE, place_in
-from liel_assets.linking.word_bags import WordBags
+from liel_assets.compute.arrays import Array, Floats, Ints
+from liel_assets.compute.compiling import kernel
+from liel_assets.linking.batches.bags import FREE, place_in
+from liel_assets.linking.batches.word_bags import WordBags
 from liel_assets.store.index import Index
 from liel_assets.store.rows import Rows
 from liel_assets.store.vocabulary import tf_idf

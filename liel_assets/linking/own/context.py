@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from liel_assets.arrays import Bools, Floats, Ints, pack, sums, unpack
 from liel_assets.catalogue.terms import Terms
-from liel_assets.lazy import lazy
-from liel_assets.linking.bags import Bags
+from liel_assets.compute.arrays import Bools, Floats, Ints, pack, sums, unpack
+from liel_assets.compute.lazy import lazy
+from liel_assets.linking.batches.bags import Bags
 from liel_assets.store.index import Index
 from liel_assets.store.rows import Rows
 from liel_assets.text.texts import Texts

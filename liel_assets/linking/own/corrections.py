@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from liel_assets.arrays import find
 from liel_assets.catalogue.terms import Terms
-from liel_assets.linking.documents import Document, Span
+from liel_assets.compute.arrays import find
+from liel_assets.documents import Document, Span
+from liel_assets.linking.batches.sections import batched, cuts
 from liel_assets.linking.own.spotting import word_runs
 from liel_assets.linking.own.targets import Target
 from liel_assets.linking.pipeline import Options
-from liel_assets.linking.results import Candidate, Explanation, Link
-from liel_assets.linking.sections import batched, cuts
+from liel_assets.results import Candidate, Explanation, Link
 from liel_assets.text.view import View
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from liel_assets.linking.documents import Span
+from liel_assets.documents import Span
 from liel_assets.linking.own.context import Context
 from liel_assets.linking.own.passages import Mention, Passage, shifts_of
 from liel_assets.linking.own.spotting import Spots

@@ -7,10 +7,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from liel_assets.arrays import Floats, best_first, offsets_of
 from liel_assets.catalogue.index import Catalogue
-from liel_assets.linking.answers import DECIMALS
-from liel_assets.linking.documents import Document
+from liel_assets.compute.arrays import Floats, best_first, offsets_of
+from liel_assets.documents import Document
+from liel_assets.linking.answers.choosing import DECIMALS
+from liel_assets.linking.batches.sections import batched
 from liel_assets.linking.models.network import group_of
 from liel_assets.linking.models.ranking import probabilities
 from liel_assets.linking.own.context import Context
@@ -22,8 +23,7 @@ from liel_assets.linking.own.spotting import spot_names
 from liel_assets.linking.own.targets import Target, entity_of
 from liel_assets.linking.own.weights import RANKING, SPOTTING, log_odds
 from liel_assets.linking.pipeline import Options
-from liel_assets.linking.results import Candidate, Explanation, Link
-from liel_assets.linking.sections import batched
+from liel_assets.results import Candidate, Explanation, Link
 from liel_assets.store.index import Index
 
 _TARGETS_CACHED = 2**15

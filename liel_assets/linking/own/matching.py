@@ -4,7 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from liel_assets.arrays import (
+from liel_assets.catalogue.index import ACRONYM, COMMON, LABELLED, MAIN, Catalogue
+from liel_assets.catalogue.spelling import Spellings, can_vary, edge_keys, similarity, typo_keys
+from liel_assets.catalogue.terms import LEGAL_FORM, Terms
+from liel_assets.compute.arrays import (
     Array,
     Bools,
     Floats,
@@ -21,9 +24,6 @@ from liel_assets.arrays import (
     sums,
     unpack,
 )
-from liel_assets.catalogue.index import ACRONYM, COMMON, LABELLED, MAIN, Catalogue
-from liel_assets.catalogue.spelling import Spellings, can_vary, edge_keys, similarity, typo_keys
-from liel_assets.catalogue.terms import LEGAL_FORM, Terms
 from liel_assets.linking.models.network import Features
 
 # These bound the work for a name, whatever the size of the catalogue.

@@ -11,17 +11,17 @@ from liel_assets.catalogue.entries import read_entries
 from liel_assets.catalogue.index import ABOUT_FILE, Catalogue
 from liel_assets.catalogue.indexing import index_entries
 from liel_assets.catalogue.rules import Correction, load_corrections, read_corrections, read_only
-from liel_assets.catalogue.tables import TableError
+from liel_assets.compute.lazy import lazy
+from liel_assets.documents import Document
 from liel_assets.errors import LielError
-from liel_assets.lazy import lazy
-from liel_assets.linking.cluster_ids import cluster_ids
-from liel_assets.linking.documents import Document
+from liel_assets.linking.answers.cluster_ids import cluster_ids
 from liel_assets.linking.own.corrections import Corrections
 from liel_assets.linking.own.layer import CatalogueLayer
 from liel_assets.linking.own.targets import Directory, Target, paired_with_wiki
 from liel_assets.linking.pipeline import Options
-from liel_assets.linking.results import Entity, Link
+from liel_assets.results import Entity, Link
 from liel_assets.store.index import Index
+from liel_assets.tables.reading import TableError
 
 File = str | os.PathLike[str]
 UNKNOWN_ENTITY = (

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from liel_assets.arrays import Ints, offsets_of
-from liel_assets.linking.answers import DECIMALS
-from liel_assets.linking.documents import Document, Span
-from liel_assets.linking.results import Link
-from liel_assets.linking.sections import MAX_NAME_CHARACTERS, cuts
+from liel_assets.compute.arrays import Ints, offsets_of
+from liel_assets.documents import Document, Span
+from liel_assets.linking.answers.choosing import DECIMALS
+from liel_assets.linking.batches.sections import MAX_NAME_CHARACTERS, cuts
+from liel_assets.results import Link
 from liel_assets.text.definitions import Definition, definitions
 from liel_assets.text.view import View
 

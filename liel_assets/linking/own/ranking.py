@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from liel_assets.arrays import (
+from liel_assets.catalogue.index import Catalogue
+from liel_assets.catalogue.terms import Terms
+from liel_assets.compute.arrays import (
     Bools,
     Floats,
     Ints,
@@ -20,8 +22,6 @@ from liel_assets.arrays import (
     rank_in_run,
     sums,
 )
-from liel_assets.catalogue.index import Catalogue
-from liel_assets.catalogue.terms import Terms
 from liel_assets.linking.mentions.coreference import antecedents
 from liel_assets.linking.models.network import Features, saturated
 from liel_assets.linking.models.ranking import probabilities

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from liel_assets.arrays import Bools, Floats, Ints, find, pack
 from liel_assets.catalogue.index import Catalogue
 from liel_assets.catalogue.terms import Terms
+from liel_assets.compute.arrays import Bools, Floats, Ints, find, pack
 from liel_assets.linking.models.network import Features
 from liel_assets.linking.own.context import Context
 from liel_assets.linking.own.matching import NAMESAKES
 from liel_assets.linking.own.passages import Passage, joined_spans
 from liel_assets.linking.own.wiki_context import WikiContext
-from liel_assets.linking.results import WIKI, Candidate, Link
+from liel_assets.results import WIKI, Candidate, Link
 
 _FEW_ACRONYMS, _MANY_ACRONYMS = 30, 3000  # in a catalogue: from none matching by chance, to any
 

@@ -4,9 +4,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from liel_assets.arrays import Bools, Floats, Ints, find, offsets_of, owners, ranges, run_starts, value_at
 from liel_assets.catalogue.index import ACRONYM, COMMON, JOINED, LABELLED, MAIN, PROPER, Catalogue
 from liel_assets.catalogue.terms import ARTICLE, CONJUNCTION, CONTENT, LEGAL_FORM, Terms, running_sum
+from liel_assets.compute.arrays import (
+    Bools,
+    Floats,
+    Ints,
+    find,
+    offsets_of,
+    owners,
+    ranges,
+    run_starts,
+    value_at,
+)
 from liel_assets.linking.models.network import Features, saturated
 from liel_assets.linking.own.context import Context
 from liel_assets.linking.own.matching import spelt_alike

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from liel_assets.catalogue.index import Catalogue
-from liel_assets.linking import lookup
-from liel_assets.linking.results import OWN, WIKI, Entity, Link
+from liel_assets.results import OWN, WIKI, Entity, Link
+from liel_assets.store import lookup
 from liel_assets.store.index import Index
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from liel_assets.arrays import Floats
+from liel_assets.compute.arrays import Floats
 from liel_assets.linking.models.network import Features
 
 Weights = Mapping[str, float]

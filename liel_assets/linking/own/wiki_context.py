@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from liel_assets.arrays import Floats, Ints, sums
 from liel_assets.catalogue.entries import Entry
-from liel_assets.linking.bags import Bags
+from liel_assets.compute.arrays import Floats, Ints, sums
+from liel_assets.linking.batches.bags import Bags
 from liel_assets.linking.models.network import saturated
 from liel_assets.linking.own.context import Context
 from liel_assets.linking.own.targets import rows_of_titles
-from liel_assets.linking.results import Link
+from liel_assets.results import Link
 from liel_assets.store.index import Index
 from liel_assets.text.texts import Texts
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from liel_assets.arrays import Array, Floats, Ints, wide
-from liel_assets.compiling import helper, kernel
+from liel_assets.compute.arrays import Array, Floats, Ints, wide
+from liel_assets.compute.compiling import helper, kernel
 from liel_assets.store.types import WEIGHT_STEP
 from liel_assets.text import characters as chars
 from liel_assets.text.characters import Codes

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from liel_assets.arrays import Bools, Floats, Ints, find, numbered
-from liel_assets.compiling import kernel
-from liel_assets.linking.batch import NO_NAME, Batch
+from liel_assets.compute.arrays import Bools, Floats, Ints, find, numbered
+from liel_assets.compute.compiling import kernel
+from liel_assets.linking.batches.batch import NO_NAME, Batch
 from liel_assets.linking.models.ranking import NIL, Ranking
 from liel_assets.linking.types.features import softmax
 from liel_assets.store.types import OTHER, PERSON, TOLD, likeliest

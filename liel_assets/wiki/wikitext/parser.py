@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 import pyarrow as pa
 
-from liel_assets.arrays import Array, Bools, Ints, offsets_of, ranges
+from liel_assets.compute.arrays import Array, Bools, Ints, offsets_of, ranges
 from liel_assets.text.characters import Codes, decode, encode
 from liel_assets.text.texts import Texts
 from liel_assets.text.titles import DOTTED_I_LANGUAGES

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from liel_assets.arrays import Array, Bools
-from liel_assets.compiling import kernel
+from liel_assets.compute.arrays import Array, Bools
+from liel_assets.compute.compiling import kernel
 from liel_assets.text.characters import Codes
 from liel_assets.wiki.wikitext.scanner import (
     BREAK,

@@ -3,8 +3,8 @@
 import numpy as np
 from numba import njit
 
-from liel_assets.arrays import Array, Ints
-from liel_assets.compiling import kernel
+from liel_assets.compute.arrays import Array, Ints
+from liel_assets.compute.compiling import kernel
 from liel_assets.text.characters import Codes
 
 # Kinds of node. ASIDE is a tag whose content holds links but no prose; LINE is a heading or a stray table

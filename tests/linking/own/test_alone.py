@@ -6,7 +6,7 @@ import pickle
 import pytest
 
 from liel_assets import LielError, Linker
-from liel_assets.linking import sections
+from liel_assets.linking.batches import sections
 from tests.random_wiki import unmarked
 
 CATALOGUE = """\

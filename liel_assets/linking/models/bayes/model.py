@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from liel_assets.arrays import Floats, Ints, pack, sums
-from liel_assets.linking.bags import Bags
-from liel_assets.linking.batch import Batch
+from liel_assets.compute.arrays import Floats, Ints, pack, sums
+from liel_assets.linking.batches.bags import Bags
+from liel_assets.linking.batches.batch import Batch
 from liel_assets.linking.candidates.merging import Candidates, find_candidates
 from liel_assets.linking.models.bayes.walk import (
     Effort,

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from liel_assets.arrays import Floats, Ints, best_first, rank_in_run, sums
-from liel_assets.linking.bags import Bags
+from liel_assets.compute.arrays import Floats, Ints, best_first, rank_in_run, sums
+from liel_assets.linking.batches.bags import Bags
 from liel_assets.store.index import Index
 
 DAMPING = 0.85

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from liel_assets.arrays import Array, Floats, Ints, row_range
-from liel_assets.compiling import helper, kernel
-from liel_assets.linking.bags import Bags
+from liel_assets.compute.arrays import Array, Floats, Ints, row_range
+from liel_assets.compute.compiling import helper, kernel
+from liel_assets.linking.batches.bags import Bags
+from liel_assets.linking.batches.word_bags import topic_cosines
 from liel_assets.linking.models.joint.options import Options
 from liel_assets.linking.models.joint.queries import Queries
 from liel_assets.linking.models.network import named, saturated
-from liel_assets.linking.word_bags import topic_cosines
 
 MIN_VOTE = 0.08  # a candidate this likely after the first pass speaks for its mention
 INLINKS_COMPARED = 150

@@ -5,16 +5,16 @@ An entity's own page only ever adds to the evidence of its links, so having a pa
 
 import numpy as np
 
-from liel_assets.arrays import NO_LIMIT, Array, Floats, Ints, row_range
-from liel_assets.compiling import helper, kernel
-from liel_assets.linking.bags import FREE, place_in
+from liel_assets.compute.arrays import NO_LIMIT, Array, Floats, Ints, row_range
+from liel_assets.compute.compiling import helper, kernel
+from liel_assets.compute.prefetching import prefetch
+from liel_assets.linking.batches.bags import FREE, place_in
 from liel_assets.linking.models.joint.coherence import COHERENCE_FEATURES, add_coherence
 from liel_assets.linking.models.joint.name_features import NAME_FEATURES, OPTIONS_AHEAD
 from liel_assets.linking.models.joint.options import Options
 from liel_assets.linking.models.joint.queries import Queries
 from liel_assets.linking.models.network import named, record_of, saturated, values_of
 from liel_assets.linking.models.similarity import cosines
-from liel_assets.prefetching import prefetch
 from liel_assets.text.characters import Codes
 
 # The level of these shifts with the size of the wiki, so the gap to the best candidate is used.

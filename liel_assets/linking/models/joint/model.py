@@ -5,9 +5,9 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from liel_assets.arrays import Floats, Ints
-from liel_assets.compiling import kernel
-from liel_assets.linking.batch import Batch
+from liel_assets.compute.arrays import Floats, Ints
+from liel_assets.compute.compiling import kernel
+from liel_assets.linking.batches.batch import Batch
 from liel_assets.linking.models.joint.context_features import with_context
 from liel_assets.linking.models.joint.name_features import all_options
 from liel_assets.linking.models.joint.options import Options

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from liel_assets.arrays import (
+from liel_assets.compute.arrays import (
     NO_LIMIT,
     Array,
     Bools,
@@ -18,15 +18,15 @@ from liel_assets.arrays import (
     row_range,
     sums,
 )
-from liel_assets.compiling import helper, kernel
-from liel_assets.linking.batch import NO_NAME
+from liel_assets.compute.compiling import helper, kernel
+from liel_assets.compute.prefetching import prefetch
+from liel_assets.linking.batches.batch import NO_NAME
 from liel_assets.linking.candidates.merging import CANDIDATE, Candidates, find_candidates
 from liel_assets.linking.candidates.padding import unit_weights
 from liel_assets.linking.candidates.routes import ALL_ROUTES, Route
 from liel_assets.linking.models.joint.options import Options
 from liel_assets.linking.models.joint.queries import Queries
 from liel_assets.linking.models.network import named, record_of, saturated, values_of
-from liel_assets.prefetching import prefetch
 from liel_assets.store import marks
 from liel_assets.store.types import OTHER, PERSON, PLACE
 from liel_assets.text import characters as chars

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from liel_assets.arrays import Array, Ints
+from liel_assets.compute.arrays import Array, Ints
 from liel_assets.linking.models.network import Features, features_of
 
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from liel_assets.arrays import Floats, Ints, numbered, weighted_sums
-from liel_assets.lazy import lazy
-from liel_assets.linking.batch import Batch
+from liel_assets.compute.arrays import Floats, Ints, numbered, weighted_sums
+from liel_assets.compute.lazy import lazy
+from liel_assets.linking.batches.batch import Batch
+from liel_assets.linking.batches.word_bags import WordBags
 from liel_assets.linking.types.features import softmax
-from liel_assets.linking.word_bags import WordBags
 
 NEARBY_WORDS, ADJACENT_WORDS = 12, 2
 MENTIONS_READ = 3  # the surroundings of a name's first few mentions stand for all

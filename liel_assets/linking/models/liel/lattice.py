@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from liel_assets.arrays import Array, Bools, Floats, Ints, offsets_of, ranges, rank_in_run, run_starts
-from liel_assets.lazy import lazy
+from liel_assets.compute.arrays import Array, Bools, Floats, Ints, offsets_of, ranges, rank_in_run, run_starts
+from liel_assets.compute.lazy import lazy
 
 BOOLEAN_FEATURES = 2
 _STATES = np.arange(2**BOOLEAN_FEATURES)

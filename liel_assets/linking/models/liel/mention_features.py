@@ -5,14 +5,14 @@ Text(m) is the mention's document and Context(m) the 100 words around it. W(e) i
 
 import numpy as np
 
-from liel_assets.arrays import Floats, Ints, maxima, owners, pack, ranges, run_starts
-from liel_assets.linking.bags import Bags
-from liel_assets.linking.batch import Batch
+from liel_assets.compute.arrays import Floats, Ints, maxima, owners, pack, ranges, run_starts
+from liel_assets.linking.batches.bags import Bags
+from liel_assets.linking.batches.batch import Batch
+from liel_assets.linking.batches.word_bags import WordBags
 from liel_assets.linking.candidates.merging import Candidates
 from liel_assets.linking.candidates.routes import Route
 from liel_assets.linking.models.prior import link_counts
 from liel_assets.linking.models.similarity import cosines
-from liel_assets.linking.word_bags import WordBags
 from liel_assets.store import marks
 from liel_assets.store.index import Index
 from liel_assets.store.rows import Rows

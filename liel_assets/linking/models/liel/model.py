@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from liel_assets.arrays import Bools, Floats, Ints, maxima, offsets_of, rank_in_run, run_starts
-from liel_assets.linking.batch import Batch
+from liel_assets.compute.arrays import Bools, Floats, Ints, maxima, offsets_of, rank_in_run, run_starts
+from liel_assets.linking.batches.batch import Batch
 from liel_assets.linking.candidates.merging import Candidates, find_candidates
 from liel_assets.linking.candidates.routes import SUB_WORD, Route
 from liel_assets.linking.models.liel.lattice import Chains, Lattice

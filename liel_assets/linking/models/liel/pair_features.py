@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from liel_assets.arrays import Array, Floats, Ints, offsets_of, pack, ranges, rank_in_run
-from liel_assets.linking.bags import Bags
+from liel_assets.compute.arrays import Array, Floats, Ints, offsets_of, pack, ranges, rank_in_run
+from liel_assets.linking.batches.bags import Bags
 from liel_assets.store.index import Index
 from liel_assets.store.rows import Rows
 

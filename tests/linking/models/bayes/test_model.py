@@ -8,11 +8,11 @@ import pytest
 from scipy.special import softmax
 
 from liel_assets import Linker
-from liel_assets.linking.bags import Bags
-from liel_assets.linking.batch import Batch
+from liel_assets.linking.batches.bags import Bags
+from liel_assets.linking.batches.batch import Batch
+from liel_assets.linking.batches.sections import sections_of
 from liel_assets.linking.models.bayes import model
 from liel_assets.linking.models.bayes.walk import DAMPING, Effort, walk
-from liel_assets.linking.sections import sections_of
 from liel_assets.store.index import Index
 from liel_assets.store.vocabulary import STOP_WORDS_SHARE
 from tests.building import Built

@@ -3,10 +3,10 @@ import pytest
 from scipy.special import softmax
 
 from liel_assets import Linker
-from liel_assets.linking.batch import Batch
+from liel_assets.linking.batches.batch import Batch
+from liel_assets.linking.batches.sections import sections_of
 from liel_assets.linking.models.liel.model import MAX_CANDIDATES, connected, describe, fast_search
 from liel_assets.linking.models.ranking import NIL
-from liel_assets.linking.sections import sections_of
 from liel_assets.linking.weights import write_weights
 from liel_assets.store.index import Index
 from tests.building import Built

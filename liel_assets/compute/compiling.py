@@ -1,0 +1,91 @@
+"""Numba kernels, which are kept on disk where that is possible."""
+
+import logging
+import sys
+import zlib
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from functools import cache, partial
+from pathlib import Path
+from types import ModuleType
+from typing import Any, TypeVar
+
+from numba import njit
+from numba.core import event
+from numba.extending import is_jitted, register_jitable
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_KERNELS_WORTH_A_NOTICE = 4  # fewer, as for a type that is new to one kernel, are done in a moment
+_helpers: set[int] = set()
+
+
+def kernel(**options: Any) -> Callable[[Function], Function]:
+    """`njit` with a cache and without the interpreter lock. As in NumPy, dividing by 0 raises nothing."""
+
+    # No kernel is passed as a value, and the wrapper for that would take a tenth of the compiling.
+    options = {"error_model": "numpy", "no_cfunc_wrapper": True, **options}
+
+    def compile_lazily(function: Function) -> Function:
+        # Numba names the cached code after the function, and notices changes to its own file only.
+        function.__qualname__ += f"_{_borrowed_code(function.__module__):x}"
+        try:
+            return njit(cache=True, nogil=True, **options)(function)
+        except RuntimeError:  # neither the package's folder nor the user's cache folder is writable
+            return njit(nogil=True, **options)(function)
+
+    return compile_lazily
+
+
+def helper(function: Function) -> Function:
+    """A function that kernels may call. From Python it is as written, so one formula serves numbers and arrays."""
+    _helpers.add(id(function))
+    # A real call would count references to each array that it is passed, which costs more than most helpers do.
+    return register_jitable(error_model="numpy", forceinline=True)(function)
+
+
+@cache
+def _borrowed_code(module: str) -> int:
+    """A checksum of what a module's kernels can take from its imports: numbers, helpers and other kernels."""
+    parts: list[object] = []
+    for name, value in vars(sys.modules[module]).items():
+        if isinstance(value, int | float) and name.isupper():
+            parts.append(float(value))
+        elif isinstance(value, ModuleType) or id(value) in _helpers or is_jitted(value):
+            source = value.__name__ if isinstance(value, ModuleType) else value.__module__
+            if source != module and source.partition(".")[0] == module.partition(".")[0]:
+                parts += [_checksum_of_file(source), _borrowed_code(source)]
+    return zlib.crc32(repr(parts).encode())
+
+
+@cache
+def _checksum_of_file(module: str) -> int:
+    return zlib.crc32(Path(str(sys.modules[module].__file__)).read_bytes())
+
+
+@cache
+def announce_compiling() -> None:
+    """From now on, explain the wait if kernels are not in the cache."""
+    notice = partial(
+        logging.getLogger("liel").warning, "Compiling liel's kernels, once. This takes some seconds."
+    )
+    event.register("numba:compile", _OnColdCache(notice))
+
+
+def when_compiling(action: Callable[[], object]) -> AbstractContextManager[Any]:
+    """Within this, act once if kernels are not in the cache."""
+    return event.install_listener("numba:compile", _OnColdCache(action))
+
+
+class _OnColdCache(event.Listener):
+    def __init__(self, action: Callable[[], object]) -> None:
+        self._action, self._compiled = action, 0
+
+    def on_start(self, started: event.Event) -> None:
+        if started.data["dispatcher"].py_func.__module__.startswith("liel_assets."):
+            self._compiled += 1
+            if self._compiled == _KERNELS_WORTH_A_NOTICE:
+                self._action()
+
+    def on_end(self, ended: event.Event) -> None:
+        """Numba requires it."""

@@ -1,0 +1,1 @@
+"""What a text says of itself, before any source is asked."""

@@ -1,0 +1,158 @@
+"""What the linker returns."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import polars as pl
+
+WIKI, OWN = "wiki", "own"
+"""The values of `source`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Entity:
+    """An entry of the knowledge base. `inlinks` counts the links to it that feed the statistics.
+
+    `id` is a number in the wiki, and a string in the user's own catalogue.
+    """
+
+    id: int | str
+    title: str
+    url: str
+    qid: str | None
+    description: str
+    has_page: bool
+    is_disambiguation: bool
+    inlinks: int
+    source: str = WIKI
+    type: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    """An entity that a mention may name, and the model's probability that it does."""
+
+    title: str
+    score: float
+    entity_id: str | None = None
+    source: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Explanation:
+    """Why the answer beat what came second.
+
+    `runner_up` is a title, or None for NIL. `evidence` gives, for each kind of evidence, the log-odds that it
+    adds in favour of the answer, strongest first.
+    """
+
+    runner_up: str | None
+    runner_up_score: float
+    evidence: dict[str, float]
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    """A mention and its answer. Offsets count code points of the caller's text; `end` is exclusive.
+
+    A mention of something that the knowledge base lacks (NIL) has no `title`, and shares its `cluster` with
+    the other mentions of that thing. `score` is the probability of the answer, NIL included. `source` says
+    whether `entity_id` is an id of the wiki or of the user's own catalogue. `type` is person, organization,
+    place or other, or None where liel cannot tell.
+    """
+
+    start: int
+    end: int
+    text: str
+    title: str | None
+    url: str | None
+    qid: str | None
+    score: float
+    cluster: str | None = None
+    candidates: tuple[Candidate, ...] = ()
+    explanation: Explanation | None = None
+    entity_id: str | None = None
+    source: str | None = None
+    type: str | None = None
+    title_in: str | None = None
+    confidence: float | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        """The link as it stands in a JSON document."""
+        fields: dict[str, Any] = {name: getattr(self, name) for name in _COLUMNS}
+        fields["candidates"] = [
+            {name: getattr(each, name) for name in each.__slots__} for each in self.candidates
+        ]
+        if why := self.explanation:
+            fields["explanation"] = {name: getattr(why, name) for name in why.__slots__}
+        return fields
+
+
+_COLUMNS = {
+    "start": int,
+    "end": int,
+    "text": str,
+    "title": str,
+    "url": str,
+    "qid": str,
+    "score": float,
+    "cluster": str,
+    "entity_id": str,
+    "source": str,
+    "type": str,
+    "title_in": str,
+    "confidence": float,
+}
+
+
+class LinkedDocument(list[Link]):
+    """A document's links, as a list that also knows the document, and the `kb` and release that answered.
+
+    `extra` holds the input's other fields. A text in none of the built languages has a `warning` and no `kb`.
+    """
+
+    def __init__(
+        self,
+        links: Iterable[Link],
+        id: str | int | None,
+        text: str,
+        release: str | None,
+        kb: str | None = None,
+        extra: Mapping[str, Any] | None = None,
+        warning: str | None = None,
+    ) -> None:
+        super().__init__(links)
+        self.id = id
+        self.text = text
+        self.release = release
+        self.kb = kb
+        self.extra = extra or {}
+        self.warning = warning
+
+    @property
+    def mentions(self) -> list[Link]:
+        """The links, under the name that JSON documents use."""
+        return self
+
+    def with_links(self, links: Iterable[Link]) -> "LinkedDocument":
+        """The same document with other links."""
+        return LinkedDocument(links, **vars(self))
+
+    def to_dict(self) -> dict[str, Any]:
+        """The document in liel's JSON shape."""
+        fields = {
+            "id": self.id,
+            "text": self.text,
+            **self.extra,
+            "mentions": [link.to_dict() for link in self],
+        }
+        fields |= {"kb": self.kb, "release": self.release}
+        return fields | {"warning": self.warning} if self.warning else fields
+
+    def to_frame(self) -> "pl.DataFrame":
+        """The links as a Polars frame."""
+        from liel_assets.tables.link_rows import to_frame
+
+        return to_frame([self])

@@ -1,0 +1,87 @@
+"""Linking a column of table files, a batch of rows at a time."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from liel_assets.errors import DocumentError
+from liel_assets.results import LinkedDocument
+from liel_assets.tables.link_rows import POSITION, LinkRows, cell_documents, output_names
+from liel_assets.tables.reading import Rows, TableError, open_table
+
+FILE = "file"
+_BATCH_CHARACTERS = 250_000
+
+
+@dataclass(frozen=True)
+class TextRows:
+    """Rows to link, of which the first is at position `first` in its table.
+
+    `kept` maps the columns to return to their names in the output. Without an id, rows go by position.
+    """
+
+    rows: Rows
+    first: int
+    column: str
+    id_column: str | None
+    kept: Mapping[str, str]
+    file: str | None
+
+    def link(
+        self, link_many: Callable[..., Iterator[LinkedDocument]], options: Mapping[str, Any]
+    ) -> Iterator[LinkedDocument]:
+        try:
+            documents = list(cell_documents(self.rows.values(self.column), self.rows.values("lang")))
+        except DocumentError as error:
+            raise TableError(self.rows.path, None, str(error)) from None
+        return link_many(documents, **options)
+
+    def ids(self) -> list[Any]:
+        if self.id_column:
+            return self.rows.values(self.id_column)
+        return list(range(self.first, self.first + len(self.rows)))
+
+    def beside(self, links: LinkRows) -> dict[str, Any]:
+        """The columns of the output: one row for each link."""
+        columns: dict[str, Any] = {} if self.file is None else {FILE: [self.file] * len(links.positions)}
+        if not self.id_column:
+            columns[POSITION] = np.array(links.positions, np.int64) + self.first
+        columns |= {output: self.rows.taken(name, links.positions) for name, output in self.kept.items()}
+        return columns | links.columns
+
+
+class TextTables:
+    """Tables with the same columns. All are opened at once, so that a missing column stops the run early.
+
+    `files` maps each to what the output's `file` column calls it, or to None for no such column.
+    """
+
+    def __init__(
+        self, files: Mapping[Path, str | None], column: str, id_column: str | None, keep: Sequence[str]
+    ) -> None:
+        self._files, self._column = files, column
+        names = open_table(next(iter(files)), [column, *filter(None, [id_column]), *keep], ["id"]).names
+        self._id_column = id_column or ("id" if "id" in names else None)
+        # By spelling, since two requests in different letter case may mean one column.
+        asked = {names[name]: name for name in filter(None, [self._id_column, *keep])}
+        reserved = [FILE] * any(files.values()) + [POSITION] * (self._id_column is None)
+        self._kept = {asked[spelling]: output for spelling, output in output_names(asked, reserved).items()}
+        required = [column, *filter(None, [self._id_column]), *keep]
+        self._tables = [open_table(path, required, ["lang"]) for path in files]
+        self.bytes_read = 0
+
+    def __iter__(self) -> Iterator[TextRows]:
+        """At least one batch for each table, so that an empty one still shows its columns."""
+        for table in self._tables:
+            start, size, first = self.bytes_read, table.path.stat().st_size, 0
+            layout = self._column, self._id_column, self._kept, self._files[table.path]
+            for rows in table.batches(_BATCH_CHARACTERS):
+                self.bytes_read = start + int(size * table.share_read)
+                yield TextRows(rows, first, *layout)
+                first += len(rows)
+            if not first:
+                yield TextRows(table.no_rows(), 0, *layout)
+            self.bytes_read = start + size

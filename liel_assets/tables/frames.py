@@ -1,0 +1,99 @@
+"""Polars and pandas frames in, a frame of links of the same kind out."""
+
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+
+from liel_assets.documents import Document
+from liel_assets.errors import LielError, needing_full_install
+from liel_assets.results import LinkedDocument
+from liel_assets.tables.link_rows import POSITION, LinkRows, arrow_types, cell_documents, output_names
+from liel_assets.tables.reading import choose_columns
+
+# Only this many rows are Python objects at a time.
+_SLICE_ROWS = 8192
+
+
+class _Polars:
+    def __init__(self, frame: Any) -> None:
+        self.frame = frame
+
+    def values(self, column: str, rows: slice) -> list[Any]:
+        return self.frame[column][rows].to_list()
+
+    def packed(self, rows: LinkRows) -> Any:
+        return rows.to_polars()
+
+    def joined(self, links: list[Any], positions: Any, kept: dict[str, str], numbered: bool) -> Any:
+        import polars as pl
+
+        columns = [pl.Series(POSITION, positions)] if numbered else []
+        columns += [self.frame[name].gather(positions).alias(output) for name, output in kept.items()]
+        return pl.DataFrame(columns).hstack(pl.concat(links))
+
+
+class _Pandas:
+    def __init__(self, frame: Any) -> None:
+        with needing_full_install("Linking a pandas frame"):
+            import_module("pyarrow")
+        self.frame = frame
+
+    def values(self, column: str, rows: slice) -> list[Any]:
+        return self.frame[column].iloc[rows].to_numpy(dtype=object, na_value=None).tolist()
+
+    def packed(self, rows: LinkRows) -> Any:
+        import pyarrow as pa
+
+        types = arrow_types()
+        return pa.table({name: pa.array(values, types[name]) for name, values in rows.columns.items()})
+
+    def joined(self, links: list[Any], positions: Any, kept: dict[str, str], numbered: bool) -> Any:
+        import pyarrow as pa
+
+        taken = self.frame[list(kept)].iloc[positions].rename(columns=kept)
+        if numbered:
+            # The row's label, which is its position unless the caller has set an index.
+            taken.insert(0, POSITION, taken.index.to_flat_index())
+        return taken.reset_index(drop=True).join(pa.concat_tables(links).to_pandas())
+
+
+def link_frame(
+    link_many: Callable[..., Iterator[LinkedDocument]],
+    frame: Any,
+    column: str,
+    id_column: str | None,
+    keep: Sequence[str],
+    options: Mapping[str, Any],
+) -> Any:
+    kind = _kind_of(frame)
+    keep = [keep] if isinstance(keep, str) else keep
+    header = [name for name in frame.columns if isinstance(name, str)]
+    names = choose_columns(header, [column, *filter(None, [id_column]), *keep], ["id", "lang"], "The frame")
+    id_name = names.get(id_column or "id")
+    kept = output_names(
+        dict.fromkeys(filter(None, [id_name, *(names[name] for name in keep)])), [] if id_name else [POSITION]
+    )
+
+    links, positions, foreign = [], [], 0
+    for first in range(0, max(len(frame), 1), _SLICE_ROWS):
+        some = slice(first, first + _SLICE_ROWS)
+        langs = kind.values(names["lang"], some) if "lang" in names else None
+        documents: Iterable[Document] = cell_documents(kind.values(names[column], some), langs)
+        rows = LinkRows.of(link_many(documents, **options), options)
+        links.append(kind.packed(rows))
+        positions.append(np.array(rows.positions, np.int64) + first)
+        foreign += rows.foreign
+    if foreign:
+        warnings.warn(f"Texts in none of the built languages, and so not linked: {foreign:,}.", stacklevel=3)
+    return kind.joined(links, np.concatenate(positions), kept, id_name is None)
+
+
+def _kind_of(frame: Any) -> _Polars | _Pandas:
+    for each in type(frame).__mro__:
+        library = each.__module__.partition(".")[0]
+        if each.__name__ == "DataFrame" and library in ("polars", "pandas"):
+            return _Polars(frame) if library == "polars" else _Pandas(frame)
+    raise LielError(f"link_frame takes a Polars or pandas DataFrame, not {type(frame).__name__}.")

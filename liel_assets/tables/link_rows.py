@@ -1,0 +1,126 @@
+"""Links as the rows of a table, beside the columns that the caller keeps."""
+
+import json
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any, get_args, get_type_hints
+
+from liel_assets.documents import Document
+from liel_assets.errors import DocumentError, needing_full_install
+from liel_assets.results import _COLUMNS, Candidate, LinkedDocument
+
+if TYPE_CHECKING:
+    import polars as pl
+    import pyarrow as pa
+
+POSITION = "document"
+"""The column that tells the texts apart where they have no ids."""
+
+_CLASH_PREFIX = "input_"
+
+
+@dataclass(frozen=True)
+class LinkRows:
+    """For each link, the position of its text and its fields. `foreign` counts texts in no built language."""
+
+    positions: list[int]
+    columns: dict[str, list[Any]]
+    foreign: int
+
+    @classmethod
+    def of(cls, linked: Iterable[LinkedDocument], options: Mapping[str, Any]) -> "LinkRows":
+        """`options` are those that the documents were linked with. Some add a column."""
+        positions: list[int] = []
+        columns: dict[str, list[Any]] = {name: [] for name in link_columns(options)}
+        fields = [(columns[name], attrgetter(name)) for name in _COLUMNS]
+        foreign = 0
+        for position, document in enumerate(linked):
+            foreign += document.warning is not None
+            if not document:
+                continue
+            positions += [position] * len(document)
+            columns["kb"] += [document.kb] * len(document)
+            for column, field in fields:
+                column += map(field, document)
+            if "candidates" in columns:
+                columns["candidates"] += [list(map(asdict, link.candidates)) for link in document]
+            if "explanation" in columns:
+                whys = (link.explanation for link in document)
+                columns["explanation"] += [
+                    why and json.dumps(asdict(why), ensure_ascii=False) for why in whys
+                ]
+        return cls(positions, columns, foreign)
+
+    def to_polars(self) -> "pl.DataFrame":
+        import polars as pl
+
+        candidates = pl.List(pl.Struct(_candidate_fields()))
+        schema = {name: _TYPES.get(name, candidates) for name in self.columns}
+        return pl.DataFrame(self.columns, schema=schema)
+
+
+_TYPES: dict[str, Any] = {"kb": str, **_COLUMNS, "explanation": str}
+
+
+def link_columns(options: Mapping[str, Any]) -> list[str]:
+    asked = [
+        name for name, option in (("candidates", "top"), ("explanation", "explain")) if options.get(option)
+    ]
+    return ["kb", *_COLUMNS, *asked]
+
+
+def arrow_types() -> "dict[str, pa.DataType]":
+    """The type of each of a link's columns, so that it is the same in a batch where all are null."""
+    import pyarrow as pa
+
+    arrow = {str: pa.string(), int: pa.int64(), float: pa.float64()}
+    candidate = pa.struct({name: arrow[kind] for name, kind in _candidate_fields().items()})
+    return {name: arrow[kind] for name, kind in _TYPES.items()} | {"candidates": pa.list_(candidate)}
+
+
+def _candidate_fields() -> dict[str, Any]:
+    return {name: (get_args(hint) or [hint])[0] for name, hint in get_type_hints(Candidate).items()}
+
+
+def output_names(kept: Collection[str], reserved: Iterable[str] = ()) -> dict[str, str]:
+    """A kept column has its own name, or `input_` before it where a link's field has that name."""
+    # SQL engines and spreadsheets ignore letter case.
+    taken = {*_TYPES, "candidates", *reserved}
+    own = {name.lower() for name in kept}
+    names = {}
+    for name in kept:
+        free = name
+        while free.lower() in taken or (free != name and free.lower() in own):
+            free = _CLASH_PREFIX + free
+        names[name] = free
+    return names
+
+
+def cell_documents(texts: Sequence[Any], langs: Sequence[Any] | None) -> Iterable[Document]:
+    """The documents of a column. An empty cell is an empty text, and a number is its digits."""
+    for text, lang in zip(texts, langs or [None] * len(texts), strict=True):
+        if not isinstance(text, str):
+            if not isinstance(text, int | float | None):
+                raise DocumentError(f"The column to link must hold text, not {type(text).__name__}.")
+            text = "" if text is None or text != text else str(text)
+        yield Document(text, lang=lang if isinstance(lang, str) else None)
+
+
+def to_frame(documents: Iterable[LinkedDocument]) -> "pl.DataFrame":
+    """One row for each link. `document` is the document's id, or its position where it has none."""
+    with needing_full_install("`to_frame`"):
+        import polars as pl  # slow to import, and most callers never need it
+
+    ids: list[str | int] = []
+
+    def noting_ids() -> Iterable[LinkedDocument]:
+        for position, document in enumerate(documents):
+            ids.append(position if document.id is None else document.id)
+            yield document
+
+    rows = LinkRows.of(noting_ids(), {})
+    if any(isinstance(id, str) for id in ids):
+        ids = list(map(str, ids))
+    column = pl.Series(POSITION, ids, dtype=None if ids else pl.Int64)
+    return rows.to_polars().insert_column(0, column.gather(pl.Series(rows.positions, dtype=pl.Int64)))

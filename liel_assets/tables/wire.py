@@ -1,0 +1,33 @@
+"""Documents as JSON bytes, the same in files and over HTTP."""
+
+import json
+import re
+from typing import Any
+
+from liel_assets.documents import Document, as_document
+from liel_assets.errors import DocumentError
+
+# Each link repeats its mention, so unbounded overlapping spans would make the output quadratic.
+MAX_MENTION_CHARACTERS = 1_000
+
+# JSON allows these unescaped, but terminals obey them, some readers end a line at them, and UTF-8 has no
+# encoding for surrogates.
+_UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+
+
+def checked_document(given: Any) -> Document:
+    """A document from outside the process, within the limits. Raises `DocumentError`."""
+    document = as_document(given)
+    for start, end in document.spans or ():
+        if end - start > MAX_MENTION_CHARACTERS:
+            raise DocumentError(
+                f"The span ({start}, {end}) is longer than the limit of {MAX_MENTION_CHARACTERS:,} "
+                "characters. A mention is one name."
+            )
+    return document
+
+
+def dump_json(value: Any) -> bytes:
+    """One line of UTF-8, without its line end."""
+    text = json.dumps(value, ensure_ascii=False)
+    return _UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", text).encode()

@@ -1,0 +1,105 @@
+"""Where links go: a pipe or a file that appears whole, as JSON Lines, CSV, TSV or Parquet."""
+
+import csv
+import io
+import json
+import math
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from liel_assets.errors import LielError, needing_full_install
+from liel_assets.tables.link_rows import arrow_types
+from liel_assets.tables.reading import FORMULA_STARTS
+from liel_assets.tables.wire import dump_json
+
+JSON_LINES, PARQUET = ".jsonl", ".parquet"
+_SEPARATORS = {".csv": ",", ".tsv": "\t"}
+_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?")
+
+Columns = Mapping[str, Any]
+
+
+def output_format(output: Path | None, inputs: Sequence[str | Path]) -> str:
+    """The suffix that stands for the output's format. Refuses an output that could do harm."""
+    if output is None:
+        return JSON_LINES
+    suffix = output.suffix.lower().replace(".ndjson", JSON_LINES)
+    if suffix not in (JSON_LINES, PARQUET, *_SEPARATORS):
+        raise LielError(f"{output}: the name of --output must end in .csv, .tsv, .parquet or .jsonl.")
+    if not output.parent.is_dir():
+        raise LielError(f"{output}: there is no folder {output.parent}.")
+    if output.exists() and any(Path(each).exists() and output.samefile(each) for each in inputs):
+        raise LielError(f"{output} is an input too. Give --output another name.")
+    return suffix
+
+
+@contextmanager
+def row_writer(stream: BinaryIO, suffix: str) -> Iterator[Callable[[Columns], None]]:
+    """A function that writes a batch of rows, given as lists or arrays."""
+    if suffix != PARQUET:
+        yield (
+            _JsonRows(stream).write if suffix == JSON_LINES else _SheetRows(stream, _SEPARATORS[suffix]).write
+        )
+        return
+    with needing_full_install("Writing Parquet"):
+        from liel_assets.tables.parquet import ParquetRows  # slow to import
+
+    with ParquetRows(stream, arrow_types()) as writer:
+        yield writer.write
+
+
+def _lists(columns: Columns) -> list[list[Any]]:
+    return [values if isinstance(values, list) else values.tolist() for values in columns.values()]
+
+
+def _plain(value: Any) -> Any:
+    """A value of a Parquet file in JSON's types."""
+    match value:
+        case str() | int() | None:
+            return value
+        case float():
+            return value if math.isfinite(value) else None
+        case list() | tuple():
+            return list(map(_plain, value))
+        case dict():
+            return {str(key): _plain(each) for key, each in value.items()}
+        case bytes():
+            return value.hex()
+    return value.isoformat() if hasattr(value, "isoformat") else str(value)
+
+
+class _JsonRows:
+    def __init__(self, stream: BinaryIO) -> None:
+        self._stream = stream
+
+    def write(self, columns: Columns) -> None:
+        rows = zip(*(map(_plain, values) for values in _lists(columns)), strict=True)
+        self._stream.write(b"".join(dump_json(dict(zip(columns, row, strict=True))) + b"\n" for row in rows))
+        self._stream.flush()
+
+
+class _SheetRows:
+    def __init__(self, stream: BinaryIO, separator: str) -> None:
+        self._stream, self._separator, self._has_header = stream, separator, False
+
+    def write(self, columns: Columns) -> None:
+        text = io.StringIO()
+        writer = csv.writer(text, delimiter=self._separator)
+        if not self._has_header:
+            text.write("\ufeff")  # without it Excel does not read UTF-8
+            writer.writerow(map(_cell, columns))
+            self._has_header = True
+        writer.writerows(zip(*(map(_cell, values) for values in _lists(columns)), strict=True))
+        self._stream.write(text.getvalue().encode(errors="replace"))
+
+
+def _cell(value: Any) -> Any:
+    """An apostrophe keeps a spreadsheet from running a text as a formula."""
+    value = _plain(value)
+    if isinstance(value, str):
+        is_formula = value.lstrip(" \n").startswith(FORMULA_STARTS) and not _NUMBER.fullmatch(value)
+        return f"'{value}" if is_formula else value
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else value
