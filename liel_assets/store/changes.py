@@ -1,15 +1,61 @@
-"""Telling when a user's file has changed."""
+"""Telling when a file has changed. Standard library only."""
 
 import hashlib
 import json
 import os
+import stat
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from liel_assets.errors import LielError
+
 LARGEST_HASHED = 32 * 2**20
 _END = 2**20
+
+Stamp = tuple[Any, ...] | None
+
+
+class FileChangedError(LielError):
+    """What was read may mix two versions of a file."""
+
+
+def stamp(path: Path | str) -> Stamp:
+    """A value that changes when the file does, or a folder's visible files do. It reads no content.
+
+    It is None for a missing file, and always the same for a pipe or a device.
+    """
+    try:
+        status = os.stat(path)  # noqa: PTH116, twice as fast, and a server asks after each batch
+    except (OSError, ValueError):
+        return None
+    if stat.S_ISREG(status.st_mode):
+        # A program can set the modification time back, and on Windows `st_ctime` is the time of creation.
+        return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+    if stat.S_ISDIR(status.st_mode):
+        parts = sorted(part for part in Path(path).rglob("[!.]*") if part.is_file())
+        return tuple((str(part), stamp(part)) for part in parts)
+    return ()
+
+
+@contextmanager
+def unchanged(path: Path | str) -> Iterator[None]:
+    """Raise an error if the file or folder changes during the block, also in place of one that the change caused."""
+    before = stamp(path)
+
+    def check() -> None:
+        if stamp(path) != before:
+            raise FileChangedError(f"{path} changed while it was read. Try again once nothing writes to it.")
+
+    try:
+        yield
+    except Exception:
+        check()
+        raise
+    check()
 
 
 def digest(*values: Any) -> str:
@@ -19,13 +65,14 @@ def digest(*values: Any) -> str:
 def fingerprint(path: Path) -> str:
     """A hash of a small file's content. A large one is known by its size, its two ends, its times and its inode."""
     status = path.stat()
-    if time.time() - status.st_ctime < 1:  # file times are too coarse to show a second write so soon
+    # File times are too coarse to show a second write so soon.
+    if any(abs(time.time() - written) < 1 for written in (status.st_mtime, status.st_ctime)):
         return _read_fingerprint(path)
-    return _remembered(path, status.st_ino, status.st_ctime_ns)
+    return _remembered(path, stamp(path))
 
 
 @lru_cache(maxsize=4096)
-def _remembered(path: Path, inode: int, changed: int) -> str:
+def _remembered(path: Path, version: Stamp) -> str:
     return _read_fingerprint(path)
 
 
