@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from liel_assets.documents import Document
     from liel_assets.linking.answers.clustering import cluster_nils
     from liel_assets.linking.linker import Linker
+    from liel_assets.options import LinkOptions, OpenOptions
     from liel_assets.results import Candidate, Entity, Explanation, Link, LinkedDocument
     from liel_assets.tables.link_rows import to_frame
 
@@ -26,8 +27,10 @@ __all__ = [
     "Explanation",
     "LielError",
     "Link",
+    "LinkOptions",
     "LinkedDocument",
     "Linker",
+    "OpenOptions",
     "cluster_nils",
     "to_frame",
 ]
@@ -35,6 +38,8 @@ __all__ = [
 _MODULES = {
     "Linker": "linking.linker",
     "Document": "documents",
+    "LinkOptions": "options",
+    "OpenOptions": "options",
     "cluster_nils": "linking.answers.clustering",
     "to_frame": "tables.link_rows",
 }

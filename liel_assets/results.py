@@ -1,14 +1,18 @@
-"""What the linker returns."""
+"""What the linker returns. JSON, tables, OpenAPI and spaCy take their fields from these classes."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, field, fields
+from typing import TYPE_CHECKING, Any, get_args
 
 if TYPE_CHECKING:
     import polars as pl
 
 WIKI, OWN = "wiki", "own"
 """The values of `source`."""
+TYPES = ("person", "organization", "place", "other")
+"""The values of `type`."""
+ASKED_BY = "asked_by"
+"""In the metadata of a field that is no plain value: the option without which a table has no column for it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,8 +75,8 @@ class Link:
     qid: str | None
     score: float
     cluster: str | None = None
-    candidates: tuple[Candidate, ...] = ()
-    explanation: Explanation | None = None
+    candidates: tuple[Candidate, ...] = field(default=(), metadata={ASKED_BY: "top"})
+    explanation: Explanation | None = field(default=None, metadata={ASKED_BY: "explain"})
     entity_id: str | None = None
     source: str | None = None
     type: str | None = None
@@ -80,31 +84,30 @@ class Link:
     confidence: float | None = None
 
     def to_dict(self) -> dict[str, Any]:
-        """The link as it stands in a JSON document."""
-        fields: dict[str, Any] = {name: getattr(self, name) for name in _COLUMNS}
-        fields["candidates"] = [
-            {name: getattr(each, name) for name in each.__slots__} for each in self.candidates
-        ]
-        if why := self.explanation:
-            fields["explanation"] = {name: getattr(why, name) for name in why.__slots__}
-        return fields
+        """The link as it stands in a JSON document. Only a plain field is there when it is None."""
+        values = {name: getattr(self, name) for name in _PLAIN}
+        for name in _NESTED:
+            if (value := getattr(self, name)) is not None:
+                values[name] = as_json(value)
+        return values
 
 
-_COLUMNS = {
-    "start": int,
-    "end": int,
-    "text": str,
-    "title": str,
-    "url": str,
-    "qid": str,
-    "score": float,
-    "cluster": str,
-    "entity_id": str,
-    "source": str,
-    "type": str,
-    "title_in": str,
-    "confidence": float,
-}
+def plain_fields(record: type) -> dict[str, Any]:
+    """The fields of a result that hold a string, a number or a flag, or else None, each with that type."""
+    kinds = {each.name: set(get_args(each.type) or [each.type]) - {type(None)} for each in fields(record)}
+    return {name: kind.pop() for name, kind in kinds.items() if kind in ({str}, {int}, {float}, {bool})}
+
+
+def as_json(value: Any) -> Any:
+    """A candidate or an explanation as a dict, and a tuple of them as a list. Far quicker than `asdict`."""
+    if type(value) is tuple:
+        return list(map(as_json, value))
+    names = getattr(value, "__dataclass_fields__", None)
+    return {name: getattr(value, name) for name in names} if names else value
+
+
+_PLAIN = plain_fields(Link)
+_NESTED = [each.name for each in fields(Link) if each.name not in _PLAIN]
 
 
 class LinkedDocument(list[Link]):
@@ -142,14 +145,14 @@ class LinkedDocument(list[Link]):
 
     def to_dict(self) -> dict[str, Any]:
         """The document in liel's JSON shape."""
-        fields = {
+        values = {
             "id": self.id,
             "text": self.text,
             **self.extra,
             "mentions": [link.to_dict() for link in self],
         }
-        fields |= {"kb": self.kb, "release": self.release}
-        return fields | {"warning": self.warning} if self.warning else fields
+        values |= {"kb": self.kb, "release": self.release}
+        return values | {"warning": self.warning} if self.warning else values
 
     def to_frame(self) -> "pl.DataFrame":
         """The links as a Polars frame."""

@@ -12,13 +12,14 @@ from spacy.util import filter_spans, minibatch
 from liel_assets.documents import Document
 from liel_assets.errors import LielError
 from liel_assets.linking.linker import Linker
+from liel_assets.options import LinkOptions, OpenOptions, among, options_of, taking
 from liel_assets.results import Link
-from liel_assets.store.types import parse_types
 
 NIL = "NIL"  # as in spaCy's own entity linker
 LABELS: dict[str | None, str] = {"person": "PERSON", "organization": "ORG", "place": "LOC"}
 OTHER_LABEL = "MISC"
 _NUMERIC_LABELS = ["CARDINAL", "DATE", "MONEY", "ORDINAL", "PERCENT", "QUANTITY", "TIME"]
+_GROUPS = (OpenOptions, LinkOptions)
 
 Span.set_extension("liel", default=None, force=True)
 
@@ -106,21 +107,13 @@ def _set_kb_id(entity: Span, kb_id: str) -> None:
         "home": None,
         "model": "joint",
         "release": None,
-        "entities": None,
-        "corrections": None,
-        "only": None,
-        "wiki": True,
         "kb_id": "title",
         "find_mentions": None,
         "labels_discard": _NUMERIC_LABELS,
-        "top": 0,
-        "explain": False,
-        "concepts": False,
-        "threshold": None,
-        "titles_in": None,
-        "types": None,
+        **{name: each.default for group in _GROUPS for name, each in options_of(group).items()},
     },
 )
+@taking(*_GROUPS)
 def make_component(
     nlp: Language,
     name: str,
@@ -128,33 +121,16 @@ def make_component(
     home: str | None,
     model: str,
     release: str | None,
-    entities: str | list[str] | None,
-    corrections: str | None,
-    only: str | None,
-    wiki: bool,
     kb_id: str,
     find_mentions: bool | None,
     labels_discard: list[str],
-    top: int,
-    explain: bool,
-    concepts: bool,
-    threshold: float | None,
-    titles_in: str | None,
-    types: str | list[str] | None,
+    **settings: Any,
 ) -> LielComponent:
     """The component for a pipeline. docs/linking.md describes its settings."""
     if kb_id not in ("title", "qid", "url", "entity_id"):
         raise LielError(f'The setting "kb_id" is "title", "qid", "url" or "entity_id", not {kb_id!r}.')
-    own = {"entities": entities, "corrections": corrections, "only": only, "wiki": wiki}
-    opening = {"model": model, "release": release, **own}
-    options = {
-        "top": top,
-        "explain": explain,
-        "concepts": concepts,
-        "threshold": threshold,
-        "titles_in": titles_in,
-        "types": parse_types(types),
-    }
+    opening = {"model": model, "release": release, **among(OpenOptions, settings)}
+    options = vars(LinkOptions(**among(LinkOptions, settings)))
     component = LielComponent(
         lang or nlp.lang or "", home, opening, kb_id, find_mentions, frozenset(labels_discard), options
     )

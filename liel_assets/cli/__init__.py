@@ -44,6 +44,14 @@ class _LazyGroup(click.Group):
         except SmallInstallError as error:
             return _unavailable(cmd_name, str(error))
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, rest = super().resolve_command(ctx, args)
+        if command and not ctx.resilient_parsing:
+            _refuse_repeated_paths(command, rest)
+        return name, command, rest
+
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         with ending_quietly_on_interrupt():  # --help loads every command
             return super().parse_args(ctx, args)
@@ -56,6 +64,14 @@ class _LazyGroup(click.Group):
             raise  # click ends quietly when the reader of a pipe leaves
         except (LielError, OSError) as error:
             raise click.ClickException(str(error)) from error
+
+
+def _refuse_repeated_paths(command: click.Command, args: list[str]) -> None:
+    """click would keep the last, and drop the others without a word."""
+    _, _, given = command.make_parser(click.Context(command, resilient_parsing=True)).parse_args(list(args))
+    for each in given:
+        if isinstance(each.type, click.Path | click.File) and not each.multiple and given.count(each) > 1:
+            raise click.UsageError(f"{each.opts[0]} takes one path, and is given {given.count(each)}.")
 
 
 def _collect_seldom() -> None:

@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from liel_assets.cli.options import home_option, json_option, overlay_options
+from liel_assets.cli.options import home_option, json_option, with_options
 from liel_assets.errors import LielError
+from liel_assets.options import OpenOptions
 from liel_assets.store.release import AUTO, built_languages, current_release
 
 if TYPE_CHECKING:
@@ -42,7 +43,7 @@ def _checked_encoding(context: click.Context, option: click.Parameter, name: str
 @click.command("evaluate")
 @click.argument("paths", metavar="[DATASET]...", nargs=-1, type=click.Path(path_type=Path))
 @click.option("--lang", help="A knowledge base, such as es.")
-@overlay_options
+@with_options(OpenOptions)
 @click.option(
     "--model",
     "models",
@@ -99,7 +100,7 @@ def command(
         raise click.UsageError(f"--tune needs --model {_TUNED}.")
     if (lang is None and files["wiki"]) or lang == AUTO:
         raise click.UsageError("Name one knowledge base with --lang. Only --no-wiki does without it.")
-    if not paths and (any(files[name] for name in ("entities", "corrections", "only")) or not files["wiki"]):
+    if not paths and OpenOptions(**files) != OpenOptions():
         raise click.UsageError(
             "Held-out pages score the wiki alone. Name a DATASET to score your own files on."
         )

@@ -1,6 +1,5 @@
 """`liel link`: link files and pipes."""
 
-import math
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -12,13 +11,12 @@ import click
 
 from liel_assets.cli import inputs
 from liel_assets.cli.batches import DOCUMENTS, READABLE, ROWS, Batch, Output, Work, size_of
-from liel_assets.cli.options import OVERLAY_OPTIONS, home_option, overlay_options
+from liel_assets.cli.options import home_option, with_options
 from liel_assets.cli.streaming import link_stream
 from liel_assets.compute.parallel import available_cores
 from liel_assets.errors import LielError
-from liel_assets.linking.answers.titles_in import checked_language
 from liel_assets.linking.linker import MODELS, AutoLinker, Linker
-from liel_assets.store.types import TYPES, parse_types
+from liel_assets.options import LinkOptions, OpenOptions, among
 from liel_assets.store.whole_files import whole_file
 from liel_assets.tables.files import TextTables
 from liel_assets.tables.reading import MissingColumnError
@@ -26,19 +24,10 @@ from liel_assets.tables.writing import JSON_LINES, output_format, row_writer
 
 _MAX_DEFAULT_JOBS = 8
 _MAX_ERRORS_SHOWN = 10
-# These options go to `Linker.open`. Any other that `command` does not name goes to `Linker.link`.
-_OPENING = ("model", "release", *OVERLAY_OPTIONS)
 
 files_argument = click.argument(
     "files", nargs=-1, metavar="[FILE]...", type=click.Path(exists=True, dir_okay=False, allow_dash=True)
 )
-
-
-def _checked_types(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> Any:
-    try:
-        return parse_types(given)
-    except LielError as error:
-        raise click.BadParameter(str(error)) from None
 
 
 @click.command("link")
@@ -47,23 +36,10 @@ def _checked_types(context: click.Context, option: click.Parameter, given: tuple
 @click.option(
     "--release", metavar="RELEASE", help="A release that `liel status` lists. Default: the current one."
 )
-@overlay_options
+@with_options(OpenOptions)
 @click.option("--model", type=click.Choice(MODELS), default="joint", show_default=True)
-@click.option("--top", type=click.IntRange(0), default=0, metavar="K", help="List the K best candidates.")
-@click.option("--explain", is_flag=True, help="Show the evidence for each answer.")
+@with_options(LinkOptions)
 @click.option("--jsonl", is_flag=True, help="Read and write JSON Lines, one document a line.")
-@click.option("--concepts", is_flag=True, help="Find concepts as well as names.")
-@click.option(
-    "--threshold", type=click.FloatRange(0, 1), help="Higher finds fewer, surer mentions; lower finds more."
-)
-@click.option(
-    "--types",
-    multiple=True,
-    metavar="TYPES",
-    callback=_checked_types,
-    help=f"Keep only links of these types, joined by commas: {', '.join(TYPES)}.",
-)
-@click.option("--titles-in", metavar="LANG", help="Also give each article's title in this language.")
 @click.option("--column", metavar="NAME", help="The column of a table to link. Default: text.")
 @click.option(
     "--id-column", metavar="NAME", help="The column that tells rows apart. Default: id, if there is one."
@@ -86,6 +62,8 @@ def _checked_types(context: click.Context, option: click.Parameter, given: tuple
 def command(
     home: Path,
     lang: str | None,
+    release: str | None,
+    model: str,
     jsonl: bool,
     column: str | None,
     id_column: str | None,
@@ -93,7 +71,7 @@ def command(
     output: Path | None,
     jobs: int | None,
     files: tuple[str, ...],
-    **options: Any,
+    **given: Any,
 ) -> None:
     """Link the names in text to Wikipedia, and to your own entities.
 
@@ -101,16 +79,14 @@ def command(
     CSV, TSV or Parquet file is a table, and gives one row for each link. On a terminal the links are printed
     to be read, elsewhere as JSON Lines.
     """
-    if math.isnan(options["threshold"] or 0):
-        raise click.BadParameter("give a number from 0 to 1.", param_hint="--threshold")
-    if lang is None and options["wiki"]:
+    opening, options = among(OpenOptions, given), among(LinkOptions, given)
+    if lang is None and opening["wiki"]:
         raise click.UsageError("Missing option '--lang'. Only --no-wiki does without it.")
     files = files or (inputs.STANDARD_INPUT,)
-    opening = {name: options.pop(name) for name in _OPENING}
-    suffix = output_format(output, [*files, "/dev/stdin", *_paths_among(opening.values())])
+    suffix = output_format(output, [*files, "/dev/stdin", *OpenOptions(**opening).files])
     jobs = jobs or min(available_cores(), _MAX_DEFAULT_JOBS)
     # Before waiting for input: the release may be pruned meanwhile.
-    linker = Linker.open(lang, home, **opening)
+    linker = Linker.open(lang, home, model, release, **opening)
     _warn_without_titles(linker, options["titles_in"])
     if files == (inputs.STANDARD_INPUT,) and sys.stdin.isatty():
         click.echo("Type the text, then Ctrl-D on a line of its own.", err=True)
@@ -171,19 +147,11 @@ class _Writer:
 
 
 def _warn_without_titles(linker: Linker, lang: str | None) -> None:
-    lang = checked_language(lang)
     for each in linker.linkers.values() if isinstance(linker, AutoLinker) else [linker]:
         if lang not in (None, each.lang, *each.other_languages):
             click.echo(
                 f"{each.kb} knows no titles in {lang}: its dump had no language links to it.", err=True
             )
-
-
-def _paths_among(values: Iterable[Any]) -> Iterator[str | Path]:
-    for value in values:
-        yield from (
-            each for each in (value if isinstance(value, tuple) else [value]) if isinstance(each, str | Path)
-        )
 
 
 def _all_or_none(files: Sequence[str], is_of_kind: Callable[[str], bool], kind: str) -> bool:

@@ -6,6 +6,10 @@ from typing import Any
 
 import click
 
+from liel_assets.options import FILES, FLAG, Option, OptionError, options_of
+
+_NUMBERS: dict[str, type] = {"integer": int, "number": float}
+
 home_option = click.option(
     "--home",
     type=click.Path(file_okay=False, path_type=Path),
@@ -16,24 +20,37 @@ home_option = click.option(
 lang_option = click.option("--lang", required=True, help="A language code, such as es.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
-OVERLAY_OPTIONS = ("entities", "corrections", "only", "wiki")
+
+def with_options(group: type) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """Give a command the options of `LinkOptions` or `OpenOptions`. It gets them checked, under their names."""
+
+    def add(command: Callable[..., Any]) -> Callable[..., Any]:
+        for name, option in reversed(options_of(group).items()):
+            command = _click_option(name, option)(command)
+        return command
+
+    return add
 
 
-def overlay_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    """The user's own files, for this run alone."""
-    table: dict[str, Any] = {"type": click.Path(path_type=Path), "metavar": "FILE"}
-    options = (
-        click.option(
-            "--entities", multiple=True, **table, help="A table of your own entities: id, name. Repeatable."
-        ),
-        click.option(
-            "--no-wiki", "wiki", flag_value=False, default=True, help="Link to your own entities alone."
-        ),
-        click.option(
-            "--corrections", **table, help="A table of texts that always, or never, link: text, entity."
-        ),
-        click.option("--only", **table, help="A table of the entities to link to, and no others: entity."),
+def _click_option(name: str, option: Option) -> Callable[..., Any]:
+    def checked(context: click.Context, parameter: click.Parameter, value: Any) -> Any:
+        try:
+            return option.read(name, value)
+        except OptionError as error:
+            raise click.BadParameter(f"it {error.problem}") from None
+
+    flag = option.flag or f"--{name.replace('_', '-')}"
+    if option.kind is FLAG:
+        flags = f"{flag}/--no{flag[1:]}" if option.default else flag
+        return click.option(flags, name, is_flag=True, default=option.default, help=option.help)
+    types = option.kind.schema["type"]
+    is_repeatable = "array" in types or "object" in types
+    return click.option(
+        flag,
+        name,
+        type=click.Path() if option.kind is FILES else str if is_repeatable else _NUMBERS.get(types, str),
+        multiple=is_repeatable,
+        metavar=option.metavar,
+        callback=checked,
+        help=option.help + " Repeatable." * is_repeatable,
     )
-    for option in reversed(options):
-        command = option(command)
-    return command

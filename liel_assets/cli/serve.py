@@ -8,8 +8,9 @@ from typing import Any
 
 import click
 
-from liel_assets.cli.options import home_option, overlay_options
+from liel_assets.cli.options import home_option, with_options
 from liel_assets.errors import LielError
+from liel_assets.options import OpenOptions
 
 _GRACE_SECONDS = 5  # for requests under way when the server is told to stop
 
@@ -20,7 +21,7 @@ _GRACE_SECONDS = 5  # for requests under way when the server is told to stop
 @click.option(
     "--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 picks a free one."
 )
-@overlay_options
+@with_options(OpenOptions)
 def command(home: Path, host: str, port: int, **files: Any) -> None:
     """Serve every built language over HTTP, with a web page."""
     # Imported here because `liel --help` loads this module.
@@ -30,7 +31,7 @@ def command(home: Path, host: str, port: int, **files: Any) -> None:
     from liel_assets.serve.app import create_app
     from liel_assets.serve.served import Served
 
-    served = Served(home.absolute(), Overlay.of(**files))
+    served = Served(home.absolute(), Overlay(**files))
     languages = served.names()
     if not languages and not served.overlay.wiki:
         raise click.UsageError("--no-wiki needs --entities.")

@@ -1,60 +1,74 @@
 """A table under `collections` in liel.toml. Its keys are the options of `liel link`."""
 
+from functools import partial
+from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, create_model
 
 from liel_assets.config import values
-
-_OPENING = {"lang", "model", "release", "entities", "corrections", "only", "wiki"}
-_READING = {"path", "column", "id_column", "keep"}
-
-
-def _type(name: str) -> str:
-    from liel_assets.store.types import TYPES  # a build with nothing to do does without NumPy
-
-    if name not in TYPES:
-        raise ValueError(f"must be a list of {', '.join(TYPES)}, not {name!r}.")
-    return name
-
+from liel_assets.options import FILES, LinkOptions, OpenOptions, Option, OptionError, among, options_of
 
 _ONE_OR_MORE = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
-_Types = Annotated[list[Annotated[values.Text, AfterValidator(_type)]], _ONE_OR_MORE]
-_Top = Annotated[int, Field(strict=True, ge=0), values.expects("a whole number, without quotes")]
-_Probability = Annotated[float, Field(strict=True, ge=0, le=1), values.expects("a number from 0 to 1")]
 
 
-class Collection(BaseModel):
+def _checked(name: str, option: Option, value: Any) -> Any:
+    try:
+        return option.read(name, value)
+    except OptionError as error:
+        raise ValueError(error.problem) from None
+
+
+def option_fields(group: type) -> dict[str, Any]:
+    """The options of `LinkOptions` or `OpenOptions` as keys of liel.toml, for pydantic's `create_model`."""
+    return {
+        name: (
+            values.Locations
+            if option.kind is FILES
+            else Annotated[Any, AfterValidator(partial(_checked, name, option))],
+            option.default,
+        )
+        for name, option in options_of(group).items()
+    }
+
+
+_Options: Any = create_model(
+    "Options",
+    __config__=ConfigDict(extra="forbid", frozen=True, defer_build=True),
+    **option_fields(OpenOptions),
+    **option_fields(LinkOptions),
+)
+
+
+class Collection(_Options):
     """`path` names a table or is a glob, and may be relative to the home."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
     path: values.Text
     column: values.Text = "text"
     id_column: values.Text | None = None
-    keep: Annotated[list[values.Text], _ONE_OR_MORE] = []
+    keep: Annotated[tuple[values.Text, ...], _ONE_OR_MORE] = ()
 
     lang: values.Text
     model: values.Text = "joint"
     release: values.Text | None = None
-    entities: Annotated[list[values.Location], _ONE_OR_MORE] = []
     corrections: values.Location | None = None
     only: values.Location | None = None
-    wiki: values.Flag = True
-
-    top: _Top = 0
-    explain: values.Flag = False
-    concepts: values.Flag = False
-    threshold: _Probability | None = None
-    types: _Types | None = None
-    titles_in: values.LanguageCode | None = None
 
     @property
     def opening(self) -> dict[str, Any]:
         """The arguments of `Linker.open`."""
-        return self.model_dump(include=_OPENING)
+        chosen = {"lang": self.lang, "model": self.model, "release": self.release}
+        return chosen | among(OpenOptions, vars(self))
 
     @property
     def options(self) -> dict[str, Any]:
         """The arguments of `Linker.link`."""
-        return self.model_dump(exclude=_OPENING | _READING)
+        return among(LinkOptions, vars(self))
+
+    @property
+    def own_files(self) -> dict[str, tuple[Path, ...]]:
+        """The user's files, by the option that names them."""
+        own = OpenOptions(**among(OpenOptions, vars(self)))
+        return {
+            name: getattr(own, name) for name, each in options_of(OpenOptions).items() if each.kind is FILES
+        }

@@ -11,13 +11,13 @@ from typing import Any, Self, TypeVar
 from liel_assets.compute.compiling import announce_compiling
 from liel_assets.documents import Document, Span, as_document
 from liel_assets.errors import LielError
-from liel_assets.linking.answers.titles_in import checked_language, with_titles_in
+from liel_assets.linking.answers.titles_in import with_titles_in
 from liel_assets.linking.batches.sections import batched
-from liel_assets.linking.mentions.detection import DEFAULT_THRESHOLD
 from liel_assets.linking.models.loading import BAYES_ROWS, MODELS
-from liel_assets.linking.own.overlay import NO_OVERLAY, File, Layers, Overlay
-from liel_assets.linking.pipeline import Options, Pipeline
+from liel_assets.linking.own.overlay import NO_OVERLAY, Layers, Overlay
+from liel_assets.linking.pipeline import Pipeline
 from liel_assets.linking.reading.languages import Languages
+from liel_assets.options import LinkOptions, OpenOptions, taking
 from liel_assets.results import OWN, Candidate, Entity, Link, LinkedDocument
 from liel_assets.store.release import (
     AUTO,
@@ -27,7 +27,6 @@ from liel_assets.store.release import (
     kept_release,
     wikipedia_releases,
 )
-from liel_assets.store.types import parse_types
 
 __all__ = ["BAYES_ROWS", "MODELS", "Linker"]
 
@@ -65,23 +64,22 @@ class Linker:
         self._reopen: Callable[[], Linker] = partial(type(self), index, models, model, release, own, overlay)
 
     @classmethod
+    @taking(OpenOptions)
     def open(
         cls,
         lang: str | None = None,
         home: str | os.PathLike[str] | None = None,
         model: str = "joint",
         release: str | None = None,
-        entities: File | Sequence[File] | None = None,
-        corrections: File | None = None,
-        only: File | None = None,
-        wiki: bool = True,
+        *files: Any,
+        **options: Any,
     ) -> "Linker":
         """Open a knowledge base, or with `auto` every built Wikipedia. `home` defaults to `LIEL_HOME`, else `./data`.
 
-        `release` is the id of a kept release to use in place of the current one. `entities`, `corrections` and
-        `only` are paths of the user's tables. With `wiki=False`, nothing need be built.
+        `release` is the id of a kept release to use in place of the current one. The other options are those of
+        `OpenOptions`: each table is a path or a list of paths. With `wiki=False`, nothing need be built.
         """
-        overlay = Overlay.of(entities, corrections, only, wiki)
+        overlay = Overlay(*files, **options)
         linker = cls._open(lang, default_home() if home is None else Path(home), model, release, overlay)
         parts = linker.linkers.values() if isinstance(linker, AutoLinker) else [linker]
         overlay.check([each.directory for each in parts])
@@ -133,61 +131,26 @@ class Linker:
         own = sum(each.about["entities"] for each in self._layers.catalogues)
         return size | {"own": own} if own else size
 
-    def link(
-        self,
-        text: str,
-        spans: Iterable[Span] | None = None,
-        *,
-        top: int = 0,
-        explain: bool = False,
-        concepts: bool = False,
-        threshold: float | None = None,
-        types: str | Iterable[str] | None = None,
-        titles_in: str | None = None,
-    ) -> LinkedDocument:
+    @taking(LinkOptions)
+    def link(self, text: str, spans: Iterable[Span] | None = None, **options: Any) -> LinkedDocument:
         """Link the given `(start, end)` spans of a text, in the order given, or else find its mentions.
 
-        `top` lists that many candidates for each mention, and `explain` says what decided it. When finding
-        mentions, `concepts` adds common nouns to names, and a higher `threshold` (0 to 1) keeps only surer links.
-        `types` keeps only the links of these types: person, organization, place or other. `titles_in` gives
-        each link the title of its article in that language.
+        The options are those of `LinkOptions`.
         """
-        document = {"text": text, "spans": spans}
-        return next(
-            self.link_many(
-                [document],
-                top=top,
-                explain=explain,
-                concepts=concepts,
-                threshold=threshold,
-                types=types,
-                titles_in=titles_in,
-            )
-        )
+        return next(self.link_many([{"text": text, "spans": spans}], **options))
 
+    @taking(LinkOptions)
     def link_many(
-        self,
-        documents: Iterable[str | Mapping[str, Any] | Document],
-        *,
-        top: int = 0,
-        explain: bool = False,
-        concepts: bool = False,
-        threshold: float | None = None,
-        types: str | Iterable[str] | None = None,
-        titles_in: str | None = None,
+        self, documents: Iterable[str | Mapping[str, Any] | Document], **options: Any
     ) -> Iterator[LinkedDocument]:
         """`link` for many texts or documents, lazily and in order. On short texts it is several times as fast."""
         if isinstance(documents, str | Mapping | Document):
             raise LielError("link_many takes a list of texts or documents. For one text, call link.")
-        if top < 0 or not 0 <= (threshold or 0) <= 1:
-            raise LielError(
-                f"`top` cannot be negative and `threshold` lies from 0 to 1; got {top} and {threshold}."
-            )
-        threshold = DEFAULT_THRESHOLD if threshold is None else threshold
-        options = Options(top, explain, concepts, threshold, parse_types(types), checked_language(titles_in))
+        checked = LinkOptions(**options)
         sized = ((each, len(each.text), len(each.spans or ())) for each in map(as_document, documents))
-        return (linked for batch in batched(sized) for linked in self._link(batch, options))
+        return (linked for batch in batched(sized) for linked in self._link(batch, checked))
 
+    @taking(LinkOptions)
     def link_frame(
         self,
         frame: Frame,
@@ -243,7 +206,7 @@ class Linker:
         """The text with the capitals of its names, where a headline, shouting or casual typing hides them."""
         return self._pipeline.restore_case([text])[0] if self._pipeline else text
 
-    def _link(self, documents: Sequence[Document], options: Options) -> Iterator[LinkedDocument]:
+    def _link(self, documents: Sequence[Document], options: LinkOptions) -> Iterator[LinkedDocument]:
         try:
             yield from self._link_by_layers(documents, options)
         except (IndexError, ValueError, ArithmeticError, MemoryError) as error:
@@ -252,7 +215,9 @@ class Linker:
                 self._published = None  # intact, and too large to read at every failure
             raise
 
-    def _link_by_layers(self, documents: Sequence[Document], options: Options) -> Iterator[LinkedDocument]:
+    def _link_by_layers(
+        self, documents: Sequence[Document], options: LinkOptions
+    ) -> Iterator[LinkedDocument]:
         of_wiki = self._pipeline.link(documents, options) if self._pipeline else None
         linked: Iterable[list[Link]] = self._layers.link(documents, of_wiki, options)
         if options.titles_in and self._wiki:
@@ -287,7 +252,7 @@ class AutoLinker(Linker):
             )
         raise AttributeError(name)
 
-    def _link(self, documents: Sequence[Document], options: Options) -> Iterator[LinkedDocument]:
+    def _link(self, documents: Sequence[Document], options: LinkOptions) -> Iterator[LinkedDocument]:
         names = self._languages.of_documents(documents)
         linked = {
             name: linker._link(
@@ -299,7 +264,7 @@ class AutoLinker(Linker):
         for document, name in zip(documents, names, strict=True):
             yield next(linked[name]) if name else self._unlinked(document, options)
 
-    def _unlinked(self, document: Document, options: Options) -> LinkedDocument:
+    def _unlinked(self, document: Document, options: LinkOptions) -> LinkedDocument:
         spans = () if options.types else document.spans or ()
         links = (Link(*span, document.text[slice(*span)], None, None, None, 0.0) for span in spans)
         warning = f"Not linked: the text is in none of the built languages ({', '.join(self.linkers)})."

@@ -1,7 +1,6 @@
 """The way of a text through a wiki's index: its mentions, their answers, and clusters for the unknown ones."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -17,21 +16,12 @@ from liel_assets.linking.mentions.words import Reader
 from liel_assets.linking.models.loading import load_model
 from liel_assets.linking.reading.reading import Reading
 from liel_assets.linking.weights import read_weights
+from liel_assets.options import LinkOptions
 from liel_assets.results import Link
 from liel_assets.store import lookup
 from liel_assets.store.index import Index
 from liel_assets.text.texts import Texts, tokens_of
 from liel_assets.text.view import View
-
-
-@dataclass(frozen=True)
-class Options:
-    top: int
-    explain: bool
-    concepts: bool
-    threshold: float
-    types: frozenset[str] | None = None
-    titles_in: str | None = None
 
 
 class Pipeline:
@@ -40,7 +30,7 @@ class Pipeline:
         self.index = Index(index)
         self._detector = Detector.from_json(read_weights(models, "detector")["weights"])
 
-    def link(self, documents: Sequence[Document], options: Options) -> Iterator[list[Link]]:
+    def link(self, documents: Sequence[Document], options: LinkOptions) -> Iterator[list[Link]]:
         views = [View(each.text, each.spans or (), self._keeps_hyphens) for each in documents]
         reader = Reader(self.index)
         texts = restore_case(reader, self._detector.casing, [view.text or " " for view in views])
@@ -96,7 +86,7 @@ class Pipeline:
         )
         return NOT_HELD_OUT if row is None else row
 
-    def _answer(self, reader: Reader, sections: Sequence[Section], options: Options) -> list[Answer]:
+    def _answer(self, reader: Reader, sections: Sequence[Section], options: LinkOptions) -> list[Answer]:
         batch = Batch(self.index, sections, reader.texts)
         return answers_of(batch, self._model.rank(batch), options.top, options.explain)
 

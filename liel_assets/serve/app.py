@@ -14,6 +14,7 @@ from pydantic import ValidationError
 from liel_assets import __version__
 from liel_assets.errors import DocumentError, LielError
 from liel_assets.linking.own.overlay import NO_OVERLAY, Overlay
+from liel_assets.options import OptionError
 from liel_assets.serve.jobs import RefusalError
 from liel_assets.serve.routes import json_reply, router
 from liel_assets.serve.scheduler import Scheduler
@@ -60,6 +61,8 @@ async def _refuse(request: Request, error: Exception) -> Response:
             status, cause = error.status, error.cause
         case ValidationError() | RequestValidationError():
             status, cause = 422, " ".join(f"'{each['loc'][-1]}': {each['msg']}." for each in error.errors())
+        case OptionError():
+            status, cause = 422, f"'{error.name}' {error.problem}"
         case DocumentError():
             status, cause = 422, str(error)
         case _:  # the request is sound, but the knowledge base cannot be opened

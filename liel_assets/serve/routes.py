@@ -9,6 +9,7 @@ from fastapi import APIRouter, Path, Query, Request, Response
 from starlette.requests import ClientDisconnect
 
 from liel_assets.errors import DocumentError
+from liel_assets.options import LinkOptions, OptionError, among, options_of
 from liel_assets.results import Candidate, Entity
 from liel_assets.serve import lookups, nif, schemas, spotlight
 from liel_assets.serve.jobs import (
@@ -18,14 +19,12 @@ from liel_assets.serve.jobs import (
     RefusalError,
     check_mention_count,
 )
-from liel_assets.store.types import parse_types
 from liel_assets.tables.wire import MAX_MENTION_CHARACTERS, checked_document, dump_json
 from liel_assets.text.decoding import parse_json
 
 JSON = "application/json"
 TURTLE = "application/x-turtle"
-_OPTIONS = ("titles_in", "top", "explain", "concepts", "threshold")
-_SETTINGS = frozenset(schemas.LinkRequest.model_fields) - {"id", "text", "mentions"}
+_SETTINGS = {*schemas.LinkRequest.model_fields, *options_of(LinkOptions)} - {"id", "text", "mentions"}
 
 router = APIRouter(responses={"4XX": {"model": schemas.Problem, "description": "Refused"}})
 
@@ -73,7 +72,7 @@ async def _while_connected(request: Request, work: Awaitable[bytes]) -> bytes:
 @router.post(
     "/link",
     response_model=schemas.LinkReply,
-    openapi_extra=schemas.request_body(JSON, schemas.LinkRequest.model_json_schema()),
+    openapi_extra=schemas.request_body(JSON, schemas.link_request_schema()),
 )
 async def link(request: Request) -> Response:
     """Link the given mentions of a text, or find and link them."""
@@ -88,8 +87,10 @@ async def link(request: Request) -> Response:
     if isinstance(spans := given.get("mentions", given.get("spans")), list):
         check_mention_count(len(spans))
     document = checked_document({name: value for name, value in given.items() if name not in _SETTINGS})
-    options = {name: getattr(asked, name) for name in _OPTIONS} | {"types": parse_types(asked.types)}
-    job = Job(asked.lang, asked.model, options, document, release=asked.release)
+    options = LinkOptions(**among(LinkOptions, given))
+    if options.top > MAX_TOP:
+        raise OptionError("top", f"must be at most {MAX_TOP}.")
+    job = Job(asked.lang, asked.model, vars(options), document, release=asked.release)
     return Response(await _while_connected(request, request.state.scheduler.answer(job)), media_type=JSON)
 
 

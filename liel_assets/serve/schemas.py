@@ -4,12 +4,10 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, SkipValidation, WithJsonSchema, field_validator
 
-from liel_assets.errors import LielError
 from liel_assets.linking.linker import MODELS
+from liel_assets.options import LinkOptions, options_of
 from liel_assets.results import Link
 from liel_assets.serve.jobs import MAX_MENTIONS, MAX_TOP
-from liel_assets.store.home import LANGUAGE_CODE
-from liel_assets.store.types import TYPES, parse_types
 
 _OFFSET = {"type": "integer", "minimum": 0}
 _SPANS = {
@@ -37,23 +35,6 @@ class LinkRequest(BaseModel):
     id: SkipValidation[str | int | None] = Field(None, description="Returned as given.")
     mentions: Annotated[Any, WithJsonSchema(_SPANS)] = Field(None, description="Without it, liel finds them.")
     model: str = Field("joint", json_schema_extra={"enum": list(MODELS)})
-    top: int = Field(0, ge=0, le=MAX_TOP, description="Candidates to list for each mention.")
-    explain: bool = Field(False, description="Give the evidence for each answer.")
-    concepts: bool = Field(False, description="Find concepts as well as names.")
-    titles_in: str | None = Field(
-        None, pattern=f"^(?i:{LANGUAGE_CODE.pattern})$", description="Also give titles in this language."
-    )
-    threshold: float | None = Field(None, ge=0, le=1, description="Higher finds fewer, surer mentions.")
-    types: list[str] | str | None = Field(None, description=f"Keep only these of {', '.join(TYPES)}.")
-
-    @field_validator("types")
-    @classmethod
-    def _are_types(cls, types: list[str] | str | None) -> list[str] | str | None:
-        try:
-            parse_types(types)
-        except LielError as error:
-            raise ValueError(str(error)) from None
-        return types
 
     @field_validator("model")
     @classmethod
@@ -61,6 +42,19 @@ class LinkRequest(BaseModel):
         if model not in MODELS:
             raise ValueError(f"choose one of {', '.join(MODELS)}")
         return model
+
+
+def link_request_schema() -> dict[str, Any]:
+    """That of `LinkRequest`, and beside its fields the options, which `LinkOptions` checks."""
+    schema = LinkRequest.model_json_schema()
+    for name, option in options_of(LinkOptions).items():
+        schema["properties"][name] = {
+            "anyOf": [dict(option.kind.schema), {"type": "null"}],
+            "default": option.default,
+            "description": option.help,
+        }
+    schema["properties"]["top"]["maximum"] = MAX_TOP
+    return schema
 
 
 class LinkReply(BaseModel):

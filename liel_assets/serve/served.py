@@ -34,8 +34,7 @@ class Served:
         """The overlay, read and checked anew once a file has changed. Every process so follows the same edit."""
         if self.overlay == NO_OVERLAY:
             return NO_OVERLAY
-        files = filter(None, [*self.overlay.entities, self.overlay.corrections, self.overlay.only])
-        stats = [file.stat() for file in files if file.exists()]
+        stats = [file.stat() for file in self.overlay.files if file.exists()]
         return _read(self, tuple((each.st_ino, each.st_size, each.st_ctime_ns) for each in stats))
 
 

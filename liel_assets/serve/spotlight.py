@@ -7,12 +7,11 @@ from urllib.parse import parse_qsl
 
 from liel_assets.documents import Document
 from liel_assets.linking.linker import Linker
-from liel_assets.results import OWN, Candidate, Entity, Link, LinkedDocument
+from liel_assets.results import OWN, TYPES, Candidate, Entity, Link, LinkedDocument
 from liel_assets.serve.dbpedia import CLASSES, ONTOLOGY, resource_name, uri_of
 from liel_assets.serve.jobs import Job, RefusalError
 from liel_assets.serve.spots import read_spotted
 from liel_assets.serve.units import Units
-from liel_assets.store.types import TYPES
 from liel_assets.tables.wire import dump_json
 from liel_assets.text.decoding import decode
 

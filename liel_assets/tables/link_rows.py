@@ -1,14 +1,14 @@
 """Links as the rows of a table, beside the columns that the caller keeps."""
 
 import json
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, fields
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any, get_args, get_type_hints
+from typing import TYPE_CHECKING, Any, get_args, get_origin
 
 from liel_assets.documents import Document
 from liel_assets.errors import DocumentError, needing_full_install
-from liel_assets.results import _COLUMNS, Candidate, LinkedDocument
+from liel_assets.results import ASKED_BY, Link, LinkedDocument, as_json, plain_fields
 
 if TYPE_CHECKING:
     import polars as pl
@@ -18,6 +18,15 @@ POSITION = "document"
 """The column that tells the texts apart where they have no ids."""
 
 _CLASH_PREFIX = "input_"
+_PLAIN = plain_fields(Link)
+_NESTED = {each.name: each for each in fields(Link) if each.name not in _PLAIN}
+# A tuple of records, such as the candidates, is a list of structs. Any other nested field is JSON text.
+_STRUCTS = {
+    name: plain_fields(get_args(each.type)[0])
+    for name, each in _NESTED.items()
+    if get_origin(each.type) is tuple
+}
+_TYPES: dict[str, Any] = {"kb": str, **_PLAIN, **dict.fromkeys(_NESTED, str)}
 
 
 @dataclass(frozen=True)
@@ -33,7 +42,7 @@ class LinkRows:
         """`options` are those that the documents were linked with. Some add a column."""
         positions: list[int] = []
         columns: dict[str, list[Any]] = {name: [] for name in link_columns(options)}
-        fields = [(columns[name], attrgetter(name)) for name in _COLUMNS]
+        cells = [(column, _cell_of(name)) for name, column in columns.items() if name != "kb"]
         foreign = 0
         for position, document in enumerate(linked):
             foreign += document.warning is not None
@@ -41,52 +50,47 @@ class LinkRows:
                 continue
             positions += [position] * len(document)
             columns["kb"] += [document.kb] * len(document)
-            for column, field in fields:
-                column += map(field, document)
-            if "candidates" in columns:
-                columns["candidates"] += [list(map(asdict, link.candidates)) for link in document]
-            if "explanation" in columns:
-                whys = (link.explanation for link in document)
-                columns["explanation"] += [
-                    why and json.dumps(asdict(why), ensure_ascii=False) for why in whys
-                ]
+            for column, cell in cells:
+                column += map(cell, document)
         return cls(positions, columns, foreign)
 
     def to_polars(self) -> "pl.DataFrame":
         import polars as pl
 
-        candidates = pl.List(pl.Struct(_candidate_fields()))
-        schema = {name: _TYPES.get(name, candidates) for name in self.columns}
-        return pl.DataFrame(self.columns, schema=schema)
+        types = _TYPES | {name: pl.List(pl.Struct(struct)) for name, struct in _STRUCTS.items()}
+        return pl.DataFrame(self.columns, schema={name: types[name] for name in self.columns})
 
 
-_TYPES: dict[str, Any] = {"kb": str, **_COLUMNS, "explanation": str}
+def _cell_of(name: str) -> Callable[[Link], Any]:
+    value_of = attrgetter(name)
+    if name in _PLAIN:
+        return value_of
+    if name in _STRUCTS:
+        return lambda link: as_json(value_of(link))
+    return lambda link: json.dumps(as_json(value), ensure_ascii=False) if (value := value_of(link)) else None
 
 
 def link_columns(options: Mapping[str, Any]) -> list[str]:
-    asked = [
-        name for name, option in (("candidates", "top"), ("explanation", "explain")) if options.get(option)
-    ]
-    return ["kb", *_COLUMNS, *asked]
+    asked = [name for name, each in _NESTED.items() if options.get(each.metadata.get(ASKED_BY, ""))]
+    return ["kb", *_PLAIN, *asked]
 
 
 def arrow_types() -> "dict[str, pa.DataType]":
     """The type of each of a link's columns, so that it is the same in a batch where all are null."""
     import pyarrow as pa
 
-    arrow = {str: pa.string(), int: pa.int64(), float: pa.float64()}
-    candidate = pa.struct({name: arrow[kind] for name, kind in _candidate_fields().items()})
-    return {name: arrow[kind] for name, kind in _TYPES.items()} | {"candidates": pa.list_(candidate)}
+    arrow = {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
 
+    def in_arrow(kinds: Mapping[str, type]) -> "dict[str, pa.DataType]":
+        return {name: arrow[kind] for name, kind in kinds.items()}
 
-def _candidate_fields() -> dict[str, Any]:
-    return {name: (get_args(hint) or [hint])[0] for name, hint in get_type_hints(Candidate).items()}
+    return in_arrow(_TYPES) | {name: pa.list_(pa.struct(in_arrow(each))) for name, each in _STRUCTS.items()}
 
 
 def output_names(kept: Collection[str], reserved: Iterable[str] = ()) -> dict[str, str]:
     """A kept column has its own name, or `input_` before it where a link's field has that name."""
     # SQL engines and spreadsheets ignore letter case.
-    taken = {*_TYPES, "candidates", *reserved}
+    taken = {*_TYPES, *reserved}
     own = {name.lower() for name in kept}
     names = {}
     for name in kept:

@@ -72,7 +72,7 @@ def test_a_bad_span_is_refused(linker, span):
 
 @pytest.mark.parametrize("options", [{"top": -1}, {"threshold": 1.5}, {"threshold": float("nan")}])
 def test_a_bad_option_is_refused(linker, options):
-    with pytest.raises(LielError, match="threshold"):
+    with pytest.raises(LielError, match=next(iter(options))):
         linker.link("Ohio", **options)
 
 

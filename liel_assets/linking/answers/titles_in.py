@@ -5,18 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from liel_assets.errors import LielError
 from liel_assets.results import WIKI, Link
-from liel_assets.store.home import LANGUAGE_CODE
 from liel_assets.store.index import Index
-
-
-def checked_language(code: str | None) -> str | None:
-    if code is None:
-        return None
-    if not (isinstance(code, str) and LANGUAGE_CODE.fullmatch(code.lower())):
-        raise LielError(f"`titles_in` is the code in a Wikipedia's address, such as en, not {code!r:.40}.")
-    return code.lower()
 
 
 def with_titles_in(index: Index, lang: str, documents: Sequence[list[Link]]) -> list[list[Link]]:

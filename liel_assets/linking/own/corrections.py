@@ -14,7 +14,7 @@ from liel_assets.documents import Document, Span
 from liel_assets.linking.batches.sections import batched, cuts
 from liel_assets.linking.own.spotting import word_runs
 from liel_assets.linking.own.targets import Target
-from liel_assets.linking.pipeline import Options
+from liel_assets.options import LinkOptions
 from liel_assets.results import Candidate, Explanation, Link
 from liel_assets.text.view import View
 
@@ -51,7 +51,7 @@ class Corrections:
         self._longest = max(columns[1]) + 2
 
     def link(
-        self, documents: Sequence[Document], links: Sequence[list[Link]], options: Options
+        self, documents: Sequence[Document], links: Sequence[list[Link]], options: LinkOptions
     ) -> list[list[Link]]:
         hits: list[list[_Hit]] = [[] for _ in documents]
         for number, hit in self._hits([View(document.text, document.spans or ()) for document in documents]):
@@ -109,7 +109,7 @@ def _is_at(link: Link, span: Span, text: str) -> bool:
     return link.start <= span[0] and span[1] <= link.end and not any(map(str.isalnum, around))
 
 
-def _in_given(text: str, links: list[Link], hits: list[_Hit], options: Options) -> list[Link]:
+def _in_given(text: str, links: list[Link], hits: list[_Hit], options: LinkOptions) -> list[Link]:
     hits.sort(key=lambda hit: (hit.span[0], -hit.span[1]))
     starts = [hit.span[0] for hit in hits]
 
@@ -121,7 +121,7 @@ def _in_given(text: str, links: list[Link], hits: list[_Hit], options: Options) 
     return list(map(corrected, links))
 
 
-def _in_found(text: str, links: list[Link], hits: list[_Hit], options: Options) -> list[Link]:
+def _in_found(text: str, links: list[Link], hits: list[_Hit], options: LinkOptions) -> list[Link]:
     """The longest corrections first. One inside a longer name that has an entity is about another text."""
     starts, ends = [link.start for link in links], [link.end for link in links]
     taken, added = bytearray(len(text)), []
@@ -141,7 +141,7 @@ def _in_found(text: str, links: list[Link], hits: list[_Hit], options: Options) 
     return sorted([*kept, *added], key=lambda link: link.start)
 
 
-def _certain(target: Target, before: Link | None, options: Options) -> dict:
+def _certain(target: Target, before: Link | None, options: LinkOptions) -> dict:
     """A corrected link has no rival and rests on no evidence."""
     candidates = (Candidate(target.title, 1.0, target.entity_id, target.source),) if target.title else ()
     overruled = before.title if before and before.entity_id != target.entity_id else None

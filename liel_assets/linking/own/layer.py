@@ -22,7 +22,7 @@ from liel_assets.linking.own.rivalry import twins_of
 from liel_assets.linking.own.spotting import spot_names
 from liel_assets.linking.own.targets import Target, entity_of
 from liel_assets.linking.own.weights import RANKING, SPOTTING, log_odds
-from liel_assets.linking.pipeline import Options
+from liel_assets.options import LinkOptions
 from liel_assets.results import Candidate, Explanation, Link
 from liel_assets.store.index import Index
 
@@ -46,7 +46,7 @@ class CatalogueLayer:
         self.target = lru_cache(_TARGETS_CACHED)(lambda row: Target.of(entity_of(catalogue, row, wiki)))
 
     def link(
-        self, documents: Sequence[Document], links: Sequence[list[Link]], options: Options
+        self, documents: Sequence[Document], links: Sequence[list[Link]], options: LinkOptions
     ) -> list[list[Link]]:
         readings = list(map(Reading, documents, links))
         for passages in passage_batches(readings):
@@ -57,7 +57,7 @@ class CatalogueLayer:
                 self._answer(passages, choices_for(self.catalogue, passages, context), options)
         return [reading.links() for reading in readings]
 
-    def _answer(self, passages: Sequence[Passage], choices: Choices, options: Options) -> None:
+    def _answer(self, passages: Sequence[Passage], choices: Choices, options: LinkOptions) -> None:
         mentions = [(passage.reading, mention) for passage in passages for mention in passage.mentions]
         if len(self.catalogue["twins.entity"]):
             self._replace_twins([mention for _, mention in mentions])
@@ -101,7 +101,11 @@ class CatalogueLayer:
 
 
 def _decided(
-    reading: Reading, mention: Mention, ranked: list[tuple[Target, float]], of_none: float, options: Options
+    reading: Reading,
+    mention: Mention,
+    ranked: list[tuple[Target, float]],
+    of_none: float,
+    options: LinkOptions,
 ) -> Link | None:
     """The best entry's link, or the link so far if none of the entries is likelier than that none fits."""
     rival, (best, likelihood) = mention.rival, ranked[0]

@@ -1,11 +1,10 @@
 """What a user lays over a wiki's links: catalogues, then corrections, then the list of entities to keep."""
 
 import logging
-import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import astuple, dataclass, replace
+from dataclasses import astuple, replace
 from pathlib import Path
-from typing import Any, Protocol, Self
+from typing import Any, Protocol
 
 from liel_assets.catalogue.entries import read_entries
 from liel_assets.catalogue.index import ABOUT_FILE, Catalogue
@@ -18,12 +17,11 @@ from liel_assets.linking.answers.cluster_ids import cluster_ids
 from liel_assets.linking.own.corrections import Corrections
 from liel_assets.linking.own.layer import CatalogueLayer
 from liel_assets.linking.own.targets import Directory, Target, paired_with_wiki
-from liel_assets.linking.pipeline import Options
+from liel_assets.options import LinkOptions, OpenOptions
 from liel_assets.results import Entity, Link
 from liel_assets.store.index import Index
 from liel_assets.tables.reading import TableError
 
-File = str | os.PathLike[str]
 UNKNOWN_ENTITY = (
     "{entity!r} is neither an id in the catalogue nor a title in the wiki. "
     "Correct it, or add it to the catalogue."
@@ -32,35 +30,8 @@ _NAMES_SHOWN = 5
 _log = logging.getLogger("liel")
 
 
-@dataclass(frozen=True)
-class Overlay:
-    """The files that a caller adds to a release, and whether its wiki is used at all. Each is read once."""
-
-    entities: tuple[Path, ...] = ()
-    corrections: Path | None = None
-    only: Path | None = None
-    wiki: bool = True
-
-    @classmethod
-    def of(
-        cls,
-        entities: File | Iterable[File] | None = None,
-        corrections: File | None = None,
-        only: File | None = None,
-        wiki: bool = True,
-    ) -> Self:
-        def absolute(option: str, file: object) -> Path:
-            if not isinstance(file, str | os.PathLike):
-                raise LielError(f"`{option}` takes the path of a table, not {type(file).__name__}.")
-            return Path(file).absolute()
-
-        files = entities if isinstance(entities, list | tuple) else [] if entities is None else [entities]
-        return cls(
-            tuple(dict.fromkeys(absolute("entities", file) for file in files)),
-            None if corrections is None else absolute("corrections", corrections),
-            None if only is None else absolute("only", only),
-            wiki,
-        )
+class Overlay(OpenOptions):
+    """What the files that a caller adds to a release hold. Each is read once."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Overlay, astuple(self)  # the paths, without what was read from them
@@ -70,12 +41,12 @@ class Overlay:
         return index_entries(read_entries(self.entities)) if self.entities else None
 
     @lazy
-    def corrected(self) -> list[Correction]:
-        return read_corrections(self.corrections) if self.corrections else []
+    def corrected(self) -> dict[Path, list[Correction]]:
+        return {file: read_corrections(file) for file in self.corrections}
 
     @lazy
-    def wanted(self) -> dict[str, int]:
-        return read_only(self.only) if self.only else {}
+    def wanted(self) -> dict[Path, dict[str, int]]:
+        return {file: read_only(file) for file in self.only}
 
     def check(self, directories: Sequence[Directory]) -> None:
         """Refuse or report the entities that the files name and that none of these knowledge bases has."""
@@ -86,14 +57,15 @@ class Overlay:
                 missing = [name for name, found in zip(missing, each.find(missing), strict=True) if not found]
             return missing
 
-        rows = {each.entity: each.row for each in reversed(self.corrected)}
-        if self.corrections and (names := unknown(each.entity for each in self.corrected)):
-            raise TableError(self.corrections, rows[names[0]], UNKNOWN_ENTITY.format(entity=names[0]))
-        if self.only and (names := unknown(self.wanted)):
-            if len(names) == len(self.wanted):
-                raise TableError(self.only, self.wanted[names[0]], UNKNOWN_ENTITY.format(entity=names[0]))
-            places = [f"{name} (row {self.wanted[name]})" for name in names]
-            _log.warning("%s: nothing can link to these unknown entities: %s.", self.only, listed(places))
+        for file, corrections in self.corrected.items():
+            rows = {each.entity: each.row for each in reversed(corrections)}
+            if names := unknown(each.entity for each in corrections):
+                raise TableError(file, rows[names[0]], UNKNOWN_ENTITY.format(entity=names[0]))
+        for file, wanted in self.wanted.items():
+            if len(names := unknown(wanted)) == len(wanted):
+                raise TableError(file, wanted[names[0]], UNKNOWN_ENTITY.format(entity=names[0]))
+            if places := [f"{name} (row {wanted[name]})" for name in names]:
+                _log.warning("%s: nothing can link to these unknown entities: %s.", file, listed(places))
         wikis = [each.wiki for each in directories if each.wiki is not None]
         if self.catalogue is not None and wikis:
             lacking = [set(paired_with_wiki(self.catalogue, wiki)[1]) for wiki in wikis]
@@ -106,7 +78,7 @@ NO_OVERLAY = Overlay()
 
 class Layer(Protocol):
     def link(
-        self, documents: Sequence[Document], links: Sequence[list[Link]], options: Options
+        self, documents: Sequence[Document], links: Sequence[list[Link]], options: LinkOptions
     ) -> list[list[Link]]: ...
 
 
@@ -126,16 +98,17 @@ class Layers:
         # The overlay may serve several languages. A correction holds in those that have its entity.
         targets |= {
             each.text: target
-            for each, target in self._targets(overlay.corrected)
+            for corrections in overlay.corrected.values()
+            for each, target in self._targets(corrections)
             if target.title or not each.entity
         }
         if targets:
             self._layers.append(Corrections(targets))
-        if overlay.wanted:
-            self._layers.append(Only(filter(None, self.directory.find(list(overlay.wanted)))))
+        if wanted := [name for names in overlay.wanted.values() for name in names]:
+            self._layers.append(Only(filter(None, self.directory.find(wanted))))
 
     def link(
-        self, documents: Sequence[Document], links: Iterable[list[Link]] | None, options: Options
+        self, documents: Sequence[Document], links: Iterable[list[Link]] | None, options: LinkOptions
     ) -> Iterable[list[Link]]:
         """Revise the wiki's links, or start from none."""
         if links is None:
@@ -161,7 +134,7 @@ class Only:
         self._kept = {(entity.source, str(entity.id)) for entity in entities}
 
     def link(
-        self, documents: Sequence[Document], links: Sequence[list[Link]], options: Options
+        self, documents: Sequence[Document], links: Sequence[list[Link]], options: LinkOptions
     ) -> list[list[Link]]:
         return [
             [

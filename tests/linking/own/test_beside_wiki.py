@@ -123,7 +123,7 @@ def test_a_mentions_answer_does_not_depend_on_its_batch(opened):
 
 def test_a_file_comes_on_top_of_a_kept_catalogue(sample_builds, table, tmp_path):
     index_entries([Entry("k1", "Quillfeather Press"), Entry("k2", "Norvale Mills")]).save(tmp_path)
-    overlay = Overlay.of(table(("id", "name"), ("f1", "Norvale Mills")))
+    overlay = Overlay(table(("id", "name"), ("f1", "Norvale Mills")))
     linker = Linker(sample_builds["en"].index, None, own=tmp_path, overlay=overlay)
     assert answers(linker, "Quillfeather Press left Norvale Mills for Omaha.") == {
         "Quillfeather Press": "k1",
