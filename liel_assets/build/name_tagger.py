@@ -19,6 +19,7 @@ from liel_assets.linking.batches.sections import batched
 from liel_assets.linking.mentions import tagging
 from liel_assets.linking.mentions.proposals import Proposals, propose
 from liel_assets.linking.mentions.words import Words
+from liel_assets.linking.spans import best_apart
 from liel_assets.linking.types.features import Features
 from liel_assets.store.index import NAME_TAGGER_FILE, Index
 from liel_assets.store.rows import save_array
@@ -113,25 +114,19 @@ def _marked(index: Index, text: str, spans: np.ndarray) -> _Marked:
     """`spans` has the rows start, end, entity and link probability, in order of precedence."""
     starts, ends, entities = spans[:3].astype(np.int64)
     kinds = np.where(entities >= 0, index.types.of(entities), UNKNOWN)
-    taken, names = bytearray(len(text)), []
+    names = []
     for start, end, kind, probability in zip(
         starts.tolist(), ends.tolist(), kinds.tolist(), spans[3].tolist(), strict=True
     ):
         is_title = text[start - 1 : start] + text[end : end + 1] in _TITLE_MARKS
-        if (
-            taken.find(1, start, end) >= 0
-            or end - start < 2
-            or (probability < _NAME_PROBABILITY and not is_title)
-        ):
+        if end - start < 2 or (probability < _NAME_PROBABILITY and not is_title):
             continue
         if kind < OTHER or is_title or probability > _SURE_PROBABILITY:
             names.append(_Name(start, end, OTHER if is_title else min(kind, OTHER)))
         elif kind == UNKNOWN or (probability >= _TERM_PROBABILITY and end - start > 2):
             names.append(_Name(start, end, UNKNOWN))
-        else:
-            continue
-        taken[start:end] = b"\1" * (end - start)
-    return _Marked(text, sorted(names))
+    chosen = best_apart([name.start for name in names], [name.end for name in names], range(len(names)))
+    return _Marked(text, sorted(names[place] for place in chosen))
 
 
 def _titles(index: Index, kind: int, random: Random) -> list[str]:

@@ -7,9 +7,10 @@ from liel_assets.build.shards import view_shards
 from liel_assets.build.sql import connect, texts_of
 from liel_assets.build.task import Task
 from liel_assets.compute.arrays import Ints
+from liel_assets.compute.key_search import key_filter
 from liel_assets.compute.parallel import ordered_map
 from liel_assets.compute.progress import Facts
-from liel_assets.linking.mentions.spotting import runs, sieve_of, spot
+from liel_assets.linking.mentions.spotting import runs, spot
 from liel_assets.store.rows import Rows, save_array
 
 MAX_SAMPLE_WORDS = 30_000_000
@@ -27,12 +28,12 @@ FROM entities JOIN parsed_pages USING (shard, page)
 def build_phrases(task: Task) -> Facts:
     """Write each name's count in the sample, and the scale from the sample to the whole wiki."""
     names = Rows.open(task.inputs["names"], "names", "keys")
-    counts, sieve = np.zeros(len(names["keys"]), np.uint32), sieve_of(names)
+    counts, slots = np.zeros(len(names["keys"]), np.uint32), key_filter(names["keys"])
 
     def spotted(frame: pl.DataFrame) -> tuple[Ints, int]:
         texts = texts_of(frame["prose"])
         every_run = runs(texts.clauses, np.arange(len(texts.clauses)))
-        return spot(texts, names, *every_run, sieve).row, int(frame["words"].sum())
+        return spot(texts, names, *every_run, slots).row, int(frame["words"].sum())
 
     with connect(task) as sql:
         view_shards(sql, task.inputs["pages"])

@@ -46,11 +46,13 @@ def helper(function: Function) -> Function:
 
 @cache
 def _borrowed_code(module: str) -> int:
-    """A checksum of what a module's kernels can take from its imports: numbers, helpers and other kernels."""
+    """A checksum of what a module's kernels can take from its imports: numbers, records, helpers and kernels."""
     parts: list[object] = []
     for name, value in vars(sys.modules[module]).items():
         if isinstance(value, int | float) and name.isupper():
             parts.append(float(value))
+        elif isinstance(value, type) and issubclass(value, tuple):
+            parts.append(getattr(value, "_fields", ()))
         elif isinstance(value, ModuleType) or id(value) in _helpers or is_jitted(value):
             source = value.__name__ if isinstance(value, ModuleType) else value.__module__
             if source != module and source.partition(".")[0] == module.partition(".")[0]:

@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,6 +20,16 @@ from liel_assets.text.titles import wikipedia_url
 
 INDEX_FORMAT = 2
 NAME_TAGGER_FILE = "name_tagger.npy"  # empty, unless the wiki is in a script without case
+
+
+class Dictionary(NamedTuple):
+    """`Index.names` for a kernel. Name `r` has the entries `offsets[r]:offsets[r + 1]` of the other columns."""
+
+    offsets: Ints
+    entity: Ints
+    links: Ints
+    source: Ints
+    form: Ints
 
 
 class Index:
@@ -57,6 +68,7 @@ class Index:
         self.by_qid = Rows.open(folder, "by_qid", "keys", "entity")
 
         self.names = Rows.open(folder, "names", "keys", "entity", "form", "count", "source")
+        self.dictionary = Dictionary(*self.names.arrays("entity", "count", "source", "form"))
         self.parts = Rows.open(folder, "parts", "keys", "entity")
         self.phrase_counts = load(folder / "phrases.counts.npy")
         self.phrase_scale = float(load(folder / "phrases.scale.npy")[0])

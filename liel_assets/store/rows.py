@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -41,6 +41,13 @@ def save_array(path: Path, values: Array) -> None:
         np.save(SimpleNamespace(write=file.write), values)
 
 
+class Ragged(NamedTuple):
+    """One column of a table, for a kernel. Row `r` is `items[offsets[r]:offsets[r + 1]]`."""
+
+    offsets: Ints
+    items: Array
+
+
 class Rows:
     """A table whose row `r` is `column[offsets[r]:offsets[r + 1]]`. Rows past the last are empty.
 
@@ -61,6 +68,9 @@ class Rows:
     def arrays(self, *columns: str) -> list[Array]:
         """The offsets and these columns, for a kernel."""
         return [self.offsets, *map(self._columns.__getitem__, columns)]
+
+    def ragged(self, column: str) -> Ragged:
+        return Ragged(self.offsets, self._columns[column])
 
     def lengths(self, rows: Ints) -> Ints:
         return row_bounds(self.offsets, rows)[1]

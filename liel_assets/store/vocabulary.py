@@ -1,7 +1,7 @@
 """Statistics of words, in tables indexed by a word's id."""
 
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -34,6 +34,21 @@ def tf_idf(count: Any, weight: Any) -> Any:
     return (np.float32(1) + np.log(np.float32(count))) * weight
 
 
+class WordTables(NamedTuple):
+    """A `Vocabulary` for a kernel."""
+
+    numbers: Ints
+    bits: int
+    counts: Array
+    weights: Floats
+
+
+@helper
+def word_id(vocabulary: WordTables, token: Any) -> Any:
+    """`Vocabulary.ids` for one token."""
+    return np.int64(vocabulary.numbers[token >> 32 - vocabulary.bits])
+
+
 class Vocabulary:
     """`counts[word, case]` and `weights[word]`, which is 0 for stop words. `total` is the number of words read.
 
@@ -43,6 +58,7 @@ class Vocabulary:
     def __init__(self, numbers: Ints, counts: Array, weights: Floats, total: int) -> None:
         self.numbers, self.counts, self.weights, self.total = numbers, counts, weights, total
         self.bits = len(numbers).bit_length() - 1
+        self.tables = WordTables(numbers, self.bits, counts, weights)
         # An unknown word is a name, unless the wiki is tiny.
         self.knows_language = total > _WORDS_TO_KNOW_A_LANGUAGE
         self.unknown_share = 0.2 + 0.5 * total / (total + _WORDS_TO_KNOW_A_LANGUAGE)

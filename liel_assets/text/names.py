@@ -9,7 +9,7 @@ from liel_assets.compute.arrays import Ints, joined, offsets_of, owners, ranges
 from liel_assets.compute.compiling import helper
 from liel_assets.text import characters as chars
 from liel_assets.text.hashing import Keys, SpanHasher, shortened
-from liel_assets.text.texts import Pieces, Texts
+from liel_assets.text.texts import Segments, Texts
 
 MAX_UNITS = 16  # later ones are ignored, which bounds the keys of a name
 MIN_STEM = 4
@@ -81,7 +81,7 @@ def acronyms(names: Texts) -> Keyed:
     return joined(found)
 
 
-def ideograph_pairs(names: Texts, first: Pieces) -> Keyed:
+def ideograph_pairs(names: Texts, first: Segments) -> Keyed:
     """Each ideograph that starts one of `first`, paired with each later ideograph of its name but the next."""
     chosen = names.has(chars.IDEOGRAPH, first.starts)
     left, name = first.starts[chosen], first.text[chosen]

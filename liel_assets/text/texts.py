@@ -22,7 +22,7 @@ _NO_BREAKS = np.zeros(0, np.bool_)
 _HALF, _NO_FLAGS = np.uint64(32), ~np.uint32(7)
 
 
-class Pieces(NamedTuple):
+class Segments(NamedTuple):
     """Spans of the joined texts, in order. Those of text `i` are `offsets[i]:offsets[i + 1]`."""
 
     starts: Ints
@@ -31,12 +31,12 @@ class Pieces(NamedTuple):
 
     @property
     def counts(self) -> Ints:
-        """How many pieces each text has."""
+        """How many segments each text has."""
         return self.offsets[1:] - self.offsets[:-1]
 
     @property
     def text(self) -> Ints:
-        """The text that each piece belongs to."""
+        """The text that each segment belongs to."""
         return owners(self.counts)
 
 
@@ -120,9 +120,9 @@ class Texts:
         return np.where(keys, keys, forms), shortened(forms)
 
     @lazy
-    def words(self) -> Pieces:
+    def words(self) -> Segments:
         """Runs of letters and digits, which ICU's dictionaries cut further in scripts without spaces."""
-        return self._pieces(chars.ALONE, self._dictionary_breaks() if self._has_unspaced else None)
+        return self._segments(chars.ALONE, self._dictionary_breaks() if self._has_unspaced else None)
 
     @lazy
     def word_letters(self) -> tuple[Ints, Ints]:
@@ -130,9 +130,9 @@ class Texts:
         return self.letters_before.take(self.words.starts), self.letters_before.take(self.words.ends)
 
     @lazy
-    def units(self) -> Pieces:
+    def units(self) -> Segments:
         """The smallest meaningful parts of a name: words, but single characters where those are ideographs."""
-        return self._pieces(chars.ALONE | chars.IDEOGRAPH, None) if self._has_unspaced else self.words
+        return self._segments(chars.ALONE | chars.IDEOGRAPH, None) if self._has_unspaced else self.words
 
     @lazy
     def unit_keys(self) -> Keys:
@@ -159,13 +159,13 @@ class Texts:
         """For each word, 29 bits of its key and the three flags of this module."""
         return _tokens(self.entries, self.words.starts, self.words.ends)
 
-    def _pieces(self, alone: int, breaks: Ints | None) -> Pieces:
+    def _segments(self, alone: int, breaks: Ints | None) -> Segments:
         is_break = _NO_BREAKS
         if breaks is not None:
             is_break = np.zeros(len(self.entries), np.bool_)
             is_break[breaks] = True
         starts, ends = _runs_of_letters(self.entries, alone, is_break)
-        return Pieces(starts, ends, starts.searchsorted(self.offsets))
+        return Segments(starts, ends, starts.searchsorted(self.offsets))
 
     def _dictionary_breaks(self) -> Ints:
         from icu4py.breakers import WordBreaker  # only such scripts pay for loading it

@@ -8,7 +8,7 @@ from liel_assets.compute.arrays import NO_LIMIT, Array, Floats, Ints, offsets_of
 from liel_assets.compute.compiling import helper, kernel
 from liel_assets.compute.lazy import lazy
 from liel_assets.compute.prefetching import prefetch
-from liel_assets.store.rows import Rows
+from liel_assets.store.rows import Ragged, Rows
 
 _SLOTS_FOR_AN_ITEM = 8  # most searches then end at once, on a free slot
 _ROWS_AHEAD = 4
@@ -24,6 +24,14 @@ class Overlap(NamedTuple):
     in_bag: Ints
 
 
+class BagTable(NamedTuple):
+    """A hash table for each bag. `slots` holds places in `items`, and `offsets` (bags + 1) says which are whose."""
+
+    offsets: Ints
+    items: Ints
+    slots: Ints
+
+
 class Bags:
     """`size` bags of integers. Repeated items add their weights, which are 1 unless given.
 
@@ -34,7 +42,7 @@ class Bags:
     def __init__(self, size: int, bag: Ints, items: Ints, weights: Array | None = None) -> None:
         self.size = size
         offsets, slots, self.bag, self.items, self.places = _filled(size, wide(bag), wide(items))
-        self.table = offsets, self.items, slots
+        self.table = BagTable(offsets, self.items, slots)
         self._given_weights = weights
 
     @lazy
@@ -47,7 +55,7 @@ class Bags:
 
     def weight_of(self, bag: Ints, items: Ints) -> Floats:
         """The weight of `items[i]` in `bag[i]`, or 0."""
-        return np.concatenate([self.weights, _NO_WEIGHT]).take(_places(*self.table, wide(bag), wide(items)))
+        return np.concatenate([self.weights, _NO_WEIGHT]).take(_places(self.table, wide(bag), wide(items)))
 
     def as_rows(self) -> Rows:
         """The bags as a table with the columns `item` and `weight`."""
@@ -57,11 +65,11 @@ class Bags:
 
     def overlap(self, bag: Ints, table: Rows, column: str, rows: Ints, limit: int = NO_LIMIT) -> Overlap:
         """What the first `limit` items of `table[rows[i]]` share with `bag[i]`."""
-        return Overlap(*_overlap(*self.table, wide(bag), table.offsets, table[column], wide(rows), limit))
+        return Overlap(*_overlap(self.table, wide(bag), table.ragged(column), wide(rows), limit))
 
     def among(self, bag: Ints, row: Ints, places: Ints, items: Ints) -> Overlap:
         """`overlap`, for items already taken from a table."""
-        in_bag = _places(*self.table, wide(bag.take(row)), wide(items))
+        in_bag = _places(self.table, wide(bag.take(row)), wide(items))
         found = (in_bag != FREE).nonzero()[0]
         return Overlap(row.take(found), places.take(found), in_bag.take(found))
 
@@ -86,20 +94,29 @@ def _slot(items: Ints, slots: Ints, first: int, stop: int, item: int | np.int64)
     return slot
 
 
-@kernel()
-def _filled(size: int, bags: Ints, given: Ints) -> tuple[Ints, Ints, Ints, Ints, Ints]:
-    """A hash table's offsets and slots, the bag and item of each distinct entry, and each given one's place there."""
-    offsets, order = np.zeros(size + 1, np.int64), np.empty(len(given), np.int64)
-    for at in range(len(given)):
-        if len(bags) != len(given) or not 0 <= bags[at] < size:
+@helper
+def _sorted_by_bag(size: int, bags: Ints) -> tuple[Ints, Ints]:
+    """A counting sort: the offsets of the bags, and the order that sorts by bag."""
+    offsets, order = np.zeros(size + 1, np.int64), np.empty(len(bags), np.int64)
+    for at in range(len(bags)):
+        if not 0 <= bags[at] < size:
             raise ValueError("Each item needs one of the bags.")
         offsets[bags[at]] += 1
     for each in range(size):
         offsets[each + 1] += offsets[each]
-    # A counting sort. Each bag is filled from its end, which leaves its offset at its start.
-    for at in range(len(given) - 1, -1, -1):
+    # Each bag is filled from its end, which leaves its offset at its start.
+    for at in range(len(bags) - 1, -1, -1):
         offsets[bags[at]] -= 1
         order[offsets[bags[at]]] = at
+    return offsets, order
+
+
+@kernel()
+def _filled(size: int, bags: Ints, given: Ints) -> tuple[Ints, Ints, Ints, Ints, Ints]:
+    """A hash table's offsets and slots, the bag and item of each distinct entry, and each given one's place there."""
+    if len(bags) != len(given):
+        raise ValueError("Each item needs one of the bags.")
+    offsets, order = _sorted_by_bag(size, bags)
     for each in range(size + 1):  # so that an empty bag has slots too
         offsets[each] += each
     slots, count = np.empty(offsets[size] * _SLOTS_FOR_AN_ITEM, np.int32), 0
@@ -118,33 +135,29 @@ def _filled(size: int, bags: Ints, given: Ints) -> tuple[Ints, Ints, Ints, Ints,
 
 
 @helper
-def place_in(offsets: Ints, items: Ints, slots: Ints, bag: int, item: int | np.int64) -> int:
+def place_in(table: BagTable, bag: int, item: int | np.int64) -> int:
     """The place in `items` of a bag's item, or `FREE`. There must be such a bag."""
+    offsets, items, slots = table
     return slots[_slot(items, slots, offsets[bag], offsets[bag + 1], item)]
 
 
 @kernel()
-def _places(offsets: Ints, items: Ints, slots: Ints, bags: Ints, wanted: Ints) -> Ints:
+def _places(table: BagTable, bags: Ints, wanted: Ints) -> Ints:
+    """For each `i`, the place of `wanted[i]` in bag `bags[i]`, or `FREE`."""
     if len(bags) != len(wanted):
         raise ValueError("Each item needs a bag.")
     places = np.empty(len(wanted), np.int64)
     for at in range(len(wanted)):
-        is_bag = 0 <= bags[at] < len(offsets) - 1
-        places[at] = place_in(offsets, items, slots, bags[at], wanted[at]) if is_bag else FREE
+        is_bag = 0 <= bags[at] < len(table.offsets) - 1
+        places[at] = place_in(table, bags[at], wanted[at]) if is_bag else FREE
     return places
 
 
 @kernel()
-def _overlap(
-    offsets: Ints,
-    items: Ints,
-    slots: Ints,
-    bags: Ints,
-    row_offsets: Ints,
-    column: Ints,
-    asked: Ints,
-    limit: int,
-) -> tuple[Ints, Ints, Ints]:
+def _overlap(table: BagTable, bags: Ints, other: Ragged, asked: Ints, limit: int) -> tuple[Ints, Ints, Ints]:
+    """The columns of `Overlap`, between row `asked[i]` of `other` and bag `bags[i]`."""
+    offsets, items, slots = table
+    row_offsets, column = other
     most, count = 0, 0
     for row in range(len(asked)):
         start, end = row_range(row_offsets, asked[row], limit)

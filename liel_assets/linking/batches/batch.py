@@ -1,6 +1,7 @@
 """Sections and their mentions as arrays, which is how every model sees them."""
 
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,9 +12,19 @@ from liel_assets.linking.batches.sections import NOT_HELD_OUT, Section
 from liel_assets.linking.batches.word_bags import WordBags
 from liel_assets.linking.types.features import context_features, name_features, neighbours, scores
 from liel_assets.store.index import Index
+from liel_assets.store.rows import Ragged
 from liel_assets.text.texts import Texts
 
 NO_NAME = -1
+
+
+class _Centres(NamedTuple):
+    """For each window: the bag that it fills, and the words `first:end` of a section that it lies around."""
+
+    bag: Ints
+    section: Ints
+    first: Ints
+    end: Ints
 
 
 class Batch:
@@ -59,7 +70,7 @@ class Batch:
     @lazy
     def section_bags(self) -> WordBags:
         each, starts = np.arange(len(self.texts)), self.texts.words.offsets[:-1]
-        return self._bags(each, 1, len(self.words), each, starts, starts)
+        return self._bags(_Centres(each, each, starts, starts), len(self.words), most=1)
 
     @lazy
     def type_scores(self) -> tuple[Floats, Floats]:
@@ -76,11 +87,11 @@ class Batch:
         Several mentions may share a `bag`, of which the first `most` are read. No number of a bag is skipped.
         """
         bag = np.arange(len(self)) if bag is None else bag
-        return self._bags(bag, most, width, self.section, self.first_word, self.end_word)
+        return self._bags(_Centres(bag, self.section, self.first_word, self.end_word), width, most)
 
-    def _bags(self, bag: Ints, most: int, width: int, section: Ints, first: Ints, end: Ints) -> WordBags:
-        words = self.texts.words.offsets, self.words, self._rarity
-        return WordBags(self.index, *_windows(bag, most, width, section, first, end, *words))
+    def _bags(self, centres: _Centres, width: int, most: int) -> WordBags:
+        sections = Ragged(self.texts.words.offsets, self.words)
+        return WordBags(self.index, *_windows(centres, width, most, sections, self._rarity))
 
     @lazy
     def _rarity(self) -> Floats:
@@ -93,17 +104,11 @@ class Batch:
 
 @kernel()
 def _windows(
-    bags: Ints,
-    most: int,
-    width: int,
-    section: Ints,
-    first: Ints,
-    end: Ints,
-    offsets: Ints,
-    words: Ints,
-    rarity: Floats,
+    centres: _Centres, width: int, most: int, sections: Ragged, rarity: Floats
 ) -> tuple[int, Ints, Ints]:
     """The number of bags, and the bag and the id of each word in the windows that is no stop word."""
+    bags, section, first, end = centres
+    offsets, words = sections
     room, read, size, filled = 0, np.zeros(len(bags)), 0, 0
     for at in range(len(bags)):
         room += min(2 * width, offsets[section[at] + 1] - offsets[section[at]])

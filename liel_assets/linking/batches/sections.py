@@ -46,7 +46,7 @@ def cuts(text: str) -> Iterator[Span]:
     yield start, len(text)
 
 
-class Piece(NamedTuple):
+class Chunk(NamedTuple):
     """One of the `cuts` of a document's text."""
 
     document: int
@@ -54,10 +54,10 @@ class Piece(NamedTuple):
     text: str
 
 
-def batched_pieces(texts: Sequence[str]) -> Iterator[list[Piece]]:
+def batched_chunks(texts: Sequence[str]) -> Iterator[list[Chunk]]:
     """The texts that are not empty, cut to a bounded size and grouped."""
     return batched(
-        (Piece(number, start, text[start:end]), end - start, 0)
+        (Chunk(number, start, text[start:end]), end - start, 0)
         for number, text in enumerate(texts)
         for start, end in cuts(text)
         if text

@@ -1,15 +1,23 @@
 """Bags of a text's words, weighted by tf-idf, and their topics."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from liel_assets.compute.arrays import Array, Floats, Ints, weighted_sums
 from liel_assets.compute.compiling import kernel
 from liel_assets.compute.lazy import lazy
-from liel_assets.linking.batches.bags import Bags
+from liel_assets.linking.batches.bags import Bags, BagTable
 from liel_assets.store.index import Index
 from liel_assets.store.vocabulary import tf_idf
+
+
+class WordVectors(NamedTuple):
+    """`WordBags` for a kernel, with a value for each of `table.items`."""
+
+    table: BagTable
+    values: Floats
 
 
 class WordBags(Bags):
@@ -22,7 +30,13 @@ class WordBags(Bags):
     @lazy
     def values(self) -> Floats:
         """tf-idf, scaled so that each bag has length 1."""
-        return _unit_values(self.size, self.bag, self.places, self._index.vocabulary.weights.take(self.items))
+        return _normalised_tf_idf(
+            self.size, self.bag, self.places, self._index.vocabulary.weights.take(self.items)
+        )
+
+    @property
+    def vectors(self) -> WordVectors:
+        return WordVectors(self.table, self.values)
 
     def topic_cosines(self, bag: Ints, topics: Ints) -> Floats:
         """Of each entity's `topics[i]` with the words of `bag[i]`."""
@@ -35,7 +49,8 @@ class WordBags(Bags):
 
 
 @kernel()
-def _unit_values(size: int, bag: Ints, places: Ints, weights: Floats) -> Floats:
+def _normalised_tf_idf(size: int, bag: Ints, places: Ints, weights: Floats) -> Floats:
+    """For each distinct word, given its `bag` and idf `weights`. `places` has the word of each occurrence."""
     values, squares = np.zeros(len(bag)), np.zeros(size)
     for place in places:
         values[place] += 1

@@ -1,5 +1,7 @@
 """The entities that a name may stand for, merged from every route that reaches them."""
 
+from typing import Any, NamedTuple
+
 import numpy as np
 
 from liel_assets.compute.arrays import (
@@ -13,12 +15,12 @@ from liel_assets.compute.arrays import (
     rank_in_run,
     row_range,
 )
-from liel_assets.compute.compiling import kernel
+from liel_assets.compute.compiling import helper, kernel
 from liel_assets.compute.lazy import column
-from liel_assets.linking.candidates.routes import IN_PARTS, Route, lookups_for
+from liel_assets.linking.candidates.routes import IN_PARTS, Lookups, Route, lookups_for
 from liel_assets.linking.candidates.variants import base_names
 from liel_assets.store import marks
-from liel_assets.store.index import Index
+from liel_assets.store.index import Dictionary, Index
 from liel_assets.text import characters as chars
 from liel_assets.text.hashing import Keys
 from liel_assets.text.texts import Texts
@@ -29,7 +31,7 @@ CANDIDATE = np.dtype(
     [(name, np.int64) for name in ("owner", "entity")]
     + [
         (name, np.float64)
-        for name in ("links", "exact_links", "total", "exact_total", "borrowed_prior", "spelling")
+        for name in ("links", "exact_links", "total", "exact_total", "borrowed_prior", "exactness")
     ]
     + [(name, np.int16) for name in ("source", "exact_source", "route")],
     align=True,
@@ -42,13 +44,13 @@ class Candidates:
     `links` counts links to the entity with the name's key, and `total` those to anything, missing pages too.
     `source` holds flags of `marks`. The `exact_` columns count only the name's own case and punctuation.
     `borrowed_prior` is the best prior among the stems and pieces that led here, scaled by their share of the name.
-    `spelling` is 1 for a name that the dictionary has as written, less for a variant of one, and else 0.
+    `exactness` is 1 for a name that the dictionary has as written, less for a variant of one, and else 0.
     """
 
     owner, entity, route = column(), column(), column()
     links, total, source = column(), column(), column()
     exact_links, exact_total, exact_source = column(), column(), column()
-    borrowed_prior, spelling = column(), column()
+    borrowed_prior, exactness = column(), column()
 
     def __init__(self, table: Array) -> None:
         self.table = table
@@ -79,6 +81,14 @@ class Candidates:
         return self.take(best_first(self.owner, scores)[rank_in_run(self.owner) < limit])
 
 
+class _Names(NamedTuple):
+    """For each name: its form, and the probability of the change that led to its row in the dictionary."""
+
+    form: Ints
+    variation: Floats
+    is_held_out: Bools
+
+
 def find_candidates(
     index: Index,
     names: Texts,
@@ -92,85 +102,125 @@ def find_candidates(
     """
     keys, forms = names.dictionary_keys()
     rows, variation = _dictionary_rows(index, names, keys)
-    lookups, table, parts = lookups_for(index, names, rows, routes, weights), index.names, index.parts
-    dictionary: list[Array] = [
-        *find(table["keys"], lookups.keys),
-        *table.arrays("entity", "count", "source", "form"),
-    ]
-    in_parts: list[Array] = [*find(parts["keys"], lookups.keys), *parts.arrays("entity")]
-    wanted = lookups.name, lookups.route, lookups.limit, lookups.share
-    return Candidates(_merged(*wanted, rows, forms, variation, held_out, index.flags, *dictionary, *in_parts))
+    lookups = lookups_for(index, names, rows, routes, weights)
+    starts, stops = _entry_ranges(
+        lookups,
+        own_rows=rows,
+        in_names=find(index.names["keys"], lookups.keys),
+        name_offsets=index.names.offsets,
+        in_parts=find(index.parts["keys"], lookups.keys),
+        part_offsets=index.parts.offsets,
+    )
+    asked = _Names(forms, variation, held_out)
+    return Candidates(
+        _merged(lookups, starts, stops, asked, index.dictionary, index.parts["entity"], index.flags)
+    )
+
+
+@kernel(boundscheck=True)
+def _entry_ranges(
+    lookups: Lookups,
+    own_rows: Ints,
+    in_names: tuple[Ints, Bools],
+    name_offsets: Ints,
+    in_parts: tuple[Ints, Bools],
+    part_offsets: Ints,
+) -> tuple[Ints, Ints]:
+    """Where each lookup's entries start and stop in its table, given what `find` said of its key in each."""
+    name_rows, is_name = in_names
+    part_rows, is_part = in_parts
+    starts, stops = np.empty(len(is_name), np.int64), np.empty(len(is_name), np.int64)
+    for at in range(len(starts)):
+        limit = lookups.limit[at]
+        if lookups.share[at] == IN_PARTS:
+            starts[at], stops[at] = row_range(part_offsets, part_rows[at], limit * is_part[at])
+        elif lookups.route[at] == _DICTIONARY:
+            starts[at], stops[at] = row_range(name_offsets, own_rows[lookups.name[at]], limit)
+        else:
+            starts[at], stops[at] = row_range(name_offsets, name_rows[at], limit * is_name[at])
+    return starts, stops
 
 
 @kernel(boundscheck=True)
 def _merged(
-    names: Ints,
-    routes: Ints,
-    limits: Ints,
-    shares: Floats,
-    own_rows: Ints,
-    own_forms: Ints,
-    variation: Floats,
-    held_out: Bools,
-    flags: Ints,
-    rows: Ints,
-    is_found: Bools,
-    offsets: Ints,
-    entities: Ints,
-    links: Ints,
-    sources: Ints,
-    forms: Ints,
-    part_rows: Ints,
-    is_part: Bools,
-    part_offsets: Ints,
+    lookups: Lookups,
+    starts: Ints,
+    stops: Ints,
+    names: _Names,
+    dictionary: Dictionary,
     part_entities: Ints,
+    flags: Ints,
 ) -> Array:
-    """What the lookups find, with the routes that reach the same entity joined."""
-    starts, stops, room = np.empty(len(names), np.int64), np.empty(len(names), np.int64), 0
-    for at in range(len(names)):
-        if shares[at] == IN_PARTS:
-            starts[at], stops[at] = row_range(part_offsets, part_rows[at], limits[at] * is_part[at])
-        elif routes[at] == _DICTIONARY:
-            starts[at], stops[at] = row_range(offsets, own_rows[names[at]], limits[at])
-        else:
-            starts[at], stops[at] = row_range(offsets, rows[at], limits[at] * is_found[at])
+    """A `CANDIDATE` for each name and entity among the entries `starts[i]:stops[i]` of each lookup `i`."""
+    _, entities, links, sources, forms = dictionary
+    room = 0
+    for at in range(len(starts)):
         room += max(stops[at] - starts[at], 0)
-    # A hash table of the name's candidates so far, by their number counted from 1. Earlier names' slots are free.
     table, slots = np.zeros(room, CANDIDATE), np.zeros(_SLOTS, np.int64)
-    size, first, total, exact_total, is_respelt = 0, 0, 0, 0, False
-    for at in range(len(names)):
-        name, is_own, in_row = names[at], routes[at] == _DICTIONARY, 0
-        if is_own:
-            first, exact_total, is_respelt = size, 0, True
-        for place in range(starts[at], starts[at] if shares[at] == IN_PARTS else stops[at]):
-            is_as_written = is_own & (forms[place] == own_forms[name])
-            in_row, exact_total = in_row + links[place], exact_total + links[place] * is_as_written
-            is_respelt &= ~is_as_written
-        total = in_row if is_own else total
-        for place in range(starts[at], stops[at]):
-            entity = part_entities[place] if shares[at] == IN_PARTS else entities[place]
-            if entity == marks.NO_ENTITY or (held_out[name] and flags[entity] & marks.ONLY_HELD_OUT):
+    size = first = total = exact_total = 0
+    exactness, is_respelt = 0.0, False
+    for at in range(len(starts)):
+        name, route, share = lookups.name[at], lookups.route[at], lookups.share[at]
+        start, stop = starts[at], stops[at]
+        form, is_held_out = names.form[name], names.is_held_out[name]
+        in_row, as_written, has_form = _link_totals(
+            links, forms, start, start if share == IN_PARTS else stop, form
+        )
+        if route == _DICTIONARY:  # a name's first lookup
+            first, total = size, in_row
+            # A form that the wiki never uses says nothing against any entity, so it stands for all of them.
+            is_respelt = not has_form
+            exact_total = total if is_respelt else as_written
+            exactness = names.variation[name] * (0.95 if is_respelt else 1.0)
+        for place in range(start, stop):
+            entity = part_entities[place] if share == IN_PARTS else entities[place]
+            if entity == marks.NO_ENTITY or (is_held_out and flags[entity] & marks.ONLY_HELD_OUT):
                 continue
-            slot = entity * 2654435761 >> 12 & _SLOTS - 1
-            while slots[slot] > first and table[slots[slot] - 1].entity != entity:
-                slot = slot + 1 & _SLOTS - 1
+            slot = _slot(slots, table, first, entity)
             if slots[slot] <= first:
-                slots[slot] = size = size + 1
-            # A spelling that the wiki never uses says nothing against any entity, so it stands for all of them.
+                size += 1
+                slots[slot] = size
             each = table[slots[slot] - 1]
-            each.owner, each.entity, each.route, each.total = name, entity, each.route | routes[at], total
-            each.exact_total = total if is_respelt else exact_total
-            each.spelling = variation[name] * (0.95 if is_respelt else 1.0)
-            if is_own:
-                is_exact = is_respelt | (forms[place] == own_forms[name])
-                each.links += links[place]
-                each.exact_links += links[place] * is_exact
-                each.source |= sources[place]
-                each.exact_source |= sources[place] * is_exact
-            elif shares[at] != IN_PARTS:
-                prior = (links[place] + 0.3) / (in_row + 0.3 * (stops[at] - starts[at]) + 1)
-                each.borrowed_prior = max(each.borrowed_prior, prior * shares[at])
+            each.owner, each.entity = name, entity
+            each.total, each.exact_total, each.exactness = total, exact_total, exactness
+            each.route |= route
+            if route == _DICTIONARY:
+                _add_entry(each, links[place], sources[place], is_respelt | (forms[place] == form))
+            elif share != IN_PARTS:
+                prior = (links[place] + 0.3) / (in_row + 0.3 * (stop - start) + 1)
+                each.borrowed_prior = max(each.borrowed_prior, prior * share)
     return table[:size]
+
+
+@helper
+def _link_totals(links: Ints, forms: Ints, start: int, stop: int, form: int) -> tuple[int, int, bool]:
+    """The links of the entries `start:stop`, those of the entries with this form, and whether any has it."""
+    if start < stop and not 0 <= start < stop <= min(len(links), len(forms)):
+        raise IndexError("A name's entries lie outside the dictionary.")
+    total, as_written, has_form = 0, 0, False
+    for place in range(start, stop):
+        total += links[place]
+        as_written += links[place] * (forms[place] == form)
+        has_form |= forms[place] == form
+    return total, as_written, has_form
+
+
+@helper
+def _slot(slots: Ints, table: Array, first: int, entity: int) -> int:
+    """The entity's slot in a hash table of candidates, counted from 1. Those up to `first` are earlier names'."""
+    slot = entity * 2654435761 >> 12 & _SLOTS - 1
+    while slots[slot] > first and table[slots[slot] - 1].entity != entity:
+        slot = slot + 1 & _SLOTS - 1
+    return slot
+
+
+@helper
+def _add_entry(candidate: Any, links: int, source: int, is_exact: bool) -> None:
+    """Count one of the name's own entries for its candidate."""
+    candidate.links += links
+    candidate.exact_links += links * is_exact
+    candidate.source |= source
+    candidate.exact_source |= source * is_exact
 
 
 def _dictionary_rows(index: Index, names: Texts, keys: Keys) -> tuple[Ints, Floats]:

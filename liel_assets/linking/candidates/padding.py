@@ -10,7 +10,7 @@ from liel_assets.store.index import Index
 from liel_assets.store.vocabulary import CAPITAL, LOWER_CASE, OPENING_CAPITAL
 from liel_assets.text import characters as chars
 from liel_assets.text.characters import Codes
-from liel_assets.text.texts import Texts, tokens_of
+from liel_assets.text.texts import Segments, Texts, tokens_of
 
 ROLE_WEIGHT, SUFFIX_WEIGHT = 0.45, 0.2  # such words weigh less than this
 _LEAST_WEIGHT = 0.1
@@ -20,31 +20,17 @@ def unit_weights(index: Index, names: Texts) -> Floats:
     """From 0.1 to 1, for each unit of the names."""
     vocabulary, words = index.vocabulary, index.vocabulary.ids(tokens_of(names.unit_keys))
     counts, rarity = vocabulary.counts.take(words, axis=0), vocabulary.weights.take(words)
-    weights = np.empty(len(words))
-    _weigh(
-        weights,
-        names.entries,
-        *names.units,
-        counts,
-        rarity,
-        index.usage.stopped(words),
-        index.usage.spare(words),
-    )
-    return weights
+    stopped, spare = index.usage.stopped(words), index.usage.spare(words)
+    return _weights(names.entries, names.units, counts, rarity, stopped, spare)
 
 
 @kernel()
-def _weigh(
-    weights: Floats,
-    entries: Codes,
-    starts: Ints,
-    ends: Ints,
-    offsets: Ints,
-    counts: Array,
-    rarity: Floats,
-    stopped: Floats,
-    spare: Floats,
-) -> None:
+def _weights(
+    entries: Codes, units: Segments, counts: Array, rarity: Floats, stopped: Floats, spare: Floats
+) -> Floats:
+    """Each unit's weight, from its `counts` (units, CASES), its `spare` (units, 2) and the rest of its usage."""
+    starts, ends, offsets = units
+    weights = np.empty(len(starts))
     for name in range(len(offsets) - 1):
         for unit in range(offsets[name], offsets[name + 1]):
             letters = (ends[unit] - starts[unit]) * (entries[starts[unit]] & (chars.UPPER | chars.LOWER) != 0)
@@ -55,6 +41,7 @@ def _weigh(
             else:
                 weight = 0.0 if is_slight else _as_suffix(spare[unit, 1])
             weights[unit] = max(weight, _LEAST_WEIGHT)
+    return weights
 
 
 def suffix_weights(index: Index, words: Ints, letters: Ints) -> Floats:
@@ -67,6 +54,7 @@ def suffix_weights(index: Index, words: Ints, letters: Ints) -> Floats:
 
 @helper
 def _as_suffix(spare: Any) -> Any:
+    """The weight of a word that names can do without at their end this often."""
     return 1 - 8 * spare
 
 

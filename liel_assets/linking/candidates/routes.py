@@ -16,15 +16,16 @@ from liel_assets.compute.arrays import (
     row_range,
     rows_at,
 )
-from liel_assets.compute.compiling import kernel
+from liel_assets.compute.compiling import helper, kernel
 from liel_assets.linking.candidates.padding import unit_weights
 from liel_assets.store.index import Index
+from liel_assets.store.rows import Ragged
 from liel_assets.text import characters as chars
 from liel_assets.text import names as parts
 from liel_assets.text.characters import Codes
 from liel_assets.text.hashing import Keys, span_key
 from liel_assets.text.names import Keyed, Part, leaves_stem, salted
-from liel_assets.text.texts import Texts
+from liel_assets.text.texts import Segments, Texts
 
 
 class Route(IntFlag):
@@ -66,9 +67,19 @@ class Lookups(NamedTuple):
 
 def lookups_for(index: Index, names: Texts, rows: Ints, routes: Route, weights: Floats | None) -> Lookups:
     """The lookups on these routes, for names that have these rows in the dictionary."""
-    spans = names.entries, names.offsets, names.letters, names.letters_before, *names.words[1:], *names.units
-    *columns, size, divisible = _plan(int(routes), *spans, rows, index.names.offsets, index.names["count"])
-    plan = Lookups._make([each[:size] for each in columns])
+    plan, size = _whole_and_stems(
+        int(routes),
+        names.entries,
+        names.offsets,
+        names.letters,
+        names.letters_before,
+        names.words,
+        names.units,
+    )
+    plan = Lookups._make([each[:size] for each in plan])
+    if not int(routes) & _PIECES:
+        return plan
+    divisible = _divisible(names.units.offsets, rows, index.names.ragged("count"))
     if not np.count_nonzero(divisible):
         return plan
     pieces, share = _pieces(names, unit_weights(index, names) if weights is None else weights, divisible)
@@ -85,34 +96,30 @@ def lookups_for(index: Index, names: Texts, rows: Ints, routes: Route, weights: 
 
 
 @kernel(boundscheck=True)
-def _plan(
+def _whole_and_stems(
     routes: int,
     entries: Codes,
     offsets: Ints,
     letters: Codes,
     letters_before: Ints,
-    word_ends: Ints,
-    word_offsets: Ints,
-    unit_starts: Ints,
-    unit_ends: Ints,
-    unit_offsets: Ints,
-    rows: Ints,
-    row_offsets: Ints,
-    links: Ints,
-) -> tuple[Ints, Keys, Ints, Ints, Floats, int, Bools]:
-    """The columns of `Lookups` for whole names and stems, how many those are, and which names to try in pieces."""
-    room, size, divisible = (5 + 2 * _STEMS) * len(rows), 0, np.empty(len(rows), np.bool_)
+    words: Segments,
+    units: Segments,
+) -> tuple[Lookups, int]:
+    """The lookups for whole names and their stems, with room to spare, and how many they are."""
+    room, size = (5 + 2 * _STEMS) * (len(offsets) - 1), 0
     names, route, limit = np.empty(room, np.int64), np.empty(room, np.int64), np.empty(room, np.int64)
-    keys, share = np.empty(room, np.uint64), np.zeros(room)
-    for name in range(len(rows)):
-        names[size], route[size], limit[size] = name, _DICTIONARY, _ALL_ENTRIES
-        keys[size], size = 0, size + 1  # its row is known
-        in_capitals, total, last = True, 0, unit_offsets[name + 1] - 1
-        for word in range(word_offsets[name], word_offsets[name + 1]):
-            in_capitals &= entries[word_ends[word] - 1] & chars.LOWER == 0
+    keys, share = np.zeros(room, np.uint64), np.zeros(room)
+    for name in range(len(offsets) - 1):
+        names[size], route[size], limit[size] = (
+            name,
+            _DICTIONARY,
+            _ALL_ENTRIES,
+        )  # its row is known, so it needs no key
+        size += 1
         breadth = 12 if entries[offsets[name]] & chars.LOWER else 128
-        limits = breadth, breadth // 4, 48 * in_capitals, 4
-        last_letters = unit_ends[last] - unit_starts[last] if last >= unit_offsets[name] else 0
+        limits = breadth, breadth // 4, 48 * _is_in_capitals(entries, words, name), 4
+        last = units.offsets[name + 1] - 1
+        last_letters = units.ends[last] - units.starts[last] if last >= units.offsets[name] else 0
         first_letter, end_letter = np.int64(letters_before[offsets[name]]), letters_before[offsets[name + 1]]
         for way in range(4 + _STEMS):  # the whole name as each kind of part, and then its stems
             dropped = (way - _STEM) * (way > _STEM)
@@ -120,15 +127,35 @@ def _plan(
             if (routes & _ROUTE_OF_PART[part] != 0) & ((dropped == 0) | leaves_stem(last_letters, dropped)):
                 key = span_key(letters, first_letter, end_letter - dropped)
                 names[size], route[size], limit[size] = name, _ROUTE_OF_PART[part], limits[part]
-                keys[size], share[size], size = salted(key, part), IN_PARTS, size + 1
+                keys[size], share[size] = salted(key, part), IN_PARTS
+                size += 1
                 if dropped:
                     names[size], route[size], limit[size] = name, _ROUTE_OF_PART[part], _ENTRIES_BORROWED
-                    keys[size], share[size], size = key, 1, size + 1
-        start, stop = row_range(row_offsets, rows[name], np.int64(_ALL_ENTRIES))
+                    keys[size], share[size] = key, 1
+                    size += 1
+    return Lookups(names, keys, route, limit, share), size
+
+
+@helper
+def _is_in_capitals(entries: Codes, words: Segments, name: int) -> bool:
+    """Whether no word of the name ends in lower case."""
+    in_capitals = True
+    for word in range(words.offsets[name], words.offsets[name + 1]):
+        in_capitals &= entries[words.ends[word] - 1] & chars.LOWER == 0
+    return in_capitals
+
+
+@kernel(boundscheck=True)
+def _divisible(unit_offsets: Ints, rows: Ints, links: Ragged) -> Bools:
+    """Whether each name has several units, and so few links in its row that it is worth trying in pieces."""
+    divisible = np.empty(len(rows), np.bool_)
+    for name in range(len(rows)):
+        start, stop = row_range(links.offsets, rows[name], np.int64(_ALL_ENTRIES))
+        total = 0
         for place in range(start, stop):
-            total += links[place]
-        divisible[name] = (routes & _PIECES != 0) & (total < WELL_KNOWN_LINKS) & (last > unit_offsets[name])
-    return names, keys, route, limit, share, size, divisible
+            total += links.items[place]
+        divisible[name] = (total < WELL_KNOWN_LINKS) & (unit_offsets[name + 1] - unit_offsets[name] > 1)
+    return divisible
 
 
 def _lookups(

@@ -6,7 +6,7 @@ import numpy as np
 
 from liel_assets.compute.arrays import Array, Floats, Ints, best_of_each, distinct, find, ranges, wide
 from liel_assets.compute.compiling import helper, kernel
-from liel_assets.linking.candidates.readings import readings_of
+from liel_assets.linking.candidates.base_words import base_words_of
 from liel_assets.store.index import Index
 from liel_assets.text.hashing import Keys, scrambled
 from liel_assets.text.texts import Texts
@@ -29,9 +29,9 @@ def base_names(index: Index, texts: Texts, first: Ints, size: Ints) -> Bases:
     """The likeliest name in the dictionary, if any, that each run of words is a variant of."""
     size = size * (size <= MAX_WORDS)
     words = distinct(ranges(first, size))
-    offsets, readings = readings_of(index, texts, words)
-    run, keys, probability, before, after = _spellings(
-        offsets, readings, words.searchsorted(first), wide(size)
+    offsets, bases = base_words_of(index, texts, words)
+    run, keys, probability, before, after = _combinations(
+        offsets, bases, words.searchsorted(first), wide(size)
     )
     rows, is_name = find(index.names["keys"], keys)
     found = is_name.nonzero()[0]
@@ -41,10 +41,10 @@ def base_names(index: Index, texts: Texts, first: Ints, size: Ints) -> Bases:
 
 
 @kernel()
-def _spellings(
-    offsets: Ints, readings: Array, first: Ints, size: Ints
+def _combinations(
+    offsets: Ints, bases: Array, first: Ints, size: Ints
 ) -> tuple[Ints, Keys, Floats, Ints, Ints]:
-    """Every likely way to choose a reading for each word of a run, other than the run as it stands.
+    """Every likely way to choose a base word for each word of a run, other than the run as it stands.
 
     Returns the run, the key and the probability of each, and its letters before and after the name.
     """
@@ -60,11 +60,11 @@ def _spellings(
             last = first[run] + size[run] - 1
             for word in range(last, first[run] - 1, -1):
                 choices = offsets[word + 1] - offsets[word]
-                reading, rest = readings[offsets[word] + rest % choices], rest // choices
-                raw, before[count] = reading.raw + raw * reading.shift, reading.before
-                probability[count] *= reading.probability
+                base, rest = bases[offsets[word] + rest % choices], rest // choices
+                raw, before[count] = base.raw + raw * base.shift, base.before
+                probability[count] *= base.probability
                 if word == last:
-                    after[count] = reading.after
+                    after[count] = base.after
             keys[count] = scrambled(raw)
             count += probability[count] < 1 and (size[run] == 1 or probability[count] >= MIN_PROBABILITY)
     return runs[:count], keys[:count], probability[:count], before[:count], after[:count]
@@ -72,6 +72,7 @@ def _spellings(
 
 @helper
 def _ways(offsets: Ints, first: int, size: int) -> int:
+    """How many combinations of base words a run has."""
     ways = 1
     for word in range(first, first + size):
         ways *= offsets[word + 1] - offsets[word]

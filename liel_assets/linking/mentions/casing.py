@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from liel_assets.compute.arrays import ranges
-from liel_assets.linking.batches.sections import batched_pieces
+from liel_assets.linking.batches.sections import batched_chunks
 from liel_assets.linking.mentions.casing_features import casing_features
 from liel_assets.linking.mentions.doubts import doubtful_words
 from liel_assets.linking.mentions.words import Reader, Words
@@ -18,12 +18,12 @@ def restore_case(reader: Reader, network: Network, texts: Sequence[str]) -> list
     """Each text with the case of its doubtful words restored, character for character."""
     cased = [text if is_mostly_cased(text) else "" for text in texts]
     restored: list[list[str]] = [[] for _ in texts]
-    for pieces in batched_pieces(cased):
-        words = reader.words([piece.text for piece in pieces])
+    for chunks in batched_chunks(cased):
+        words = reader.words([chunk.text for chunk in chunks])
         joined = _restored(network, words) if len(words) else None
-        for piece, start in zip(pieces, words.texts.starts.tolist(), strict=True):
-            restored[piece.document].append(joined[start : start + len(piece.text)] if joined else piece.text)
-    return ["".join(pieces) or text for pieces, text in zip(restored, texts, strict=True)]
+        for chunk, start in zip(chunks, words.texts.starts.tolist(), strict=True):
+            restored[chunk.document].append(joined[start : start + len(chunk.text)] if joined else chunk.text)
+    return ["".join(chunks) or text for chunks, text in zip(restored, texts, strict=True)]
 
 
 def _restored(network: Network, words: Words) -> str | None:

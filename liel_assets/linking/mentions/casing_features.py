@@ -1,15 +1,16 @@
 """The evidence that the wiki would capitalise a word. None of it depends on the text's own case."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from liel_assets.compute.arrays import Array, Bools, Floats, Ints
 from liel_assets.compute.compiling import kernel
 from liel_assets.linking.mentions.keyphrases import as_written, keyphrases
-from liel_assets.linking.mentions.spotting import spot
+from liel_assets.linking.mentions.spotting import Phrases, spot
 from liel_assets.linking.mentions.words import Words
-from liel_assets.linking.models.network import named, record_of, saturated, values_of
+from liel_assets.linking.models.network import columns_of, named, record_of, saturated, values_of
 from liel_assets.store import usage
 from liel_assets.text import gaps
 from liel_assets.text.characters import Codes, with_case
@@ -17,16 +18,47 @@ from liel_assets.text.texts import CAPITALISED, Texts
 
 _LONGEST_PHRASE = 10
 _OF_A_WORD = ("share", "log-odds", "frequency", "stop word", "one letter", "number")
-_OF_ITS_PLACES = ("starts names", "is inside names", "ends names", "precedes names", "follows names")
-_FIRST_RATE, _WIDTH = len(_OF_A_WORD), len(_OF_A_WORD + _OF_ITS_PLACES)
+_OF_ITS_PLACES = {
+    "starts names": usage.FIRST,
+    "is inside names": usage.INSIDE,
+    "ends names": usage.LAST,
+    "precedes names": usage.BEFORE,
+    "follows names": usage.AFTER,
+}
+_PLACES = tuple(_OF_ITS_PLACES.values())
+_SIDES = ("word", "before", "after")
 _RECORD = record_of(
-    *(name for side in ("word", "before", "after") for name in named(side, *_OF_A_WORD, *_OF_ITS_PLACES)),
+    *(name for side in _SIDES for name in named(side, *_OF_A_WORD, *_OF_ITS_PLACES)),
     *named("before", "joined", "tied"),
     *named("after", "joined", "full stop"),
     *named("alone", "a name", "linked with a capital"),
     *named("phrase", "a name", "a concept", "starts a name", "ends a name", "words"),
     *named("title", "has the capital", "has the capital at all", "lacks the capital"),
 )
+# For each side, the column of each feature that all sides have.
+_SIDE_COLUMNS = np.array(
+    [
+        (*columns_of(_RECORD, named(side, *_OF_A_WORD)), columns_of(_RECORD, named(side, *_OF_ITS_PLACES)))
+        for side in _SIDES
+    ],
+    [*((name, np.int64) for name in _OF_A_WORD), ("places", np.int64, len(_PLACES))],
+)
+
+
+class _Links(NamedTuple):
+    """For each phrase: how often it is a link, how often in lower case, and its keyphraseness."""
+
+    total: Floats
+    lower_case: Floats
+    probability: Floats
+
+
+class _TitleWords(NamedTuple):
+    """For each word in the title of a phrase's most linked entity: which phrase, its token and its id."""
+
+    phrase: Ints
+    token: Codes
+    word: Ints
 
 
 def casing_features(words: Words, chosen: Ints) -> Array:
@@ -35,7 +67,9 @@ def casing_features(words: Words, chosen: Ints) -> Array:
     row_of = np.full(len(words) + 1, -1)
     row_of[:-1][chosen] = np.arange(len(chosen))
     places = index.usage.counts(words.ids.take(np.array([chosen, chosen - 1, chosen + 1]), mode="clip"))
-    _by_words(table, values_of(table), chosen, words.table, words.is_number, words.gaps, places)
+    _by_words(
+        table, values_of(table), _SIDE_COLUMNS, chosen, words.table, words.is_number, words.gaps, places
+    )
 
     spots = spot(texts, index.names, *_phrases_around(row_of, words.table, words.gaps))
     phrases = keyphrases(words, spots)
@@ -43,11 +77,11 @@ def casing_features(words: Words, chosen: Ints) -> Array:
     forms = lowered.stored_forms(
         words.starts.take(spots.first), words.ends.take(spots.first + spots.size - 1)
     )
-    links = phrases.links, as_written(index, spots.row, forms).links, phrases.link_probability
+    links = _Links(phrases.links, as_written(index, spots.row, forms).links, phrases.link_probability)
     title, in_titles = index.title_words.take(phrases.entity)
     tokens = index.title_words["token"].take(in_titles)
     _by_phrases(
-        table, row_of, words.ids, spots.first, spots.size, *links, title, tokens, index.vocabulary.ids(tokens)
+        table, row_of, words.ids, spots, links, _TitleWords(title, tokens, index.vocabulary.ids(tokens))
     )
     return table
 
@@ -56,13 +90,17 @@ def casing_features(words: Words, chosen: Ints) -> Array:
 def _by_words(
     table: Array,
     values: Floats,
+    columns: Array,
     chosen: Ints,
     words: Array,
     is_number: Bools,
     gaps_before: Ints,
     places: Floats,
 ) -> None:
-    """How the wiki writes each word, and those of its neighbours that are of one phrase with it."""
+    """How the wiki writes each word, and those of its neighbours that are of one phrase with it.
+
+    `places` has the shape (sides, chosen, PLACES).
+    """
     for at in range(len(chosen)):
         row, before, after = table[at], gaps_before[chosen[at]], gaps_before[chosen[at] + 1]
         row["before: joined"], row["after: joined"] = before <= gaps.APOSTROPHE, after <= gaps.APOSTROPHE
@@ -70,15 +108,18 @@ def _by_words(
         row["after: full stop"] = after == gaps.FULL_STOP
         for side in range(3):
             if (side == 0) | ((before if side == 1 else after) <= gaps.APOSTROPHE):
-                position, first = chosen[at] - (side == 1) + (side == 2), side * _WIDTH
-                word, share = words[position], words[position].usually_capitalised
-                values[at, first] = share
-                values[at, first + 1] = math.log((share + 0.002) / (1.002 - share)) / 4
-                values[at, first + 2], values[at, first + 3] = saturated(word.frequency, 5.0), word.is_stop
-                values[at, first + 4], values[at, first + 5] = word.letters == 1, is_number[position]
-                for place in range(_WIDTH - _FIRST_RATE):
-                    rate = places[side, at, usage.FIRST + place] / (word.frequency + 3)
-                    values[at, first + _FIRST_RATE + place] = math.sqrt(rate)
+                position = chosen[at] - (side == 1) + (side == 2)
+                word, column = words[position], columns[side]
+                share = word.usually_capitalised
+                values[at, column["share"]] = share
+                values[at, column["log-odds"]] = math.log((share + 0.002) / (1.002 - share)) / 4
+                values[at, column["frequency"]] = saturated(word.frequency, 5.0)
+                values[at, column["stop word"]] = word.is_stop
+                values[at, column["one letter"]] = word.letters == 1
+                values[at, column["number"]] = is_number[position]
+                for each in range(len(_PLACES)):
+                    rate = places[side, at, _PLACES[each]] / (word.frequency + 3)
+                    values[at, column["places"][each]] = math.sqrt(rate)
 
 
 @kernel()
@@ -101,19 +142,12 @@ def _phrases_around(row_of: Ints, words: Array, gaps_before: Ints) -> tuple[Ints
 
 @kernel()
 def _by_phrases(
-    table: Array,
-    row_of: Ints,
-    words: Ints,
-    first: Ints,
-    size: Ints,
-    links: Floats,
-    lower_case_links: Floats,
-    link_probability: Floats,
-    title: Ints,
-    title_tokens: Codes,
-    title_words: Ints,
+    table: Array, row_of: Ints, words: Ints, phrases: Phrases, linked: _Links, titles: _TitleWords
 ) -> None:
     """The most that the dictionary's phrases over a word say: "new york" is seldom linked in lower case."""
+    first, size, _ = phrases
+    links, lower_case_links, link_probability = linked
+    title, title_tokens, title_words = titles
     stop = 0
     for at in range(len(first)):
         start, capitals = stop, 0

@@ -9,16 +9,16 @@ import numpy as np
 from liel_assets.compute.arrays import Bools, joined, rows_at, sigmoid
 from liel_assets.documents import Span
 from liel_assets.linking.batches.bags import Bags
-from liel_assets.linking.batches.sections import NOT_HELD_OUT, Section, batched_pieces
+from liel_assets.linking.batches.sections import NOT_HELD_OUT, Section, batched_chunks
 from liel_assets.linking.mentions.nouns import without_common_nouns
 from liel_assets.linking.mentions.proposals import propose
 from liel_assets.linking.mentions.span_features import span_features
-from liel_assets.linking.mentions.tagging import Scored, tag_names
+from liel_assets.linking.mentions.tagging import ScoredSpans, tag_names
 from liel_assets.linking.mentions.words import Reader, Words
 from liel_assets.linking.models.network import Network
+from liel_assets.linking.spans import best_apart
+from liel_assets.options import DEFAULT_THRESHOLD
 from liel_assets.text.cldr import capitalises_nouns
-
-DEFAULT_THRESHOLD = 0.1
 
 
 @dataclass(frozen=True)
@@ -44,51 +44,45 @@ class Detector:
         threshold takes no evidence from the others.
         """
         found: list[dict[Span, float]] = [{} for _ in documents]
-        for pieces in batched_pieces([document.text for document in documents]):
-            words = reader.words([piece.text for piece in pieces])
+        for chunks in batched_chunks([document.text for document in documents]):
+            words = reader.words([chunk.text for chunk in chunks])
             if not len(words):
                 continue
             if capitalises_nouns(reader.index.lang):
                 words = without_common_nouns(words)
-            held_out = np.array([documents[piece.document].held_out != NOT_HELD_OUT for piece in pieces])
-            shifts = (np.array([piece.start for piece in pieces]) - words.texts.starts).tolist()
+            held_out = np.array([documents[chunk.document].held_out != NOT_HELD_OUT for chunk in chunks])
+            shifts = (np.array([chunk.start for chunk in chunks]) - words.texts.starts).tolist()
             spans = self._scored(words, held_out, concepts, min(threshold, DEFAULT_THRESHOLD))
             starts, ends, confidence = _without_months(words, _apart(spans))
-            piece_of = words.texts.offsets.searchsorted(starts, side="right") - 1
-            for piece, start, end, value in zip(
-                *(each.tolist() for each in (piece_of, starts, ends, confidence)), strict=True
+            chunk_of = words.texts.offsets.searchsorted(starts, side="right") - 1
+            for chunk, start, end, value in zip(
+                *(each.tolist() for each in (chunk_of, starts, ends, confidence)), strict=True
             ):
-                found[pieces[piece].document][start + shifts[piece], end + shifts[piece]] = value
+                found[chunks[chunk].document][start + shifts[chunk], end + shifts[chunk]] = value
         return found
 
-    def _scored(self, words: Words, held_out: Bools, concepts: bool, at_least: float) -> Scored:
+    def _scored(self, words: Words, held_out: Bools, concepts: bool, at_least: float) -> ScoredSpans:
         """Where the wiki has a tagger, names without case are its to find."""
         has_tagger = len(words.index.name_tagger) > 0
-        spans, parts = propose(words, held_out, concepts or has_tagger), []
+        spans, found = propose(words, held_out, concepts or has_tagger), []
         if has_tagger:
-            parts.append(tag_names(words, spans, at_least))
+            found.append(tag_names(words, spans, at_least))
             spans = rows_at(spans, np.flatnonzero(concepts | (spans.is_name & ~words.caseless[spans.first])))
         scores = self.spans(span_features(words, spans)) if len(spans.first) else np.zeros(0)
-        parts.append(Scored(spans.starts, spans.ends, sigmoid(scores).round(4)))
-        scored = joined(parts)
+        found.append(ScoredSpans(spans.starts, spans.ends, sigmoid(scores).round(4)))
+        scored = joined(found)
         return rows_at(scored, np.flatnonzero(scored.confidence >= at_least))
 
 
-def _apart(spans: Scored) -> Scored:
-    """Take the best span, drop those that it overlaps, and repeat."""
+def _apart(spans: ScoredSpans) -> ScoredSpans:
+    """The likeliest spans that do not overlap."""
     # A part of a name is often a name too, so the whole wins unless it is clearly less likely.
     order = np.argsort(-spans.confidence * (spans.ends - spans.starts) ** 0.3, kind="stable")
-    taken, chosen = bytearray(int(spans.ends.max(initial=0))), []
-    for span, start, end in zip(
-        order.tolist(), spans.starts[order].tolist(), spans.ends[order].tolist(), strict=True
-    ):
-        if taken.find(1, start, end) < 0:
-            taken[start:end] = b"\1" * (end - start)
-            chosen.append(span)
+    chosen = best_apart(spans.starts.tolist(), spans.ends.tolist(), order.tolist())
     return rows_at(spans, np.array(chosen, np.int64))
 
 
-def _without_months(words: Words, spans: Scored) -> Scored:
+def _without_months(words: Words, spans: ScoredSpans) -> ScoredSpans:
     """A month's name by itself is a date, unless the text has a name that ends in it, as "Theresa May" does."""
     first, last = (
         words.ends.searchsorted(spans.starts, side="right"),

@@ -6,17 +6,17 @@ import numpy as np
 
 from liel_assets.compute.arrays import Bools, Floats, Ints, row_range
 from liel_assets.compute.compiling import kernel
-from liel_assets.linking.mentions.spotting import Spots
+from liel_assets.linking.mentions.spotting import Phrases
 from liel_assets.linking.mentions.words import Words
 from liel_assets.store import marks
-from liel_assets.store.index import Index
+from liel_assets.store.index import Dictionary, Index
 
 _ENTRIES_READ = 12
 _ANY_FORM = np.zeros(0, np.uint16)
 
 
 class Keyphrases(NamedTuple):
-    """For each spot. `entity` is its most linked one, or `NO_ENTITY`."""
+    """For each phrase. `entity` is its most linked one, or `NO_ENTITY`."""
 
     links: Floats
     link_probability: Floats
@@ -35,29 +35,27 @@ class Written(NamedTuple):
         return (self.links > 0) | self.is_title
 
 
-def keyphrases(words: Words, spots: Spots) -> Keyphrases:
+def keyphrases(words: Words, phrases: Phrases) -> Keyphrases:
     """A single word's occurrences are counted in the whole wiki, and a phrase's estimated from a sample."""
-    index, names = words.index, words.index.names
-    links, is_title = _totals(spots.row, _ANY_FORM, *index.names.arrays("count", "source", "form"))
-    sample = index.phrase_counts, index.phrase_scale
+    index = words.index
+    links, is_title = _totals(phrases.row, _ANY_FORM, index.dictionary)
     probability, entity = _link_probabilities(
-        *spots, links, is_title, words.frequency, *sample, names.offsets, names["entity"]
+        phrases, links, is_title, words.frequency, index.phrase_counts, index.phrase_scale, index.dictionary
     )
     return Keyphrases(links, probability, is_title, entity)
 
 
 def as_written(index: Index, rows: Ints, forms: Ints) -> Written:
-    return Written(*_totals(rows, forms, *index.names.arrays("count", "source", "form")))
+    return Written(*_totals(rows, forms, index.dictionary))
 
 
 @kernel(boundscheck=True)
-def _totals(
-    rows: Ints, wanted: Ints, offsets: Ints, counts: Ints, sources: Ints, forms: Ints
-) -> tuple[Floats, Bools]:
+def _totals(rows: Ints, wanted: Ints, dictionary: Dictionary) -> tuple[Floats, Bools]:
     """Each row's links, and whether it is a title, by the entries of its `wanted` form if there are such."""
-    links, is_title = np.zeros(len(rows)), np.empty(len(rows), np.bool_)
+    offsets, _, counts, sources, forms = dictionary
+    links, is_title = np.zeros(len(rows)), np.zeros(len(rows), np.bool_)
     for at in range(len(rows)):
-        (start, stop), is_title[at] = row_range(offsets, rows[at], np.int64(_ENTRIES_READ)), False
+        start, stop = row_range(offsets, rows[at], np.int64(_ENTRIES_READ))
         for place in range(start, stop):
             if not len(wanted) or forms[place] == wanted[at]:
                 links[at] += counts[place]
@@ -67,18 +65,17 @@ def _totals(
 
 @kernel(boundscheck=True)
 def _link_probabilities(
-    first: Ints,
-    size: Ints,
-    rows: Ints,
+    phrases: Phrases,
     links: Floats,
     is_title: Bools,
     frequencies: Floats,
     in_sample: Ints,
     scale: float,
-    offsets: Ints,
-    entities: Ints,
+    dictionary: Dictionary,
 ) -> tuple[Floats, Ints]:
-    """With each spot's most linked entity."""
+    """Each phrase's keyphraseness and most linked entity. `frequencies` is by word, and `in_sample` by row."""
+    first, size, rows = phrases
+    offsets, entities = dictionary.offsets, dictionary.entity
     probability, entity = np.zeros(len(rows)), np.empty(len(rows), np.int64)
     for at in range(len(rows)):
         entity[at] = entities[offsets[rows[at]]] if rows[at] < len(offsets) - 1 else marks.NO_ENTITY

@@ -7,7 +7,7 @@ import numpy as np
 from liel_assets.compute.arrays import Bools, Floats, Ints, distinct, find, pack, rows_at, unpack
 from liel_assets.linking.candidates.variants import MAX_WORDS, base_names
 from liel_assets.linking.mentions.keyphrases import Keyphrases, Written, as_written, keyphrases
-from liel_assets.linking.mentions.spotting import MAX_NAME_WORDS, Spots, runs
+from liel_assets.linking.mentions.spotting import MAX_NAME_WORDS, Phrases, runs
 from liel_assets.linking.mentions.words import Words, following, previous
 from liel_assets.store import marks, usage
 from liel_assets.text import characters as chars
@@ -58,7 +58,7 @@ def propose(words: Words, held_out: Bools, concepts: bool) -> Proposals:
     """Every plausible span. Texts from `held_out` pages miss the names that only such pages link."""
     index, spans = words.index, _looked_up(words, concepts)
     first, last = spans.first, spans.last
-    phrases = keyphrases(words, Spots(first, last - first + 1, spans.rows))
+    phrases = keyphrases(words, Phrases(first, last - first + 1, spans.rows))
     only_held_out = index.flags.take(phrases.entity) & marks.ONLY_HELD_OUT != 0
     known = (spans.variation > 0) & ~(held_out[words.text[first]] & (phrases.links == 0) & only_held_out)
     probability = phrases.link_probability * known

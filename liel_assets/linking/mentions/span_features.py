@@ -13,7 +13,9 @@ from liel_assets.text.names import word_stems
 
 
 def span_features(words: Words, spans: Proposals) -> Features:
-    return _dictionary(words, spans) | _shape(words, spans) | _edges(words, spans) | _rivals(words, spans)
+    return (
+        _dictionary(words, spans) | _shape(words, spans) | _edges(words, spans) | _overlapping(words, spans)
+    )
 
 
 def _dictionary(words: Words, spans: Proposals) -> Features:
@@ -163,7 +165,7 @@ def _capitalised_elsewhere(words: Words, chosen: Ints) -> Bools:
     return seen.weight_of(words.text[chosen], words.ids[chosen]) > (words.capitalised & ~words.opens)[chosen]
 
 
-def _rivals(words: Words, spans: Proposals) -> Features:
+def _overlapping(words: Words, spans: Proposals) -> Features:
     """How well known, and how likely, the spans are that share an edge with each span or hold it."""
     first, last, keys = spans.first, spans.last, pack(spans.first, spans.last)
     phrases = spans.phrases

@@ -19,7 +19,7 @@ _LINK_PROBABILITIES = np.array([0.01, 0.03, 0.1, 0.3, 0.6])
 _MIXER = np.uint32(0x01000193)
 
 
-class Scored(NamedTuple):
+class ScoredSpans(NamedTuple):
     """Spans of the joined texts, which may overlap, and the probability that each is a mention."""
 
     starts: Ints
@@ -27,7 +27,7 @@ class Scored(NamedTuple):
     confidence: Floats
 
 
-def tag_names(words: Words, known: Proposals, at_least: float) -> Scored:
+def tag_names(words: Words, known: Proposals, at_least: float) -> ScoredSpans:
     """A span is as likely as the least likely of its characters' tags."""
     tags = softmax(scores(words.index.name_tagger, character_features(words, known)))
     _join_at_dots(tags, np.flatnonzero(words.texts.codes[1:-1] == ord("·")) + 1)
@@ -41,7 +41,9 @@ def tag_names(words: Words, known: Proposals, at_least: float) -> Scored:
     inner = 1 - range_maxima(1 - tags[:, INSIDE], starts + 1, lasts)
     confidence = np.minimum(np.minimum(tags[starts, BEGINS], tags[lasts, ENDS]), inner)
     has_edges = words.texts.has(chars.WORD, starts) & words.texts.has(chars.WORD, lasts)
-    return Scored(starts[has_edges], lasts[has_edges] + 1, confidence[has_edges].astype(np.float64).round(4))
+    return ScoredSpans(
+        starts[has_edges], lasts[has_edges] + 1, confidence[has_edges].astype(np.float64).round(4)
+    )
 
 
 def _join_at_dots(tags: Floats, dots: Ints) -> None:

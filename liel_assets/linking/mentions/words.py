@@ -15,7 +15,7 @@ from liel_assets.text import characters as chars
 from liel_assets.text import gaps
 from liel_assets.text.characters import Codes
 from liel_assets.text.cldr import calendar
-from liel_assets.text.texts import ALL_CAPS, CAPITALISED, OPENS_SENTENCE, Texts
+from liel_assets.text.texts import ALL_CAPS, CAPITALISED, OPENS_SENTENCE, Segments, Texts
 
 _LONGEST_ABBREVIATION = 5
 _NO_WORD = np.array([False])
@@ -49,10 +49,12 @@ class Words:
         self.ids = vocabulary.ids(texts.tokens)
         self.rarity, self.counts = vocabulary.weights.take(self.ids), vocabulary.counts.take(self.ids, axis=0)
         self.gaps = gaps.gaps_before(texts)
-        self.table = np.empty(len(self.ids), _WORD)
-        in_text = texts.entries, self.starts, self.ends, texts.tokens, self.gaps, use_case
-        in_wiki = self.counts, self.rarity, index.usage.stopped(self.ids), vocabulary.unknown_share
-        _describe(self.table, *in_text, *in_wiki)
+        self.table = np.zeros(len(self.ids), _WORD)
+        _describe_case(self.table, texts.entries, texts.words, texts.tokens, use_case)
+        stopped = index.usage.stopped(self.ids)
+        _describe_use(
+            self.table, texts.tokens, self.gaps, self.counts, self.rarity, stopped, vocabulary.unknown_share
+        )
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -128,30 +130,37 @@ class Words:
 
 
 @kernel()
-def _describe(
-    table: Array,
-    entries: Codes,
-    starts: Ints,
-    ends: Ints,
-    tokens: Codes,
-    gaps_before: Ints,
-    use_case: bool,
-    counts: Array,
-    rarity: Floats,
-    stopped: Floats,
-    unknown_share: float,
-) -> None:
-    follows_abbreviation = False
+def _describe_case(table: Array, entries: Codes, words: Segments, tokens: Codes, use_case: bool) -> None:
+    """Fill in each word's length and capitals, as the text has them."""
+    starts, ends, _ = words
     for at in range(len(table)):
-        word, start, token, gap, uses = table[at], starts[at], tokens[at], gaps_before[at], counts[at]
-        word.letters, word.count_capitals, word.is_stop = ends[at] - start, 0, rarity[at] == 0
+        word, start, token = table[at], starts[at], tokens[at]
+        word.letters = ends[at] - start
         for letter in range(start, ends[at]):
             word.count_capitals += entries[letter] & chars.UPPER != 0
         word.has_case = use_case & (entries[start] & (chars.UPPER | chars.LOWER) != 0)
         word.all_caps = use_case & (token & ALL_CAPS != 0)
         word.starts_upper = use_case & (token & CAPITALISED != 0)
+        second = entries[start + (word.letters > 1)]
+        word.capitalised = word.starts_upper | (word.has_case & (second & chars.UPPER != 0))
+
+
+@kernel()
+def _describe_use(
+    table: Array,
+    tokens: Codes,
+    gaps_before: Ints,
+    counts: Array,
+    rarity: Floats,
+    stopped: Floats,
+    unknown_share: float,
+) -> None:
+    """Fill in how the wiki uses each word, by its `counts` (words, CASES), and so where sentences open."""
+    follows_abbreviation = False
+    for at in range(len(table)):
+        word, token, gap, uses = table[at], tokens[at], gaps_before[at], counts[at]
         is_long = word.letters > 1
-        word.capitalised = word.starts_upper | (word.has_case & (entries[start + is_long] & chars.UPPER != 0))
+        word.is_stop = rarity[at] == 0
         word.frequency = uses[LOWER_CASE] + uses[CAPITAL] + uses[CAPITALS] + uses[OPENING_CAPITAL]
         word.usually_capitalised = capitalised_share(uses, unknown_share) * word.has_case
 

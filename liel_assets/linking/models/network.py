@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from liel_assets.compute.arrays import Array, Floats
+from liel_assets.compute.arrays import Array, Floats, Ints
 from liel_assets.compute.compiling import helper
 from liel_assets.compute.lazy import lazy
 from liel_assets.errors import LielError
@@ -27,8 +27,14 @@ def saturated(counts: Any, half: float) -> Any:
 
 
 def record_of(*features: str) -> np.dtype:
-    """The type of a table that kernels fill in by the features' names."""
+    """The type of a table that kernels fill in by name. Start from `np.zeros`, so that a feature left out is 0."""
     return np.dtype([(name, np.float32) for name in features])
+
+
+@cache
+def columns_of(record: np.dtype, features: tuple[str, ...]) -> Ints:
+    """Where `values_of` has each of these features, for a loop that treats several alike."""
+    return np.array([(record.names or ()).index(name) for name in features], np.int64)
 
 
 def values_of(table: Array) -> Floats:
@@ -95,7 +101,7 @@ class Network:
             names = table.dtype.names or ()
             require_features(self.features, names)
             weights = np.zeros((len(names), self._weights.shape[1]))
-            weights[[names.index(name) for name in self.features]] = self._weights
+            weights[columns_of(table.dtype, tuple(self.features))] = self._weights
             self._weights_by_record[table.dtype] = weights
         return self._scores(values_of(table), weights)
 

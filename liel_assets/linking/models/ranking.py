@@ -51,6 +51,7 @@ class WithNil:
 
 @kernel(boundscheck=True)
 def _with_nil(owner: Ints, entity: Ints, size: int) -> tuple[Ints, Ints, Ints, Ints]:
+    """The places of the candidates and of the `size` NILs among the options, and each option's owner and entity."""
     candidates, nils, at = np.empty(len(owner), np.int64), np.empty(size, np.int64), 0
     owners, entities = np.empty(len(owner) + size, np.int64), np.empty(len(owner) + size, np.int64)
     for query in range(size):

@@ -4,8 +4,8 @@ import numpy as np
 
 from liel_assets.compute.arrays import Array, Floats, Ints
 from liel_assets.compute.compiling import kernel
-from liel_assets.linking.batches.bags import FREE, place_in
-from liel_assets.linking.batches.word_bags import WordBags
+from liel_assets.linking.batches.bags import FREE, Overlap, place_in
+from liel_assets.linking.batches.word_bags import WordBags, WordVectors
 from liel_assets.store.index import Index
 from liel_assets.store.rows import Rows
 from liel_assets.store.vocabulary import tf_idf
@@ -19,33 +19,33 @@ def cosines(
     The second bag is a part of the first, so only the words that were found there are looked for again.
     """
     (bags, bag), (inner_bags, inner_bag) = whole, part
-    row, place, in_bag = bags.overlap(bag, table, "word", rows)
-    shared = row, table["count"].take(place), in_bag, bags.items, bags.values, index.vocabulary.weights
-    sizes = table["sizes"].take(rows, axis=0, mode="clip")
-    return _cosines(sizes, *shared, inner_bag, *inner_bags.table, inner_bags.values)
+    shared = bags.overlap(bag, table, "word", rows)
+    counts, sizes = table["count"].take(shared.place), table["sizes"].take(rows, axis=0, mode="clip")
+    return _cosines(
+        shared, counts, sizes, index.vocabulary.weights, bags.vectors, inner_bags.vectors, inner_bag
+    )
 
 
 @kernel()
 def _cosines(
-    sizes: Floats,
-    rows: Ints,
+    shared: Overlap,
     counts: Array,
-    in_bag: Ints,
-    words: Ints,
-    values: Floats,
+    sizes: Floats,
     weights: Floats,
+    whole: WordVectors,
+    inner: WordVectors,
     inner_bag: Ints,
-    offsets: Ints,
-    items: Ints,
-    slots: Ints,
-    inner_values: Floats,
 ) -> Floats:
+    """Shape (2, rows). Each word `shared` with `whole` has `counts[i]` in its row, whose length is `sizes[row, 1]`."""
+    rows, _, in_bag = shared
+    words, values = whole.table.items, whole.values
+    inner_table, inner_values = inner
     found = np.zeros((2, len(sizes)))
     for at in range(len(rows)):
         row, word = rows[at], words[in_bag[at]]
         value = tf_idf(np.float64(counts[at]), weights[word]) / (sizes[row, 1] + 1e-9)
         found[0, row] += value * values[in_bag[at]]
-        inner = place_in(offsets, items, slots, inner_bag[row], word)
-        if inner != FREE:
-            found[1, row] += value * inner_values[inner]
+        place = place_in(inner_table, inner_bag[row], word)
+        if place != FREE:
+            found[1, row] += value * inner_values[place]
     return found

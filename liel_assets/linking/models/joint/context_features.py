@@ -3,31 +3,34 @@
 An entity's own page only ever adds to the evidence of its links, so having a page is no feature by itself.
 """
 
+from functools import cache
+
 import numpy as np
 
-from liel_assets.compute.arrays import NO_LIMIT, Array, Floats, Ints, row_range
+from liel_assets.compute.arrays import NO_LIMIT, Floats, Ints, row_range
 from liel_assets.compute.compiling import helper, kernel
 from liel_assets.compute.prefetching import prefetch
-from liel_assets.linking.batches.bags import FREE, place_in
+from liel_assets.linking.batches.bags import FREE, BagTable, place_in
 from liel_assets.linking.models.joint.coherence import COHERENCE_FEATURES, add_coherence
-from liel_assets.linking.models.joint.name_features import NAME_FEATURES, OPTIONS_AHEAD
+from liel_assets.linking.models.joint.name_features import OPTIONS_AHEAD
 from liel_assets.linking.models.joint.options import Options
 from liel_assets.linking.models.joint.queries import Queries
-from liel_assets.linking.models.network import named, record_of, saturated, values_of
+from liel_assets.linking.models.network import columns_of, named, record_of, saturated, values_of
 from liel_assets.linking.models.similarity import cosines
-from liel_assets.text.characters import Codes
+from liel_assets.store.rows import Ragged
+from liel_assets.store.vocabulary import WordTables, word_id
 
 # The level of these shifts with the size of the wiki, so the gap to the best candidate is used.
-# The first takes the place of the first pass's last feature.
-_RELATIVE = (
-    *named("topic", "document", "nearby"),
-    *named("words", "document", "nearby"),
-    *named("coherence", "topic", "shared inlinks"),
+_RELATIVE = tuple(
+    f"{name}, against the best"
+    for name in (
+        *named("topic", "document", "nearby"),
+        *named("words", "document", "nearby"),
+        *named("coherence", "topic", "shared inlinks"),
+    )
 )
-_FIRST_RELATIVE, _RELATIVES = len(NAME_FEATURES) - 1, len(_RELATIVE)
-_RECORD = record_of(
-    *NAME_FEATURES[:-1],
-    *(f"{name}, against the best" for name in _RELATIVE),
+CONTEXT_FEATURES = (
+    *_RELATIVE,
     *named("words", "document", "nearby"),
     *named("words", "rest of title in document", "rest of title not in document", "rest of title adjacent"),
     *named("name", "weight shared with title", "weight not in title"),
@@ -37,21 +40,33 @@ _RECORD = record_of(
 
 def with_context(queries: Queries, options: Options, first_pass: Floats) -> Options:
     """The options with the features of the second pass. `first_pass` is their probability by the first network."""
-    owner, entity, table = options.owner, options.entity, np.empty(len(options.owner), _RECORD)
+    owner, entity = options.owner, options.entity
+    record, carried = _second_record(options.table.dtype)
+    table = np.zeros(len(owner), record)
     values, section, topics = values_of(table), queries.section.take(owner), queries.index.topics_of(entity)
-    values[:, : len(NAME_FEATURES)] = values_of(options.table)
+    values[:, carried] = values_of(options.table)
     options = Options(owner, entity, table)
     _add_words(queries, options, section)
     _add_title_words(queries, options, section)
     add_coherence(queries, options, section, topics, first_pass)
     table["topic: nearby, against the best"] = queries.nearby.topic_cosines(owner, topics)
-    _against_the_best(values, owner)
+    _against_the_best(values, columns_of(record, _RELATIVE), owner)
     return options
 
 
+@cache
+def _second_record(first: np.dtype) -> tuple[np.dtype, Ints]:
+    """The features of both passes, and the column of each of the first's. One that is made relative is not kept."""
+    names = {name.removesuffix(", against the best"): name for name in _RELATIVE}
+    carried = tuple(names.get(name, name) for name in first.names or ())
+    record = record_of(*dict.fromkeys(carried + CONTEXT_FEATURES))
+    return record, columns_of(record, carried)
+
+
 @kernel()
-def _against_the_best(values: Floats, owner: Ints) -> None:
-    for feature in range(_FIRST_RELATIVE, _FIRST_RELATIVE + _RELATIVES):
+def _against_the_best(values: Floats, columns: Ints, owner: Ints) -> None:
+    """In these columns of `values` (options, features), subtract the highest value among each query's options."""
+    for feature in columns:
         first, best = 0, -np.inf
         for at in range(len(owner)):
             best = max(best, np.float64(values[at, feature]))
@@ -73,36 +88,37 @@ def _add_words(queries: Queries, options: Options, section: Ints) -> None:
 
 def _add_title_words(queries: Queries, options: Options, section: Ints) -> None:
     index, batch, vocabulary = queries.index, queries.batch, queries.index.vocabulary
-    wiki = index.title_words.offsets, index.title_words["token"], vocabulary.numbers, vocabulary.weights
-    names = queries.name, vocabulary.ids(batch.names.tokens), batch.names.words.offsets
-    bags = *batch.section_bags.table, *queries.adjacent.table
     _by_title_words(
-        options.table, options.owner, options.entity, section, vocabulary.bits, *wiki, *names, *bags
+        options,
+        section,
+        queries.name,
+        words_of_names=Ragged(batch.names.words.offsets, vocabulary.ids(batch.names.tokens)),
+        titles=index.title_words.ragged("token"),
+        vocabulary=vocabulary.tables,
+        in_section=batch.section_bags.table,
+        beside=queries.adjacent.table,
     )
 
 
 @kernel(boundscheck=True)
 def _by_title_words(
-    table: Array,
-    owner: Ints,
-    entity: Ints,
+    options: Options,
     section: Ints,
-    bits: int,
-    title_offsets: Ints,
-    title_tokens: Codes,
-    numbers: Ints,
-    weights: Floats,
     names: Ints,
-    name_words: Ints,
-    name_offsets: Ints,
-    offsets: Ints,
-    items: Ints,
-    slots: Ints,
-    adjacent_offsets: Ints,
-    adjacent_items: Ints,
-    adjacent_slots: Ints,
+    words_of_names: Ragged,
+    titles: Ragged,
+    vocabulary: WordTables,
+    in_section: BagTable,
+    beside: BagTable,
 ) -> None:
-    """Whether the text has the words of the title that the mention lacks, as in "Lincoln ... Nebraska"."""
+    """Whether the text has the words of the title that the mention lacks, as in "Lincoln ... Nebraska".
+
+    `section` is by option, and `names` and the bags of `beside` are by query.
+    """
+    owner, entity, table = options
+    name_offsets, name_words = words_of_names
+    title_offsets, title_tokens = titles
+    weights = vocabulary.weights
     whole = 0.0
     for at in range(len(table)):
         row, query = table[at], owner[at]
@@ -121,13 +137,13 @@ def _by_title_words(
         matched = missing = found = adjacent = 0.0
         start, stop = row_range(title_offsets, entity[at], np.int64(0 if is_own_name else NO_LIMIT))
         for place in range(start, stop):
-            word = np.int64(numbers[title_tokens[place] >> 32 - bits])
+            word = word_id(vocabulary, title_tokens[place])
             if _is_among(word, name_words, first, end):
                 matched += weights[word]
             else:
                 missing += weights[word]
-                found += weights[word] * (place_in(offsets, items, slots, section[at], word) != FREE)
-                is_adjacent = place_in(adjacent_offsets, adjacent_items, adjacent_slots, query, word) != FREE
+                found += weights[word] * (place_in(in_section, section[at], word) != FREE)
+                is_adjacent = place_in(beside, query, word) != FREE
                 adjacent += weights[word] * is_adjacent
         # A name that is all stop words, as "The Who" is, still matches its title.
         matched = max(whole, 3.0) if is_own_name else matched
@@ -140,6 +156,7 @@ def _by_title_words(
 
 @helper
 def _is_among(word: np.int64, words: Ints, first: int, end: int) -> bool:
+    """Whether `words[first:end]` has the word."""
     found = False
     for at in range(first, end):
         found |= words[at] == word

@@ -4,7 +4,7 @@ Counts saturate, and popularity is relative, so that a feature means the same in
 """
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -26,7 +26,7 @@ from liel_assets.linking.candidates.padding import unit_weights
 from liel_assets.linking.candidates.routes import ALL_ROUTES, Route
 from liel_assets.linking.models.joint.options import Options
 from liel_assets.linking.models.joint.queries import Queries
-from liel_assets.linking.models.network import named, record_of, saturated, values_of
+from liel_assets.linking.models.network import columns_of, named, record_of, saturated, values_of
 from liel_assets.store import marks
 from liel_assets.store.types import OTHER, PERSON, PLACE
 from liel_assets.text import characters as chars
@@ -49,10 +49,44 @@ NAME_FEATURES = (
 )
 _RECORD = record_of(*NAME_FEATURES)
 _ALIAS = marks.BARE_TITLE | marks.LISTED
-_ROUTE_COUNT = len(_ROUTES)
 OPTIONS_AHEAD = 8
 _INHERITED = -1  # the place of a candidate that only the antecedent has
 _NOT_FOUND = np.zeros(1, CANDIDATE)
+
+
+class _Found(NamedTuple):
+    """For each option, the place of its record in `candidates`, or `_INHERITED` for the empty one in `missing`."""
+
+    candidates: Array
+    missing: Array
+    places: Ints
+
+
+class _Popularity(NamedTuple):
+    """For each option, the pages that link to its entity and their links. The wiki has this many `articles`."""
+
+    pages: Ints
+    links: Ints
+    articles: int
+
+
+class _Titles(NamedTuple):
+    """For each option, where the hashes of its title's units lie in `units`, and its entity's flags."""
+
+    units: Ints
+    starts: Ints
+    lengths: Ints
+    flags: Ints
+
+
+class _NameUnits(NamedTuple):
+    """Name `i` has `offsets[i]:offsets[i + 1]` of `units` and `weights`. The flags are by name."""
+
+    units: Ints
+    weights: Floats
+    offsets: Ints
+    is_ideographic: Bools
+    is_lower: Bools
 
 
 def all_options(queries: Queries, titles_only: bool = False) -> Options:
@@ -65,27 +99,32 @@ def all_options(queries: Queries, titles_only: bool = False) -> Options:
     owner, entity, places, coreference = _with_antecedents(
         found.table, offsets, queries.name, queries.antecedent
     )
-    table, name = np.empty(len(owner), _RECORD), queries.name.take(owner)
+    options = Options(owner, entity, np.zeros(len(owner), _RECORD))
+    table, candidates = options.table, _Found(found.table, _NOT_FOUND, places)
 
-    candidates = found.table, _NOT_FOUND, places
-    fame = index.linking_pages.take(entity), index.link_counts.take(entity), index.articles
-    _by_dictionary(table, values_of(table), owner, *candidates, coreference, *fame)
-    titles = (
-        index.title_units["unit"],
-        *row_bounds(index.title_units.offsets, entity),
-        index.flags.take(entity),
-    )
-    units = unit_hashes(names), weights, names.units.offsets
-    _by_title(
-        table, name, *candidates, *titles, *units, names.is_ideographic, names.has(chars.LOWER, names.starts)
-    )
+    popularity = _Popularity(index.linking_pages.take(entity), index.link_counts.take(entity), index.articles)
+    route_columns = columns_of(_RECORD, _ROUTES)
+    _by_dictionary(table, values_of(table), route_columns, owner, candidates, coreference, popularity)
+
+    starts, lengths = row_bounds(index.title_units.offsets, entity)
+    titles = _Titles(index.title_units["unit"], starts, lengths, index.flags.take(entity))
+    is_lower = names.has(chars.LOWER, names.starts)
+    units = _NameUnits(unit_hashes(names), weights, names.units.offsets, names.is_ideographic, is_lower)
+    _by_title(table, queries.name.take(owner), candidates, titles, units)
 
     bags, section = batch.section_bags, queries.section.take(owner)
     link_texts_vary = 0.0 if titles_only else min(max(4 * (1 - index.share_linked_by_title) - 0.3, 0.0), 1.0)
-    text = queries.antecedent, section, np.bincount(bags.bag, minlength=bags.size), link_texts_vary
-    topic = bags.topic_cosines(section, index.topics_of(entity))
-    _by_text(table, owner, *text, topic, index.types.probabilities(entity), queries.type_probabilities)
-    return Options(owner, entity, table)
+    _by_text(
+        table,
+        owner,
+        queries.antecedent,
+        lengths=np.bincount(bags.bag, minlength=bags.size).take(section),
+        link_texts_vary=link_texts_vary,
+        topic=bags.topic_cosines(section, index.topics_of(entity)),
+        of_entity=index.types.probabilities(entity),
+        of_query=queries.type_probabilities,
+    )
+    return options
 
 
 def _linked_by_title(found: Candidates, size: int) -> Candidates:
@@ -99,6 +138,7 @@ def _linked_by_title(found: Candidates, size: int) -> Candidates:
 
 @helper
 def _prior(links: Any, total: Any, source: Any) -> Any:
+    """P(entity | name), where being a title or a redirect counts for half a link."""
     return (links + 0.5 * (source & marks.OWN_NAME != 0)) / (total + 1)
 
 
@@ -136,31 +176,30 @@ def _with_antecedents(
 def _by_dictionary(
     table: Array,
     values: Floats,
+    route_columns: Ints,
     owner: Ints,
-    found: Array,
-    not_found: Array,
-    places: Ints,
+    found: _Found,
     coreference: Floats,
-    linking_pages: Ints,
-    link_counts: Ints,
-    articles: int,
+    popularity: _Popularity,
 ) -> None:
-    """How often the name links to the entity and to its rivals, and how often anything does."""
+    """How often the name links to each option and to its query's others, and how often anything does."""
+    linking_pages, link_counts, articles = popularity
+    candidates, missing, places = found
     first = 0
     while first < len(table):
         stop, total, best_prior, best_inherited, all_pages = first, 0.0, 0.0, 0.0, 0.0
         while stop < len(table) and owner[stop] == owner[first]:
-            each = not_found[0] if places[stop] == _INHERITED else found[places[stop]]
+            each = missing[0] if places[stop] == _INHERITED else candidates[places[stop]]
             total = max(total, each.total)
             best_prior = max(best_prior, _prior(each.links, each.total, each.source))
             best_inherited = max(best_inherited, coreference[stop])
             all_pages += linking_pages[stop] + 0.5
             stop += 1
         for at in range(first, stop):
-            row, each = table[at], not_found[0] if places[at] == _INHERITED else found[places[at]]
+            row, each = table[at], missing[0] if places[at] == _INHERITED else candidates[places[at]]
             prior, pages = _prior(each.links, each.total, each.source), linking_pages[at] + 0.5
-            for route in range(_ROUTE_COUNT):
-                values[at, route] = each.route >> route & 1
+            for route in range(len(route_columns)):
+                values[at, route_columns[route]] = each.route >> route & 1
             row["name: prior"] = prior
             row["name: log prior"] = math.log(np.float32(prior + 0.003))
             row["name: prior as written"] = _prior(each.exact_links, each.exact_total, each.exact_source)
@@ -172,8 +211,8 @@ def _by_dictionary(
             row["name: borrowed prior"] = each.borrowed_prior
             row["name: share of entity's links"] = each.links / (link_counts[at] + 1)
             row["mention: times linked"] = saturated(total, 3.0)
-            row["mention: spelt otherwise"] = (each.spelling > 0) & (each.spelling < 1)
-            row["mention: inflected"] = (each.spelling > 0) & (each.spelling < 0.9)
+            row["mention: spelt otherwise"] = (each.exactness > 0) & (each.exactness < 1)
+            row["mention: inflected"] = (each.exactness > 0) & (each.exactness < 0.9)
             row["mention: best prior"] = best_prior
             row["popularity: share among candidates"] = math.log(np.float32(pages / all_pages + 0.001))
             row["popularity: share of all pages"] = math.log(np.float32(pages / articles + 0.001))
@@ -184,23 +223,11 @@ def _by_dictionary(
 
 
 @kernel()
-def _by_title(
-    table: Array,
-    names: Ints,
-    found: Array,
-    not_found: Array,
-    places: Ints,
-    title_units: Ints,
-    title_starts: Ints,
-    title_lengths: Ints,
-    flags: Ints,
-    units: Ints,
-    weights: Floats,
-    offsets: Ints,
-    is_ideographic: Bools,
-    is_lower: Bools,
-) -> None:
-    """How the name's words, or ideographs, line up with those of the title."""
+def _by_title(table: Array, names: Ints, found: _Found, titles: _Titles, name_units: _NameUnits) -> None:
+    """How the words, or ideographs, of each option's name line up with those of its title."""
+    title_units, title_starts, title_lengths, flags = titles
+    units, weights, offsets, is_ideographic, is_lower = name_units
+    candidates, missing, places = found
     for at in range(len(table)):
         row, name, start, length = table[at], names[at], title_starts[at], title_lengths[at]
         prefetch(title_units, title_starts[min(at + OPTIONS_AHEAD, len(table) - 1)])
@@ -216,7 +243,7 @@ def _by_title(
                 ends, unmatched = ends | is_same, unmatched - weights[unit] * is_same
             shared, starts = shared + ends, starts | (ends & (place == start))
         # A redirect, a bold name or an inflected title is as good as the title.
-        each = not_found[0] if places[at] == _INHERITED else found[places[at]]
+        each = missing[0] if places[at] == _INHERITED else candidates[places[at]]
         is_title = each.source & (marks.OWN_NAME | marks.BARE_TITLE) != 0
         is_whole = is_title | (row["name: found by initials"] > 0) | ((shared >= stop - first) & (shared > 0))
         row["name: share of name in title"] = 1 if is_whole else shared / (stop - first + (stop == first))
@@ -237,19 +264,21 @@ def _by_text(
     table: Array,
     owner: Ints,
     antecedents: Ints,
-    section: Ints,
     lengths: Ints,
     link_texts_vary: float,
     topic: Floats,
     of_entity: Floats,
     of_query: Floats,
 ) -> None:
-    """What the text is like, and whether the name and the words beside it suit the entity's type."""
+    """What the text is like, and whether the name and the words beside it suit the entity's type.
+
+    `antecedents` is by query, `of_query` has the shape (2, queries, types), and the other arrays are by option.
+    """
     for at in range(len(table)):
         row, query, suits_name, suits_context = table[at], owner[at], np.float32(0.03), np.float32(0.03)
         row["mention: link texts vary"], row["topic: document"] = link_texts_vary, topic[at]
         row["coreference: has antecedent"] = antecedents[query] != NO_NAME
-        row["topic: length of document"] = saturated(np.float64(lengths[section[at]]), 30.0)
+        row["topic: length of document"] = saturated(np.float64(lengths[at]), 30.0)
         for kind in range(4):
             suits_name += of_entity[at, kind] * of_query[0, query, kind]
             suits_context += of_entity[at, kind] * of_query[1, query, kind]

@@ -124,7 +124,7 @@ def is_unknown(found: Candidates, mentions: int) -> Floats:
 
 def boolean_features(found: Candidates) -> Ints:
     """MATCH ALL in bit 0 and MATCH ACRONYM in bit 1. These are AND-ed over a component."""
-    return ((found.exact_source & marks.TITLE != 0) & (found.spelling == 1)) + 2 * found.by(Route.INITIALS)
+    return ((found.exact_source & marks.TITLE != 0) & (found.exactness == 1)) + 2 * found.by(Route.INITIALS)
 
 
 def _neighbours(links: Rows, entities: Ints) -> tuple[Ints, Ints]:

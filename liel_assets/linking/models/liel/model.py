@@ -108,7 +108,7 @@ class Liel:
     def rank(self, batch: Batch) -> Ranking:
         chains, entity, names = describe(batch)
         require_features(self._weights, names)
-        weights = np.array([self._weights[name] for name in names])
+        weights = np.array([self._weights.get(name, 0.0) for name in names])
         lattice = Lattice(chains)
         total = lattice.option_scores(weights, np.logaddexp)
         best = lattice.option_scores(weights, np.maximum)
@@ -116,10 +116,8 @@ class Liel:
 
         def evidence() -> dict[str, Floats]:
             groups: dict[str, Floats] = {}
-            for name, values in zip(names, chains.features.T, strict=False):
-                groups[feature_group(name)] = (
-                    groups.get(feature_group(name), 0) + values * self._weights[name]
-                )
+            for name, values, weight in zip(names, chains.features.T, weights, strict=False):
+                groups[feature_group(name)] = groups.get(feature_group(name), 0) + values * float(weight)
             return groups | {"component": best - sum(groups.values())}
 
         return Ranking(

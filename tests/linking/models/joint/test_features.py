@@ -6,12 +6,13 @@ from math import log, sqrt
 import numpy as np
 import pytest
 
-from liel_assets.linking.models.joint import model
+from liel_assets.linking.models.joint import model, name_features
 from liel_assets.linking.models.joint.coherence import MIN_VOTE
 from liel_assets.linking.models.joint.context_features import with_context
 from liel_assets.linking.models.joint.name_features import all_options
 from liel_assets.linking.models.joint.queries import Queries
 from liel_assets.linking.models.loading import load_model
+from liel_assets.linking.models.network import record_of
 from tests.random_wiki import FORENAMES, SURNAMES, WORDS
 
 
@@ -115,3 +116,15 @@ def test_the_shortlist_has_the_best_few_that_are_close_to_the_best(scene, monkey
     listed = model.shortlist(queries, options, network)
     assert list(zip(listed.owner, listed.entity, strict=True)) == expected
     assert len(queries) < len(expected) < 3 * len(queries)
+
+
+def test_features_that_nothing_fills_in_or_weighs_are_zero_and_change_no_score(scene, monkeypatch):
+    queries, joint = scene[1], load_model("joint", None)
+    expected = joint.rank(queries.batch)
+    record = record_of("name: new first", *name_features.NAME_FEATURES, "name: new last")
+    monkeypatch.setattr(name_features, "_RECORD", record)
+    listed = model.shortlist(queries, all_options(queries), joint.first)
+    assert not listed.table["name: new first"].any() and not listed.table["name: new last"].any()
+    ranking = joint.rank(queries.batch)
+    assert ranking.entity.tolist() == expected.entity.tolist()
+    assert ranking.preference == pytest.approx(expected.preference, abs=1e-9)

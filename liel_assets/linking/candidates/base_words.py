@@ -1,34 +1,45 @@
 """The other words of the wiki that a word may stand for, by the rules that the build learnt."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from liel_assets.compute.arrays import NO_LIMIT, Array, Bools, Floats, Ints, find, row_range, wide
 from liel_assets.compute.compiling import kernel
 from liel_assets.store.index import Index
-from liel_assets.store.vocabulary import CASES
+from liel_assets.store.vocabulary import CASES, WordTables, word_id
 from liel_assets.text.affixes import MAX_AFFIX, Edge, affix_keys, longest_affix, wildcard_keys
 from liel_assets.text.characters import Codes
 from liel_assets.text.hashing import Keys, raw_hash, scrambled, shift
 from liel_assets.text.texts import Texts, tokens_of
 
-READINGS_OF_A_WORD = 3
+BASES_OF_A_WORD = 3
 _END, _START, _WHOLE = map(int, Edge)
 _WAYS = 4  # each edge by its own letters, and then as any letters
 # `before` and `after` count the word's letters that lie outside the name.
-_READING = np.dtype(
+_BASE_WORD = np.dtype(
     [("raw", np.uint64), ("shift", np.uint64), ("before", np.int64), ("after", np.int64)]
     + [(name, np.float32) for name in ("probability", "score")]
 )
 
 
-def readings_of(index: Index, texts: Texts, words: Ints) -> tuple[Ints, Array]:
-    """Offsets for each word, and records of its readings: itself, and then the likeliest others."""
+class _Rules(NamedTuple):
+    """The rules `offsets[r]:offsets[r + 1]` of key `r`: the raw hash and the number of the letters that each adds."""
+
+    offsets: Ints
+    added: Keys
+    length: Ints
+    probability: Floats
+    is_outside: Bools
+
+
+def base_words_of(index: Index, texts: Texts, words: Ints) -> tuple[Ints, Array]:
+    """Offsets for each word, and records of its base words: itself, and then the likeliest others."""
     starts, ends = (wide(column.take(words)) for column in texts.word_letters)
     cuts, keys = _cuts(texts.letters, starts, ends)
     rows, has_rules = find(index.variants["keys"], keys)
-    wiki = index.vocabulary.numbers, index.vocabulary.bits, index.vocabulary.counts
-    rules = index.variants.arrays("raw", "length", "probability", "is_outside")
-    return _likeliest(texts.letters, starts, ends, *wiki, cuts, rows, has_rules, *rules)
+    rules = _Rules(*index.variants.arrays("raw", "length", "probability", "is_outside"))
+    return _likeliest(texts.letters, starts, ends, cuts, rows, has_rules, rules, index.vocabulary.tables)
 
 
 @kernel()
@@ -59,20 +70,17 @@ def _likeliest(
     letters: Codes,
     starts: Ints,
     ends: Ints,
-    numbers: Ints,
-    bits: int,
-    counts: Array,
     cuts: Ints,
     rows: Ints,
     has_rules: Bools,
-    rule_offsets: Ints,
-    added: Keys,
-    added_lengths: Ints,
-    probabilities: Floats,
-    is_outside: Bools,
+    rules: _Rules,
+    vocabulary: WordTables,
 ) -> tuple[Ints, Array]:
+    """Apply the rules in `rows[i]` to each of the `cuts` (cuts, 2), and keep each word's best results."""
+    rule_offsets, added, added_lengths, probabilities, is_outside = rules
+    counts = vocabulary.counts
     offsets, size, word = np.zeros(len(starts) + 1, np.int64), 1, 0
-    readings = np.zeros((1 + READINGS_OF_A_WORD) * len(starts) + 1, _READING)
+    bases = np.zeros((1 + BASES_OF_A_WORD) * len(starts) + 1, _BASE_WORD)
     for cut in range(len(rows)):
         start, end, edge, dropped = starts[word], ends[word], cuts[cut, 0], cuts[cut, 1]
         first, kept = start if edge == _END else start + dropped, end - start - dropped
@@ -81,21 +89,21 @@ def _likeliest(
         for rule in range(first_rule, end_rule):
             length = np.int64(added_lengths[rule])
             raw = stem + added[rule] * shift(kept) if edge == _END else added[rule] + stem * shift(length)
-            frequency, other = 0.0, numbers[tokens_of(scrambled(raw)) >> 32 - bits]
+            frequency, other = 0.0, word_id(vocabulary, tokens_of(scrambled(raw)))
             for case in range(CASES):
                 frequency += counts[other, case]
             # A respelling is sure, but must not tie with the word as it stands.
             probability = min(probabilities[rule], np.float32(0.9))
             score, place = np.float32(probability * (frequency + 0.01) / (frequency + 2)), size
-            while place > offsets[word] + 1 and readings[place - 1].score < score:
-                readings[place], place = readings[place - 1], place - 1
-            each, outside = readings[place], dropped * is_outside[rule]
+            while place > offsets[word] + 1 and bases[place - 1].score < score:
+                bases[place], place = bases[place - 1], place - 1
+            each, outside = bases[place], dropped * is_outside[rule]
             each.raw, each.shift, each.probability, each.score = raw, shift(kept + length), probability, score
             each.before, each.after = outside * (edge != _END), outside * (edge == _END)
-            size += size - offsets[word] <= READINGS_OF_A_WORD
+            size += size - offsets[word] <= BASES_OF_A_WORD
         if edge == _WHOLE:
-            each = readings[offsets[word]]
+            each = bases[offsets[word]]
             each.raw, each.shift, each.probability = raw_hash(letters, start, end), shift(dropped), 1
             each.before = each.after = 0
             offsets[word + 1], size, word = size, size + 1, word + 1
-    return offsets, readings
+    return offsets, bases

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from liel_assets.compute.arrays import offsets_of
-from liel_assets.linking.candidates.readings import readings_of
+from liel_assets.linking.candidates.base_words import base_words_of
 from liel_assets.store.rows import Rows
 from liel_assets.store.vocabulary import Vocabulary
 from liel_assets.text.affixes import Edge, affix_keys, wildcard_keys
@@ -41,7 +41,7 @@ def as_table(rules):
 
 
 def rewritten(word, rules):
-    """Every other reading: its letters, its probability, and the letters outside it on each side."""
+    """Every other base: its letters, its probability, and the letters outside it on each side."""
     yield from ((new, probability, 0, 0) for new, probability, _ in rules.get((Edge.WHOLE, word), ()))
     for size in range(1, min(len(word) - 3, 4) + 1):
         for old in (word[-size:], size):
@@ -72,14 +72,14 @@ def test_a_word_is_read_as_itself_and_as_its_three_likeliest_rewritings(seed):
     counts = np.random.default_rng(seed).integers(3, size=(256, 4)).astype(np.uint32)
     vocabulary = Vocabulary(np.arange(256, dtype=np.int32), counts, np.ones(256, np.float32), 0)
 
-    def score(reading):
-        (frequency,) = vocabulary.frequencies(vocabulary.ids(tokens_of(Texts.of(reading[:1]).keys())))
-        return reading[1] * (frequency + 0.01) / (frequency + 2)
+    def score(base):
+        (frequency,) = vocabulary.frequencies(vocabulary.ids(tokens_of(Texts.of(base[:1]).keys())))
+        return base[1] * (frequency + 0.01) / (frequency + 2)
 
     index = SimpleNamespace(variants=as_table(rules), vocabulary=vocabulary)
-    offsets, readings = readings_of(index, Texts.of(words), np.arange(len(words)))
+    offsets, bases = base_words_of(index, Texts.of(words), np.arange(len(words)))
     assert set(np.diff(offsets)) >= {1, 4}
-    for word, found in zip(words, np.split(readings, offsets[1:]), strict=False):
+    for word, found in zip(words, np.split(bases, offsets[1:]), strict=False):
         expected = [(word, 1, 0, 0), *sorted(rewritten(word, rules), key=score, reverse=True)[:3]]
         spellings, probabilities, before, after = map(list, zip(*expected, strict=True))
         assert scramble(found["raw"]).tolist() == Texts.of(spellings).keys().tolist()
