@@ -2,10 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields
-from typing import TYPE_CHECKING, Any, get_args
-
-if TYPE_CHECKING:
-    import polars as pl
+from typing import Any, get_args
 
 WIKI, OWN = "wiki", "own"
 """The values of `source`."""
@@ -153,9 +150,3 @@ class LinkedDocument(list[Link]):
         }
         values |= {"kb": self.kb, "release": self.release}
         return values | {"warning": self.warning} if self.warning else values
-
-    def to_frame(self) -> "pl.DataFrame":
-        """The links as a Polars frame."""
-        from liel_assets.tables.link_rows import to_frame
-
-        return to_frame([self])

@@ -61,7 +61,7 @@ def serving(home, *options):
             address = re.search(r"http://127\.0\.0\.1:\d+", announcement)
             assert address, announcement + process.stderr.read()
             with httpx.Client(base_url=address[0], timeout=120, trust_env=False) as client:
-                client.address, client.pid = address[0], process.pid
+                client.address, client.pid, client.log = address[0], process.pid, process.stderr
                 yield client
         finally:
             process.send_signal(signal.SIGINT)

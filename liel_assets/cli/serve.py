@@ -21,14 +21,22 @@ _GRACE_SECONDS = 5  # for requests under way when the server is told to stop
 @click.option(
     "--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 picks a free one."
 )
+@click.option(
+    "--allow-host",
+    multiple=True,
+    metavar="NAME",
+    envvar="LIEL_ALLOW_HOST",
+    help="Answer under this name as well as local ones, as behind a proxy. Repeatable.",
+)
 @with_options(OpenOptions)
-def command(home: Path, host: str, port: int, **files: Any) -> None:
+def command(home: Path, host: str, port: int, allow_host: tuple[str, ...], **files: Any) -> None:
     """Serve every built language over HTTP, with a web page."""
     # Imported here because `liel --help` loads this module.
     import uvicorn
 
     from liel_assets.linking.own.overlay import Overlay
     from liel_assets.serve.app import create_app
+    from liel_assets.serve.hosts import ANY_HOST, is_loopback
     from liel_assets.serve.served import Served
 
     served = Served(home.absolute(), Overlay(**files))
@@ -40,17 +48,15 @@ def command(home: Path, host: str, port: int, **files: Any) -> None:
             f"No language is built in {home}. Run `liel build LANG`, "
             f"or `liel demo` and then `liel serve --home {home / 'demo'}`."
         )
-    served.current_overlay()  # a bad file should fail now, not at the first request
-    # No access log: the query of a GET request holds the user's text.
-    config = uvicorn.Config(
-        create_app(home, served.overlay),
-        log_level="warning",
-        access_log=False,
-        timeout_graceful_shutdown=_GRACE_SECONDS,
-    )
     logging.getLogger("uvicorn.error").addFilter(_is_no_cancellation)
     with _listen(host, port) as listener, suppress(KeyboardInterrupt):
         address = f"[{host}]" if ":" in host else host
+        is_open_to_all = not allow_host and not is_loopback(listener.getsockname()[0])
+        app = create_app(home, served.overlay, [ANY_HOST] if is_open_to_all else [*allow_host, address])
+        # No access log: the query of a GET request holds the user's text.
+        config = uvicorn.Config(
+            app, log_level="warning", access_log=False, timeout_graceful_shutdown=_GRACE_SECONDS
+        )
         click.echo(
             f"Serving {', '.join(languages)} at http://{address}:{listener.getsockname()[1]}", err=True
         )

@@ -1,6 +1,7 @@
 """The ASGI application: the API, the web page, and errors as replies."""
 
-from collections.abc import AsyncIterator
+import os
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, closing
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from liel_assets import __version__
 from liel_assets.errors import DocumentError, LielError
 from liel_assets.linking.own.overlay import NO_OVERLAY, Overlay
 from liel_assets.options import OptionError
+from liel_assets.serve.hosts import HostCheck, allowed_names
 from liel_assets.serve.jobs import RefusalError
 from liel_assets.serve.routes import json_reply, router
 from liel_assets.serve.scheduler import Scheduler
@@ -25,9 +27,15 @@ _STATIC = Path(__file__).with_name("static")
 _PAGE_HEADERS = {"Content-Security-Policy": "default-src 'self'; base-uri 'none'; frame-ancestors 'none'"}
 
 
-def create_app(home: Path | None = None, overlay: Overlay = NO_OVERLAY) -> FastAPI:
-    """An application that serves whatever is published in the home (default: LIEL_HOME, else ./data)."""
-    served = Served((home or default_home()).absolute(), overlay)
+def create_app(
+    home: Path | None = None, overlay: Overlay = NO_OVERLAY, allow_host: Sequence[str] = ()
+) -> FastAPI:
+    """An application that serves whatever is published in the home (default: LIEL_HOME, else ./data).
+
+    Over loopback it answers only under local names and those of `allow_host` (default: LIEL_ALLOW_HOST).
+    """
+    allowed = allowed_names(allow_host or [os.environ.get("LIEL_ALLOW_HOST", "")])
+    served = Served((home or default_home()).absolute(), overlay).with_files_read()
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[dict[str, Any]]:
@@ -43,6 +51,7 @@ def create_app(home: Path | None = None, overlay: Overlay = NO_OVERLAY) -> FastA
         docs_url=None,
         redoc_url=None,
     )
+    app.add_middleware(HostCheck, allowed=allowed)
     app.include_router(router)
     app.mount("/static", StaticFiles(directory=_STATIC))
     app.add_route("/", _page, include_in_schema=False)

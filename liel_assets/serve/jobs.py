@@ -1,6 +1,5 @@
 """The work that a request asks for, in a form that can be batched or sent to another process."""
 
-import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -12,7 +11,8 @@ from liel_assets.errors import LielError
 from liel_assets.linking.linker import AutoLinker, Linker
 from liel_assets.linking.own.overlay import Overlay
 from liel_assets.results import OWN, LinkedDocument
-from liel_assets.serve.served import Served
+from liel_assets.serve.served import Served, loaded_overlay
+from liel_assets.store.changes import Stamp, stamp
 from liel_assets.store.folders import content_files
 from liel_assets.store.home import KB_NAME, Home
 from liel_assets.store.release import (
@@ -32,10 +32,10 @@ MAX_TOP = 100
 
 Result = TypeVar("Result")
 
-# For each home, language and pinned release: the releases and files last seen, and their linker for each model.
-_LINKERS: dict[tuple[Served, str, str | None], tuple[list[Release], Overlay, dict[str, Linker]]] = {}
+# For each language and pinned release: the releases last seen, and their linker for each model.
+_LINKERS: dict[tuple[Served, str, str | None], tuple[list[Release], dict[str, Linker]]] = {}
 # Each open release's files as they were on opening, and the releases that the work under way has used.
-_STAMPS: dict[Release, dict[str, tuple[int, ...] | None]] = {}
+_STAMPS: dict[Release, dict[str, Stamp]] = {}
 _USED: set[Release] = set()
 
 
@@ -59,24 +59,23 @@ def current_linker(served: Served, lang: str, model: str = "joint", release: str
         lang, release = OWN, None
     releases = [] if served.is_catalogue_alone else _releases(served.home, lang, release)
     _USED.update(releases)
-    overlay = served.current_overlay()
-    opened, laid_over, linkers = _LINKERS.get((served, lang, release), (None, None, {}))
-    if opened != releases or laid_over is not overlay:
+    opened, linkers = _LINKERS.get((served, lang, release), (None, {}))
+    if opened != releases:
         # Requests under way keep the old linkers, whose files are unmapped when the last one ends.
-        for key, (others, _, _) in list(_LINKERS.items()):
-            if not all(each.path.exists() for each in others):
+        for key, (others, _) in list(_LINKERS.items()):
+            if key[0] != served or not all(each.path.exists() for each in others):
                 _LINKERS.pop(key, None)
         for pruned in [each for each in _STAMPS if not each.path.exists()]:
             del _STAMPS[pruned]
         linkers = {}
-        _LINKERS[served, lang, release] = releases, overlay, linkers
+        _LINKERS[served, lang, release] = releases, linkers
     if model not in linkers:
         if lang == AUTO:
             linkers[model] = AutoLinker([current_linker(served, each.lang, model) for each in releases])
         elif releases:
-            linkers[model] = _open(releases[0], model, overlay)
+            linkers[model] = _open(releases[0], model, loaded_overlay(served))
         else:
-            linkers[model] = Linker.of_catalogue(overlay, model=model)
+            linkers[model] = Linker.of_catalogue(loaded_overlay(served), model=model)
     return linkers[model]
 
 
@@ -100,23 +99,15 @@ def on_steady_files(work: Callable[[Served], Result], served: Served) -> Result:
 
 def _open(release: Release, model: str, overlay: Overlay) -> Linker:
     folders = {release.path, release.models.parent}
-    stamps = {str(path): _stamp(str(path)) for folder in folders for path in content_files(folder)}
+    stamps = {str(path): stamp(path) for folder in folders for path in content_files(folder)}
     linker = Linker.of(release, model, overlay)
     _STAMPS.setdefault(release, stamps)
     return linker
 
 
-def _stamp(path: str) -> tuple[int, ...] | None:
-    try:
-        status = os.stat(path)  # noqa: PTH116, twice as fast, and run for each file after each batch
-    except OSError:
-        return None
-    return status.st_ino, status.st_size, status.st_ctime_ns
-
-
 def _forget_rewritten() -> bool:
     """Whether a release in use has changed on disk. If so, every linker will be opened again."""
-    if all(_stamp(path) == stamp for each in _USED for path, stamp in _STAMPS.get(each, {}).items()):
+    if all(stamp(path) == opened for each in _USED for path, opened in _STAMPS.get(each, {}).items()):
         return False
     _LINKERS.clear()
     _STAMPS.clear()
@@ -130,7 +121,7 @@ def _releases(home: Path, lang: str, release: str | None) -> list[Release]:
             raise RefusalError(422, "A 'release' belongs to one language. Name that in place of auto.")
         return wikipedia_releases(home)
     try:
-        return [_kept_release(home, lang, release, _stamp(_history_file(home, lang)))]
+        return [_kept_release(home, lang, release, stamp(_history_file(home, lang)))]
     except LielError:
         if lang not in (built := built_languages(home)):
             raise RefusalError(
@@ -148,8 +139,8 @@ def _history_file(home: Path, lang: str) -> str:
 
 
 @lru_cache(256)
-def _kept_release(home: Path, lang: str, release: str | None, stamp: tuple[int, ...] | None) -> Release:
-    """Read again only once the list of releases has another `stamp`."""
+def _kept_release(home: Path, lang: str, release: str | None, history: Stamp) -> Release:
+    """Read again only once the list of releases, the `history`, has another stamp."""
     return kept_release(home, lang, release)
 
 

@@ -1,12 +1,14 @@
 """The answers that need a linker but no text. Like all linking, they are made in a worker process."""
 
+from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
 
+from liel_assets.errors import LielError
 from liel_assets.linking.linker import Linker
 from liel_assets.serve.jobs import RefusalError, current_linker
 from liel_assets.serve.served import Served
-from liel_assets.store.release import AUTO
+from liel_assets.store.release import AUTO, wikipedia_releases
 
 
 def entity(served: Served, lang: str, title: str | None, qid: str | None, id: str | None) -> dict[str, Any]:
@@ -30,8 +32,11 @@ def health(served: Served) -> dict[str, Any]:
     releases = {lang: linker.release for lang, linker in linkers.items()}
     if not releases:
         raise RefusalError(503, "No language is built. Run `liel build LANG`.")
-    auto = [name for name, linker in linkers.items() if linker.lang == name and linker.size["articles"]]
-    return {"status": "ok", "languages": releases, "auto": auto}
+    auto = []
+    if served.overlay.wiki:
+        with suppress(LielError):  # none is a Wikipedia
+            auto = [each.lang for each in wikipedia_releases(served.home)]
+    return {"languages": releases, "auto": auto}
 
 
 def _one_linker(served: Served, lang: str) -> Linker:

@@ -77,7 +77,7 @@ def _serialize(graph: Graph) -> bytes:
 
 
 def _units_of(graph: Graph, context: Node, text: str) -> Units:
-    """GERBIL counts UTF-16 units and pynif code points. The context's own end tells which."""
+    """NIF counts code points, as GERBIL and pynif do. A context's own end shows if a client counts UTF-16 units."""
     end = graph.value(context, NIF.endIndex) or str(context).rpartition(",")[2]
     utf16 = Units(text)
     return utf16 if str(end) == str(utf16.to_client(len(text))) else Units()

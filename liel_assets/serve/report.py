@@ -15,7 +15,7 @@ def serving_report(report: Path, host: str) -> Iterator[str]:
     """Yields the address. It cannot be guessed, so only those who can see the UI can read the report."""
     path = f"/{secrets.token_urlsafe(16)}/report.html"
 
-    class Handler(BaseHTTPRequestHandler):
+    class ReportHandler(BaseHTTPRequestHandler):
         def do_GET(self) -> None:
             if self.path != path or not report.exists():
                 self.send_error(HTTPStatus.NOT_FOUND, explain="No report is here. Materialize liel/report")
@@ -28,11 +28,11 @@ def serving_report(report: Path, host: str) -> Iterator[str]:
         def log_message(self, format: str, *arguments: object) -> None:
             pass
 
-    class Server(ThreadingHTTPServer):
+    class ReportServer(ThreadingHTTPServer):
         address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
 
     name = socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
-    with Server((host, 0), Handler) as server:
+    with ReportServer((host, 0), ReportHandler) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         try:
             yield f"http://{name}:{server.server_port}{path}"

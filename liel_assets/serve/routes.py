@@ -118,7 +118,10 @@ async def candidates(
 @router.get("/health", response_model=schemas.Health)
 async def health(request: Request) -> Response:
     """Open every built language. The status is 503 if there is none, or one cannot be opened."""
-    return json_reply(await request.state.scheduler.look_up(lookups.health))
+    scheduler = request.state.scheduler
+    opened = await scheduler.look_up(lookups.health)
+    fault = scheduler.follower.fault
+    return json_reply(({"status": "degraded", "fault": fault} if fault else {"status": "ok"}) | opened)
 
 
 _SpotlightLanguage = Annotated[

@@ -4,11 +4,13 @@ import asyncio
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable
 from concurrent.futures import BrokenExecutor
+from dataclasses import replace
 from functools import partial
 
 from liel_assets.compute.parallel import Processes
+from liel_assets.serve.following import Follower
 from liel_assets.serve.jobs import Job, RefusalError, Result, on_steady_files, run_together
-from liel_assets.serve.served import Served
+from liel_assets.serve.served import ContentNeededError, Served
 
 MAX_SHORT_SIZE = 10_000
 MAX_LONG_REQUESTS = 64
@@ -29,11 +31,12 @@ class Scheduler:
     """
 
     def __init__(self, served: Served) -> None:
-        self._served = served
+        self.follower = Follower(served, self._read_files)
         self._waiting: deque[_Waiting] = deque()
         self._draining: asyncio.Task[None] | None = None
         self._quick_worker = Processes(1)
-        self._quick_worker.submit(on_steady_files, bool, served)  # starts it before the first request
+        # This starts it before the first request.
+        self._quick_worker.submit(on_steady_files, bool, replace(served, content=None))
         self._workers = Processes(_WORKERS)
         self._long_requests = 0
 
@@ -65,8 +68,18 @@ class Scheduler:
         finally:
             self._long_requests -= 1
 
+    async def _read_files(self, served: Served) -> Served:
+        return await self._send(self._quick_worker, Served.with_files_read, replace(served, content=None))
+
     async def _call(self, workers: Processes, work: Callable[[Served], Result]) -> Result:
-        call = partial(on_steady_files, work, self._served)
+        served = await self.follower.current()
+        try:
+            return await self._send(workers, work, replace(served, content=None))
+        except ContentNeededError:
+            return await self._send(workers, work, served)
+
+    async def _send(self, workers: Processes, work: Callable[[Served], Result], served: Served) -> Result:
+        call = partial(on_steady_files, work, served)
         for _ in range(2):  # a worker may have died of files that were overwritten long before
             try:
                 return await asyncio.wrap_future(workers.submit(call))

@@ -1,6 +1,6 @@
 """The shapes of requests and replies, as OpenAPI shows them."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, SkipValidation, WithJsonSchema, field_validator
 
@@ -76,7 +76,8 @@ class LinkReply(BaseModel):
 class Health(BaseModel):
     """`languages` maps each built language to the release that answers for it. `auto` lists the Wikipedias."""
 
-    status: str
+    status: Literal["ok", "degraded"]
+    fault: str | None = Field(None, description="Only while the last good version of a bad file answers.")
     languages: dict[str, str]
     auto: list[str]
 

@@ -1,6 +1,8 @@
-"""What a server answers from: a home, and the user's files on top of it as they are at this moment."""
+"""What a server answers from: a home, and one version of the user's files on top of it."""
 
-from dataclasses import dataclass, replace
+import pickle
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -8,13 +10,25 @@ from liel_assets.catalogue.index import ABOUT_FILE
 from liel_assets.linking.linker import Linker
 from liel_assets.linking.own.overlay import NO_OVERLAY, Overlay
 from liel_assets.results import OWN
+from liel_assets.store.changes import Stamp, stamp, unchanged
 from liel_assets.store.release import built_languages, current_release
+
+
+class ContentNeededError(Exception):
+    """This worker has not yet been sent the content of this version of the files."""
 
 
 @dataclass(frozen=True)
 class Served:
+    """`content` is what was read from the files, pickled, and `version` has their stamps at that time.
+
+    Workers answer from the content and never from the files, which may since have been spoilt.
+    """
+
     home: Path
     overlay: Overlay = NO_OVERLAY
+    version: tuple[Stamp, ...] = ()
+    content: bytes | None = field(default=None, compare=False, repr=False)
 
     @property
     def is_catalogue_alone(self) -> bool:
@@ -30,20 +44,34 @@ class Served:
             return built
         return [name for name in built if (current_release(self.home, name).own / ABOUT_FILE).exists()]
 
-    def current_overlay(self) -> Overlay:
-        """The overlay, read and checked anew once a file has changed. Every process so follows the same edit."""
-        if self.overlay == NO_OVERLAY:
-            return NO_OVERLAY
-        stats = [file.stat() for file in self.overlay.files if file.exists()]
-        return _read(self, tuple((each.st_ino, each.st_size, each.st_ctime_ns) for each in stats))
+    def version_on_disk(self) -> tuple[Stamp, ...]:
+        return tuple(map(stamp, self.overlay.files))
+
+    def with_files_read(self) -> "Served":
+        """With the files as they are now, once they pass every check of `Linker.open`."""
+        if not self.overlay.files:
+            return self
+        overlay = replace(self.overlay)
+        with ExitStack() as stack:
+            for file in overlay.files:
+                stack.enter_context(unchanged(file))
+            version = self.version_on_disk()
+            if self.is_catalogue_alone:
+                linkers = [Linker.of_catalogue(overlay)]
+            else:
+                releases = [current_release(self.home, name) for name in self.names()]
+                linkers = [Linker.of(release, overlay=overlay) for release in releases]
+            overlay.check([linker.directory for linker in linkers])
+        # An overlay itself pickles as its paths alone.
+        return replace(self, version=version, content=pickle.dumps(vars(overlay), pickle.HIGHEST_PROTOCOL))
 
 
-@lru_cache(4)
-def _read(served: Served, stamps: tuple[tuple[int, ...], ...]) -> Overlay:
+@lru_cache(1)
+def loaded_overlay(served: Served) -> Overlay:
+    """The overlay with its files' content, which a worker needs to be sent only once."""
     overlay = replace(served.overlay)
-    if served.is_catalogue_alone:
-        linkers = [Linker.of_catalogue(overlay)]
-    else:
-        linkers = [Linker.of(current_release(served.home, name), overlay=overlay) for name in served.names()]
-    overlay.check([linker.directory for linker in linkers])
+    if overlay.files:
+        if served.content is None:
+            raise ContentNeededError
+        vars(overlay).update(pickle.loads(served.content))
     return overlay

@@ -117,7 +117,7 @@ class _Filter:
             {
                 "@name": link.text,
                 "@offset": str(self.units.to_client(link.start)),
-                "resource": _ranked(linker, link, alone),
+                "resource": self._resources(linker, link, alone),
             }
             for link, [alone] in zip(links, linker.link_many(names, top=_CANDIDATES), strict=True)
         ]
@@ -128,8 +128,24 @@ class _Filter:
         forms = [{"@name": link.text, "@offset": str(self.units.to_client(link.start))} for link in links]
         return dump_json({"annotation": {"@text": linked.text} | ({"surfaceForm": forms} if forms else {})})
 
-    def _has_wanted_type(self, link: Link) -> bool:
-        return not self.types or (link.type in self.types) == (self.policy == "whitelist")
+    def _resources(self, linker: Linker, link: Link, alone: Link) -> dict[str, str] | list[dict[str, str]]:
+        """The candidates that pass the filter. As in Spotlight, one by itself is an object and not a list."""
+        best, *others = _ranked(linker, link, alone)
+        passing = [
+            resource
+            for resource, candidate in zip(others, link.candidates[1:], strict=True)
+            if self._passes(candidate.score, _entity(linker, candidate))
+        ]
+        # Two scores can round to a half, which must not give a list to a client that reads only the object.
+        return [best, *passing] if passing and self.confidence < 0.5 else best
+
+    def _passes(self, score: float, entity: Entity | None) -> bool:
+        if entity is None or score < self.confidence:
+            return False
+        return entity.inlinks >= self.support and self._has_wanted_type(entity)
+
+    def _has_wanted_type(self, named: Link | Entity) -> bool:
+        return not self.types or (named.type in self.types) == (self.policy == "whitelist")
 
     def _kept(self, linker: Linker, linked: LinkedDocument) -> Iterator[Link]:
         for link in linked:

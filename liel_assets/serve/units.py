@@ -1,4 +1,4 @@
-"""Offsets as a client counts them. Java's count UTF-16 units, in which an emoji is two."""
+"""Offsets as a client counts them. Spotlight's Java clients count UTF-16 units, in which an emoji is two."""
 
 import re
 from bisect import bisect_left

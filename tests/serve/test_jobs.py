@@ -95,7 +95,7 @@ def test_a_stalled_client_does_not_keep_the_server_from_stopping(sample_home):
         serving(sample_home) as server,
         socket.create_connection(("127.0.0.1", server.base_url.port)) as stalled,
     ):
-        stalled.sendall(b"POST /link HTTP/1.1\r\nHost: here\r\nContent-Length: 100\r\n\r\n{")
+        stalled.sendall(b"POST /link HTTP/1.1\r\nHost: localhost\r\nContent-Length: 100\r\n\r\n{")
         assert server.get("/health").is_success
         os.kill(server.pid, signal.SIGINT)
         stalled.settimeout(60)

@@ -52,10 +52,10 @@ def test_given_spans_keep_their_uris_and_get_new_answers(server):
 
 
 @pytest.mark.parametrize("given", [False, True])
-def test_a_client_that_counts_utf16_units_is_read_and_answered_in_them(server, given):
-    def units(text):
-        return len(text.encode("utf-16-le")) // 2
-
+@pytest.mark.parametrize(
+    "units", [len, lambda text: len(text.encode("utf-16-le")) // 2], ids=["code points, as GERBIL", "UTF-16"]
+)
+def test_a_client_is_read_and_answered_in_the_units_of_its_context(server, given, units):
     text = f"😀𠮷 {CITY.text} 😀"
     start = units(text[: text.index(CITY.name)])
     span = (start, start + len(CITY.name))

@@ -4,7 +4,7 @@ import pytest
 from rdflib import Graph
 
 from liel_assets.serve.nif import ITSRDF
-from tests.liel_process import run, serving
+from tests.liel_process import republish, run, serving
 
 CATALOGUE = """\
 id,name,description,url
@@ -52,9 +52,34 @@ def test_every_protocol_answers_from_the_files_as_they_are_now(sample_home, cata
 
         fixes.write_text("text,entity\nNorvale,\n")
         assert ids(client, TEXT) == ids(client, long) == ["a/1", "2"]
-        fixes.write_text("text,entity\nNorvale,nobody\n")
-        refused = client.post("/link", json={"lang": "en", "text": TEXT})
-        assert (refused.status_code, "row 2" in refused.text) == (503, True)
+
+
+def test_the_last_good_files_answer_in_every_worker_while_one_is_bad(sample_home, catalogue, tmp_path):
+    home, fixes = tmp_path / "home", tmp_path / "fixes.csv"
+    republish(home, "en", "first", source=sample_home)
+    fixes.write_text("text,entity\nNorvale,\n")
+    long = TEXT + " and so on" * 2000
+
+    def fault():
+        health = client.get("/health").raise_for_status().json()
+        assert health["status"] == ("degraded" if "fault" in health else "ok")
+        return health.get("fault")
+
+    with serving(home, "--entities", catalogue, "--corrections", fixes) as client:
+        catalogue.write_text("id,name\n1,A\n1,B\n")  # before any worker has seen the good one
+        assert ids(client, TEXT) == ids(client, long) == ["a/1", "2"]
+        assert f"{catalogue}, row 3" in fault()
+        assert fault() in client.log.readline()
+
+        catalogue.write_text(CATALOGUE.replace("a/1", "1"))
+        assert (ids(client, TEXT), fault()) == (["1", "2"], None)
+        fixes.unlink()
+        assert (ids(client, long), "no such file" in fault()) == (["1", "2"], True)
+
+        fixes.write_text("text,entity\nNorvale,Córdoba (Argentina)\n")
+        assert (ids(client, TEXT), f"{fixes}, row 2" in fault()) == (["1", "2"], True)
+        republish(home, "es", "first", source=sample_home)  # which has that entity
+        assert (ids(client, long), fault()) == (["1", "2", "3"], None)
 
 
 def test_a_catalogue_is_served_with_nothing_built(tmp_path, catalogue):

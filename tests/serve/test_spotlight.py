@@ -1,3 +1,4 @@
+from urllib.parse import quote_plus
 from xml.sax.saxutils import quoteattr
 
 import pytest
@@ -40,6 +41,52 @@ def test_pyspotlight_gets_ranked_candidates(server):
     [ranked] = (form["resource"] for form in forms if form["name"] == CITY.name)
     assert (ranked[0]["label"], ranked[0]["uri"]) == (CITY.title, "Lincoln,_Nebraska")
     assert "Abraham Lincoln" in [each["label"] for each in ranked[1:]]
+
+
+@pytest.mark.parametrize("process", ["annotate", "candidates", "spot"])
+@pytest.mark.parametrize("text", [f"😀 {CITY.text}", "Omaha", "nothing here"])
+def test_the_spacy_client_gets_the_links_that_python_gets(server, english, process, text):
+    pytest.importorskip("spacy_dbpedia_spotlight")
+    nlp = pytest.importorskip("spacy").blank("en")
+    nlp.add_pipe(
+        "dbpedia_spotlight", config={"dbpedia_rest_endpoint": f"{server.address}/rest", "process": process}
+    )
+    uri = "http://dbpedia.org/resource/{}" * (process != "spot")
+    assert [(each.start_char, each.text, each.kb_id_) for each in nlp(text).ents] == [
+        (link.start, link.text, uri.format(link.title.replace(" ", "_"))) for link in english.link(text)
+    ]
+
+
+def test_the_filters_apply_to_each_candidate(server):
+    def resource(**form):
+        reply = server.post("/rest/candidates", data={"text": CITY.text, **form}).json()
+        return reply["annotation"]["surfaceForm"][-1]["resource"]
+
+    best, second, *_ = resource(confidence=0)
+    assert resource(confidence=second["@finalScore"])[:2] == [best, second]
+    assert resource(confidence=float(second["@finalScore"]) + 0.001) == resource() == best
+    assert second["@types"] == "DBpedia:Person"
+    assert second["@label"] not in str(resource(confidence=0, types="Place"))
+
+
+@pytest.mark.parametrize("encode_name", [quote_plus, str], ids=["later versions", "early versions"])
+@pytest.mark.parametrize("text", ["Abraham Lincoln saw Omaha", '😀 "1+1" & 5%\nAbraham Lincoln, é, Omaha'])
+def test_gerbil_s_url_encoded_annotation_is_read(server, text, encode_name):
+    titles = {"Abraham Lincoln": "Abraham_Lincoln", "Omaha": "Omaha,_Nebraska"}
+    offsets = {name: len(text[: text.index(name)].encode("utf-16-le")) // 2 for name in titles}
+    forms = "".join(f'<surfaceForm name="{encode_name(name)}" offset="{offsets[name]}" />' for name in titles)
+    xml = f'<?xml version="1.0" encoding="UTF-8"?><annotation text="{quote_plus(text)}">{forms}</annotation>'
+    reply = server.post("/rest/disambiguate", data={"text": xml}).json()
+    assert reply["@text"] == text
+    assert [(each["@surfaceForm"], int(each["@offset"]), each["@URI"]) for each in reply["Resources"]] == [
+        (name, offsets[name], f"http://dbpedia.org/resource/{title}") for name, title in titles.items()
+    ]
+
+
+@pytest.mark.parametrize(("text", "name"), [("C++", "C++"), ("a+b and 5%20", "a+b")])
+def test_a_plain_text_with_a_plus_is_not_decoded(server, text, name):
+    xml = f'<annotation text="{text}"><surfaceForm name="{name}" offset="0"/></annotation>'
+    assert server.post("/rest/disambiguate", data={"text": xml}).json()["@text"] == text
 
 
 def test_spotting_and_then_disambiguating_is_annotating(server):

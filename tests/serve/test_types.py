@@ -7,6 +7,7 @@ import spotlight
 from click.testing import CliRunner
 from pynif import NIFCollection
 
+from liel_assets import to_frame
 from liel_assets.cli import main
 
 TEXT = "Abraham Lincoln won the Civil War. General Electric left Omaha."
@@ -26,7 +27,7 @@ def types_of(mentions):
 
 def test_python(english):
     assert types_of(english.link(TEXT).to_dict()["mentions"]) == TYPES
-    assert english.link(TEXT, types=["place"]).to_frame()["type"].to_list() == ["place"]
+    assert to_frame([english.link(TEXT, types=["place"])])["type"].to_list() == ["place"]
 
 
 def test_the_command_line(sample_home):
