@@ -20,7 +20,8 @@ from liel_assets.store.shipping import export_release
 def command(name: str, file: Path, release: str | None, with_database: bool, home: Path) -> None:
     """Write a release as one file, for `liel import` elsewhere.
 
-    The file includes the release's catalogue and corrections.
+    The file includes the release's catalogue, its corrections and what labels taught. It replaces only an
+    earlier export.
     """
     chosen = kept_release(home, name, release)
     export_release(chosen, file, with_database=with_database)

@@ -1,6 +1,7 @@
 """Format 1 to format 2, from a release alone: the new parts of the index are learnt from its tables."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,11 +16,8 @@ from liel_assets.build.types.stored import build_types_of_release
 from liel_assets.build.usage import count_places
 from liel_assets.build.variants import write_variants
 from liel_assets.compute.arrays import Array, ranges
-from liel_assets.linking.weights import write_weights
 from liel_assets.migration.arrays import carry_arrays_over
 from liel_assets.store import usage
-from liel_assets.store.folders import remove_folder
-from liel_assets.store.index import INDEX_FORMAT
 from liel_assets.store.language_links import write_language_links
 from liel_assets.store.rows import Rows, load
 from liel_assets.store.vocabulary import Vocabulary
@@ -30,6 +28,21 @@ from liel_assets.training.selection import choose_weights
 _SHIPPED_ORIGIN = "trained on 417 held-out pages of a wiki in 'en' with 13,965 articles"
 _SHARE_IN_PROSE = 0.55  # of a wiki's links; the tables do not say which those are
 _PAGES_READ = 1000
+_NEW_TO_BOTH_PASSES = (
+    "mention: link texts vary",
+    "mention: spelt otherwise",
+    "mention: inflected",
+    "name: weight of name not in title",
+    "type: person",
+    "type: place",
+    "type: other",
+    "type: suits the name",
+    "type: suits the context",
+)
+_NEW_FEATURES = {
+    "first": _NEW_TO_BOTH_PASSES,
+    "second": (*_NEW_TO_BOTH_PASSES, "coherence: linked with another", "coherence: same type"),
+}
 
 _TABLES = """
 CREATE VIEW entities AS SELECT row, title FROM kb.entities JOIN indexed USING (id);
@@ -38,22 +51,35 @@ CREATE VIEW anchors AS SELECT text, row AS entity, count AS counted FROM kb.anch
 _NAMES = f"SELECT text, sum(counted)::BIGINT AS links FROM anchors WHERE {IS_NAME} GROUP BY text"
 
 
-def migrate(old: Path, new: Path) -> None:
-    """Write `new/index` and `new/models`."""
-    index, held_out = new / "index", old / "held_out" if (old / "held_out").exists() else None
-    about = json.loads((old / "index" / "index.json").read_bytes())
-    task = Task(about["lang"], index, {})
+def to_format_2(old: Path, new: Path) -> None:
+    """Write `new/index` and `new/models`, but for what `finish` adds."""
+    index, about = new / "index", json.loads((old / "index" / "index.json").read_bytes())
+    task, pages = Task(about["lang"], index, {}), _training_pages(old)
     index.mkdir(parents=True)
     carry_arrays_over(task, old / "index")
-    pages = read_held_out(held_out, "train")[:_PAGES_READ] if held_out else []
     build_types_of_release(task, old / "kb.duckdb", old / "index", pages=pages)
     (index / "types.parquet").unlink()
     write_language_links(index, {}, ())
-    prose = _linked_prose(pages)
-    _learn_from_links(task, old, prose)
-    (index / "index.json").write_text(json.dumps(about | {"format": INDEX_FORMAT}))
-    write_name_tagger(index, prose)
-    _choose_weights(old / "models", new, held_out)
+    _learn_from_links(task, old, _linked_prose(pages))
+    (index / "index.json").write_text(json.dumps(about | {"format": 2}))
+    _carry_weights_over(old / "models", new / "models")
+
+
+def finish(old: Path, new: Path) -> None:
+    """What takes an open index, and so must wait until `new` is in the current format.
+
+    The user's own weights stay unless the shipped ones score better.
+    """
+    index, models, held_out = new / "index", new / "models", old / "held_out"
+    write_name_tagger(index, _linked_prose(_training_pages(old)))
+    choose_weights(
+        models, index=index, held_out=held_out if held_out.exists() else None, trained=(), incumbent=models
+    )
+
+
+def _training_pages(release: Path) -> list[dict[str, Any]]:
+    folder = release / "held_out"
+    return read_held_out(folder, "train")[:_PAGES_READ] if folder.exists() else []
 
 
 def _linked_prose(pages: list[dict[str, Any]]) -> pl.DataFrame:
@@ -119,14 +145,21 @@ def _places_in_prose(vocabulary: Vocabulary, prose: pl.DataFrame) -> Array:
     return counts
 
 
-def _choose_weights(old: Path, new: Path, held_out: Path | None) -> None:
-    """The user's own weights stay unless the shipped ones score better. The detector had other features."""
-    own, models = new / "own-weights", new / "models"
-    own.mkdir()
-    models.mkdir()
+def _carry_weights_over(old: Path, new: Path) -> None:
+    """`joint` gives format 2's new features no weight. A copy of the shipped one is not worth keeping."""
+    new.mkdir()
     for path in old.glob("*.json"):
         stored = json.loads(path.read_bytes())
-        if path.stem != "detector" and not (path.stem == "joint" and stored["origin"] == _SHIPPED_ORIGIN):
-            write_weights(own, path.stem, stored["weights"], stored["origin"])
-    choose_weights(models, index=new / "index", held_out=held_out, trained=(), incumbent=own)
-    remove_folder(own)
+        if path.stem == "joint":
+            if stored["origin"] == _SHIPPED_ORIGIN:
+                continue
+            for name, features in _NEW_FEATURES.items():
+                _add_unused_features(stored["weights"][name], features)
+        (new / path.name).write_text(json.dumps(stored | {"format": 2}))
+
+
+def _add_unused_features(network: dict[str, Any], features: Sequence[str]) -> None:
+    network["features"] += features
+    network["mean"] += [0.0] * len(features)
+    network["linear"] += [0.0] * len(features)
+    network["hidden"] += [[0.0] * len(network["bias"])] * len(features)

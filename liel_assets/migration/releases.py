@@ -7,13 +7,13 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from liel_assets.errors import LielError, needing_full_install
+from liel_assets.migration.chain import migrate
 from liel_assets.store import folders
 from liel_assets.store.release import DETAILS_FILE, FORMAT, Release
 
 
 def migrated(release: Release) -> Path:
-    """The folder that holds the release's index and weights in the current format, made on first use.
+    """The folder that holds the release's index, weights and own files in the current format, made on first use.
 
     It lies beside the release, or else in the user's cache folder.
     """
@@ -38,18 +38,13 @@ def _cache_folder(release: Release) -> Path:
 
 
 def _migrate(release: Release, folder: Path) -> None:
-    if damaged := folders.damaged_files(release.path, remember=False, verify=True):
-        raise LielError(f"{release.path / damaged[0]} is damaged. Run `liel build {release.lang}`.")
-    with needing_full_install(f"{release.path} is from an older liel, and migrating it"):
-        from liel_assets.migration.format_1 import migrate  # needs the build's libraries, and only this once
-
     logging.getLogger("liel").warning(
         "%s was built by an older liel. Upgrading it once, into %s.", release.path, folder
     )
     unfinished = folder.with_name(f".{folder.name}")
     folders.remove_folder(unfinished)
     try:
-        migrate(release.path, unfinished)
+        migrate(release, unfinished)
         folders.take_inventory(unfinished)
         for path in (*folders.content_files(unfinished), unfinished / folders.INVENTORY_FILE):
             folders.flush_to_disk(path)

@@ -4,7 +4,6 @@ import json
 import os
 import shutil
 import zlib
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from itertools import accumulate
@@ -18,7 +17,7 @@ MANIFEST_FILE = "manifest.json"
 INVENTORY_FILE = "inventory.json"
 
 _SAMPLES, _SAMPLE_BYTES = 8, 4096
-_ALWAYS_READ = 2**17  # a file up to this size is checked whole on opening
+_ALWAYS_READ = 2**17  # a file up to this size is never sampled
 _READ_OF_A_COPY = 2**24
 _DOUBTED = -1  # in place of a time
 _checksums: dict[tuple[int, ...], int] = {}
@@ -62,10 +61,14 @@ def link_file(source: Path, target: Path) -> None:
 
 
 def link_folder(source: Path, target: Path) -> None:
-    """Give the files of `source` a second name under `target`, at no cost in time or space."""
+    """Give the files of `source` a second name under `target`, at no cost in time or space.
+
+    A file that `target` already has stays.
+    """
     target.mkdir(parents=True, exist_ok=True)
     for path in content_files(source):
-        link_file(path, target / path.relative_to(source))
+        if not (linked := target / path.relative_to(source)).exists():
+            link_file(path, linked)
 
 
 def content_files(folder: Path) -> list[Path]:
@@ -75,21 +78,21 @@ def content_files(folder: Path) -> list[Path]:
 
 def checksum(path: Path) -> int:
     """The file's CRC-32. A file with several names is read once."""
-    identity = _identity(path)
-    if identity not in _checksums:
-        _checksums[identity] = _read_checksum(path)
-    return _checksums[identity]
+    known = _checksums.get(_identity(path))
+    return _read_checksum(path) if known is None else known
 
 
 def _read_checksum(path: Path) -> int:
-    value = 0
+    identity, value = _identity(path), 0
     with path.open("rb", buffering=0) as file:
         while block := file.read(2**18):
             value = zlib.crc32(block, value)
+    _checksums[identity] = value
     return value
 
 
 def _identity(path: Path) -> tuple[int, ...]:
+    """Unlike a `stamp`, it stays when the file gets another name."""
     status = path.stat()
     return status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns
 
@@ -104,7 +107,7 @@ def _sample(path: Path, size: int) -> int:
     return value
 
 
-class _Entry(NamedTuple):
+class _RecordedFile(NamedTuple):
     size: int
     time: int
     checksum: int
@@ -115,9 +118,11 @@ class _Entry(NamedTuple):
 def take_inventory(folder: Path) -> None:
     """Record each file's size, time and checksums in the folder, for `damaged_files`."""
 
-    def entry(path: Path) -> _Entry:
+    def entry(path: Path) -> _RecordedFile:
         status = path.stat()
-        return _Entry(status.st_size, status.st_mtime_ns, checksum(path), _sample(path, status.st_size))
+        return _RecordedFile(
+            status.st_size, status.st_mtime_ns, checksum(path), _sample(path, status.st_size)
+        )
 
     files = content_files(folder)
     with ThreadPoolExecutor(available_cores()) as pool:
@@ -126,70 +131,60 @@ def take_inventory(folder: Path) -> None:
     (folder / INVENTORY_FILE).write_text(json.dumps(inventory))
 
 
-def _read_inventory(folder: Path) -> dict[str, _Entry] | None:
+def _read_inventory(folder: Path) -> dict[str, _RecordedFile] | None:
     try:
         recorded = json.loads((folder / INVENTORY_FILE).read_bytes())
-        return {name: _Entry(*map(int, entry)) for name, entry in recorded.items()}
+        return {name: _RecordedFile(*map(int, entry)) for name, entry in recorded.items()}
     except (FileNotFoundError, NotADirectoryError, ValueError, TypeError, AttributeError):
         return None
 
 
-def _compare(
-    folder: Path,
-    inventory: dict[str, _Entry],
-    choose_whole: Callable[[dict[str, int]], set[str]],
-) -> tuple[list[str], dict[str, int]]:
-    """The files that differ from the inventory, and the new time of each whose time has changed.
+def damaged_files(
+    folder: Path, *, verify: bool = False, remember: bool = True, only: tuple[str, ...] = ("",)
+) -> list[str]:
+    """The files that were deleted or changed since `take_inventory`, of those whose names start as one in `only`.
 
-    Given those times, `choose_whole` names the files to read whole. Other large files are sampled.
-    """
-    sized, retimed = set(), {}
-    for name, entry in inventory.items():
-        with suppress(FileNotFoundError, NotADirectoryError, ValueError):
-            if (status := (folder / name).stat()).st_size == entry.size:
-                sized.add(name)
-                if status.st_mtime_ns != entry.time:
-                    retimed[name] = status.st_mtime_ns
-    whole = choose_whole(retimed)
-
-    def is_intact(name: str, entry: _Entry) -> bool:
-        if name in whole or entry.size <= _ALWAYS_READ:
-            return _read_checksum(folder / name) == entry.checksum
-        return entry.sample is None or _sample(folder / name, entry.size) == entry.sample
-
-    damaged = [name for name, entry in inventory.items() if not (name in sized and is_intact(name, entry))]
-    return damaged, retimed
-
-
-def damaged_files(folder: Path, *, remember: bool = True, verify: bool = False) -> list[str]:
-    """The files that were deleted or changed since `take_inventory`.
-
-    Without `verify`, a large file is read whole only if its time has changed. If it is intact, as after a copy,
-    its new time is recorded; if not, every later check reads it whole. Neither happens with `remember` off.
+    A large file is sampled while it has its recorded time, and otherwise read whole. `verify` trusts no time.
+    With `remember`, an intact file's new time is recorded, and a damaged file's time is never trusted again.
+    Without it, each call would read all of a copy anew, so only its newest files are read whole.
     """
     if (inventory := _read_inventory(folder)) is None:
         return [INVENTORY_FILE]
-    damaged, retimed = _compare(folder, inventory, lambda retimed: set(inventory if verify else retimed))
-    times = retimed | dict.fromkeys(damaged, _DOUBTED)
-    if remember and any(inventory[name].time != time for name, time in times.items()):
-        inventory |= {name: inventory[name]._replace(time=time) for name, time in times.items()}
-        stored = {name: entry[:3] if entry.sample is None else entry for name, entry in inventory.items()}
-        with suppress(OSError):  # the folder may be read-only
-            write_atomically(folder / INVENTORY_FILE, json.dumps(stored))
+    checked = {name: entry for name, entry in inventory.items() if name.startswith(only)}
+    times = _times_where_size_fits(folder, checked)
+    whole = [name for name, time in times.items() if verify or time != inventory[name].time]
+    if not (verify or remember) and len(whole) == len(times):  # a copy changes every time
+        whole.sort(key=times.__getitem__, reverse=True)
+        totals = accumulate(inventory[name].size for name in whole)
+        whole = [name for name, total in zip(whole, totals, strict=True) if total <= _READ_OF_A_COPY]
+    damaged = [
+        name
+        for name, entry in checked.items()
+        if name not in times or not _is_intact(folder / name, entry, whole=name in whole)
+    ]
+    if remember:
+        _record_times(folder, inventory, times | dict.fromkeys(damaged, _DOUBTED))
     return damaged
 
 
-def visibly_damaged_files(folder: Path, ignored: tuple[str, ...] = ()) -> list[str]:
-    """`damaged_files` in milliseconds for an intact folder or a copy of one, without names that start as `ignored`."""
-    recorded = _read_inventory(folder) or {}
-    inventory = {name: entry for name, entry in recorded.items() if not name.startswith(ignored)}
+def _times_where_size_fits(folder: Path, inventory: dict[str, _RecordedFile]) -> dict[str, int]:
+    times = {}
+    for name, entry in inventory.items():
+        with suppress(FileNotFoundError, NotADirectoryError, ValueError):
+            if (status := (folder / name).stat()).st_size == entry.size:
+                times[name] = status.st_mtime_ns
+    return times
 
-    def suspects(retimed: dict[str, int]) -> set[str]:
-        if len(retimed) < len(inventory) / 2:
-            return set(retimed)
-        # Copying changes every time. A file that was edited afterwards is the newest.
-        newest = sorted(retimed, key=retimed.__getitem__, reverse=True)
-        totals = accumulate(inventory[name].size for name in newest)
-        return {name for name, total in zip(newest, totals, strict=True) if total <= _READ_OF_A_COPY}
 
-    return _compare(folder, inventory, suspects)[0] if inventory else [INVENTORY_FILE]
+def _is_intact(path: Path, entry: _RecordedFile, *, whole: bool) -> bool:
+    if whole or entry.size <= _ALWAYS_READ:
+        return _read_checksum(path) == entry.checksum
+    return entry.sample is None or _sample(path, entry.size) == entry.sample
+
+
+def _record_times(folder: Path, inventory: dict[str, _RecordedFile], times: dict[str, int]) -> None:
+    updated = inventory | {name: inventory[name]._replace(time=time) for name, time in times.items()}
+    if updated != inventory:
+        stored = {name: entry[:3] if entry.sample is None else entry for name, entry in updated.items()}
+        with suppress(OSError):  # the folder may be read-only
+            write_atomically(folder / INVENTORY_FILE, json.dumps(stored))

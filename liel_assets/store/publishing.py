@@ -84,10 +84,11 @@ def becoming_current(
             history = _history_of_folders(folder, lang)
         serial = max(_release_folders(folder).values(), default=0) + 1
         release = Release(id_of_serial(serial), lang, folder / f"release-{serial}")
+        _remove(release.path)  # a release that was deleted by hand may have left its migration
         try:
             yield release
         except BaseException:
-            folders.remove_folder(release.path)
+            _remove(release.path)
             raise
         kept = [release, *(older for older in history.releases if older.id != release.id)][:keep]
         withdrawn = [origin for origin in history.withdrawn if origin != release.details().get("origin")]
@@ -133,10 +134,20 @@ def readable_details(release: Release | None) -> dict[str, Any]:
 def weights_in_use(home: Path, lang: str) -> Path | None:
     """The newest published models folder that is whole."""
     for release in readable_history(home, lang).releases:
-        if not any(name.startswith("models/") for name in folders.damaged_files(release.path)):
+        if not folders.damaged_files(release.path, only=("models/",)):
             with suppress(LielError):  # an older release that is too damaged to migrate
                 return release.models if release.models.is_dir() else None
     return None
+
+
+def kept_own_folders(home: Path, lang: str) -> list[Path]:
+    """The `own` folder of each kept release that opens. A damaged one must not stop the build that mends it."""
+    found = []
+    for release in readable_history(home, lang).releases:
+        if (release.path / "own").exists():
+            with suppress(LielError):
+                found.append(release.check().own)
+    return found
 
 
 def _id_from_content(serial: int, *sources: Path) -> str:
@@ -145,9 +156,9 @@ def _id_from_content(serial: int, *sources: Path) -> str:
 
 
 def _share_wiki(source: Release, release: Release) -> None:
-    for path in folders.content_files(source.path):
-        if not (path.is_relative_to(source.own) or path.name == DETAILS_FILE):
-            folders.link_file(path, release.path / path.relative_to(source.path))
+    for name, path in source.files().items():
+        if not name.startswith(("own/", DETAILS_FILE)):
+            folders.link_file(path, release.path / name)
 
 
 def _assemble(release: Release, record: dict[str, Any], copies: Mapping[Path, Path]) -> None:
@@ -184,5 +195,9 @@ def _release_folders(folder: Path) -> dict[Path, int]:
 def _prune(folder: Path, spared: Collection[Path]) -> None:
     for path in _release_folders(folder):
         if path not in spared:
-            for stale in (path, *folder.glob(f"{path.name}.format-*")):
-                folders.remove_folder(stale)
+            _remove(path)
+
+
+def _remove(release: Path) -> None:
+    for folder in (release, *release.parent.glob(f"{release.name}.format-*")):
+        folders.remove_folder(folder)

@@ -8,14 +8,17 @@ from typing import Any, Self
 from liel_assets.errors import LielError
 from liel_assets.store import folders
 from liel_assets.store.home import KB_NAME, Home, default_home
+from liel_assets.text.titles import wikipedia_url
 
 __all__ = ["Release", "built_languages", "current_release", "default_home"]
 
 AUTO = "auto"
 """In place of a knowledge base's name: each document's own language."""
-FORMAT = 2
+FORMAT = 3
 HISTORY_FILE = "current.json"
 DETAILS_FILE = "release.json"
+LINKING_PARTS = ("index", "models", "own")
+"""The folders of a release that linking reads, and that a migration replaces."""
 
 
 @dataclass(frozen=True)
@@ -28,7 +31,7 @@ class Release:
 
     @property
     def index(self) -> Path:
-        """Like `models`, it is always in the current format: an older release is migrated on first use."""
+        """Like `models` and `own`, it is always in the current format: an older release is migrated on first use."""
         return self._current_format() / "index"
 
     @property
@@ -47,12 +50,12 @@ class Release:
     @property
     def own(self) -> Path:
         """The user's catalogue, corrections and what labels taught. Absent where there are none."""
-        return self.path / "own"
+        return (self._current_format() if (self.path / "own").exists() else self.path) / "own"
 
     @property
     def has_wiki(self) -> bool:
         """A knowledge base may be a catalogue alone."""
-        return (self.path / "index").exists() or not self.own.exists()
+        return (self.path / "index").exists() or not (self.path / "own").exists()
 
     @property
     def home(self) -> Path:
@@ -65,39 +68,46 @@ class Release:
 
     def _current_format(self) -> Path:
         try:
-            is_old = json.loads((self.path / "index" / "index.json").read_bytes())["format"] < FORMAT
+            is_old = json.loads((self.path / DETAILS_FILE).read_bytes())["format"] < FORMAT
         except (OSError, ValueError, KeyError, TypeError):
-            return self.path  # opening the index reports the damage
+            return self.path  # still being written, or damaged, which `check` reports
         if not is_old:
             return self.path
         from liel_assets.migration.releases import migrated
 
         return migrated(self)
 
+    def files(self) -> dict[str, Path]:
+        """Each file by its name in the release. Of an older release, the migrated parts replace the old."""
+        migrated = self._current_format()
+        return {
+            name: path
+            for folder in dict.fromkeys((self.path, migrated))
+            for path in folders.content_files(folder)
+            if not (name := path.relative_to(folder).as_posix()).startswith(LINKING_PARTS)
+            or folder == migrated
+        }
+
     def check(self, *, verify: bool = False) -> Self:
         """Refuse a release in which a file that linking reads is missing, cut or rewritten.
 
         It takes milliseconds, since large files are sampled. `verify` reads them whole.
         """
-        self._refuse_damage(self.path, verify, f"Run `liel build {self.lang}`, or import the release again.")
+        _refuse_damage(self.path, verify, f"Run `liel build {self.lang}`, or import the release again.")
         if (folder := self._current_format()) != self.path:
-            self._refuse_damage(folder, verify, f"Delete {folder}, which liel then makes again.")
+            _refuse_damage(folder, verify, f"Delete {folder}, which liel then makes again.")
         return self
-
-    def _refuse_damage(self, folder: Path, verify: bool, advice: str) -> None:
-        unread = (self.database.name, self.held_out.name)
-        if verify:
-            names = folders.damaged_files(folder, remember=False, verify=True)
-            damaged = [name for name in names if not name.startswith(unread)]
-        else:
-            damaged = folders.visibly_damaged_files(folder, unread)
-        if damaged:
-            state = "damaged" if (folder / damaged[0]).exists() else "missing, so the release is damaged"
-            raise LielError(f"{folder / damaged[0]} is {state}. {advice}")
 
     def details(self) -> dict[str, Any]:
         """When it was published, from what, and its figures."""
         return _read_record(self.path / DETAILS_FILE, self.lang)
+
+
+def _refuse_damage(folder: Path, verify: bool, advice: str) -> None:
+    read = (*LINKING_PARTS, DETAILS_FILE)
+    if damaged := folders.damaged_files(folder, verify=verify, remember=False, only=read):
+        state = "damaged" if (folder / damaged[0]).exists() else "missing, so the release is damaged"
+        raise LielError(f"{folder / damaged[0]} is {state}. {advice}")
 
 
 @dataclass(frozen=True)
@@ -169,21 +179,22 @@ def kept_release(home: Path, lang: str, release_id: str | None) -> Release:
 
 
 def wikipedia_releases(home: Path) -> list[Release]:
-    """The current release of each knowledge base that is named for its language: those that `auto` chooses from."""
+    """The current releases that `auto` chooses from: those named for their language or their Wikipedia."""
     releases = [current_release(home, name) for name in built_languages(home)]
-    wikipedias = [each for each in releases if _language_of(each) == each.lang]
+    wikipedias = list(filter(_is_wikipedia, releases))
     if not wikipedias:
         raise LielError(f"No Wikipedia is built in {home}. Run `liel build LANG`.")
     return wikipedias
 
 
-def _language_of(release: Release) -> str | None:
+def _is_wikipedia(release: Release) -> bool:
     if not release.has_wiki:
-        return None
+        return False
     try:
-        return json.loads((release.path / "index" / "index.json").read_bytes())["lang"]
+        about = json.loads((release.path / "index" / "index.json").read_bytes())
+        return release.lang == about["lang"] or about.get("article_url") == wikipedia_url(release.lang)
     except (OSError, ValueError, KeyError):
-        return release.lang  # opening the index reports the damage
+        return True  # opening the index reports the damage
 
 
 def _describe_unbuilt(home: Path, lang: str) -> str:

@@ -7,14 +7,18 @@ import re
 import shutil
 import tarfile
 from collections.abc import Callable
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from liel_assets.compute.progress import Facts
 from liel_assets.errors import LielError
 from liel_assets.store import folders
+from liel_assets.store.changes import unchanged
 from liel_assets.store.home import KB_NAME
+from liel_assets.store.overwriting import refuse_overwriting
 from liel_assets.store.publishing import KEPT_RELEASES, becoming_current, readable_history
-from liel_assets.store.release import AUTO, DETAILS_FILE, FORMAT, Release
+from liel_assets.store.release import AUTO, DETAILS_FILE, FORMAT, LINKING_PARTS, Release
 from liel_assets.store.whole_files import whole_file
 
 _LABEL = "liel-export.json"
@@ -25,6 +29,10 @@ _BLOCK = 2**20
 # No part starts with a dot, so no name leads out of the release.
 _PART = r"\w[\w.-]{0,99}"
 _MEMBER = re.compile(rf"{_PART}(/{_PART}){{0,4}}", re.ASCII)
+# An export's record has only what is listed here, since notes and the source may name the builder's paths or hosts.
+_EXPORTED_DETAILS = ("id", "lang", "origin", "partial", "versions", "published")
+_EXPORTED_TEXTS = ("files", "language")
+_DOWNLOADED = re.compile(r"the dump of [\d-]+")
 
 
 class _Hashing(io.RawIOBase):
@@ -38,30 +46,63 @@ class _Hashing(io.RawIOBase):
 
 def export_release(release: Release, file: Path, *, with_database: bool) -> None:
     """Without the database, the file holds all that linking and serving read, and no held-out pages."""
-    if file.resolve().is_relative_to(release.path.parents[1].resolve()):
-        raise LielError(f"{file} is among the home's releases. Write the file somewhere else.")
+    refuse_overwriting(file)
+    if file.is_file() and not _is_export(file):
+        raise LielError(
+            f"{file} exists and is not an export, so liel will not replace it. Choose another name."
+        )
     if with_database and release.has_wiki and not release.database.exists():
         raise LielError(f"{release.lang} was imported without its database. Leave out --with-database.")
-    left_out = () if with_database else (release.database, release.held_out)
-    # A migrated release's new parts take the place of the old.
     paths = {
-        path.relative_to(folder).as_posix(): path
-        for folder in (release.path, release.index.parent)
-        for path in folders.content_files(folder)
-        if not any(map(path.is_relative_to, left_out))
+        name: path
+        for name, path in release.files().items()
+        if name != DETAILS_FILE and (with_database or name.startswith(LINKING_PARTS))
     }
-    label = json.dumps({"format": FORMAT, "name": release.lang, "release": release.id}).encode()
+    records = {
+        _LABEL: {"format": FORMAT, "name": release.lang, "release": release.id},
+        DETAILS_FILE: _exported_details(release.details()),
+    }
     with whole_file(file) as stream:
         hashing = _Hashing(stream)
         with tarfile.open(fileobj=hashing, mode="w|", bufsize=_BLOCK) as archive:
-            archive.addfile(_entry(_LABEL, len(label)), io.BytesIO(label))
-            for name, path in paths.items():
+            for name, record in records.items():
+                text = json.dumps(record, indent=1).encode()
+                archive.addfile(_entry(name, len(text)), io.BytesIO(text))
+            for name, path in sorted(paths.items()):
                 with path.open("rb") as content:
                     archive.addfile(_entry(name, path.stat().st_size), content)
         stream.write(_SEAL + hashing.digest.hexdigest().encode())
         # Checked last, which also catches a release that was pruned meanwhile.
         if damaged := folders.damaged_files(release.path):
             raise LielError(f"{release.path / damaged[0]} is damaged. Run `liel build {release.lang}`.")
+        release.check()  # its migration too
+
+
+def _is_export(file: Path) -> bool:
+    """Whether it starts as an export does. It may be cut off."""
+    start = _LABEL.encode().ljust(tarfile.LENGTH_NAME, b"\0")
+    with file.open("rb") as stream:
+        return stream.read(len(start)) == start
+
+
+def _exported_details(details: dict[str, Any]) -> dict[str, Any]:
+    downloaded = _DOWNLOADED.match(details.get("source") or "")
+    return {
+        "format": FORMAT,
+        **{name: details[name] for name in _EXPORTED_DETAILS if name in details},
+        "source": downloaded[0] if downloaded else "local files",
+        "figures": _without_notes(details.get("figures", {})),
+        "earlier_figures": list(map(_without_notes, details.get("earlier_figures", ()))),
+    }
+
+
+def _without_notes(figures: dict[str, Facts]) -> dict[str, Facts]:
+    return {
+        asset: {
+            name: fact for name, fact in facts.items() if name in _EXPORTED_TEXTS or not isinstance(fact, str)
+        }
+        for asset, facts in figures.items()
+    }
 
 
 def _entry(name: str, size: int) -> tarfile.TarInfo:
@@ -73,7 +114,10 @@ def _entry(name: str, size: int) -> tarfile.TarInfo:
 
 def import_release(home: Path, file: Path, check: Callable[[Release], object]) -> Release:
     """Make the file's release the current one of its name, unless `check` raises an error for it."""
-    with file.open("rb") as stream:
+    if not _is_export(file):
+        raise LielError(f"{file} was not written by `liel export`.")
+    with ExitStack() as reading, file.open("rb") as stream:
+        reading.enter_context(unchanged(file))
         _check_seal(stream, file)
         try:
             with tarfile.open(fileobj=stream, mode="r:") as archive:
@@ -83,6 +127,7 @@ def import_release(home: Path, file: Path, check: Callable[[Release], object]) -
                 with becoming_current(home, name, lambda serial: id, keep) as release:
                     for member in members:
                         _extract(archive, member, release.path / member.name)
+                    reading.close()  # before the release becomes current
                     folders.take_inventory(release.path)
                     folders.flush_to_disk(release.path / folders.INVENTORY_FILE)
                     check(release)
@@ -92,8 +137,6 @@ def import_release(home: Path, file: Path, check: Callable[[Release], object]) -
 
 
 def _check_seal(stream: BinaryIO, file: Path) -> None:
-    if stream.read(len(_LABEL)) != _LABEL.encode():
-        raise LielError(f"{file} was not written by `liel export`.")
     remaining = stream.seek(0, io.SEEK_END) - _SEAL_BYTES
     stream.seek(0)
     digest = hashlib.sha256()

@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 from liel_assets.compute.progress import Progress
-from liel_assets.store.changes import fingerprint
+from liel_assets.store.changes import fingerprint, unchanged
 from liel_assets.wiki.remote_dumps import RemoteFile
 
 FORMAT = 1
@@ -32,7 +32,7 @@ def is_present(file: RemoteFile, folder: Path, recheck: bool, progress: Progress
 def matches(file: RemoteFile, path: Path) -> bool:
     """Whether `path` has the size and checksum that the server gave."""
     algorithm, digest = file.checksum.split(":")
-    with path.open("rb") as data:
+    with unchanged(path), path.open("rb") as data:
         return path.stat().st_size == file.size and hashlib.file_digest(data, algorithm).hexdigest() == digest
 
 

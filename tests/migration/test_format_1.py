@@ -13,7 +13,11 @@ import pytest
 
 from liel_assets import Document, LielError, Linker, sample
 from liel_assets.linking.linker import MODELS
-from liel_assets.linking.weights import describe_weights
+from liel_assets.linking.models.network import Network
+from liel_assets.linking.weights import describe_weights, read_weights
+from liel_assets.migration import format_1
+from liel_assets.migration.weights import names_in
+from liel_assets.store import usage
 from liel_assets.store.folders import take_inventory
 from liel_assets.store.index import Index
 from liel_assets.store.lookup import rows_of_titles
@@ -90,13 +94,43 @@ def test_a_read_only_home_migrates_into_the_cache(home, tmp_path, monkeypatch):
     assert current_release(home, "es").index.is_relative_to(tmp_path / "cache/liel")
 
 
-def test_weights_that_the_user_trained_stay(home):
+def test_weights_that_the_user_trained_stay_while_format_2s_would(home):
     old = home / "kb/es/release-2"
-    stored = json.loads((old / "models/joint.json").read_bytes())
-    (old / "models/joint.json").write_text(json.dumps(stored | {"origin": "my own"}))
+    for model in ("joint", "liel"):
+        stored = json.loads((old / f"models/{model}.json").read_bytes())
+        (old / f"models/{model}.json").write_text(json.dumps(stored | {"origin": "my own"}))
     take_inventory(old)
     assert titles(home) == ["Jorge Luis Borges", "Buenos Aires"]
-    assert describe_weights(current_release(home, "es").models)["joint"] == "my own"
+    origins, shipped = describe_weights(current_release(home, "es").models), read_weights(None, "joint")
+    assert origins["liel"] == "my own"
+    has_same_features = names_in(joint_of_format_2()) == names_in(shipped["weights"])
+    assert origins["joint"] == ("my own" if has_same_features else shipped["origin"])
+
+
+def joint_of_format_2():
+    with tarfile.open(Path(__file__).with_name("format-2.tar.xz")) as archive:
+        return json.load(archive.extractfile("home/kb/en/release-1/models/joint.json"))["weights"]
+
+
+def test_a_users_joint_gains_the_features_of_format_2_and_scores_as_before(home, tmp_path):
+    path = home / "kb/es/release-2/models/joint.json"
+    path.write_text(json.dumps((old := json.loads(path.read_bytes())) | {"origin": "my own"}))
+    format_1._carry_weights_over(path.parent, tmp_path / "new")
+    new = json.loads((tmp_path / "new/joint.json").read_bytes())["weights"]
+    assert names_in(new) == names_in(joint_of_format_2())
+    random = np.random.default_rng(0)
+    for name in ("first", "second"):
+        features = {feature: random.random(20) for feature in new[name]["features"]}
+        scores = [Network.from_json(each[name])(features) for each in (old["weights"], new)]
+        np.testing.assert_allclose(*scores)
+
+
+def test_words_are_counted_at_their_places_in_names(home):
+    index = Index(current_release(home, "es").index)  # without prose, so every count is from a link's text
+    words = index.vocabulary.ids(Texts.of(["Jorge Luis Borges Buenos Aires"]).tokens)
+    counts = index.usage.counts(words)[:, [usage.FIRST, usage.INSIDE, usage.LAST]]
+    assert counts.argmax(axis=1)[[0, 2, 3, 4]].tolist() == [0, 2, 0, 2]
+    assert counts[1, 1] > 0
 
 
 def test_rollback_and_the_next_builds_work(home):
@@ -115,7 +149,9 @@ def test_rollback_and_the_next_builds_work(home):
 
 
 def test_it_can_be_exported_and_imported(home, tmp_path):
-    liel(home, "export", "es", tmp_path / "es.liel")
+    liel(home, "export", "es", tmp_path / "es.liel", "--with-database")
+    assert current_release(home, "es").details()["source"].startswith("/srv/liel")
+    assert b"/srv/liel" not in (tmp_path / "es.liel").read_bytes()
     liel(tmp_path / "other", "import", tmp_path / "es.liel")
     assert titles(tmp_path / "other") == ["Jorge Luis Borges", "Buenos Aires"]
 

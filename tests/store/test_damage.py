@@ -95,10 +95,32 @@ def test_a_copy_opens_without_reading_its_large_files(tmp_path, monkeypatch):
         (tmp_path / str(number)).write_bytes(bytes(2**24 + 1))
     folders.take_inventory(tmp_path)
     monkeypatch.setattr(folders, "_read_checksum", None)
-    assert folders.visibly_damaged_files(tmp_path) == []
+    assert folders.damaged_files(tmp_path, remember=False) == []
     for number in range(3):
         os.utime(tmp_path / str(number), (1, 1))
-    assert folders.visibly_damaged_files(tmp_path) == []
+    assert folders.damaged_files(tmp_path, remember=False) == []
+
+
+@pytest.mark.parametrize("is_copy", [False, True])
+def test_a_large_file_that_was_edited_between_the_samples_is_read_whole(tmp_path, is_copy):
+    content = bytes(2**20 if is_copy else 2**24 + 1)
+    for name in "ab":
+        (tmp_path / name).write_bytes(content)
+        os.utime(tmp_path / name, (1, 1))
+    folders.take_inventory(tmp_path)
+    if is_copy:
+        os.utime(tmp_path / "a", (2, 2))
+    (tmp_path / "b").write_bytes(flipped(content, 5000))
+    assert folders.damaged_files(tmp_path, remember=False) == ["b"]
+
+
+def test_an_intact_copy_is_read_whole_once(tmp_path, monkeypatch):
+    (tmp_path / "large").write_bytes(bytes(2**20))
+    folders.take_inventory(tmp_path)
+    os.utime(tmp_path / "large", (1, 1))
+    assert folders.damaged_files(tmp_path) == []
+    monkeypatch.setattr(folders, "_read_checksum", None)
+    assert folders.damaged_files(tmp_path) == []
 
 
 def test_verifying_finds_a_bit_that_decayed_between_the_samples(home):

@@ -7,7 +7,7 @@ import pytest
 from liel_assets.errors import LielError
 from liel_assets.store import folders
 from liel_assets.store.publishing import publish, roll_back
-from liel_assets.store.release import built_languages, current_release, read_history
+from liel_assets.store.release import FORMAT, built_languages, current_release, read_history
 
 
 def publish_text(home, text, **options):
@@ -80,7 +80,7 @@ def test_publishing_the_same_release_again_keeps_the_previous_one(tmp_path):
 def test_a_newer_format_is_refused(tmp_path, record):
     publish_text(tmp_path, "one")
     path = tmp_path / "kb/es" / record
-    path.write_text(json.dumps(json.loads(path.read_text()) | {"format": 3}))
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"format": FORMAT + 1}))
     with pytest.raises(LielError, match="newer liel"):
         current_release(tmp_path, "es")
 

@@ -10,7 +10,11 @@ from click.testing import CliRunner
 
 from liel_assets import Linker
 from liel_assets.cli import main
+from liel_assets.errors import LielError
 from liel_assets.sample import EXAMPLES
+from liel_assets.store import shipping
+from liel_assets.store.overwriting import refuse_overwriting
+from liel_assets.store.publishing import publish
 from liel_assets.store.release import built_languages, current_release
 from tests.liel_process import serving
 
@@ -113,3 +117,58 @@ def test_a_damaged_release_is_not_exported(exported, tmp_path):
     (current_release(tmp_path, "es").index / "index.json").write_text("{}")
     assert "index.json is damaged" in liel("export", "es", tmp_path / "out", "--home", tmp_path).stderr
     assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize("content", [b"text,entity\n", b"", b"liel-export.json is its first member"])
+def test_no_other_file_is_replaced(sample_home, tmp_path, content):
+    (file := tmp_path / "es.liel").write_bytes(content)
+    result = liel("export", "es", file, "--home", sample_home)
+    assert result.exit_code == 1 and "es.liel exists and is not an export" in result.stderr
+    assert file.read_bytes() == content
+
+
+def test_an_earlier_export_is_replaced_even_if_cut_off(exported, sample_home, tmp_path):
+    (file := tmp_path / "es.liel").write_bytes(exported.read_bytes()[:5000])
+    assert liel("export", "es", file, "--home", sample_home).exit_code == 0
+    assert file.read_bytes() == exported.read_bytes()
+
+
+@pytest.mark.parametrize("name", ["liel.toml", "kb/es/current.json", "kb/es/release-1/index/new.liel"])
+def test_nothing_is_written_over_a_homes_own_files(exported, sample_home, tmp_path, name):
+    liel("import", exported, "--home", tmp_path)
+    before = sorted(tmp_path.rglob("*"))
+    result = liel("export", "es", tmp_path / name, "--home", sample_home)
+    assert result.exit_code == 1 and "will not write there" in result.stderr
+    assert sorted(tmp_path.rglob("*")) == before
+
+
+def test_an_input_is_no_output_under_any_name(tmp_path):
+    (parts := tmp_path / "parts").mkdir()
+    (rows := tmp_path / "rows.csv").touch()
+    (tmp_path / "same.csv").hardlink_to(rows)
+    refuse_overwriting(tmp_path / "links.csv", [rows, parts, "-"])
+    for output in (rows, tmp_path / "same.csv", parts / "links.parquet"):
+        with pytest.raises(LielError, match="among the inputs"):
+            refuse_overwriting(output, [rows, parts])
+
+
+def test_an_export_gives_a_downloads_date_but_not_its_mirror(sample_home, tmp_path):
+    details = {"source": "the dump of 20260101 from http://mirror.internal/dumps"}
+    publish(tmp_path, "es", same_wiki=current_release(sample_home, "es"), release_id="a", details=details)
+    liel("export", "es", tmp_path / "es.liel", "--home", tmp_path)
+    content = (tmp_path / "es.liel").read_bytes()
+    assert b"the dump of 20260101" in content and b"mirror.internal" not in content
+
+
+def test_a_file_that_changes_after_its_checksum_was_read_is_not_imported(exported, tmp_path, monkeypatch):
+    (file := tmp_path / "es.liel").write_bytes(exported.read_bytes())
+    check_seal = shipping._check_seal
+
+    def check_then_change(stream, file):
+        check_seal(stream, file)
+        with file.open("ab") as rewriting:
+            rewriting.write(b"more")
+
+    monkeypatch.setattr(shipping, "_check_seal", check_then_change)
+    assert "changed while it was read" in liel("import", file, "--home", tmp_path).stderr
+    assert not built_languages(tmp_path)

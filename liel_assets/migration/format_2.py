@@ -1,0 +1,49 @@
+"""Format 2 to format 3. It needs no database, which an imported release lacks, and runs in the small install."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from liel_assets.catalogue.index import ABOUT_FILE, CATALOGUE_FORMAT
+from liel_assets.catalogue.rules import Correction, save_corrections
+from liel_assets.linking.own.weights import RANKING, SPOTTING
+from liel_assets.migration.weights import carry_weights_over, names_in
+from liel_assets.store.folders import link_folder
+from liel_assets.store.index import INDEX_FORMAT
+
+
+def to_format_3(old: Path, new: Path) -> None:
+    for part, write in (("index", _write_index), ("models", carry_weights_over), ("own", _write_own)):
+        if (old / part).exists() and any((old / part).iterdir()):
+            (new / part).mkdir()
+            write(old / part, new / part)
+
+
+def _write_index(old: Path, new: Path) -> None:
+    (new / "index.json").write_text(json.dumps(_read(old / "index.json") | {"format": INDEX_FORMAT}))
+    link_folder(old, new)
+
+
+def _write_own(old: Path, new: Path) -> None:
+    if (old / "catalogue.json").exists():
+        _write_catalogue(old, new)
+    if (old / "corrections.json").exists():
+        _write_corrections(old, new)
+    link_folder(old, new)
+
+
+def _write_catalogue(old: Path, new: Path) -> None:
+    """The arrays hold the names, counts and contexts that labels taught. Their weights last while the features do."""
+    about = _read(old / "catalogue.json") | {"format": CATALOGUE_FORMAT}
+    if names_in(about.get("weights")) != names_in({"ranking": RANKING, "spotting": SPOTTING}):
+        about.pop("weights", None)
+    (new / ABOUT_FILE).write_text(json.dumps(about))
+
+
+def _write_corrections(old: Path, new: Path) -> None:
+    pairs = _read(old / "corrections.json")["corrections"]
+    save_corrections(new, [Correction(text, entity) for text, entity in pairs])
+
+
+def _read(path: Path) -> dict[str, Any]:
+    return dict(json.loads(path.read_bytes()))
