@@ -69,7 +69,9 @@ def _refuse_gap(folder: Path) -> None:
         )
 
 
-def find_source(config: Config, kb: str, progress: Progress = lambda message: None) -> Source:
+def find_source(
+    config: Config, kb: str, progress: Progress = lambda message: None, *, retry: bool = True
+) -> Source:
     """The local dump as it is now, or the newest complete one on the server."""
     language = config.languages[kb]
     if language.dump:
@@ -97,6 +99,7 @@ def find_source(config: Config, kb: str, progress: Progress = lambda message: No
             contact=config.contact,
             downloaded=known if Outputs(config.home).matches_inputs(f"{kb}/dump") else None,
             progress=progress,
+            retry=retry,
         )
     except LielError:
         if not pinned:

@@ -24,7 +24,7 @@ WAITS = (0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 30.0)
 FIRST_CONTACT_RETRIES = 2
 """A server that has never answered gets fewer retries, so that a missing network is reported quickly."""
 LONGEST_RETRY_AFTER = 900
-TIMEOUT = 30
+TIMEOUT, GLANCE_TIMEOUT = 30, 5
 MOST_REDIRECTS = 5
 LARGEST_TEXT = 32 * 2**20
 """For listings and status files. English Wikipedia's `dumpstatus.json` is under 1 MB."""
@@ -54,20 +54,26 @@ class Unsupported(LielError):
 
 
 class Mirror:
-    """Requests under one base URL. Threads may share one."""
+    """Requests under one base URL. Threads may share one. Without `retry`, each gets one short try."""
 
     def __init__(
-        self, base: str | None = None, progress: Progress = lambda message: None, contact: str | None = None
+        self,
+        base: str | None = None,
+        progress: Progress = lambda message: None,
+        contact: str | None = None,
+        *,
+        retry: bool = True,
     ) -> None:
         self.base = check_mirror(WIKIMEDIA if base is None else base)
         self.stopped = threading.Event()
         self._progress = progress
         self._contact = os.environ.get("LIEL_CONTACT", "").strip() or (contact or "").strip()
+        self._retries = retry
         self._has_answered = False
         self._quiet_until = 0.0
         self._client = httpx.Client(
             headers={"User-Agent": _user_agent(self._contact), "Accept-Encoding": "identity"},
-            timeout=TIMEOUT,
+            timeout=TIMEOUT if retry else GLANCE_TIMEOUT,
             # An idle connection would count against the server's limit.
             limits=httpx.Limits(max_keepalive_connections=0),
         )
@@ -150,6 +156,8 @@ class Mirror:
                 if advance() > reached:
                     failures, reached = 0, advance()
                 cause = str(error).rstrip(".") or type(error).__name__
+                if not self._retries:
+                    raise LielError(f"{self.base}/{path} could not be read: {cause}.") from error
                 if not self._has_answered and failures >= FIRST_CONTACT_RETRIES:
                     raise LielError(
                         f"Cannot reach {self.base}: {cause}. Check the network and the mirror's address, "

@@ -94,6 +94,7 @@ def find_remote_dump(
     contact: str | None = None,
     downloaded: RemoteDump | None = None,
     progress: Progress = lambda message: None,
+    retry: bool = True,
 ) -> RemoteDump:
     """The newest complete dump, or the one of `date`, from the monthly "dumps" or "content" exports.
 
@@ -108,7 +109,7 @@ def find_remote_dump(
     folder = wiki if source == "dumps" else _content_folder(wiki)
     sides = [role for role in SIDE_FILES if language_links or role != "langlinks"]
     passed_over = []
-    with Mirror(mirror, progress, contact) as site:
+    with Mirror(mirror, progress, contact, retry=retry) as site:
         for day in [pinned] if pinned else _dates(site, folder):
             files = (
                 _monthly(site, wiki, day, ["pages", *sides])
@@ -164,7 +165,7 @@ def _dates(site: Mirror, folder: str) -> list[str]:
 
 
 def _monthly(site: Mirror, wiki: str, date: str, roles: Sequence[Role]) -> list[RemoteFile]:
-    """A monthly dump's files in these roles, or none unless all their jobs are done."""
+    """A monthly dump's files in these roles, or none unless all their jobs are finished."""
     folder = f"{wiki}/{date}"
     status = site.text(f"{folder}/dumpstatus.json")
     if status is None:
@@ -175,11 +176,16 @@ def _monthly(site: Mirror, wiki: str, date: str, roles: Sequence[Role]) -> list[
         jobs = {
             role: listed.get(_JOBS[role], {}) for role in roles if role == "pages" or _JOBS[role] in listed
         }
-        if any(job.get("status") != "done" for job in jobs.values()):
+        if not all(map(_is_finished, jobs.values())):
             return []
         return [file for role, job in jobs.items() for file in _job_files(role, folder, job["files"])]
     except (AttributeError, KeyError, RecursionError, TypeError, ValueError) as error:
         raise _malformed(site, f"{folder}/dumpstatus.json", error) from error
+
+
+def _is_finished(job: dict) -> bool:
+    """A job is `done` for hours before its files have their checksums."""
+    return job.get("status") == "done" and all(file.get("sha1") for file in job["files"].values())
 
 
 def _job_files(role: Role, folder: str, listed: dict[str, dict]) -> Iterator[RemoteFile]:

@@ -6,7 +6,7 @@ import pytest
 
 from liel_assets.errors import LielError
 from liel_assets.wiki.remote_dumps import RemoteDump, find_remote_dump
-from tests.wikimedia_server import JOBS, WikimediaServer
+from tests.wikimedia_server import JOBS, Fault, WikimediaServer
 
 STATUS = "/eswiki/20260101/dumpstatus.json"
 SHARDS = "/other/mediawiki_content_current/eswiki/2026-02-01/xml/bzip2"
@@ -45,6 +45,19 @@ def test_the_newest_dump_with_every_needed_job_done_is_chosen(server, job, statu
     assert find(server).date == "20251201"
 
 
+@pytest.mark.parametrize("job", JOBS)
+@pytest.mark.parametrize("entry", [{}, {"size": 1}, {"size": 1, "sha1": None}])
+def test_a_job_that_is_done_without_checksums_is_not_complete(server, job, entry):
+    server.add_dump("es", "20260101", [b"one", b"two"], siteinfo=b"{}", langlinks=b"rows")
+    status = json.loads(server.files[STATUS])
+    files = status["jobs"][job]["files"]
+    files[next(iter(files))] = entry
+    server.files[STATUS] = json.dumps(status).encode()
+    assert find(server).date == "20251201"
+    with pytest.raises(LielError, match="20260101 of 'es' is not complete"):
+        find(server, date="20260101")
+
+
 @pytest.mark.parametrize("date", ["20251201", "2025-12-01", datetime.date(2025, 12, 1), 20251201])
 def test_a_pinned_date(server, date):
     assert find(server, date=date).date == "20251201"
@@ -80,9 +93,9 @@ def test_no_such_dump(server, options, message):
     [
         {},
         [],
-        {"a.xml.bz2": {}},
+        {"a.xml.bz2": {"sha1": "0" * 40}},
         {"a.xml.bz2": {"size": "1", "sha1": "0" * 40}},
-        {"a.xml.bz2": {"size": 1, "sha1": None}},
+        {"a.xml.bz2": {"size": 1, "sha1": "none"}},
         *(
             {name: {"size": 1, "sha1": "0" * 40}}
             for name in ("../a.xml", "/tmp/a.xml", "..\\a.xml", "C:a.xml", "a.xml\n", "%2e%2e%2fa.xml")
@@ -164,3 +177,11 @@ def test_an_old_newest_dump_is_pointed_out(server, days, notes):
 def test_the_database_of_be_tarask_has_its_old_name(server):
     server.add_dump("be-x-old", "20260101", [b"pages"])
     assert find(server, "be-tarask").files[0].folder == "be_x_oldwiki/20260101"
+
+
+@pytest.mark.parametrize("fault", [{"status": 503}, {"status": 429}, {"cut_after": 3}])
+def test_without_retries_one_failure_ends_the_search(server, fault):
+    server.inject("dumpstatus.json", Fault(**fault))
+    with pytest.raises(LielError, match=r"dumpstatus\.json could not be read"):
+        find(server, retry=False)
+    assert server.count("dumpstatus.json") == 1
