@@ -11,10 +11,13 @@ from pathlib import Path
 from liel_assets.compute.progress import format_size
 from liel_assets.errors import LielError
 from liel_assets.store.home import Home
+from liel_assets.wiki.dump_names import parse_name
 
 # Bytes for each byte of XML, at English's size (docs/performance.md). Excerpts and small wikis need more.
 WORK_FOR_XML, RELEASE_FOR_XML = 0.75, 0.25
 _XML_FOR_PACKED = {".bz2": 4, ".gz": 3}
+_EVERY_NAMESPACE = ("content", "pages-meta-current")
+_ARTICLES_SHARE = 0.57  # English's pages-articles-multistream over its pages-meta-current, in August 2024
 _NO_ROOM = [os.strerror(code) for code in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)]
 _NO_ROOM_TO_SPILL = (
     "max_temp_directory_size"  # DuckDB's words, once it has taken nine tenths of what was free
@@ -22,8 +25,13 @@ _NO_ROOM_TO_SPILL = (
 
 
 def xml_bytes(parts: Iterable[tuple[str, int]]) -> int:
-    """About how much XML a dump's parts hold, from the name and size of each."""
-    return sum(size * _XML_FOR_PACKED.get(Path(name).suffix.lower(), 1) for name, size in parts)
+    """About how much XML a dump's parts hold without talk and user pages, from the name and size of each."""
+    return round(sum(size * _xml_for_byte(name) for name, size in parts))
+
+
+def _xml_for_byte(name: str) -> float:
+    share = _ARTICLES_SHARE if parse_name(name).series in _EVERY_NAMESPACE else 1
+    return share * _XML_FOR_PACKED.get(Path(name).suffix.lower(), 1)
 
 
 def require_room(home: Home, kb: str, xml: int, download: tuple[Path, int] | None = None) -> None:

@@ -21,6 +21,14 @@ def test_packed_parts_count_for_their_xml():
     assert xml_bytes([("a.xml", 10), ("b.xml-p1p9.bz2", 100), ("c.XML.GZ", 1000)]) == 10 + 400 + 3000
 
 
+@pytest.mark.parametrize(
+    "name", ["enwiki-2026-01-01-p1p9.xml.bz2", "enwiki-20260101-pages-meta-current.xml.bz2"]
+)
+def test_the_other_namespaces_of_an_export_do_not_count_as_articles(name):
+    articles = xml_bytes([("enwiki-20240801-pages-articles-multistream.xml.bz2", 23_851_879_117)])
+    assert xml_bytes([(name, 41_834_438_229)]) == pytest.approx(articles, rel=0.01)
+
+
 def test_the_download_the_work_and_the_release_must_fit_together(tmp_path, monkeypatch):
     home, download = Home(tmp_path / "new"), (tmp_path / "new/downloads/en", 25 * 10**9)
     leave_free(monkeypatch, 124 * 10**9)
