@@ -19,7 +19,7 @@ from mwparserfromhell.wikicode import Wikicode
 from liel_assets.wiki.export import open_export, parse_chunk
 from liel_assets.wiki.site import Site
 from liel_assets.wiki.siteinfo import read_site
-from liel_assets.wiki.titles import Target, parse_target
+from liel_assets.wiki.titles import LinkKind, parse_target
 from liel_assets.wiki.wikitext.parser import WikitextParser
 from liel_assets.wiki.wikitext.wrappers import Unwrapper
 
@@ -30,7 +30,7 @@ def reference_links(code: Wikicode, site: Site) -> Iterator[tuple[str, str, str]
     """Each article link's title, its text, and the link as written."""
     for link in code.filter_wikilinks():
         kind, title = parse_target(str(link.title), site)
-        if kind == Target.ARTICLE:
+        if kind == LinkKind.ARTICLE:
             shown = mwparserfromhell.parse(str(link.title if link.text is None else link.text))
             yield title, " ".join(shown.strip_code().split()).removeprefix(":"), str(link)
 

@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 import polars as pl
 
+from liel_assets.build.entities import TITLE_MACROS
 from liel_assets.build.shards import view_shards
 from liel_assets.build.sql import connect, texts_of
 from liel_assets.build.task import Task
@@ -22,11 +23,7 @@ ENTITIES_OF_A_PART = 128
 NAMES_AT_ONCE = 2**15  # so that their characters stay in the processor's cache
 MIN_LINKS_TO_ABBREVIATE = 2  # initials and stems match so much that they are kept for known entities only
 
-MACROS = r"""
-CREATE MACRO unqualified(title) AS
-    CASE WHEN suffix(title, ')') OR suffix(title, '）')
-         THEN regexp_replace(title, '(.) ?[(（][^(（]*$', '\1') ELSE title END;
-CREATE MACRO bare(title) AS split_part(unqualified(title), ', ', 1);
+MACROS = f"""{TITLE_MACROS}
 CREATE VIEW answers AS SELECT row AS entity, title, shard, page, held_out FROM entities WHERE NOT is_disambiguation;
 CREATE VIEW ambiguous AS SELECT row AS entity, title FROM entities WHERE is_disambiguation;
 """
@@ -45,9 +42,11 @@ ambiguous_names AS (
 SELECT surface AS name, entity, count, 0 AS source FROM priors
 UNION ALL SELECT text, getvariable('no_entity'), counted, 0 FROM anchors
     WHERE counted > 0 AND (entity IS NULL OR entity IN (SELECT entity FROM ambiguous))
+UNION ALL SELECT text, getvariable('no_entity'), counted_for_sections, 0 FROM anchors WHERE counted_for_sections > 0
 UNION ALL SELECT title, entity, 0, getvariable('title') FROM answers
 UNION ALL SELECT bare(title), entity, 0, getvariable('bare_title') FROM answers WHERE bare(title) <> title
-UNION ALL SELECT title, entity, 0, getvariable('redirect') FROM redirects ANTI JOIN ambiguous USING (entity)
+UNION ALL SELECT title, if(to_section, getvariable('no_entity'), entity), 0, getvariable('redirect')
+    FROM redirects ANTI JOIN ambiguous USING (entity)
 UNION ALL SELECT name, target, 0, getvariable('listed') FROM items JOIN ambiguous_names ON source = entity
 UNION ALL SELECT unnest(bold_names), entity, 0, getvariable('bold')
     FROM answers JOIN parsed_pages USING (shard, page) WHERE held_out IS NULL
@@ -64,7 +63,7 @@ SELECT bare(title) AS name, entity, least(coalesce(pages, 0), 2 ** 31 - 1)::INT 
     entity >= (SELECT count(page) FROM entities) AND coalesce(pages, 0) < 2 AS is_obscure
 FROM (
     SELECT title, entity FROM answers
-    UNION ALL SELECT title, entity FROM redirects ANTI JOIN ambiguous USING (entity)
+    UNION ALL SELECT title, entity FROM redirects ANTI JOIN ambiguous USING (entity) WHERE NOT to_section
 ) LEFT JOIN popularity USING (entity)
 """
 

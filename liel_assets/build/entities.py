@@ -18,20 +18,40 @@ MIN_HELD_OUT_PAGES = 10
 MAX_HELD_OUT_PAGES = 16_667  # three fifths of them train, which is the paper's 10,000
 _REDIRECT_DOUBLINGS = 10  # resolves chains of up to 1,024 redirects
 
+TITLE_MACROS = r"""
+CREATE MACRO unqualified(title) AS
+    CASE WHEN suffix(title, ')') OR suffix(title, '）')
+         THEN regexp_replace(title, '(.) ?[(（][^(（]*$', '\1') ELSE title END;
+CREATE MACRO bare(title) AS split_part(unqualified(title), ', ', 1);
+"""
+
+# A history repeats a page, perhaps under an older title, and a title may have had an older page.
 _PAGES = """
+CREATE TABLE repeated AS
+WITH versions AS NOT MATERIALIZED (
+    SELECT id, title, {time: "time", revision: revision, shard: shard, page: page} AS version FROM parsed_pages
+),
+of_same_id AS (
+    FROM versions WHERE id IN (SELECT id FROM parsed_pages GROUP BY id HAVING count(*) > 1)
+    QUALIFY version < max(version) OVER (PARTITION BY id)
+),
+of_same_title AS (
+    FROM versions ANTI JOIN of_same_id USING (version)
+    WHERE hash(title) IN (SELECT hash(title) FROM parsed_pages GROUP BY ALL HAVING count(*) > 1)
+    QUALIFY version < max(version) OVER (PARTITION BY title)
+)
+SELECT version.shard, version.page FROM (FROM of_same_id UNION ALL FROM of_same_title);
+
 CREATE TABLE pages AS
-WITH by_title AS (SELECT min({id: id, shard: shard, page: page}) AS first FROM parsed_pages GROUP BY title),
-by_id AS (SELECT unnest(min(first)) FROM by_title GROUP BY first.id)
-SELECT shard, page, id, title, is_redirect, redirect, is_disambiguation, draw
-FROM parsed_pages SEMI JOIN by_id USING (shard, page);
+SELECT shard, page, id, title, is_redirect, redirect, to_section, is_disambiguation, draw
+FROM parsed_pages ANTI JOIN repeated USING (shard, page);
 
 CREATE TABLE missing (title VARCHAR, uses BIGINT);
-CREATE TABLE hops AS SELECT title, redirect AS next, true AS is_redirect FROM pages WHERE is_redirect;
+CREATE TABLE hops AS SELECT title, redirect AS next, true AS is_redirect, to_section FROM pages WHERE is_redirect;
 """
 
 # Links are counted before they meet the titles: joining them all would spill them all.
 _MISSING = """
-CREATE TABLE repeated AS SELECT shard, page FROM parsed_pages ANTI JOIN pages USING (shard, page);
 INSERT INTO missing
 WITH wanted AS (
     SELECT target AS title FROM parsed_links ANTI JOIN repeated USING (shard, page)
@@ -48,7 +68,7 @@ WITH spellings AS MATERIALIZED (
     UNION ALL SELECT title, fold_script(title), 2, uses FROM missing
 ),
 best AS (SELECT folded, arg_min(title, (rank, -uses, title)) AS next FROM spellings GROUP BY folded)
-SELECT title, next, false FROM spellings JOIN best USING (folded) WHERE rank = 2 AND title <> next
+SELECT title, next, false, false FROM spellings JOIN best USING (folded) WHERE rank = 2 AND title <> next
 """
 
 # One that is still missing leads to a page whose title converts to it, or to which it converts.
@@ -61,10 +81,40 @@ matches AS (
     UNION ALL SELECT wanted.title, pages.title, is_redirect
     FROM wanted JOIN pages ON fold_script(wanted.title) = converted(pages.title)
 )
-SELECT title, arg_min(next, (is_redirect, next)), false FROM matches GROUP BY title
+SELECT title, arg_min(next, (is_redirect, next)), false, false FROM matches GROUP BY title
 """
 
-_DOUBLE_HOPS = "UPDATE hops SET next = further.next FROM hops AS further WHERE hops.next = further.title"
+_DOUBLE_HOPS = """
+UPDATE hops SET next = further.next, to_section = hops.to_section OR further.to_section
+FROM hops AS further WHERE hops.next = further.title
+"""
+
+# Wikis do not mark a list of the people with one name as a disambiguation page, so it is known by its shape: a few
+# words, and items whose titles hold its own. Species and products open with another title too, so a name that only
+# opens an item must lead to a life, whose first sentence has a year in brackets.
+_NAMESAKE_LISTS = r"""
+CREATE MACRO is_mostly_list(words, items) AS words <= 50 + 25 * items;
+CREATE TABLE namesake_lists AS
+WITH lists AS (
+    SELECT shard, page, words, unqualified(title) AS name, items
+    FROM (SELECT shard, page, count(*) AS items FROM parsed_links WHERE listed GROUP BY ALL HAVING items > 1)
+    JOIN parsed_pages USING (shard, page) WHERE is_mostly_list(words, items) AND NOT has_coordinates
+),
+holders AS MATERIALIZED (
+    SELECT shard, page, words, name, items, target, bare(target) AS whole
+    FROM parsed_links JOIN lists USING (shard, page) WHERE listed AND contains(target, name)
+),
+lives AS (
+    SELECT title FROM parsed_pages SEMI JOIN holders ON title = target
+    WHERE regexp_matches(description, '[(（][^)）]*\d{4}')
+)
+SELECT shard, page FROM holders
+WHERE whole = name
+    OR (suffix(whole, name) AND regexp_full_match(left(whole, -length(name)), '\D*[ ·・]'))
+    OR (prefix(whole, name) AND target IN (FROM lives))
+GROUP BY shard, page, words, items
+HAVING count(DISTINCT target) > 1 AND 2 * count(*) > items AND is_mostly_list(words, count(*))
+"""
 
 _ARTICLES = """
 CREATE TABLE articles AS
@@ -73,9 +123,10 @@ WITH properties AS (
     FROM page_props GROUP BY page_id
 )
 SELECT shard, page, id, title, draw, qid,
-    CASE WHEN EXISTS (FROM page_props) THEN coalesce(flagged, false)
+    CASE WHEN namesake_lists.page IS NOT NULL THEN true
+         WHEN EXISTS (FROM page_props) THEN coalesce(flagged, false)
          ELSE is_disambiguation OR regexp_matches(title, getvariable('disambiguation_title')) END AS is_disambiguation
-FROM pages LEFT JOIN properties USING (id) WHERE NOT is_redirect
+FROM pages LEFT JOIN properties USING (id) LEFT JOIN namesake_lists USING (shard, page) WHERE NOT is_redirect
 """
 
 _ENTITIES = """
@@ -97,7 +148,7 @@ SELECT * REPLACE (row::INT AS row) FROM (FROM with_pages UNION ALL BY NAME FROM 
 """
 
 # A loop's hops still end at a redirect, which is no entity, so the join drops them.
-_ALIASES = "SELECT hops.title, row AS entity, is_redirect FROM hops JOIN entities ON next = entities.title"
+_ALIASES = "SELECT hops.title, row AS entity, is_redirect, to_section FROM hops JOIN entities ON next = entities.title"
 
 
 def build_entities(task: Task) -> Facts:
@@ -112,6 +163,8 @@ def build_entities(task: Task) -> Facts:
         for _ in range(_REDIRECT_DOUBLINGS):
             if sql.one(_DOUBLE_HOPS) == (0,):
                 break
+        sql.run(TITLE_MACROS)
+        sql.run(_NAMESAKE_LISTS)
         sql.run(_ARTICLES)
         sql.set(held_out_below=_held_out_share(sql, task.settings.held_out_share))
         rows = sql.write("entities", _ENTITIES)

@@ -10,16 +10,19 @@ from liel_assets.text.characters import Codes, decode
 from liel_assets.text.texts import Texts
 from liel_assets.wiki.export import Page, parse_chunk
 from liel_assets.wiki.site import CATEGORY_NAMESPACE, Site
-from liel_assets.wiki.titles import Target, parse_target
+from liel_assets.wiki.titles import LinkKind, parse_target, section_in
 from liel_assets.wiki.wikitext.parser import Parsed, WikitextParser
 from liel_assets.wiki.wikitext.templates import has_coordinates
 
 _PAGES: dict[str, Any] = {
     "page": pl.Int32,
     "id": pl.Int64,
+    "time": pl.Int64,
+    "revision": pl.Int64,
     "title": pl.String,
     "is_redirect": pl.Boolean,
     "redirect": pl.String,
+    "to_section": pl.Boolean,
     "is_disambiguation": pl.Boolean,
     "draw": pl.Float64,  # the title's hash as a fraction, by which pages are sampled
     "first_word": pl.Int32,
@@ -42,6 +45,7 @@ class PageBatch(NamedTuple):
     tokens: Codes
     seen: int
     malformed: int
+    empty: int
 
 
 def parse_batch(chunk: bytes, site: Site, kept_share: float) -> PageBatch:
@@ -57,9 +61,12 @@ def parse_batch(chunk: bytes, site: Site, kept_share: float) -> PageBatch:
         {
             "page": np.arange(len(pages)),
             "id": [page.id for page in pages],
+            "time": [page.revision.time for page in pages],
+            "revision": [page.revision.id for page in pages],
             "title": [" ".join(page.title.replace("_", " ").split()) for page in pages],
             "is_redirect": [page.redirect is not None for page in pages],
             "redirect": [_redirect_target(page, site) for page in pages],
+            "to_section": [bool(section_in(page.redirect or "")) for page in pages],
             "is_disambiguation": parsed.is_disambiguation,
             "draw": draws,
             "first_word": words.offsets[:-1],
@@ -96,6 +103,7 @@ def parse_batch(chunk: bytes, site: Site, kept_share: float) -> PageBatch:
         prose.tokens,
         len(found),
         found.count(None),
+        sum(page.redirect is None and not page.text for page in pages),
     )
 
 
@@ -118,10 +126,10 @@ def _links(parsed: Parsed) -> pl.DataFrame:
 
 def _is_content(page: Page, site: Site) -> bool:
     if page.namespace is None:  # older exports leave it to the title
-        return parse_target(page.title, site)[0] == Target.ARTICLE
+        return parse_target(page.title, site)[0] == LinkKind.ARTICLE
     return page.namespace == 0 or page.namespace in site.content_namespaces
 
 
 def _redirect_target(page: Page, site: Site) -> str | None:
     kind, title = parse_target(page.redirect, site) if page.redirect else (None, None)
-    return title if kind == Target.ARTICLE else None
+    return title if kind == LinkKind.ARTICLE else None

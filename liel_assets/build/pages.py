@@ -23,6 +23,10 @@ CHUNKS_IN_SHARD = 32
 PHRASE_SAMPLE_SHARE = 0.05  # prose is kept for this share of pages besides the held-out ones
 MAX_MALFORMED_SHARE = 0.2
 _SMALL_FILE_BYTES = 4 * 2**20  # parsed sooner than a process starts
+_NOTES = {
+    "skipped_pages": "Skipped {:,} malformed page(s).",
+    "empty_pages": "{:,} article(s) have empty text in the dump, so only their titles and links to them are known.",
+}
 
 
 def parse_part(
@@ -36,7 +40,7 @@ def parse_part(
 ) -> Facts:
     """Parse one file of a dump into shards in `out`. Sharing `processes` between parts saves starting them again."""
     threads = settings.parsers
-    counts = dict.fromkeys(("rows", "articles", "words", "seen", "skipped_pages"), 0)
+    counts = dict.fromkeys(("rows", "articles", "words", "seen", "skipped_pages", "empty_pages"), 0)
     with Processes(threads) as own, open_export(part, 1 + threads // 4) as export:
         site = read_site(export.header, name, part, siteinfo, settings.language)
         is_large = part.stat().st_size > _SMALL_FILE_BYTES and threads > 1
@@ -52,6 +56,7 @@ def parse_part(
                 counts["words"] += len(batch.tokens)
                 counts["seen"] += batch.seen
                 counts["skipped_pages"] += batch.malformed
+                counts["empty_pages"] += batch.empty
             progress(f"{part.name}: {counts['seen']:,} pages read")
     seen = counts.pop("seen")
     if counts["skipped_pages"] > max(10, MAX_MALFORMED_SHARE * seen):
@@ -68,20 +73,21 @@ def parse_part(
 def collect_pages(task: Task, parts: Sequence[Path]) -> Facts:
     """Add up the parsed parts in `task.out`, refusing a dump without articles."""
     counts = [json.loads(file.read_text()) for file in task.out.glob("parts/*/counts.json")]
-    totals: Facts = {name: sum(each[name] for each in counts) for name in counts[0]}
-    if not totals["articles"]:
+    totals = {name: sum(each[name] for each in counts) for name in counts[0]}
+    if totals["articles"] == totals["empty_pages"]:
         raise LielError(
             f"{parts[0] if len(parts) == 1 else parts[0].parent} holds no articles "
-            f"({totals['rows']} redirects, {totals['skipped_pages']} malformed pages). Give a pages-articles dump."
+            f"({totals['rows'] - totals['articles']} redirects, {totals['empty_pages']} pages without text, "
+            f"{totals['skipped_pages']} malformed pages). Give a pages-articles dump."
         )
     sites = sorted({file.read_text() for file in task.out.glob(f"parts/*/{SITE_FILE}")})
     if len(sites) > 1:
         raise LielError(f"The parts in {parts[0].parent} are from different wikis. Keep those of one.")
     (task.out / SITE_FILE).write_text(sites[0])
-    totals["language"] = json.loads(sites[0])["lang"]
-    if totals["skipped_pages"]:
-        totals["note"] = f"Skipped {totals['skipped_pages']} malformed page(s)."
-    return totals
+    facts: Facts = {**totals, "language": json.loads(sites[0])["lang"]}
+    if notes := [note.format(totals[name]) for name, note in _NOTES.items() if totals[name]]:
+        facts["note"] = " ".join(notes)
+    return facts
 
 
 def _write_shard(folder: Path, batches: list[PageBatch]) -> list[PageBatch]:

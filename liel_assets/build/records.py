@@ -39,7 +39,8 @@ _BY_PAGE = "SELECT id::UBIGINT AS key, row AS entity FROM entities WHERE has_pag
 _WORDS = {
     "category_words": "SELECT entity, category AS name FROM categories ORDER BY ALL",
     "redirect_words": """
-        SELECT entity, title AS name FROM redirects WHERE entity < (SELECT count(page) FROM entities) ORDER BY ALL
+        SELECT entity, title AS name FROM redirects
+        WHERE NOT to_section AND entity < (SELECT count(page) FROM entities) ORDER BY ALL
     """,
 }
 

@@ -1,6 +1,9 @@
 """The tables that follow from resolving every link. Entities go by `row` here, and by `id` once published.
 
 A link is `counted` when it may feed statistics, that is, when its page is not held out.
+
+A redirect to a section names something that has no article, such as a song on an album. A link through one has no
+`target`, as a red link has none, and its `section_of` is the article.
 """
 
 from liel_assets.build.probe import probe
@@ -13,19 +16,24 @@ from liel_assets.wiki.site import has_script_variants
 
 LOW_RESOLVED_SHARE = 0.3
 
-_REDIRECTS = "SELECT title, entity FROM aliases WHERE is_redirect"
+_REDIRECTS = "SELECT title, entity, to_section FROM aliases WHERE is_redirect"
 
 _OCCURRENCES = """
-WITH titles AS (SELECT title, row AS entity FROM entities UNION ALL SELECT title, entity FROM aliases),
+WITH titles AS (
+    SELECT title, row AS entity, NULL AS section_of FROM entities
+    UNION ALL SELECT title, if(to_section, NULL, entity), if(to_section, entity, NULL) FROM aliases
+),
 sources AS (SELECT shard, page, row, held_out IS NULL AS counted FROM entities WHERE has_page)
-SELECT sources.row AS source, titles.entity AS target, text, counted,
+SELECT sources.row AS source, titles.entity AS target, section_of, text, counted,
     position, listed, start, "end", first_word, end_word
 FROM parsed_links JOIN sources USING (shard, page) LEFT JOIN titles ON parsed_links.target = titles.title
 """
 
 _ANCHORS = """
-SELECT text, target AS entity, count(*) AS count, count_if(counted)::BIGINT AS counted
-FROM slice WHERE text <> '' GROUP BY text, target
+SELECT text, coalesce(target, section_of) AS entity, count(*) AS count,
+    count_if(slice.counted AND section_of IS NULL)::BIGINT AS counted,
+    count_if(slice.counted AND section_of IS NOT NULL)::BIGINT AS counted_for_sections
+FROM slice WHERE text <> '' GROUP BY text, entity
 """
 
 _LINKS = """
@@ -75,17 +83,18 @@ def build_occurrences(task: Task) -> Facts:
 def build_anchors(task: Task) -> Facts:
     """Link texts and their targets. A null entity stands for every missing page."""
     with connect(task) as sql:
-        write_grouped(sql, "anchors", "SELECT text, target, counted FROM occurrences", "text", _ANCHORS)
+        texts = "SELECT text, target, section_of, counted FROM occurrences"
+        write_grouped(sql, "anchors", texts, "text", _ANCHORS)
         return {"rows": sql.one("SELECT count(entity) FROM anchors")[0]}
 
 
 def build_links(task: Task) -> Facts:
     """Write `links`, and each entity's `popularity`."""
     with connect(task) as sql:
-        ends = "SELECT source, target, counted FROM occurrences"
+        ends = "SELECT source, coalesce(target, section_of) AS target, counted FROM occurrences"
         facts: Facts = {"rows": write_grouped(sql, "links", ends, "source", _LINKS)}
         sql.write("popularity", _POPULARITY)
-        resolved, total = sql.one("SELECT count(target), count(*) FROM occurrences")
+        resolved, total = sql.one("SELECT count(target) + count(section_of), count(*) FROM occurrences")
     facts["resolved_share"] = share = resolved / max(total, 1)
     if total and share < LOW_RESOLVED_SHARE:
         facts["note"] = (

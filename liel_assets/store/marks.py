@@ -14,4 +14,4 @@ IS_DISAMBIGUATION = 2
 ONLY_HELD_OUT = 4  # nothing but links from held-out pages says that it exists
 HAS_QUALIFIER = 8  # its title ends in brackets
 
-NO_ENTITY = -1  # in the dictionary: links to missing pages and to disambiguation pages
+NO_ENTITY = -1  # in the dictionary: links to missing or disambiguation pages, and redirects to sections

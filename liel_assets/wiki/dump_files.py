@@ -65,7 +65,7 @@ def _dump_in_folder(folder: Path) -> DumpFiles:
     if not exports:
         raise LielError(
             f"The folder {folder} holds no Wikipedia export (.xml, .xml.bz2 or .xml.gz). "
-            "Give the folder that holds the pages-articles files, or one such file."
+            "Give the folder that holds the pages-articles files, or one such file. Unpack a .7z or .zst archive first."
         )
     _require_one("wikis", [(export.wiki, export) for export in exports])
     _require_one("dates", [(export.name.date, export) for export in exports])

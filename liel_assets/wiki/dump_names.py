@@ -7,6 +7,7 @@ from typing import Literal
 Role = Literal["pages", "page_props", "siteinfo", "langlinks"]
 SIDE_FILES: tuple[Role, ...] = ("page_props", "siteinfo", "langlinks")
 
+_PACKED = re.compile(r"(?i)\.(bz2|gz)$|(?<=\.xml)\.(7z|zst|xz|zip)$")
 _ORIGIN = re.compile(
     r"(?P<wiki>[a-z0-9_]+wik[a-z]+)(?:-(?P<date>\d{4}-?\d\d-?\d\d|latest|\w+(?=-page|-siteinfo|-langlinks)))?(?![a-z])"
 )
@@ -29,7 +30,7 @@ class DumpName:
     """A file name, taken apart. Whatever the name does not say is None."""
 
     stem: str
-    """The name without `.bz2` or `.gz`, so that a file and its unpacked copy have the same stem."""
+    """The name without a suffix such as `.bz2`, so that a file and its unpacked copy have the same stem."""
     role: Role | None
     wiki: str | None = None
     date: str | None = None
@@ -48,7 +49,7 @@ def parse_name(name: str) -> DumpName:
     >>> name.role, name.wiki, name.date, name.page_ids
     ('pages', 'enwiki', '20240801', (1, 41242))
     """
-    stem = re.sub(r"(?i)\.(bz2|gz)$", "", name)
+    stem = _PACKED.sub("", name)
     lower = stem.lower()
     if stem.startswith("."):
         return DumpName(stem, None)

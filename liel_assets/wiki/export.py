@@ -3,16 +3,21 @@
 import codecs
 import gzip
 import re
+import shlex
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import datetime
+from operator import itemgetter
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, NamedTuple, cast
 
 import indexed_bzip2
 from lxml import etree
 
 from liel_assets.errors import LielError
+from liel_assets.store.changes import unchanged
+from liel_assets.wiki.titles import section_in
 
 CHUNK_BYTES = 2 * 2**20
 MAX_PAGE_BYTES = 64 * 2**20  # MediaWiki's own limit is 2 MB of wikitext
@@ -21,16 +26,31 @@ _REDIRECT_TEXT = re.compile(r"\s*#[^\s\[]{1,40}[\s:]*\[\[([^\]|]{1,500})")
 _UNMARKED_REDIRECT = re.compile(
     r"\s*#(?:(?i:redirect\w*)[\s:]*\[\[|[^\d\s\[{'<#*:][^\s\[]{1,30}[ :]*\[\[[^\]\n]+\]\] *(?:$|[{\[<]|\n(?!#)))"
 )
+_UNPACKERS = {
+    b"7z\xbc\xaf": ("7-Zip", "7z x"),
+    b"\x28\xb5\x2f\xfd": ("Zstandard", "zstd -d --long=31"),  # wikis are archived with a long window
+    b"\xfd7zX": ("xz", "xz -dk"),
+    b"PK\x03\x04": ("zip", "unzip"),
+}
+"""By a file's first bytes: the formats that liel does not read, and the command that unpacks each."""
+
+
+class Revision(NamedTuple):
+    """Of two, the newer is the greater. `time` is in seconds since 1970. What an export does not say is 0."""
+
+    time: int
+    id: int
 
 
 class Page(NamedTuple):
-    """A page at its last revision. `redirect` is the target as written, or None."""
+    """A page at its newest revision. `redirect` is the target, with its `#section` if it has one, or None."""
 
     id: int
     title: str
     namespace: int | None
     redirect: str | None
     text: str
+    revision: Revision
 
 
 class Export:
@@ -83,15 +103,23 @@ class Export:
 
 @contextmanager
 def open_export(path: Path, threads: int = 1) -> Iterator[Export]:
-    """Open a plain, bz2 or gzip export."""
-    with path.open("rb") as file:
-        magic = file.read(3)
-    if magic == b"BZh":
-        stream = indexed_bzip2.open(str(path), parallelization=threads)
-    else:
-        stream = gzip.open(path) if magic.startswith(b"\x1f\x8b") else path.open("rb")  # noqa: SIM115
-    with stream:
+    """Open a plain, bz2 or gzip export. The block fails if the file changes meanwhile."""
+    with unchanged(path), _unpacked(path, threads) as stream:
         yield Export(path, stream)
+
+
+def _unpacked(path: Path, threads: int) -> IO[bytes]:
+    with path.open("rb") as file:
+        magic = file.read(4)
+    if magic in _UNPACKERS:
+        packer, command = _UNPACKERS[magic]
+        raise LielError(
+            f"{path} is packed with {packer}, which liel does not read. "
+            f"Unpack it with `{command} {shlex.quote(str(path))}`, and give the XML file."
+        )
+    if magic.startswith(b"BZh"):
+        return indexed_bzip2.open(str(path), parallelization=threads)
+    return cast(IO[bytes], gzip.open(path)) if magic.startswith(b"\x1f\x8b") else path.open("rb")
 
 
 def parse_chunk(chunk: bytes) -> list[Page | None]:
@@ -119,16 +147,41 @@ def _lone_page(xml: bytes) -> Page | None:
 def _page(element: etree._Element) -> Page | None:
     fields = {child.tag: child for child in element}
     try:
-        body = next(fields["revision"].iterchildren("text"))
+        # Of revisions that nothing tells apart, the last is the newest.
+        revisions = map(_revision, element.iterchildren("revision", reversed=True))
+        revision, body = max(revisions, key=itemgetter(0))
         id, title = int(fields["id"].text or ""), (fields["title"].text or "").strip()
         namespace = int(fields["ns"].text or "") if "ns" in fields else None
-    except (KeyError, ValueError, StopIteration):
+    except (KeyError, ValueError):
         return None
-    if not title or not 0 <= id < 2**53:
+    if body is None or not title or not 0 <= id < 2**53:
         return None
     text, redirect = body.text or "", None
     if "redirect" in fields or _UNMARKED_REDIRECT.match(text):  # old exports have no such element
-        written = _REDIRECT_TEXT.match(text)
-        marked = fields["redirect"].get("title") if "redirect" in fields else None
-        redirect = marked or (written[1] if written else "")
-    return Page(id, title, namespace, redirect, text)
+        redirect = _redirect(fields["redirect"].get("title") if "redirect" in fields else None, text)
+    return Page(id, title, namespace, redirect, text, revision)
+
+
+def _revision(element: etree._Element) -> tuple[Revision, etree._Element | None]:
+    """With its `<text>`. A date or id that cannot be read is no reason to lose the page."""
+    time, id, body = 0, 0, None
+    for child in element:
+        tag = child.tag
+        try:
+            if tag == "text":
+                body = child
+            elif tag == "id":
+                id = int(child.text or "") % 2**63
+            elif tag == "timestamp":
+                time = int(datetime.fromisoformat((child.text or "").strip()).timestamp())
+        except (ValueError, OverflowError, OSError):
+            continue
+    return Revision(time, id), body
+
+
+def _redirect(marked: str | None, text: str) -> str:
+    """The `<redirect>` element has the exact title, but only the text names a section."""
+    written = found[1] if (found := _REDIRECT_TEXT.match(text)) else ""
+    if marked and (section := section_in(written)):
+        return f"{marked}#{section}"
+    return marked or written

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 
 FILE_NAMESPACE = 6
 CATEGORY_NAMESPACE = 14
+QUOTATION_MARKS = "\"'«»‹›‘’‚“”„"
+"""Ukrainian's trail and prefix draw some of these into a link, but they are no part of its name."""
 
 
 @dataclass(frozen=True)
@@ -13,7 +15,8 @@ class Site:
     `namespaces` maps each name and alias to its number. `content_namespaces` maps the numbers of those that
     hold articles to their names. `link_trail` is a class of characters, as a regular expression.
     `article_url` comes before a title in its address, and is empty if the wiki gives none. `link_prefix` is a class
-    of the characters before a link that join its text, or empty.
+    of the characters before a link that join its text, or empty. `own_prefix` is the interwiki prefix that leads back
+    to the wiki itself. `is_semantic` says that a link may give a property, as in Semantic MediaWiki.
     """
 
     lang: str
@@ -25,6 +28,8 @@ class Site:
     link_trail: str
     article_url: str = ""
     link_prefix: str = ""
+    own_prefix: str = ""
+    is_semantic: bool = False
 
 
 def prefix_key(name: str) -> str:

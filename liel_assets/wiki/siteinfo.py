@@ -15,7 +15,7 @@ from liel_assets.text.titles import wikipedia_url
 from liel_assets.wiki.dump_files import UNREADABLE, open_unpacked
 from liel_assets.wiki.interwikis import COMMON_PREFIXES, MORE_LANGUAGES, WIKIMEDIA_PREFIXES
 from liel_assets.wiki.names import is_known_wikipedia
-from liel_assets.wiki.site import CATEGORY_NAMESPACE, FILE_NAMESPACE, Site, prefix_key
+from liel_assets.wiki.site import CATEGORY_NAMESPACE, FILE_NAMESPACE, QUOTATION_MARKS, Site, prefix_key
 
 _ARABIC_LETTERS = "a-zA-Z\u0610-\u061a\u0621-\u065f\u0670\u06d6-\u06dc\u06df-\u06e4\u06e7\u06e8\u06ea-\u06ed"
 # These stand in for the siteinfo file.
@@ -27,6 +27,7 @@ _ARTICLE_PATH = re.compile(
     r"https?://[^/\s]+(?:\S*?[?&]title=|\S*?/index\.php/|\S*?/wiki/|[^\s?#]*/)", re.IGNORECASE
 )
 _LIST_NAMESPACES = {"es": 104}
+_WRITTEN_IN = {"simple": "en"}  # a Wikipedia whose code is no language
 
 _CANONICAL_NUMBERS = {"File": FILE_NAMESPACE, "Category": CATEGORY_NAMESPACE}
 _ANOTHER_NAMESPACE = -1
@@ -36,8 +37,9 @@ def read_site(
     header: etree._Element, name: str, dump: Path, siteinfo: Path | None, language: str | None = None
 ) -> Site:
     """The rules of the wiki that `dump` was exported from, for the knowledge base `name`."""
-    lang = language or _language_of(header, name, dump)
-    article_url = _article_url(header.findtext(".//{*}base") or "", name)
+    code = language or _language_of(header, name, dump)
+    lang, base = _WRITTEN_IN.get(code, code), header.findtext(".//{*}base") or ""
+    article_url = _article_url(base, name)
     namespaces: dict[str, int] = {}
     for name, aliases in DEFAULT_NAMESPACES.items():
         namespaces |= dict.fromkeys([name, *aliases], _CANONICAL_NUMBERS.get(name, _ANOTHER_NAMESPACE))
@@ -61,6 +63,9 @@ def read_site(
         link_trail=_LINK_TRAILS.get(lang, "" if lang in NON_WHITESPACE_LANGUAGES else _ANY_LOWER_CASE),
         article_url=article_url,
         link_prefix=_LINK_PREFIXES.get(lang, ""),
+        own_prefix=code,
+        # No Wikipedia has the extension, and some of their titles hold "::".
+        is_semantic=".wikipedia.org/" not in base,
     )
     try:
         return _with_siteinfo(site, siteinfo) if siteinfo else site
@@ -129,6 +134,7 @@ def _with_siteinfo(site: Site, path: Path) -> Site:
 def _prefix_character(charset: str) -> str:
     """From the inside of a PCRE class, such as `a-z\\x{0610}`, a class that Python reads."""
     characters = re.sub(r"\\x\{(\w+)\}", lambda code: re.escape(chr(int(code[1], 16))), charset)
+    characters = re.sub(rf"\\?[{QUOTATION_MARKS}]", "", characters)
     return re.compile(f"[{characters}]").pattern if characters else ""
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from liel_assets.errors import LielError
+from liel_assets.store.changes import unchanged
 from liel_assets.wiki.dump_files import UNREADABLE, open_unpacked
 
 BLOCK_BYTES = 8 * 2**20
@@ -15,7 +16,7 @@ def read_blocks(source: Path, table: str) -> Iterator[bytes]:
     """The file in blocks of whole lines: no row spans lines, whether a line holds one row or an INSERT."""
     advice = "Download it again, or remove it to build without it."
     try:
-        with open_unpacked(source) as file:
+        with unchanged(source), open_unpacked(source) as file:
             head = tail = file.read(_EDGE_BYTES) + file.readline()
             if f"`{table}`".encode() not in head:
                 raise LielError(f"{source} is not an SQL dump of the {table} table. {advice}")

@@ -12,7 +12,7 @@ _ILLEGAL = re.compile(r"[<>\[\]{}|\x00-\x1f\x7f\ufffd]|%[0-9A-Fa-f]{2}|&[A-Za-z0
 _URL = re.compile(r"(?:https?:|ftp:)?//", re.IGNORECASE)
 
 
-class Target(IntEnum):
+class LinkKind(IntEnum):
     """What a link does."""
 
     ARTICLE = 0
@@ -22,15 +22,15 @@ class Target(IntEnum):
     LANGUAGE = 4  # names the same page in another language, as `en:Title`, and shows nothing
 
 
-def parse_target(target: str, site: Site) -> tuple[Target, str]:
+def parse_target(target: str, site: Site) -> tuple[LinkKind, str]:
     """What a link to `target` does, and the title of its article or the name of its category."""
     title = tidy(target)
     if len(title) > _MAX_TARGET_CHARACTERS or _URL.match(title):
-        return Target.TEXT, ""
+        return LinkKind.TEXT, ""
     inline = title.startswith(":")
     if inline:
         title = title[1:].lstrip(" ")
-    kind, namespace = Target.ARTICLE, ""
+    kind, namespace = LinkKind.ARTICLE, ""
     prefix, colon, rest = title.partition(":")
     if colon:
         prefix = prefix_key(prefix.rstrip(" "))
@@ -38,15 +38,15 @@ def parse_target(target: str, site: Site) -> tuple[Target, str]:
         if number in site.content_namespaces:
             namespace, title = f"{site.content_namespaces[number]}:", rest.lstrip(" ")
         elif number == CATEGORY_NAMESPACE and not inline:
-            kind, title = Target.CATEGORY, rest.lstrip(" ")
+            kind, title = LinkKind.CATEGORY, rest.lstrip(" ")
         elif number is not None:
-            return Target.HIDDEN if number == FILE_NAMESPACE and not inline else Target.TEXT, ""
-        elif prefix == site.lang or (prefix, site.lang) == ("w", "en"):
+            return LinkKind.HIDDEN if number == FILE_NAMESPACE and not inline else LinkKind.TEXT, ""
+        elif prefix == site.own_prefix or (prefix, site.own_prefix) == ("w", "en"):
             return parse_target(f":{rest}", site)
         elif prefix in site.languages:
-            return (Target.TEXT, "") if inline else (Target.LANGUAGE, f"{prefix}:{rest.lstrip()}")
+            return (LinkKind.TEXT, "") if inline else (LinkKind.LANGUAGE, f"{prefix}:{rest.lstrip()}")
         elif prefix in site.interwikis:
-            return Target.TEXT, ""
+            return LinkKind.TEXT, ""
     title = title.partition("#")[0].rstrip(" ")
     if (
         not title
@@ -54,5 +54,10 @@ def parse_target(target: str, site: Site) -> tuple[Target, str]:
         or _ILLEGAL.search(title)
         or len(title.encode(errors="replace")) > MAX_TITLE_BYTES
     ):
-        return Target.HIDDEN if kind == Target.CATEGORY else Target.TEXT, ""
+        return LinkKind.HIDDEN if kind == LinkKind.CATEGORY else LinkKind.TEXT, ""
     return kind, namespace + (capitalise(title, site.lang) if site.capitalises else title)
+
+
+def section_in(target: str) -> str:
+    """The section that a link's target names, if any. The `#` of an HTML entity starts none."""
+    return tidy(target).partition("#")[2] if "#" in target else ""

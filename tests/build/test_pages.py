@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import re
+from itertools import permutations
 from random import Random
 
 import pytest
@@ -139,3 +140,51 @@ def test_of_a_dump_with_every_namespace_only_articles_are_read(test_data, tmp_pa
 def test_real_dumps_that_must_be_refused(test_data, tmp_path, name, lang, cause):
     with pytest.raises(LielError, match=f"{name}.xml.bz2 {cause}"):
         read(tmp_path, test_data / f"dumps/{name}.xml.bz2", lang)
+
+
+def revision(id, year, text):
+    return (
+        f"<revision><id>{id}</id><timestamp>{year}-05-01T12:00:00Z</timestamp><text>{text}</text></revision>"
+    )
+
+
+def page(id, title, *revisions):
+    return f"<page><title>{title}</title><ns>0</ns><id>{id}</id>{''.join(revisions)}</page>"
+
+
+def test_a_history_gives_the_newest_revision_in_whatever_order(tmp_path):
+    # An imported revision has a higher id than those that were written after it.
+    imported, same_time = revision(9, 2001, "[[Old]]"), revision(2, 2020, "[[Old]]")
+    pages, expected = [page(1, "Old", imported), page(2, "New", imported)], []
+    for number, order in enumerate(permutations([imported, same_time, revision(3, 2020, "[[New]]")]), 1):
+        pages.append(page(10 + number, f"Whole {number}", *order))
+        pages += [page(20 + number, f"Repeated {number}", each) for each in order]
+        expected += [(10 + number, f"Whole {number}"), (20 + number, f"Repeated {number}")]
+    pages += [page(30, "Moved", imported), page(30, "Renamed", revision(4, 2021, "[[New]]"))]
+    pages += [page(31, "Moved", revision(5, 2000, "[[New]]"))]
+    pages += [page(40, "Made again", imported), page(41, "Made again", revision(6, 2021, "[[New]]"))]
+    expected += [(30, "Renamed"), (31, "Moved"), (41, "Made again")]
+    (tmp_path / "dump.xml").write_text(
+        export_xml({}).replace("</mediawiki>", "".join(pages) + "</mediawiki>")
+    )
+    built = Built(tmp_path, "en", tmp_path / "dump.xml")
+    links = built.query("SELECT id, title, target_id FROM links JOIN entities ON source_id = id WHERE id > 2")
+    assert sorted(links) == sorted((*each, 2) for each in expected)
+
+
+def test_articles_with_empty_text_are_counted_and_reported(tmp_path):
+    pages = {"Mars": "Red.", "Moved": "", "Hidden": "?", "Talk:Mars": "", "Ares": "#REDIRECT [[Mars]]"}
+    xml = export_xml(pages, namespaces={1: "Talk"}).replace("<text>?</text>", '<text deleted="deleted" />')
+    xml = xml.replace("<text></text>", '<text bytes="0" />').replace("#REDIRECT [[Mars]]", "")
+    facts = read(tmp_path, xml.encode())
+    assert (facts["articles"], facts["empty_pages"]) == (3, 2)
+    assert facts["note"].startswith("2 article(s) have empty text")
+    with pytest.raises(LielError, match=r"holds no articles \(1 redirects, 3 pages without text"):
+        read(tmp_path / "stubs", xml.replace("Red.", "").encode())
+
+
+def test_a_dump_that_changes_while_it_is_parsed_is_refused(tmp_path):
+    (dump := tmp_path / "dump.xml").write_bytes(XML)
+    with pytest.raises(LielError, match=r"dump\.xml changed while it was read"):
+        parse_part("en", dump, None, tmp_path, Settings(), lambda _: dump.write_bytes(XML + b"\n"))
+    assert not (tmp_path / "counts.json").exists()

@@ -15,7 +15,7 @@ PAGES = {
     "Mars (god)": "[[Mars]] is named after him, not [[Loop one]] or [[Lost]]. [[Category:Gods]][[category:gods]]",
     "Ares": "#REDIRECT [[Red planet]]",
     "Red planet": "#REDIRECT [[Fourth planet]]",
-    "Fourth planet": "#REDIRECT [[mars#Orbit]]",
+    "Fourth planet": "#REDIRECT [[mars]]",
     "Loop one": "#REDIRECT [[Loop two]]",
     "Loop two": "#REDIRECT [[Loop one]]",
     "Into loop": "#REDIRECT [[Loop one]]",

@@ -9,7 +9,7 @@ from lxml import etree
 
 from liel_assets.build.entities import build_entities
 from liel_assets.wiki.siteinfo import read_site
-from liel_assets.wiki.titles import Target, parse_target
+from liel_assets.wiki.titles import LinkKind, parse_target
 from liel_assets.wiki.wikitext.parser import WikitextParser
 from tests import building
 from tests.wiki.sites import site_of
@@ -67,8 +67,8 @@ def test_every_real_interwiki_prefix_is_known_without_a_map(test_data):
     ]
     site = site_of("es")
     prefixes = {each["prefix"] for each in query["interwikimap"]} - {"es"}
-    assert {each for each in prefixes if parse_target(f"{each}:X", site)[0] == Target.ARTICLE} == set()
-    assert parse_target("Halo: Reach", site) == (Target.ARTICLE, "Halo: Reach")
+    assert {each for each in prefixes if parse_target(f"{each}:X", site)[0] == LinkKind.ARTICLE} == set()
+    assert parse_target("Halo: Reach", site) == (LinkKind.ARTICLE, "Halo: Reach")
 
 
 def test_be_tarask_takes_the_export_of_its_older_code(tmp_path):

@@ -1,14 +1,19 @@
+import lzma
+
+import pyarrow as pa
 import pytest
 
 from liel_assets import LielError
 from liel_assets.wiki import export
-from liel_assets.wiki.export import Page, open_export, parse_chunk
+from liel_assets.wiki.dump_files import find_dump_files
+from liel_assets.wiki.export import Page, Revision, open_export, parse_chunk
 from tests.building import export_xml
 
 PAGES = {"AT&T": "A <page> of 😀 text.\n</page>", "Empty": "", "Bell": "#REDIRECT [[AT&T]]"}
 XML = export_xml(PAGES)
 EXPECTED = [
-    Page(id, title, 0, "AT&T" if id == 3 else None, PAGES[title]) for id, title in enumerate(PAGES, 1)
+    Page(id, title, 0, "AT&T" if id == 3 else None, PAGES[title], Revision(0, id))
+    for id, title in enumerate(PAGES, 1)
 ]
 
 
@@ -65,9 +70,9 @@ def test_chunks_may_end_anywhere(tmp_path, monkeypatch):
         ),
     ],
 )
-def test_the_text_is_the_main_slot_of_the_last_revision(inside, redirect, text):
+def test_the_text_is_the_main_slot_of_the_last_undated_revision(inside, redirect, text):
     chunk = f"<pages><page><title>A</title><id>7</id>{inside}</page></pages>"
-    assert parse_chunk(chunk.encode()) == [Page(7, "A", None, redirect, text)]
+    assert parse_chunk(chunk.encode()) == [Page(7, "A", None, redirect, text, Revision(0, 0))]
 
 
 def test_declared_entities_are_not_expanded(tmp_path):
@@ -85,3 +90,34 @@ def test_a_page_without_end_is_refused_before_it_fills_memory(tmp_path, monkeypa
 def test_another_kind_of_file_is_refused(tmp_path):
     with pytest.raises(LielError, match=r"dump\.xml is not a MediaWiki XML export"):
         read(tmp_path, b"<html>404 Not Found</html>")
+
+
+@pytest.mark.parametrize(
+    ("written", "redirect"),
+    [("l'eau#Songs", "L'eau#Songs"), ("L&amp;#39;eau", "L'eau"), ("L'eau#", "L'eau"), ("L'eau|#1", "L'eau")],
+)
+def test_a_redirect_has_the_title_of_its_element_and_the_section_of_its_text(written, redirect):
+    inside = f"""<redirect title="L'eau"/><revision><text>#REDIRECT [[{written}]]</text></revision>"""
+    [page] = parse_chunk(f"<pages><page><title>A</title><id>7</id>{inside}</page></pages>".encode())
+    assert page.redirect == redirect
+
+
+@pytest.mark.parametrize(
+    ("suffix", "start", "command"),
+    [
+        ("7z", b"7z\xbc\xaf\x27\x1c", "7z x"),
+        ("zst", pa.compress(XML.encode(), "zstd", asbytes=True), "zstd -d"),
+        ("xz", lzma.compress(XML.encode()), "xz -d"),
+    ],
+    ids=["7z", "zst", "xz"],
+)
+def test_an_archive_is_refused_with_the_command_that_unpacks_it(tmp_path, suffix, start, command):
+    (tmp_path / f"saga_pages_current.xml.{suffix}").write_bytes(start)
+    [part] = find_dump_files(tmp_path).parts
+    with (
+        pytest.raises(LielError, match=f"Unpack it with `{command}.*current.xml.{suffix}"),
+        open_export(part),
+    ):
+        pass
+    part.with_suffix("").write_text(XML, encoding="utf-8")
+    assert find_dump_files(tmp_path).parts == (part.with_suffix(""),)

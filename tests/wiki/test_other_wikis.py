@@ -6,8 +6,10 @@ import pytest
 from lxml import etree
 
 from liel_assets import LielError
+from liel_assets.text.characters import decode
 from liel_assets.text.titles import article_url
 from liel_assets.wiki.siteinfo import read_site
+from liel_assets.wiki.wikitext.parser import WikitextParser
 
 
 def site(name, base="", xml_lang="en", language=None):
@@ -42,3 +44,28 @@ def test_the_language_is_the_declared_one_unless_it_is_given():
     assert site("saga", base, "en", language="fr").lang == "fr"
     with pytest.raises(LielError, match="--language"):
         site("saga", base, "")
+
+
+@pytest.mark.parametrize(
+    ("wikitext", "prose", "links"),
+    [
+        ("In [[Lives in::Karsh Keep|Greyhold]].", "In Greyhold.", [("Karsh Keep", "Greyhold")]),
+        ("Two [[keeps:: hound]]s.", "Two hounds.", [("Hound", "hounds")]),
+        ("In [[Lives in::Rules::Karsh Keep]].", "In Karsh Keep.", [("Karsh Keep", "Karsh Keep")]),
+        ("In [[Seen in::Saga: Dawn]].", "In Saga: Dawn.", [("Saga: Dawn", "Saga: Dawn")]),
+        ("Its [[Population::1,200]] or [[Area::3|three]].", "Its 1,200 or three.", []),
+        ("At [[Site::https://example.org]].", "At https://example.org.", []),
+        ("See [[Karsh Keep|a::b]].", "See a::b.", [("Karsh Keep", "a::b")]),
+    ],
+)
+def test_a_semantic_property_links_to_its_value(wikitext, prose, links):
+    parsed = WikitextParser(site("saga", "https://example.org/wiki/Start")).parse([wikitext])
+    assert (decode(parsed.prose.codes).strip(), parsed.links.select("target", "text").rows()) == (
+        prose,
+        links,
+    )
+
+
+def test_two_colons_are_part_of_a_wikipedias_title():
+    parsed = WikitextParser(site("de", "https://de.wikipedia.org/wiki/Start")).parse(["[[Code::Blocks]]"])
+    assert parsed.links.select("target", "text").rows() == [("Code::Blocks", "Code::Blocks")]

@@ -7,7 +7,7 @@ from lxml import etree
 
 from liel_assets import LielError
 from liel_assets.wiki.siteinfo import read_site
-from liel_assets.wiki.titles import Target, parse_target
+from liel_assets.wiki.titles import LinkKind, parse_target
 from liel_assets.wiki.wikitext.parser import WikitextParser
 from tests.wiki.sites import site_of
 
@@ -21,11 +21,16 @@ def read_header(dbname, xml_lang, lang):
     return read_site(etree.fromstring(header), lang, Path("dump.xml"), None)
 
 
-@pytest.mark.parametrize(
-    "header", [("simplewiki", "en", "simple"), ("zh_yuewiki", "yue", "zh-yue"), ("my_wiki", "de", "de")]
-)
+@pytest.mark.parametrize("header", [("zh_yuewiki", "yue", "zh-yue"), ("my_wiki", "de", "de")])
 def test_the_language_is_that_of_the_database_name_else_the_declared_one(header):
     assert read_header(*header).lang == header[2]
+
+
+def test_simple_is_in_english_but_is_not_the_english_wikipedia():
+    site = read_header("simplewiki", "en", "simple")
+    assert (site.lang, site.article_url) == ("en", "https://simple.wikipedia.org/wiki/")
+    kinds = [parse_target(target, site)[0] for target in ("simple:Sun", "en:Sun", ":en:Sun", "w:Sun")]
+    assert kinds == [LinkKind.ARTICLE, LinkKind.LANGUAGE, LinkKind.TEXT, LinkKind.TEXT]
 
 
 @pytest.mark.parametrize("header", [("simplewiki", "en", "en"), ("my_wiki", "de", "en")])
@@ -38,7 +43,7 @@ def test_another_language_is_refused(header):
     ("lang", "alias"), [("es", "Imagen"), ("de", "Bild"), ("zh", "檔案"), ("ru", "Файл")]
 )
 def test_common_aliases_are_known_without_a_siteinfo_file(lang, alias):
-    assert parse_target(f"{alias}:A.png", site_of(lang))[0] == Target.HIDDEN
+    assert parse_target(f"{alias}:A.png", site_of(lang))[0] == LinkKind.HIDDEN
 
 
 @pytest.mark.parametrize(
@@ -63,6 +68,20 @@ def test_link_trails_as_mediawiki_writes_them(tmp_path, trail, text):
     path = tmp_path / "siteinfo.json"
     path.write_text(json.dumps({"query": {"namespaces": {}, "general": {"linktrail": trail}}}))
     assert link_text(site_of("de", path), "[[A]]añжB") == text
+
+
+@pytest.mark.parametrize(
+    ("wikitext", "text"),
+    [("«[[Динамо]]»", "Динамо"), ("„[[Динамо (Київ)|Динамо]]“", "Динамо"), ("«[[Шахтар]]ем»", "Шахтарем")],
+)
+def test_quotation_marks_in_the_ukrainian_trail_and_prefix_stay_outside_a_link(tmp_path, wikitext, text):
+    trail = "/^([a-zабвгґдеєжзиіїйклмнопрстуфхцчшщьєюяёъы“»]+)(.*)$/sDu"
+    general = {"linktrail": trail, "linkprefixcharset": "„«"}
+    (path := tmp_path / "siteinfo.json").write_text(
+        json.dumps({"query": {"namespaces": {}, "general": general}})
+    )
+    parsed = WikitextParser(site_of("uk", path)).parse([wikitext])
+    assert parsed.links.select("text", "start", "end").row(0) == (text, 1, 1 + len(text))
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from liel_assets.wiki.titles import Target, parse_target
+from liel_assets.wiki.titles import LinkKind, parse_target
 from tests.wiki.sites import site_of
 
 ENGLISH, SPANISH = site_of("en"), site_of("es")
@@ -33,7 +33,7 @@ ENGLISH, SPANISH = site_of("en"), site_of("es")
     ],
 )
 def test_titles_of_articles(target, title):
-    assert parse_target(target, ENGLISH) == (Target.ARTICLE, title)
+    assert parse_target(target, ENGLISH) == (LinkKind.ARTICLE, title)
 
 
 @pytest.mark.parametrize(
@@ -46,28 +46,28 @@ def test_titles_of_articles(target, title):
     ],
 )
 def test_links_that_show_text_but_lead_to_no_article(target):
-    assert parse_target(target, ENGLISH) == (Target.TEXT, "")
+    assert parse_target(target, ENGLISH) == (LinkKind.TEXT, "")
 
 
 @pytest.mark.parametrize("target", ["File:A.png", "image : A.png", "Category:"])
 def test_links_that_show_nothing(target):
-    assert parse_target(target, ENGLISH) == (Target.HIDDEN, "")
+    assert parse_target(target, ENGLISH) == (LinkKind.HIDDEN, "")
 
 
 def test_a_language_link_keeps_its_language_and_title():
-    assert parse_target("ZH-YUE : 香港", ENGLISH) == (Target.LANGUAGE, "zh-yue:香港")
+    assert parse_target("ZH-YUE : 香港", ENGLISH) == (LinkKind.LANGUAGE, "zh-yue:香港")
 
 
 @pytest.mark.parametrize("target", ["Categoría:Ríos", "CATEGORÍA _: ríos", "Category:ríos#x"])
 def test_categories_go_by_local_and_canonical_names(target):
-    assert parse_target(target, SPANISH) == (Target.CATEGORY, "Ríos")
+    assert parse_target(target, SPANISH) == (LinkKind.CATEGORY, "Ríos")
 
 
 def test_prefixes_depend_on_the_wiki():
-    assert parse_target("anexo: ríos", SPANISH) == (Target.ARTICLE, "Anexo:Ríos")
-    assert parse_target("anexo: ríos", ENGLISH) == (Target.ARTICLE, "Anexo: ríos")
-    assert parse_target("w:Mars", SPANISH) == (Target.TEXT, "")
+    assert parse_target("anexo: ríos", SPANISH) == (LinkKind.ARTICLE, "Anexo:Ríos")
+    assert parse_target("anexo: ríos", ENGLISH) == (LinkKind.ARTICLE, "Anexo: ríos")
+    assert parse_target("w:Mars", SPANISH) == (LinkKind.TEXT, "")
 
 
 def test_a_case_sensitive_wiki_keeps_the_first_letter():
-    assert parse_target("iPod", replace(ENGLISH, capitalises=False)) == (Target.ARTICLE, "iPod")
+    assert parse_target("iPod", replace(ENGLISH, capitalises=False)) == (LinkKind.ARTICLE, "iPod")

@@ -8,7 +8,7 @@ from random import Random
 import polars as pl
 import pytest
 
-from liel_assets.wiki.titles import Target, parse_target
+from liel_assets.wiki.titles import LinkKind, parse_target
 from liel_assets.wiki.wikitext.parser import _ALREADY_A_TITLE, WikitextParser
 from tests.wiki.sites import site_of
 
@@ -68,4 +68,4 @@ def test_targets_taken_as_titles_unread_are_titles():
     targets = pl.Series([form.format(each) for each in characters for form in ("{}a", "A{}", "A{} b")])
     shortcut, site = targets.filter(targets.str.contains(_ALREADY_A_TITLE)), site_of("en")
     assert len(shortcut) > 1000
-    assert [each for each in shortcut if parse_target(each, site) != (Target.ARTICLE, each)] == []
+    assert [each for each in shortcut if parse_target(each, site) != (LinkKind.ARTICLE, each)] == []

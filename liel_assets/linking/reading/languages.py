@@ -81,8 +81,15 @@ class Languages:
     """Chooses the likeliest language, unless the words fit an unknown language better than that one."""
 
     def __init__(self, indexes: Mapping[str, Index]) -> None:
-        self._names = list(indexes)
-        self._languages = [_Language(each) for each in indexes.values()]
+        # Of two Wikipedias in one language, as `simple` and `en` are, the one that is named for it has its texts.
+        of_language = {
+            index.lang: name
+            for name, index in indexes.items()
+            if name == index.lang or index.lang not in indexes
+        }
+        self._of_tag = of_language | {name: name for name in indexes}
+        self._names = list(of_language.values())
+        self._languages = [_Language(indexes[name]) for name in self._names]
 
     def of_documents(self, documents: Sequence[Document]) -> list[str | None]:
         """Each document's own `lang`, such as `en`, `pt_BR` or `zh-Hant`, or else that of its words."""
@@ -92,7 +99,7 @@ class Languages:
         return [next(found) if tag in _NO_TAG else self._built(tag) for tag in tags]
 
     def _built(self, tag: str) -> str | None:
-        return next((name for name in (tag, tag.partition("-")[0]) if name in self._names), None)
+        return self._of_tag.get(tag) or self._of_tag.get(tag.partition("-")[0])
 
     def of(self, texts: Sequence[str]) -> list[str | None]:
         joined = Texts.of([_NOT_PROSE.sub(" ", text[:_READ_CHARACTERS]) for text in texts])

@@ -14,9 +14,9 @@ from liel_assets.compute.arrays import Array, Bools, Ints, offsets_of, ranges
 from liel_assets.text.characters import Codes, decode, encode
 from liel_assets.text.texts import Texts
 from liel_assets.text.titles import DOTTED_I_LANGUAGES
-from liel_assets.wiki.site import Site
+from liel_assets.wiki.site import QUOTATION_MARKS, Site
 from liel_assets.wiki.stretches import take_stretches
-from liel_assets.wiki.titles import Target, parse_target
+from liel_assets.wiki.titles import LinkKind, parse_target
 from liel_assets.wiki.wikitext import scanner as markup
 from liel_assets.wiki.wikitext import templates
 from liel_assets.wiki.wikitext.lead import Lead, read_lead
@@ -30,6 +30,7 @@ _MAX_TARGET, _MAX_TEMPLATE_NAME, _MAX_VARIANTS = 800, 40, 500
 # Most targets are titles already. Each of these characters passes through `parse_target` unchanged.
 _PLAIN = r"[A-Za-z0-9À-ÖØ-öø-žА-я一-鿿(),.'’!?&/+\-–·]"
 _ALREADY_A_TITLE = rf"^[A-Z0-9А-Я一-鿿]( ?{_PLAIN})*$"
+_PROPERTY_LINK = re.compile(r"\[\[(?:[^\[\]{}|:\n]++::)++\s*+([^\[\]|\n]*+)(\|[^\[\]]*+)?\]\]")
 _VARIANT_TEXT = re.compile(r"(?:^|[;|])\s*(?:zh|sr)(?:-(\w+))?\s*:\s*([^;]*)")
 _ONE_WAY_RULE = re.compile(r"=>\s*(?:zh|sr)[\w-]*\s*:")
 _VARIANT_ORDER = {"cn": 0, "hans": 1, None: 2, "sg": 3}
@@ -62,9 +63,12 @@ class WikitextParser:
         self._parse_target = lru_cache(2**17)(partial(parse_target, site=site))
         characters = pl.Series([chr(code) for code in range(0x3000)])
         self._is_trail = characters.str.contains(site.link_trail or r"[^\s\S]").to_numpy(writable=True)
+        self._is_trail[list(map(ord, QUOTATION_MARKS))] = False
 
     def parse(self, pages: Sequence[str]) -> Parsed:
         pages = [self._unwrap(page) for page in pages]
+        if self._site.is_semantic:
+            pages = [_PROPERTY_LINK.sub(_without_properties, page) for page in pages]
         if self._site.link_prefix:
             pages = list(map(self._with_prefixes_in_links, pages))
         # The kernels peek a few characters ahead, and expect a line break on both sides of a page.
@@ -86,8 +90,8 @@ class WikitextParser:
 
         linking = np.flatnonzero(kinds == markup.LINK)
         roles, titles = self._targets(codes, nodes[linking])
-        shown[linking[(roles != Target.ARTICLE) & (roles != Target.TEXT)]] = 0
-        is_article = roles == Target.ARTICLE
+        shown[linking[(roles != LinkKind.ARTICLE) & (roles != LinkKind.TEXT)]] = 0
+        is_article = roles == LinkKind.ARTICLE
         # As in MediaWiki, a link that holds another link is none.
         is_article[:-1] &= nodes[linking[1:], START] >= nodes[linking[:-1], END]
         links, is_link = linking[is_article], np.zeros(len(nodes), np.bool_)
@@ -107,11 +111,11 @@ class WikitextParser:
                 "listed": nodes[links, LISTED] > 0,
             }
         )
-        is_category = roles == Target.CATEGORY
+        is_category = roles == LinkKind.CATEGORY
         categories = pl.DataFrame(
             {"page": page_of[linking[is_category]], "category": titles.filter(is_category)}
         )
-        is_foreign = roles == Target.LANGUAGE
+        is_foreign = roles == LinkKind.LANGUAGE
         foreign = titles.filter(is_foreign).str.splitn(":", 2).struct.rename_fields(["lang", "title"])
         language_links = foreign.struct.unnest().with_columns(
             page=page_of[linking[is_foreign]], position=linking[is_foreign]
@@ -125,7 +129,7 @@ class WikitextParser:
 
         def join(link: re.Match[str]) -> str:
             prefix, target, pipe = link.groups()
-            if self._parse_target(target)[0] != Target.ARTICLE:
+            if self._parse_target(target)[0] != LinkKind.ARTICLE:
                 return link[0]
             return f"[[{target}|{prefix}{'' if pipe else target.removeprefix(':')}"
 
@@ -139,13 +143,21 @@ class WikitextParser:
                 written[firsts[written[firsts] == ord("i")]] = ord("İ")
             written[firsts[written[firsts] - np.uint32(ord("a")) < 26]] -= 32
         titles = _split(written)
-        roles = np.full(len(nodes), Target.ARTICLE, np.int8)
+        roles = np.full(len(nodes), LinkKind.ARTICLE, np.int8)
         odd = (~titles.str.contains(_ALREADY_A_TITLE) | (titles.str.len_bytes() > 255)).arg_true()
         if len(odd):
             odd_roles, odd_titles = zip(*map(self._parse_target, titles.gather(odd).to_list()), strict=True)
             roles[odd.to_numpy()] = np.frombuffer(bytes(odd_roles), np.int8)
             titles = titles.scatter(odd, pl.Series(odd_titles, dtype=pl.String))
         return roles, titles
+
+
+def _without_properties(link: re.Match[str]) -> str:
+    """`[[Lives in::Karsh Keep|Greyhold]]` as a plain link. A number or an address names no page."""
+    value, label = link[1], link[2] or ""
+    if any(map(str.isalpha, value)) and "://" not in value:
+        return f"[[:{value}{label}]]"
+    return label[1:] or value
 
 
 def _shown_by_kind(codes: Codes, nodes: Array) -> Array:
