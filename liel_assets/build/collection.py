@@ -14,7 +14,7 @@ from liel_assets.compute.progress import Facts, Progress
 from liel_assets.linking.linker import Linker, unpickled
 from liel_assets.tables.files import TextRows, TextTables
 from liel_assets.tables.link_rows import LinkRows, arrow_types
-from liel_assets.tables.parquet import ParquetRows
+from liel_assets.tables.parquet_writing import ParquetRows
 
 SHOWN_ROWS = 20
 
@@ -68,7 +68,7 @@ def link_table(
             counts["texts"] += texts
             counts["texts_in_no_language"] += foreign
             progress(f"{counts['texts']:,} texts linked")
-    return dict(counts)
+    return {**counts, "short_rows": tables.short_rows}
 
 
 def _link(linker: Linker, options: Mapping[str, Any], batch: TextRows) -> tuple[dict[str, Any], int, int]:

@@ -1,19 +1,18 @@
 """The entries of a catalogue, as the user's tables give them."""
 
-import math
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from liel_assets.tables.reading import Rows, TableError, open_table
+from liel_assets.tables.numbers import read_numbers
+from liel_assets.tables.reading import TableError, open_table
+from liel_assets.tables.row_batch import RowBatch
 
 MAX_NAME_CHARACTERS = 1000
 
 _OPTIONAL = ("aliases", "description", "url", "type", "popularity", "same_as")
 _WEB_ADDRESS = re.compile(r"https?://[^\0-\x20/][^\0-\x1f]*", re.IGNORECASE)
-_DECIMAL_COMMA = re.compile(r"\d+,(?!\d{3}$)\d+|0,\d+")
-_GROUPED = re.compile(r"\d{1,3}(,\d{3}){2,}")
 _TYPE_NAMES = {
     "person": "person people per human",
     "organization": "organization organisation org company",
@@ -41,8 +40,10 @@ def read_entries(paths: Iterable[Path]) -> list[Entry]:
     places: dict[str, tuple[Path, int]] = {}
     for path in paths:
         before = len(entries)
-        for rows in open_table(path, ("id", "name"), _OPTIONAL):
-            for place, entry in enumerate(_entries_of(rows)):
+        batches = list(open_table(path, ("id", "name"), _OPTIONAL))
+        popularities = read_numbers(batches, "popularity")
+        for rows in batches:
+            for place, entry in enumerate(_entries_of(rows, popularities)):
                 if first := places.get(entry.id):
                     where = f"row {first[1]}" + f" of {first[0]}" * (first[0] != path)
                     raise rows.error(
@@ -57,9 +58,9 @@ def read_entries(paths: Iterable[Path]) -> list[Entry]:
     return entries
 
 
-def _entries_of(rows: Rows) -> Iterator[Entry]:
-    columns = map(rows.texts, ("id", "name", "description", "url", "type", "popularity", "same_as"))
-    for place, (aliases, id, name, description, url, kind, popularity, same_as) in enumerate(
+def _entries_of(rows: RowBatch, popularities: Iterator[float]) -> Iterator[Entry]:
+    columns = map(rows.texts, ("id", "name", "description", "url", "type", "same_as"))
+    for place, (aliases, id, name, description, url, kind, same_as) in enumerate(
         zip(rows.lists("aliases"), *columns, strict=True)
     ):
         if not id or not name:
@@ -78,21 +79,6 @@ def _entries_of(rows: Rows) -> Iterator[Entry]:
             # Any other scheme could run as a script where the link is shown.
             url if url and _WEB_ADDRESS.fullmatch(url) else "",
             _TYPES.get(kind.casefold(), "other"),
-            _popularity(popularity, rows, place) if popularity else 0.0,
+            next(popularities),
             same_as,
         )
-
-
-def _popularity(cell: str, rows: Rows, place: int) -> float:
-    # "1,200" could be either, and is refused.
-    plain = cell.replace(
-        ",", "." if _DECIMAL_COMMA.fullmatch(cell) else "" if _GROUPED.fullmatch(cell) else ","
-    )
-    try:
-        if math.isfinite(number := float(plain)) and number >= 0:
-            return number
-    except ValueError:
-        pass
-    raise rows.error(
-        place, f"`popularity` is {cell[:40]!r}. Write a plain number, 0 or more, such as 1200 or 0.5."
-    )

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from liel_assets import __version__
-from liel_assets.cli.interrupts import ending_quietly_on_interrupt
+from liel_assets.cli.interrupts import cleaning_up_on_termination, ending_quietly_on_interrupt
 from liel_assets.errors import LielError, SmallInstallError, needing_full_install
 
 COMMANDS = (
@@ -58,7 +58,11 @@ class _LazyGroup(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            with ending_quietly_on_interrupt(), needing_full_install("This command"):
+            with (
+                cleaning_up_on_termination(),
+                ending_quietly_on_interrupt(),
+                needing_full_install("This command"),
+            ):
                 return super().invoke(ctx)
         except BrokenPipeError:
             raise  # click ends quietly when the reader of a pipe leaves

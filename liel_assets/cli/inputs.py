@@ -3,7 +3,7 @@
 import shutil
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager
 from dataclasses import dataclass
 from io import BufferedReader
 from pathlib import Path
@@ -11,12 +11,13 @@ from tempfile import TemporaryDirectory
 from typing import Any, cast
 
 from liel_assets.errors import DocumentError
+from liel_assets.store.changes import unchanged
+from liel_assets.tables.formats.lines import unpacked
+from liel_assets.tables.reading import is_json_lines, is_table  # noqa: F401
 from liel_assets.text.decoding import MAX_DOCUMENT_BYTES, ONE_A_LINE, decode, parse_json
 
 STANDARD_INPUT = "-"
 BATCH_BYTES = 128_000
-# Workbooks count, so that the reader of tables can say how to save them.
-_TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".parquet", ".pq", ".xlsx", ".xls", ".ods")
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,18 +46,10 @@ class Record:
         return {"id": None if self.file == STANDARD_INPUT else self.file, "text": decode(self.data)}
 
 
-def is_table(file: str) -> bool:
-    return file.lower().endswith(_TABLE_SUFFIXES)
-
-
-def is_json_lines(file: str) -> bool:
-    return file.lower().endswith((".jsonl", ".ndjson"))
-
-
 @contextmanager
 def seekable(file: str) -> Iterator[Path]:
     """The file, or a temporary copy of a pipe: a table is read more than once."""
-    if file != STANDARD_INPUT and Path(file).is_file():
+    if file != STANDARD_INPUT and (Path(file).is_file() or Path(file).is_dir()):
         yield Path(file)
         return
     with TemporaryDirectory() as folder:
@@ -110,7 +103,11 @@ def _arrived_lines(stream: BufferedReader) -> Iterator[list[bytes]]:
     yield [bytes(unfinished)]
 
 
-def _open(file: str) -> AbstractContextManager[BufferedReader]:
+@contextmanager
+def _open(file: str) -> Iterator[BufferedReader]:
     if file == STANDARD_INPUT:
-        return nullcontext(cast(BufferedReader, sys.stdin.buffer))
-    return Path(file).open("rb")
+        with unchanged("/dev/stdin"):  # the shell may have put a file there
+            yield cast(BufferedReader, sys.stdin.buffer)
+    else:
+        with unchanged(file), Path(file).open("rb") as stream, unpacked(stream, file) as data:
+            yield data

@@ -1,4 +1,4 @@
-"""Ctrl-C as one line and the usual status, wherever it strikes."""
+"""Ending cleanly on Ctrl-C and on SIGTERM, wherever they strike."""
 
 import os
 import signal
@@ -9,6 +9,33 @@ from contextlib import contextmanager
 from typing import Any
 
 _LINE, _STATUS = b"Interrupted.\n", 128 + signal.SIGINT
+_SECONDS_TO_CLEAN_UP = 10
+
+
+@contextmanager
+def cleaning_up_on_termination() -> Iterator[None]:
+    """SIGTERM and SIGHUP let the command remove its unfinished files, and then end it as they would have."""
+    if sys.platform == "win32" or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    handled = [each for each in (signal.SIGTERM, signal.SIGHUP) if signal.getsignal(each) is signal.SIG_DFL]
+    received: list[int] = []
+
+    def terminate(number: int, _: Any) -> None:
+        received.append(number)
+        signal.alarm(_SECONDS_TO_CLEAN_UP)  # ends a process that is stuck, as on a full pipe
+        signal.signal(number, signal.SIG_DFL)
+        raise SystemExit(128 + number)
+
+    for each in handled:
+        signal.signal(each, terminate)
+    try:
+        yield
+    finally:
+        for each in handled:
+            signal.signal(each, signal.SIG_DFL)
+        if received:
+            signal.raise_signal(received[0])
 
 
 @contextmanager

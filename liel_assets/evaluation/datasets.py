@@ -8,6 +8,7 @@ from liel_assets.errors import LielError
 from liel_assets.evaluation.formats import aida, conll, jsonl, ratinov, tac, wned
 from liel_assets.evaluation.formats.files import files_under, is_raw_text_folder, read_head
 from liel_assets.evaluation.gold import Dataset
+from liel_assets.evaluation.offsets import check_offsets
 
 _NOTE = r"(?:#|-DOCSTART-)[^\r\n]*+\s++"
 _TAGGED = rf"(?![^\r\n]*\t[BI]\t)(?:[^\r\n]*[ \t])?{conll.TAG}(?:[ \t][^\r\n]*+)?(?:[\r\n]\s*+|\Z)"
@@ -50,6 +51,8 @@ def read_datasets(
         raise LielError(f"{path}: found no mentions with gold links or types.")
     if need_links and not all(dataset.has_links for dataset in datasets):
         raise LielError(f'{path} has mentions with a type but no "title". Only `liel evaluate` scores those.')
+    for dataset in datasets:
+        check_offsets(dataset, path)
     return [_with_encoding_note(dataset) for dataset in datasets if dataset.mentions]
 
 

@@ -10,7 +10,8 @@ import numpy as np
 from liel_assets.errors import DocumentError
 from liel_assets.results import LinkedDocument
 from liel_assets.tables.link_rows import POSITION, LinkRows, cell_documents, output_names
-from liel_assets.tables.reading import Rows, TableError, open_table
+from liel_assets.tables.reading import TableError, open_table
+from liel_assets.tables.row_batch import RowBatch
 
 FILE = "file"
 _BATCH_CHARACTERS = 250_000
@@ -23,7 +24,7 @@ class TextRows:
     `kept` maps the columns to return to their names in the output. Without an id, rows go by position.
     """
 
-    rows: Rows
+    rows: RowBatch
     first: int
     column: str
     id_column: str | None
@@ -71,12 +72,16 @@ class TextTables:
         self._kept = {asked[spelling]: output for spelling, output in output_names(asked, reserved).items()}
         required = [column, *filter(None, [self._id_column]), *keep]
         self._tables = [open_table(path, required, ["lang"]) for path in files]
-        self.bytes_read = 0
+        self.size, self.bytes_read = sum(table.size for table in self._tables), 0
+
+    @property
+    def short_rows(self) -> int:
+        return sum(table.short_rows for table in self._tables)
 
     def __iter__(self) -> Iterator[TextRows]:
         """At least one batch for each table, so that an empty one still shows its columns."""
         for table in self._tables:
-            start, size, first = self.bytes_read, table.path.stat().st_size, 0
+            start, size, first = self.bytes_read, table.size, 0
             layout = self._column, self._id_column, self._kept, self._files[table.path]
             for rows in table.batches(_BATCH_CHARACTERS):
                 self.bytes_read = start + int(size * table.share_read)

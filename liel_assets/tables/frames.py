@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import reduce
 from importlib import import_module
 from typing import Any
 
@@ -10,8 +11,8 @@ import numpy as np
 from liel_assets.documents import Document
 from liel_assets.errors import LielError, needing_full_install
 from liel_assets.results import LinkedDocument
+from liel_assets.tables.header import choose_columns
 from liel_assets.tables.link_rows import POSITION, LinkRows, arrow_types, cell_documents, output_names
-from liel_assets.tables.reading import choose_columns
 
 # Only this many rows are Python objects at a time.
 _SLICE_ROWS = 8192
@@ -30,9 +31,10 @@ class _Polars:
     def joined(self, links: list[Any], positions: Any, kept: dict[str, str], numbered: bool) -> Any:
         import polars as pl
 
+        # `gather` and `concat` would start Polars' threads, which a process forked later waits for in vain.
         columns = [pl.Series(POSITION, positions)] if numbered else []
-        columns += [self.frame[name].gather(positions).alias(output) for name, output in kept.items()]
-        return pl.DataFrame(columns).hstack(pl.concat(links))
+        columns += [self.frame[name][positions].alias(output) for name, output in kept.items()]
+        return pl.DataFrame(columns).hstack(reduce(pl.DataFrame.vstack, links))
 
 
 class _Pandas:

@@ -1,6 +1,7 @@
 """Documents as JSON bytes, the same in files and over HTTP."""
 
 import json
+import math
 import re
 from typing import Any
 
@@ -29,5 +30,24 @@ def checked_document(given: Any) -> Document:
 
 def dump_json(value: Any) -> bytes:
     """One line of UTF-8, without its line end."""
-    text = json.dumps(value, ensure_ascii=False)
+    try:
+        text = json.dumps(value, ensure_ascii=False, allow_nan=False)
+    except ValueError:
+        text = json.dumps(json_value(value), ensure_ascii=False)
     return _UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", text).encode()
+
+
+def json_value(value: Any) -> Any:
+    """A value in JSON's types, which have no dates, bytes, NaN or infinity."""
+    match value:
+        case str() | int() | None:
+            return value
+        case float():
+            return value if math.isfinite(value) else None
+        case list() | tuple():
+            return list(map(json_value, value))
+        case dict():
+            return {str(key): json_value(each) for key, each in value.items()}
+        case bytes():
+            return value.hex()
+    return value.isoformat() if hasattr(value, "isoformat") else str(value)

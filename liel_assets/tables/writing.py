@@ -3,7 +3,6 @@
 import csv
 import io
 import json
-import math
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -12,8 +11,8 @@ from typing import Any, BinaryIO
 
 from liel_assets.errors import LielError, needing_full_install
 from liel_assets.tables.link_rows import arrow_types
-from liel_assets.tables.reading import FORMULA_STARTS
-from liel_assets.tables.wire import dump_json
+from liel_assets.tables.row_batch import FORMULA_STARTS, as_list
+from liel_assets.tables.wire import dump_json, json_value
 
 JSON_LINES, PARQUET = ".jsonl", ".parquet"
 _SEPARATORS = {".csv": ",", ".tsv": "\t"}
@@ -33,6 +32,8 @@ def output_format(output: Path | None, inputs: Sequence[str | Path]) -> str:
         raise LielError(f"{output}: there is no folder {output.parent}.")
     if output.exists() and any(Path(each).exists() and output.samefile(each) for each in inputs):
         raise LielError(f"{output} is an input too. Give --output another name.")
+    if any(Path(each).resolve() in output.resolve().parents for each in inputs):
+        raise LielError(f"{output} is inside a folder that is an input. Give --output another place.")
     return suffix
 
 
@@ -45,30 +46,10 @@ def row_writer(stream: BinaryIO, suffix: str) -> Iterator[Callable[[Columns], No
         )
         return
     with needing_full_install("Writing Parquet"):
-        from liel_assets.tables.parquet import ParquetRows  # slow to import
+        from liel_assets.tables.parquet_writing import ParquetRows  # slow to import
 
     with ParquetRows(stream, arrow_types()) as writer:
         yield writer.write
-
-
-def _lists(columns: Columns) -> list[list[Any]]:
-    return [values if isinstance(values, list) else values.tolist() for values in columns.values()]
-
-
-def _plain(value: Any) -> Any:
-    """A value of a Parquet file in JSON's types."""
-    match value:
-        case str() | int() | None:
-            return value
-        case float():
-            return value if math.isfinite(value) else None
-        case list() | tuple():
-            return list(map(_plain, value))
-        case dict():
-            return {str(key): _plain(each) for key, each in value.items()}
-        case bytes():
-            return value.hex()
-    return value.isoformat() if hasattr(value, "isoformat") else str(value)
 
 
 class _JsonRows:
@@ -76,7 +57,7 @@ class _JsonRows:
         self._stream = stream
 
     def write(self, columns: Columns) -> None:
-        rows = zip(*(map(_plain, values) for values in _lists(columns)), strict=True)
+        rows = zip(*(map(json_value, as_list(values)) for values in columns.values()), strict=True)
         self._stream.write(b"".join(dump_json(dict(zip(columns, row, strict=True))) + b"\n" for row in rows))
         self._stream.flush()
 
@@ -92,13 +73,13 @@ class _SheetRows:
             text.write("\ufeff")  # without it Excel does not read UTF-8
             writer.writerow(map(_cell, columns))
             self._has_header = True
-        writer.writerows(zip(*(map(_cell, values) for values in _lists(columns)), strict=True))
+        writer.writerows(zip(*(map(_cell, as_list(values)) for values in columns.values()), strict=True))
         self._stream.write(text.getvalue().encode(errors="replace"))
 
 
 def _cell(value: Any) -> Any:
     """An apostrophe keeps a spreadsheet from running a text as a formula."""
-    value = _plain(value)
+    value = json_value(value)
     if isinstance(value, str):
         is_formula = value.lstrip(" \n").startswith(FORMULA_STARTS) and not _NUMBER.fullmatch(value)
         return f"'{value}" if is_formula else value

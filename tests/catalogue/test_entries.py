@@ -23,6 +23,24 @@ def test_popularity_may_have_commas_that_mean_one_thing(tmp_path):
     assert [entry.popularity for entry in entries] == [2.5, 0.125, 1_200_000]
 
 
+@pytest.mark.parametrize(
+    ("cells", "numbers"),
+    [
+        (
+            ["1,200.5", "1.200,5", "1 200", "n/a", "1\u202f200,5", "1'200"],
+            [1200.5, 1200.5, 1200, 0, 1200.5, 1200],
+        ),
+        (["1.200", "1e3", "N/A", "-", ""], [1.2, 1000, 0, 0, 0]),
+        (["1.200", "950", "1.200.000"], [1200, 950, 1_200_000]),
+        (["1,200", "1.200", "12,34,567"], [1200, 1.2, 1_234_567]),
+        (["1,200", "0,5"], [1.2, 0.5]),
+    ],
+)
+def test_popularity_is_read_as_its_column_is_written(tmp_path, cells, numbers):
+    rows = "".join(f"{number};A;{cell}\n" for number, cell in enumerate(cells))
+    assert [entry.popularity for entry in read(tmp_path, f"id;name;popularity\n{rows}")] == numbers
+
+
 @pytest.mark.parametrize("url", ["javascript:alert(1)", "data:text/html,x", "//example.org", "file:///etc"])
 def test_only_web_addresses_are_kept(tmp_path, url):
     entries = read(tmp_path, f'id,name,url\n1,A,"{url}"\n2,B,HTTPS://example.org/b\n')

@@ -1,3 +1,4 @@
+import gzip
 import random
 import tracemalloc
 
@@ -5,6 +6,7 @@ import pytest
 
 from liel_assets.cli import inputs
 from liel_assets.errors import DocumentError
+from liel_assets.store.changes import FileChangedError
 
 
 @pytest.mark.parametrize("batch_bytes", [1, 2, 7, 1000])
@@ -39,3 +41,19 @@ def test_an_oversized_file_is_refused_rather_than_cut(tmp_path, monkeypatch):
     assert fits.parse()["text"] == "a" * 10
     with pytest.raises(DocumentError, match="larger than the limit"):
         large.parse()
+
+
+def test_a_file_that_is_cut_while_it_is_read_is_refused(tmp_path):
+    path = tmp_path / "documents.jsonl"
+    path.write_text('{"text": "Omaha"}\n' * 50_000)
+    batches = inputs.line_batches([str(path)])
+    next(batches)
+    path.write_text("")
+    with pytest.raises(FileChangedError):
+        list(batches)
+
+
+def test_documents_may_be_compressed(tmp_path):
+    (tmp_path / "a.jsonl.gz").write_bytes(gzip.compress(b'"a"\n"b"\n'))
+    batches = inputs.line_batches([str(tmp_path / "a.jsonl.gz")])
+    assert [record.parse() for batch in batches for record in batch] == ["a", "b"]

@@ -1,4 +1,5 @@
 import codecs
+from pathlib import Path
 
 import pytest
 
@@ -206,3 +207,16 @@ def test_released_files_match_their_conversions(original, converted, documents, 
     expected = links(test_data / "benchmarks" / f"{converted}.jsonl")
     assert len(read) == documents
     assert all(document in expected for document in read)
+
+
+def test_a_file_that_changes_while_it_is_read_is_refused(tmp_path, monkeypatch):
+    path, read_bytes = samples.jsonl(tmp_path), Path.read_bytes
+
+    def read_while_saving(self):
+        first_line = read_bytes(self).splitlines()[0]
+        self.write_bytes(first_line)
+        return first_line
+
+    monkeypatch.setattr(Path, "read_bytes", read_while_saving)
+    with pytest.raises(LielError, match="changed while it was read"):
+        read_datasets(path)

@@ -1,6 +1,9 @@
 """Frames in, frames out: the same links as `link_many`, beside the caller's own columns."""
 
 import datetime
+import os
+import subprocess
+import sys
 
 import numpy as np
 import polars as pl
@@ -78,3 +81,22 @@ def test_ids_keep_their_type_and_other_fields_come_back(linker):
     [linked] = linker.link_many([{"id": np.int64(5), "text": CITY, "tags": {"a": [1]}, "kb": "old"}])
     assert set(to_frame([linked])["document"]) == {5}
     assert (linked.to_dict()["tags"], linked.to_dict()["kb"]) == ({"a": [1]}, "en")
+
+
+FORKING = """
+import multiprocessing, sys
+import polars as pl
+from liel_assets import Linker
+
+linker = Linker.open("en", sys.argv[1])
+frame = pl.DataFrame({"text": [sys.argv[2], *[""] * 9000, sys.argv[2]], "id": range(9002)})
+links = linker.link_frame(frame, top=1)
+with multiprocessing.get_context("fork").Pool(1) as pool:
+    assert pool.apply_async(linker.link_frame, [frame], {"top": 1}).get(60).equals(links)
+"""
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_a_worker_that_is_forked_after_linking_can_link(sample_home):
+    """In a new process, since other tests start Polars' threads."""
+    subprocess.run([sys.executable, "-c", FORKING, sample_home, CITY], check=True)

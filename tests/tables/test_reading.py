@@ -1,13 +1,17 @@
 """Tables read the same however they were saved, and a fault is named with its row."""
 
+import csv
+import io
 import pickle
-import zipfile
+import random
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from liel_assets.tables.reading import BATCH_ROWS, TableError, open_table
+from liel_assets.tables.files import TextTables
+from liel_assets.tables.formats.reader import BATCH_ROWS
+from liel_assets.tables.reading import TableError, open_table
 
 ROWS = [("007", "Núñez, José", ["Pepe", "J. N."]), ("8", "Acme", [])]
 CLEAN = 'id,name,aliases\n007,"Núñez, José",Pepe|J. N.\n8,Acme,\n'
@@ -90,16 +94,99 @@ def test_a_fault_is_named_with_its_file_and_row(tmp_path, content, message):
     assert str(pickle.loads(pickle.dumps(raised.value))) == str(raised.value)
 
 
-def test_a_workbook_is_refused_with_advice(tmp_path):
-    with zipfile.ZipFile(tmp_path / "own.xlsx", "w") as workbook:
-        workbook.writestr("xl/workbook.xml", "")
-    with pytest.raises(TableError, match="Save the sheet as CSV UTF-8"):
-        read(tmp_path / "own.xlsx")
-
-
 def test_a_long_table_comes_in_batches_that_know_their_rows(tmp_path):
     lines = "".join(f"{number},x\n" for number in range(2, 3 * BATCH_ROWS))
     table = open_table(written(tmp_path, f"id,name\n{lines}"), ["id"])
     batches = list(table)
     assert len(batches) == 3 and table.share_read == 1
     assert all(rows.texts("id") == list(map(str, rows.numbers)) for rows in batches)
+
+
+def posts(path, *names):
+    return [row for rows in open_table(path, names) for row in zip(*map(rows.values, names), strict=True)]
+
+
+STRAY = [("1", '"Hello from Omaha'), ("2", "Lincoln"), ("3", 'a pizza of 12"')]
+
+
+@pytest.mark.parametrize("separator", "\t,;")
+def test_a_stray_quotation_mark_never_swallows_rows(tmp_path, separator):
+    def saved(rows):
+        return written(tmp_path, "".join(separator.join(row) + "\n" for row in [("id", "text"), *rows]))
+
+    with pytest.raises(TableError, match="row 2: the quoting is ambiguous"):
+        posts(saved(STRAY), "id", "text")
+    telling = [*STRAY, ("4", 'no writer that quotes would leave "this" bare')]
+    assert posts(saved(telling), "id", "text") == telling
+
+
+def test_a_stray_quotation_mark_never_swallows_a_cell(tmp_path):
+    with pytest.raises(TableError, match="the quoting is ambiguous"):
+        posts(written(tmp_path, 'id\ttext\tsize\n1\t"Hello\t12"\n'), "id", "text")
+
+
+@pytest.mark.parametrize("separator", "\t,;")
+def test_what_the_csv_module_wrote_is_read_exactly_or_called_ambiguous(tmp_path, separator):
+    generator, refused = random.Random(0), 0
+    for _ in range(300):
+        pieces = ["a", "text", "7", " ", '"', "\n", ",", ";", "\t"]
+        rows = [(str(n), "x" + "".join(generator.choices(pieces, k=5))) for n in range(3)]
+        content = io.StringIO()
+        csv.writer(content, delimiter=separator).writerows([("id", "text"), *rows])
+        try:
+            assert posts(written(tmp_path, content.getvalue()), "id", "text") == rows
+        except TableError as error:
+            assert "ambiguous" in str(error)
+            refused += 1
+    assert refused < 10
+
+
+def test_a_letter_with_a_comma_in_its_last_line_is_one_cell(tmp_path):
+    path = written(tmp_path, 'id,text\n1,"Dear Bob\nThanks, Al"\n')
+    assert posts(path, "id", "text") == [("1", "Dear Bob\nThanks, Al")]
+
+
+@pytest.mark.parametrize(
+    "content",
+    ["id,text,note\n1,a\n2\n,,\n3\n", '{"text": "a"}\n{"text": null}\n{"id": 2}\n{"id": 3}\n'],
+)
+def test_rows_that_lack_a_needed_cell_are_counted_in_a_warning(tmp_path, caplog, content):
+    posts(written(tmp_path, content), "text")
+    (message,) = caplog.messages
+    assert "own.csv: 2 row(s) lack a column" in message and "first is row 3 ('text')" in message
+
+
+def test_a_row_with_more_familiar_words_than_the_header_stays_data(tmp_path):
+    path = written(tmp_path, "ticket,body,field\n1,a,x\n2,b,y\n3,body,lang\n4,c,z\n")
+    (rows,) = open_table(path, ["body"], ["id", "lang"])
+    assert rows.values("body") == ["a", "b", "body", "c"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "ticket,body,field\n1,text,lang\n2,b,c\n",
+        "ticket,body,field\nx,a,\ny,text,lang\n",
+        "ticket;body\n1;a, text, b\n",
+        "ticket\nOmaha\ntext\nLincoln\n",
+    ],
+)
+def test_a_data_row_does_not_stand_in_for_a_missing_column(tmp_path, content):
+    with pytest.raises(TableError, match=r"row 1: there is no column 'text'\. Its columns are 'ticket'"):
+        open_table(written(tmp_path, content), ["text"], ["id", "lang"])
+
+
+@pytest.mark.parametrize(
+    ("content", "separator"),
+    [
+        ('text\na\n""\nb\n\n  \n" "\nc\n', ","),
+        ("text,n\r\na,1\r\n,\r\n\r\nb,2\r\n , \r\n \t\r\n,3\r\nc,4\r\n,\r\n", ","),
+        ('text\tn\na\t1\n\t\n\n""\nb\t2\n', "\t"),
+    ],
+)
+def test_rows_have_the_positions_that_pandas_gives_them(tmp_path, content, separator):
+    pd = pytest.importorskip("pandas")
+    path = written(tmp_path, content)
+    (batch,) = TextTables({path: None}, "text", None, [])
+    frame = pd.read_csv(path, sep=separator, keep_default_na=False)
+    assert list(zip(batch.ids(), batch.rows.values("text"), strict=True)) == list(frame["text"].items())

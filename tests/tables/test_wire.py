@@ -51,3 +51,7 @@ def test_a_mention_has_a_longest_length():
     assert checked_document({"text": text, "mentions": [[0, 1000]]}).spans == ((0, 1000),)
     with pytest.raises(DocumentError, match="limit of 1,000"):
         checked_document({"text": text, "mentions": [[0, 1001]]})
+
+
+def test_numbers_that_json_lacks_are_written_as_null():
+    assert dump_json(parse_json(b'{"a": [1e400, NaN, 1.5]}')) == b'{"a": [null, null, 1.5]}'

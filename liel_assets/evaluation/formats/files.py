@@ -7,6 +7,7 @@ from pathlib import Path
 from lxml import etree
 
 from liel_assets.errors import LielError
+from liel_assets.store.changes import unchanged
 
 Element = etree._Element
 
@@ -22,10 +23,15 @@ class EncodingError(FormatError):
     """A file's bytes are not in the expected encoding."""
 
 
+def _read_bytes(path: Path) -> bytes:
+    with unchanged(path):
+        return path.read_bytes()
+
+
 def read_text(path: Path, encoding: str | None = None) -> str:
     """A file in UTF-8 unless told otherwise, with its line ends as they are."""
     try:
-        return path.read_bytes().decode(encoding or "utf-8-sig")
+        return _read_bytes(path).decode(encoding or "utf-8-sig")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise EncodingError(
@@ -35,7 +41,7 @@ def read_text(path: Path, encoding: str | None = None) -> str:
 
 def read_source(path: Path) -> str:
     """A benchmark's raw text. Older ones hold stray Windows-1252 bytes, which must not move the offsets."""
-    return path.read_bytes().decode("utf-8-sig", errors="replace")
+    return _read_bytes(path).decode("utf-8-sig", errors="replace")
 
 
 def numbered_lines(path: Path, encoding: str | None = None) -> Iterator[tuple[int, str]]:
@@ -51,7 +57,7 @@ def read_head(path: Path) -> str:
 
 def xml_elements(path: Path, tag: str) -> Iterator[Element]:
     """Each `tag` element in turn, in constant memory. No entity is expanded and nothing is fetched."""
-    with path.open("rb") as file:
+    with unchanged(path), path.open("rb") as file:
         parser = etree.iterparse(file, tag=tag, resolve_entities=False, load_dtd=False, no_network=True)
         try:
             for position, (_, element) in enumerate(parser):
