@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
@@ -13,6 +14,7 @@ import click
 from liel_assets.cli.options import home_option, json_option, with_options
 from liel_assets.errors import LielError
 from liel_assets.options import OpenOptions
+from liel_assets.store.overwriting import refuse_overwriting
 from liel_assets.store.release import AUTO, built_languages, current_release
 
 if TYPE_CHECKING:
@@ -122,6 +124,10 @@ def command(
         linkers = {model: Linker(release.index, release.models, model, release.id) for model in models}
     if (tac_kb or write_links) and all(each.tac_kb is None for each in datasets):
         raise click.UsageError("--tac-kb and --write-links need a TAC dataset.")
+    if write_links:
+        inputs = [*paths, *filter(None, [tac_kb, tune]), *OpenOptions(**files).files]
+        for dataset, model in product(datasets, models):
+            refuse_overwriting(_links_file(write_links, dataset.name, model), inputs)
 
     linker = linkers[models[0]]
     english = cache(lambda: Linker.open("en", home) if "en" in built_languages(home) else None)
@@ -143,6 +149,10 @@ def command(
             _evaluate(benchmark_of(dataset), list(linkers.values()), detect, write_links, as_json)
         else:
             _evaluate_types(dataset, list(linkers.values()), detect, as_json)
+
+
+def _links_file(folder: Path, dataset: str, model: str) -> Path:
+    return folder / f"{dataset}.{model}.tab"
 
 
 def _evaluate_types(dataset: "Dataset", linkers: Sequence["Linker"], detect: bool, as_json: bool) -> None:
@@ -212,7 +222,7 @@ def _evaluate(
         if write_links and benchmark.is_tac:
             write_links.mkdir(parents=True, exist_ok=True)
             queries = [str(mention.query) for _, mention in benchmark.dataset.mentions]
-            tac_links.write_links(write_links / f"{name}.{run.model}.tab", queries, run.outcomes)
+            tac_links.write_links(_links_file(write_links, name, run.model), queries, run.outcomes)
         if as_json:
             subject = {"dataset": name, "model": run.model, "lang": linker.lang, "release": linker.release}
             click.echo(json.dumps(subject | counts | run.scores))

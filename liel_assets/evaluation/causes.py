@@ -20,7 +20,7 @@ EXAMPLES = 4
 _CONTEXT = 90
 
 
-class Example(TypedDict):
+class Mistake(TypedDict):
     before: str
     mention: str
     after: str
@@ -32,7 +32,7 @@ class Example(TypedDict):
 
 class Errors(TypedDict):
     count: int
-    examples: list[Example]
+    examples: list[Mistake]
 
 
 def cause_of(outcome: Outcome, broken: bool = False) -> str:
@@ -64,9 +64,9 @@ def errors_by_cause(benchmark: Benchmark, outcomes: Sequence[Outcome]) -> dict[s
     }
 
 
-def _example(benchmark: Benchmark, document: GoldDocument, mention: Mention, outcome: Outcome) -> Example:
+def _example(benchmark: Benchmark, document: GoldDocument, mention: Mention, outcome: Outcome) -> Mistake:
     text, start, end = document.text, max(0, mention.start), max(0, mention.end)
-    return Example(
+    return Mistake(
         before=("…" if start > _CONTEXT else "") + text[max(0, start - _CONTEXT) : start],
         mention=text[start:end] or mention.stated or "",
         after=text[end : end + _CONTEXT] + ("…" if end + _CONTEXT < len(text) else ""),

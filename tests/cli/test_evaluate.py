@@ -88,6 +88,11 @@ def test_written_tac_links_score_the_same_in_liel_score(evaluate, sample_home, t
     assert links == ["E01", "NIL0001", "NIL0002", "NIL0002", "E02"]
     scored = json.loads(liel("score", folder / "eval" / "links.tab", written, "--json").stdout)
     assert scored["b3plus_f1"] == pytest.approx(line["b3plus_f1"]) == pytest.approx(0.8)
+    inside = ["--tac-kb", tmp_path / "kb", "--write-links", folder / "eval"]
+    assert (
+        "among the inputs" in liel("evaluate", "--lang", "en", "--home", sample_home, folder, *inside).stderr
+    )
+    assert not list(folder.rglob("tac.*.tab"))
 
 
 def test_tuning_fits_the_named_dataset(evaluate, sample_home, tmp_path):
