@@ -36,6 +36,7 @@ LEFT_OUT = {
     "mwconstants",
     "polars",
     "pyarrow",
+    "python_calamine",
     "threadpoolctl",
     "tomlkit",
     "yaml",

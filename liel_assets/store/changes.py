@@ -36,9 +36,22 @@ def stamp(path: Path | str) -> Stamp:
         # A program can set the modification time back, and on Windows `st_ctime` is the time of creation.
         return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
     if stat.S_ISDIR(status.st_mode):
-        parts = sorted(part for part in Path(path).rglob("[!.]*") if part.is_file())
-        return tuple((str(part), stamp(part)) for part in parts)
+        return tuple((str(part), stamp(part)) for part in files_under(Path(path)))
     return ()
+
+
+def files_under(folder: Path) -> list[Path]:
+    """Every file below a folder, through links to folders, but for hidden ones."""
+    files: list[Path] = []
+    pending, seen = [folder], set()
+    while pending:
+        current = pending.pop()
+        if (real := current.resolve()) not in seen:
+            seen.add(real)
+            for path in current.iterdir():
+                if not path.name.startswith("."):
+                    (pending if path.is_dir() else files).append(path)
+    return sorted(path for path in files if path.is_file())
 
 
 @contextmanager
@@ -63,7 +76,12 @@ def digest(*values: Any) -> str:
 
 
 def fingerprint(path: Path) -> str:
-    """A hash of a small file's content. A large one is known by its size, its two ends, its times and its inode."""
+    """A hash of a small file's content. A large one is known by its size, its two ends, its times and its inode.
+
+    A folder is known by the names and fingerprints of its visible files.
+    """
+    if path.is_dir():
+        return digest({file.relative_to(path).as_posix(): fingerprint(file) for file in files_under(path)})
     status = path.stat()
     # File times are too coarse to show a second write so soon.
     if any(abs(time.time() - written) < 1 for written in (status.st_mtime, status.st_ctime)):

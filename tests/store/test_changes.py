@@ -32,18 +32,21 @@ def test_an_edit_in_place_is_seen_where_ctime_is_the_time_of_creation(file, monk
     assert fingerprint(file) != before[1]
 
 
-def test_a_folder_changes_with_its_parts_but_not_with_hidden_files(file):
+@pytest.mark.parametrize("version", [stamp, fingerprint])
+def test_a_folder_changes_with_its_parts_but_not_with_hidden_files(file, version):
     folder = file.parent
-    seen = [stamp(folder)]
+    seen = [version(folder)]
     (folder / ".rows.csv.crc").write_text("0")
-    assert stamp(folder) == seen[0]
+    (folder / ".git").mkdir()
+    (folder / ".git" / "index").write_text("0")
+    assert version(folder) == seen[0]
     file.write_text("abd")
-    seen.append(stamp(folder))
+    seen.append(version(folder))
     (folder / "year=2020").mkdir()
     (folder / "year=2020" / "part").write_text("")
-    seen.append(stamp(folder))
+    seen.append(version(folder))
     file.unlink()
-    assert len({*seen, stamp(folder)}) == 4
+    assert len({*seen, version(folder)}) == 4
     assert stamp(file) is None
 
 
