@@ -134,7 +134,7 @@ def readable_details(release: Release | None) -> dict[str, Any]:
 def weights_in_use(home: Path, lang: str) -> Path | None:
     """The newest published models folder that is whole."""
     for release in readable_history(home, lang).releases:
-        if not folders.damaged_files(release.path, only=("models/",)):
+        if not any(name.startswith("models/") for name in folders.damaged_files(release.path)):
             with suppress(LielError):  # an older release that is too damaged to migrate
                 return release.models if release.models.is_dir() else None
     return None

@@ -13,6 +13,7 @@ import pytest
 
 from liel_assets import LielError, Linker
 from liel_assets.store import folders
+from liel_assets.store.publishing import weights_in_use
 from liel_assets.store.release import current_release
 from liel_assets.store.rows import load
 from tests.liel_process import run
@@ -121,6 +122,20 @@ def test_an_intact_copy_is_read_whole_once(tmp_path, monkeypatch):
     assert folders.damaged_files(tmp_path) == []
     monkeypatch.setattr(folders, "_read_checksum", None)
     assert folders.damaged_files(tmp_path) == []
+
+
+def test_asking_for_a_copys_weights_leaves_it_quick_to_open(home, monkeypatch):
+    release = current_release(home, "es")
+    for path in folders.content_files(release.path):
+        os.utime(path, (1, 1))
+    assert weights_in_use(home, "es") == release.models
+    sizes, read = [], folders._read_checksum
+    monkeypatch.setattr(folders, "_READ_OF_A_COPY", 0)
+    monkeypatch.setattr(
+        folders, "_read_checksum", lambda path: sizes.append(path.stat().st_size) or read(path)
+    )
+    release.check()
+    assert max(sizes) <= 2**17
 
 
 def test_verifying_finds_a_bit_that_decayed_between_the_samples(home):
