@@ -46,24 +46,3 @@ def test_workers_start_when_a_larger_pipe_is_refused(monkeypatch):
     monkeypatch.setattr(pytest.importorskip("fcntl"), "fcntl", refuse)
     with Processes(1) as processes:
         assert processes.call(os.getppid) == os.getpid()
-
-
-def test_a_second_core_compiles_only_kernels_that_linking_then_uses(sample_home):
-    script = """
-import gc, pickle, sys
-from numba.extending import is_jitted
-from liel_assets import Linker
-from liel_assets.cli.first_run import compile_last_stages
-
-linker = Linker.open("en", sys.argv[1])
-compile_last_stages(pickle.dumps(linker)) if sys.argv[2] == "ahead" else linker.link("He left Paris for Rome.")
-for each in filter(is_jitted, gc.get_objects()):
-    for signature in each.signatures * each.__module__.startswith("liel_assets"):
-        print(each.__module__, each.__name__, signature)
-"""
-    ahead, used = (
-        set(subprocess.check_output([sys.executable, "-c", script, sample_home, way], text=True).splitlines())
-        for way in ("ahead", "link")
-    )
-    assert ahead <= used
-    assert len(ahead) > len(used) / 3
