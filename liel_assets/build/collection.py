@@ -23,8 +23,8 @@ Grid = list[list[Any]]
 
 _COUNTS = "SELECT count(title), count(*) - count(title) FROM links"
 _ENTITIES = f"""
-SELECT title AS entity, kb, any_value(type) AS type, count(*) AS mentions FROM links WHERE title IS NOT NULL
-GROUP BY title, kb, entity_id ORDER BY mentions DESC, title LIMIT {SHOWN_ROWS}
+SELECT title AS entity, source, kb, any_value(type) AS type, count(*) AS mentions FROM links WHERE title IS NOT NULL
+GROUP BY title, source, kb, entity_id ORDER BY mentions DESC, title LIMIT {SHOWN_ROWS}
 """
 _UNKNOWN = f"""
 SELECT text AS name, mode(type) AS type, count(*) AS mentions FROM links WHERE title IS NULL
@@ -87,7 +87,7 @@ def summarise(task: Task, files: Sequence[Path]) -> tuple[Facts, dict[str, Grid]
     with connect(task) as sql:
         sql.set(files=[glob.escape(str(file)) for file in files])
         sql.run(
-            "CREATE VIEW links AS SELECT kb, text, title, entity_id, type "
+            "CREATE VIEW links AS SELECT kb, text, title, entity_id, source, type "
             "FROM read_parquet(getvariable('files'), hive_partitioning = false, union_by_name = true)"
         )
         linked, unknown = sql.one(_COUNTS)

@@ -1,6 +1,7 @@
 """Documents with gold links, whichever format they came in."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from hashlib import blake2b
@@ -101,8 +102,8 @@ def type_of_label(label: str) -> str:
 
 
 def _spelling(text: str) -> str:
-    """Files state a mention on one line, and with or without the text's own XML escapes."""
-    return re.sub(r"\s+", " ", unescape(text))
+    """Files state a mention on one line, with accents composed or not, and with or without the text's own XML escapes."""
+    return re.sub(r"\s+", " ", unicodedata.normalize("NFC", unescape(text)))
 
 
 def fit_line_ends(text: str, mentions: Sequence[Mention]) -> str:

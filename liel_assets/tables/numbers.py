@@ -2,12 +2,13 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 
 from liel_assets.tables.row_batch import RowBatch
 
 _NONE = ("", "n/a", "n.a.", "na", "#n/a", "none", "null", "-", "–", "—")
-_GROUP_MARKS = " \u00a0\u202f\u2009'’"
+_GROUP_MARKS = " '’"
 # By the decimal mark. India groups by two digits, but for the last three.
 _NUMBERS = {
     mark: re.compile(
@@ -43,6 +44,7 @@ def _readings(cell: str, marks: str = ".,") -> dict[str, float]:
     """The cell's value under each decimal mark that fits it."""
     if cell.isdecimal():
         return dict.fromkeys(marks, float(cell))
+    cell = unicodedata.normalize("NFKC", cell)  # wide digits, and spaces that do not break
     matches = {mark: match for mark in marks if (match := _NUMBERS[mark].fullmatch(cell))}
     return {
         mark: float(cell.replace(match[1] or " ", "").replace(mark, ".")) for mark, match in matches.items()

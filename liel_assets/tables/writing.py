@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from liel_assets.errors import LielError, needing_full_install
+from liel_assets.store.overwriting import refuse_overwriting
 from liel_assets.tables.link_rows import arrow_types
 from liel_assets.tables.row_batch import FORMULA_STARTS, as_list
 from liel_assets.tables.wire import dump_json, json_value
@@ -30,10 +31,7 @@ def output_format(output: Path | None, inputs: Sequence[str | Path]) -> str:
         raise LielError(f"{output}: the name of --output must end in .csv, .tsv, .parquet or .jsonl.")
     if not output.parent.is_dir():
         raise LielError(f"{output}: there is no folder {output.parent}.")
-    if output.exists() and any(Path(each).exists() and output.samefile(each) for each in inputs):
-        raise LielError(f"{output} is an input too. Give --output another name.")
-    if any(Path(each).resolve() in output.resolve().parents for each in inputs):
-        raise LielError(f"{output} is inside a folder that is an input. Give --output another place.")
+    refuse_overwriting(output, inputs)
     return suffix
 
 

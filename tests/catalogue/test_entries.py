@@ -34,6 +34,7 @@ def test_popularity_may_have_commas_that_mean_one_thing(tmp_path):
         (["1.200", "950", "1.200.000"], [1200, 950, 1_200_000]),
         (["1,200", "1.200", "12,34,567"], [1200, 1.2, 1_234_567]),
         (["1,200", "0,5"], [1.2, 0.5]),
+        (["１２００．５"], [1200.5]),
     ],
 )
 def test_popularity_is_read_as_its_column_is_written(tmp_path, cells, numbers):

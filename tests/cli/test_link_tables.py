@@ -123,7 +123,7 @@ def test_documents_become_rows_with_their_given_mentions(link, tmp_path):
     ("arguments", "cause"),
     [
         (["body.csv"], "Its columns are 'id', 'body'. Name the one to link with --column."),
-        (["body.csv", "--column", "body", "--output", "alias.csv"], "is an input too"),
+        (["body.csv", "--column", "body", "--output", "alias.csv"], "is among the inputs"),
         (["body.csv", "--column", "body", "--output", "out.xlsx"], "must end in"),
         (["late.csv", "--output", "out.csv"], "late.csv, row 20003: it has 3 cells"),
         (["late.csv", "bad.jsonl"], "Link each kind by itself"),

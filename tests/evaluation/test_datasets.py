@@ -220,3 +220,19 @@ def test_a_file_that_changes_while_it_is_read_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(Path, "read_bytes", read_while_saving)
     with pytest.raises(LielError, match="changed while it was read"):
         read_datasets(path)
+
+
+def test_whole_numbers_may_have_a_point(tmp_path):
+    edit(samples.jsonl(tmp_path), '"end": 6,', '"end": 6.0,')
+    assert content(tmp_path) == EXPECTED
+
+
+def test_a_stated_mention_may_spell_its_accents_apart(tmp_path):
+    edit(samples.wned(tmp_path), "<mention>Müller", "<mention>Mu\u0308ller")
+    assert broken(tmp_path) == []
+
+
+def test_tacs_links_are_found_after_a_spreadsheet_saved_them(tmp_path):
+    samples.tac(tmp_path, {"d": "In Paris."}, [("d", "Paris", "E01")], {})
+    write(tmp_path / "eval" / "links.tab", '"EL_0";"E01"\r\n')
+    assert content(tmp_path) == [("In Paris.", [(3, 8, "E01")])]

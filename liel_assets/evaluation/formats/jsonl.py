@@ -9,6 +9,14 @@ from liel_assets.evaluation.gold import OWN_PREFIX, Dataset, GoldDocument, Menti
 from liel_assets.results import OWN, WIKI
 
 
+def _number(written: str) -> float | int:
+    """pandas writes 5 as 5.0 in a column that has gaps."""
+    return int(number) if (number := float(written)).is_integer() else number
+
+
+_decode = json.JSONDecoder(parse_float=_number).decode
+
+
 def read(path: Path, name: str) -> list[Dataset]:
     return [Dataset(name, read_documents(path, need_links=False))]
 
@@ -18,7 +26,7 @@ def read_documents(path: Path, *, need_text: bool = True, need_links: bool = Tru
     for number, line in numbered_lines(path):
         try:
             if line.strip():
-                documents.append(_document(json.loads(line), need_text, number))
+                documents.append(_document(_decode(line), need_text, number))
                 if need_links and not all(each.is_linked for each in documents[-1].mentions):
                     raise ValueError('a mention has a "type" but no "title" (null for NIL).')
         except json.JSONDecodeError as error:

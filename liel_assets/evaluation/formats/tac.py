@@ -9,7 +9,7 @@ from pathlib import Path
 from liel_assets.errors import LielError
 from liel_assets.evaluation.formats import files
 from liel_assets.evaluation.formats.files import FormatError
-from liel_assets.evaluation.formats.tac_links import entity_and_cluster, read_links
+from liel_assets.evaluation.formats.tac_links import cells_of, entity_and_cluster, read_links
 from liel_assets.evaluation.gold import Dataset, GoldDocument, Mention, fit_line_ends
 
 _MARKUP = re.compile(r"<[^<>]*>")
@@ -66,7 +66,7 @@ def _queries(path: Path) -> Iterator[tuple[str, Mention]]:
 def _gold_links(path: Path, root: Path, others: Sequence[Path], queries: Sequence[str]) -> dict[str, str]:
     tables = [each for each in others if each.suffix.lower() in (".tab", ".tsv", ".txt")]
     wanted = set(queries)
-    found = [each for each in tables if not wanted.isdisjoint(files.read_head(each).upper().split())]
+    found = [each for each in tables if not wanted.isdisjoint(cells_of(files.read_head(each)))]
     if len(found) != 1:
         listed = ", ".join(str(each) for each in found) or "none"
         raise LielError(

@@ -15,11 +15,16 @@ def entity_and_cluster(link: str) -> tuple[str | None, str | None]:
     return (None, link) if link.startswith("NIL") else (link, None)
 
 
+def cells_of(text: str) -> list[str]:
+    """In upper case, whatever separates or quotes them."""
+    return re.findall(r'[^\s,;|"]+', text.upper())
+
+
 def read_links(path: Path) -> dict[str, str]:
     """Each query's link. As in NIST's scorer, ids are upper-cased and the most confident one counts."""
     links: dict[str, tuple[float, str]] = {}
     for number, line in numbered_lines(path):
-        columns = re.findall(r'[^\s,;|"]+', line.upper())
+        columns = cells_of(line)
         if not columns or columns[0].startswith("#"):
             continue
         if len(columns) < 2 or not _LINK.fullmatch(columns[1]):
