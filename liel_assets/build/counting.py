@@ -3,10 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
-from liel_assets.compute.arrays import Array, Floats, Ints, offsets_of, run_starts, wide
-from liel_assets.compute.compiling import kernel
+from liel_assets.compute.arrays import Floats, Ints, offsets_of, run_starts, wide
+from liel_assets.compute.compiling import helper, kernel
 from liel_assets.store.vocabulary import COMMON_WORDS, Vocabulary, tf_idf
 from liel_assets.text.characters import Codes
 
@@ -27,6 +26,32 @@ class Counted(NamedTuple):
     sizes: Floats
 
 
+class _Stretches(NamedTuple):
+    """Bag `b` is read from the stretches `firsts[b]:firsts[b + 1]`, which have `read[b]` words in all."""
+
+    starts: Ints
+    ends: Ints
+    firsts: Ints
+    read: Ints
+
+
+class _Pruning(NamedTuple):
+    """A bag's `limit` best words are covered. Of those the `rooms[bag]` best are kept, and stand for them all."""
+
+    limit: int
+    rooms: Ints
+    by_count: bool
+
+
+class _Scratch(NamedTuple):
+    """For one bag at a time: each word's count, the distinct words with their scores, and each score's count."""
+
+    times: Ints
+    seen: Ints
+    scores: Ints
+    histogram: Ints
+
+
 class BagWords:
     """The words that bags hold: the `COMMON_WORDS`, less stop words. Their ids take two bytes."""
 
@@ -45,6 +70,7 @@ class BagWords:
 
 @kernel()
 def _keep(tokens: Codes, ids: Ints, shift: int, left_out: int, words: Ints, before: Ints) -> None:
+    """Fill `words` with the ids that are not `left_out`, and `before` (tokens + 1) with how many precede each."""
     kept = 0
     for at in range(len(tokens)):
         word = ids[tokens[at] >> shift]
@@ -75,44 +101,26 @@ def count_words(
     lengths, sizes = np.zeros(len(read), np.int64), np.zeros((len(read), 3), np.float32)
     most = int(np.minimum(rooms, read).sum()) + 1
     word, count = np.empty(most, np.uint16), np.empty(most, np.int32)
-    scratch = (*np.zeros((3, len(weights) + 1), np.int32), np.zeros(_SCORE_STEPS, np.int32))
-    stretches = wide(starts), wide(ends), firsts, read
-    kept = _count(words, stretches, weights, limit, rooms, by_count, scratch, word, count, lengths, sizes)
-    return Counted(entity[firsts[:-1]], lengths, word[:kept], count[:kept], sizes)
+    bags = Counted(wide(entity[firsts[:-1]]), lengths, word, count, sizes)
+    times, seen, scores = np.zeros((3, len(weights) + 1), np.int32)
+    scratch = _Scratch(times, seen, scores, np.zeros(_SCORE_STEPS, np.int32))
+    stretches = _Stretches(wide(starts), wide(ends), firsts, read)
+    kept = _fill_bags(bags, words, stretches, weights, _Pruning(limit, rooms, by_count), scratch)
+    return bags._replace(words=word[:kept], counts=count[:kept])
 
 
 @kernel()
-def _count(
-    words: Ints,
-    stretches: tuple[Ints, Ints, Ints, Ints],
-    weights: Floats,
-    limit: int,
-    rooms: Ints,
-    by_count: bool,
-    scratch: tuple[Ints, ...],
-    word: Ints,
-    count: Ints,
-    lengths: Ints,
-    sizes: Array,
+def _fill_bags(
+    bags: Counted, words: Ints, stretches: _Stretches, weights: Floats, pruning: _Pruning, scratch: _Scratch
 ) -> int:
-    starts, ends, firsts, read = stretches
+    """Fill in `bags`, and return how many words they keep in all."""
+    _, lengths, word, count, sizes = bags
+    limit, rooms, by_count = pruning
     times, seen, scores, histogram = scratch
-    kept = 0
+    read, kept = stretches.read, 0
     for bag in range(len(lengths)):
-        distinct = 0
-        for stretch in range(firsts[bag], firsts[bag + 1]):
-            for each in words[starts[stretch] : ends[stretch]]:
-                seen[distinct] = each
-                distinct += times[each] == 0
-                times[each] += 1
-
-        # The `limit` best words are covered. Of those the best are kept, and stand for them all.
-        highest = 0
-        for at in range(distinct):
-            score = times[seen[at]] if by_count else int(32 * _tf_idf(weights, times, seen[at]))
-            scores[at] = min(score, _SCORE_STEPS - 1)
-            histogram[scores[at]] += 1
-            highest = max(highest, scores[at])
+        distinct = _tally(words, stretches, bag, times, seen)
+        highest = _score(scratch, distinct, weights, by_count)
         lowest_covered, spare_covered = _cut(histogram, highest, limit) if distinct > limit else (-1, 0)
         lowest, spare = _cut(histogram, highest, rooms[bag]) if distinct > rooms[bag] else (-1, 0)
 
@@ -136,7 +144,33 @@ def _count(
     return kept
 
 
-@njit(inline="always")
+@helper
+def _tally(words: Ints, stretches: _Stretches, bag: int, times: Ints, seen: Ints) -> int:
+    """Count a bag's words into `times`, list the distinct ones in `seen`, and return how many those are."""
+    starts, ends, firsts, _ = stretches
+    distinct = 0
+    for stretch in range(firsts[bag], firsts[bag + 1]):
+        for each in words[starts[stretch] : ends[stretch]]:
+            seen[distinct] = each
+            distinct += times[each] == 0
+            times[each] += 1
+    return distinct
+
+
+@helper
+def _score(scratch: _Scratch, distinct: int, weights: Floats, by_count: bool) -> int:
+    """Score the words that `_tally` listed, and return the highest score."""
+    times, seen, scores, histogram = scratch
+    highest = 0
+    for at in range(distinct):
+        score = times[seen[at]] if by_count else int(32 * _tf_idf(weights, times, seen[at]))
+        scores[at] = min(score, _SCORE_STEPS - 1)
+        histogram[scores[at]] += 1
+        highest = max(highest, scores[at])
+    return highest
+
+
+@helper
 def _cut(histogram: Ints, highest: int, room: int) -> tuple[int, int]:
     """The lowest score that finds room, and how many words that have it there is room for."""
     score = highest
@@ -146,6 +180,7 @@ def _cut(histogram: Ints, highest: int, room: int) -> tuple[int, int]:
     return score, room
 
 
-@njit(inline="always")
+@helper
 def _tf_idf(weights: Floats, times: Ints, word: int) -> float:
+    """Of a word that its bag holds `times[word]` times."""
     return weights[word] * _DAMPED[min(times[word], len(_DAMPED) - 1)]

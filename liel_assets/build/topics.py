@@ -117,6 +117,7 @@ class _Sparse(NamedTuple):
 
 @kernel(fastmath=True)
 def _add_products(product: Floats, rows: Ints, columns: Ints, values: Floats, dense: Array) -> None:
+    """Add `values[i] * dense[columns[i]]` to `product[rows[i]]`, for each cell `i`."""
     for cell in range(len(values)):
         row, column, value = np.uint64(rows[cell]), np.uint64(columns[cell]), values[cell]
         coming = min(cell + _CELLS_AHEAD, len(values) - 1)

@@ -10,7 +10,7 @@ from liel_assets.compute.arrays import Array, Bools, Ints, wide
 from liel_assets.compute.compiling import kernel
 from liel_assets.compute.progress import Facts
 from liel_assets.store.usage import AFTER, ALONE, BEFORE, FIRST, INSIDE, LAST, PLACES, STOPPED, save_places
-from liel_assets.store.vocabulary import Vocabulary
+from liel_assets.store.vocabulary import Vocabulary, WordTables, word_id
 from liel_assets.text.characters import Codes
 from liel_assets.text.texts import OPENS_SENTENCE
 
@@ -39,23 +39,24 @@ def count_places(
     is_name: Bools,
 ) -> None:
     """Add to `counts[word, place]` from pages, as starts and ends, and their links `tokens[first:end]` in order."""
-    words = vocabulary.numbers, 32 - vocabulary.bits, tokens
-    _count_stops(counts, *words, *map(wide, pages))
-    _count_names(counts, *words, wide(first), wide(end), is_name)
+    _count_stops(counts, vocabulary.tables, tokens, *map(wide, pages))
+    _count_names(counts, vocabulary.tables, tokens, wide(first), wide(end), is_name)
 
 
 @kernel()
-def _count_stops(counts: Ints, ids: Ints, shift: int, tokens: Codes, starts: Ints, ends: Ints) -> None:
+def _count_stops(counts: Ints, vocabulary: WordTables, tokens: Codes, starts: Ints, ends: Ints) -> None:
+    """Count the words that end a sentence or one of the pages `starts:ends`."""
     for page in range(len(starts)):
         for at in range(starts[page], ends[page]):
             if at + 1 == ends[page] or tokens[at + 1] & OPENS_SENTENCE:
-                counts[ids[tokens[at] >> shift], STOPPED] += 1
+                counts[word_id(vocabulary, tokens[at]), STOPPED] += 1
 
 
 @kernel()
 def _count_names(
-    counts: Ints, ids: Ints, shift: int, tokens: Codes, firsts: Ints, ends: Ints, is_name: Bools
+    counts: Ints, vocabulary: WordTables, tokens: Codes, firsts: Ints, ends: Ints, is_name: Bools
 ) -> None:
+    """Count the words of the linked names `firsts:ends` by their place, and the unlinked words beside them."""
     for link in range(len(firsts)):
         if is_name[link]:
             first, end = firsts[link], ends[link]
@@ -63,9 +64,9 @@ def _count_names(
                 place = (
                     ALONE if end - first == 1 else FIRST if at == first else LAST if at == end - 1 else INSIDE
                 )
-                counts[ids[tokens[at] >> shift], place] += 1
+                counts[word_id(vocabulary, tokens[at]), place] += 1
             if first > (ends[link - 1] if link else 0) and not tokens[first] & OPENS_SENTENCE:
-                counts[ids[tokens[first - 1] >> shift], BEFORE] += 1
+                counts[word_id(vocabulary, tokens[first - 1]), BEFORE] += 1
             following = firsts[link + 1] if link + 1 < len(firsts) else len(tokens)
             if end < following and not tokens[end] & OPENS_SENTENCE:
-                counts[ids[tokens[end] >> shift], AFTER] += 1
+                counts[word_id(vocabulary, tokens[end]), AFTER] += 1

@@ -56,7 +56,9 @@ def shard_texts(sql: Sql, pages: Path) -> Iterator[ShardText]:
 def build_words(task: Task) -> Facts:
     with connect(task) as sql:
         shards = shard_texts(sql, task.inputs["pages"])
-        total, pages = sql.one("SELECT sum(words), count_if(words > 0) FROM parsed_pages")
+        total, pages = sql.one(
+            "SELECT sum(words), count_if(words > 0) FROM entities JOIN parsed_pages USING (shard, page)"
+        )
     bits = min(max(int(total).bit_length() - 5, MIN_BITS), MAX_BITS)
     counts = np.zeros((2**bits, CASES), np.uint32)
     for shard in shards:
@@ -68,6 +70,7 @@ def build_words(task: Task) -> Facts:
 
 @kernel()
 def _count_cases(counts: Ints, shift: int, tokens: Codes, starts: Ints, ends: Ints, cases: Ints) -> None:
+    """Add each token of the pages `starts:ends` to `counts[token >> shift, case]`."""
     for page in range(len(starts)):
         for token in tokens[starts[page] : ends[page]]:
             counts[token >> shift, cases[token & 7]] += 1

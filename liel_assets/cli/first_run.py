@@ -2,13 +2,12 @@
 
 import logging
 import pickle
-import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
 
 import numpy as np
 
-from liel_assets.compute.compiling import when_compiling
+from liel_assets.compute.compiling import when_compiling, without_blas
 from liel_assets.linking.answers.choosing import answers_of
 from liel_assets.linking.batches.batch import Batch
 from liel_assets.linking.batches.sections import sections_of
@@ -20,29 +19,14 @@ from liel_assets.linking.models.joint.queries import Queries
 from liel_assets.linking.models.network import record_of
 from liel_assets.linking.models.ranking import ranking_without_nil
 
-_BLAS = "scipy.linalg.cython_blas"
-
 
 @contextmanager
 def first_answer(linker: Linker, jobs: int) -> Iterator[None]:
     """Link a command's first batch within this."""
     linker = next(iter(linker.linkers.values())) if isinstance(linker, AutoLinker) else linker
     has_use_for_a_core = jobs > 1 and linker.directory.wiki and linker.model == "joint"
-    with _without_blas(), _compiling_on_two_cores(linker) if has_use_for_a_core else nullcontext():
+    with without_blas(), _compiling_on_two_cores(linker) if has_use_for_a_core else nullcontext():
         yield
-
-
-@contextmanager
-def _without_blas() -> Iterator[None]:
-    """Numba's first call imports this if it can, which takes an eighth of a short run. No kernel needs it."""
-    if _BLAS in sys.modules:
-        yield
-        return
-    sys.modules[_BLAS] = None  # type: ignore[assignment]
-    try:
-        yield
-    finally:
-        del sys.modules[_BLAS]
 
 
 @contextmanager

@@ -33,6 +33,7 @@ def offsets_of(lengths: Ints | Bools) -> Ints:
 
 @kernel()
 def _offsets_of(lengths: Ints) -> Ints:
+    """Shape (rows + 1): the running sum of `lengths`, from 0."""
     offsets = np.empty(len(lengths) + 1, np.int64)
     offsets[0] = 0
     for row in range(len(lengths)):
@@ -52,6 +53,7 @@ def ranges(starts: Ints | int, lengths: Ints) -> Ints:
 
 @kernel()
 def _ranges(starts: Ints, lengths: Ints) -> Ints:
+    """`ranges`, where `starts` has one value for each row or one for all."""
     total = 0
     for row in range(len(lengths)):
         if lengths[row] < 0 or not (len(starts) == 1 or row < len(starts)):
@@ -73,6 +75,7 @@ def row_bounds(offsets: Ints, rows: Ints, limit: int | Ints | None = None) -> tu
 
 @kernel(boundscheck=True)
 def _row_bounds(offsets: Ints, rows: Ints, limits: Ints) -> tuple[Ints, Ints]:
+    """`row_bounds`, where `limits` has one value for each of `rows` or one for all."""
     starts, lengths = np.empty(len(rows), np.int64), np.empty(len(rows), np.int64)
     for at in range(len(rows)):
         start, stop = row_range(offsets, rows[at], limits[at if len(limits) > 1 else 0])
@@ -150,6 +153,7 @@ def rank_in_run(groups: Ints) -> Ints:
 
 @kernel()
 def _rank_in_run(groups: Ints) -> Ints:
+    """For each item, how many equal ones stand right before it."""
     ranks = np.empty(len(groups), np.int64)
     for at in range(len(groups)):
         ranks[at] = ranks[at - 1] + 1 if at and groups[at] == groups[at - 1] else 0
@@ -184,6 +188,7 @@ def range_sums(values: Array, starts: Ints, ends: Ints) -> Array:
 
 @kernel(boundscheck=True)
 def _range_sums(values: Ints, starts: Ints, ends: Ints) -> Ints:
+    """A sum for each of `starts` and `ends`, as the difference of two running sums."""
     before, totals = _offsets_of(values), np.empty(len(starts), np.int64)
     for row in range(len(starts)):
         totals[row] = before[ends[row]] - before[starts[row]]
@@ -198,6 +203,7 @@ def range_maxima(values: Array, starts: Ints, ends: Ints) -> Array:
 
 @kernel(boundscheck=True)
 def _range_maxima(values: Floats, starts: Ints, ends: Ints) -> Floats:
+    """A maximum for each of `starts` and `ends`, in time that grows with their lengths."""
     largest = np.empty(len(starts), np.float64)
     for row in range(len(starts)):
         largest[row] = 0
@@ -237,6 +243,7 @@ def maxima(groups: Ints, values: Array, size: int, empty: float = 0) -> Array:
 
 @kernel(boundscheck=True)
 def _maxima(groups: Ints, values: Array, size: int, empty: float) -> Array:
+    """Shape (size): the largest of the `values[i]` that have each `groups[i]`."""
     largest = np.empty(size, values.dtype)
     for group in range(size):
         largest[group] = empty

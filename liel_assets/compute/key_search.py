@@ -4,13 +4,15 @@ import numpy as np
 
 from liel_assets.compute.arrays import Array, Bools, Ints, find
 
-_SLOTS_FOR_A_KEY = 8
 _MOST_SLOTS = 2**28
 
 
-def key_filter(keys: Array) -> Bools:
-    """A Bloom filter with one hash, the key's high bits. It rules most other keys out without a search."""
-    slots = np.zeros(min(_SLOTS_FOR_A_KEY << len(keys).bit_length(), _MOST_SLOTS), np.bool_)
+def key_filter(keys: Array, slots_for_a_key: int = 8) -> Bools:
+    """A Bloom filter with one hash, the key's high bits. It rules most other keys out without a search.
+
+    `slots_for_a_key` is a power of two.
+    """
+    slots = np.zeros(min(slots_for_a_key << len(keys).bit_length(), _MOST_SLOTS), np.bool_)
     slots[_slots(keys, len(slots))] = True
     return slots
 

@@ -18,7 +18,7 @@ from liel_assets.store.usage import Usage
 from liel_assets.store.vocabulary import Vocabulary
 from liel_assets.text.titles import wikipedia_url
 
-INDEX_FORMAT = 2
+INDEX_FORMAT = 3
 NAME_TAGGER_FILE = "name_tagger.npy"  # empty, unless the wiki is in a script without case
 
 

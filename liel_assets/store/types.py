@@ -1,16 +1,14 @@
 """The four types, and how an index stores what it knows of them."""
 
-from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from liel_assets.compute.arrays import Array, Floats, Ints
-from liel_assets.errors import LielError
+from liel_assets.results import TYPES as TYPES
 from liel_assets.store.rows import load, save_array
 
-TYPES = ("person", "organization", "place", "other")
 PERSON, ORGANIZATION, PLACE, OTHER, UNKNOWN = range(5)
 TYPE_NAMES = (*TYPES, None)
 TOLD = 255  # only the types that the user set are this sure
@@ -63,15 +61,3 @@ def likeliest(probabilities: Floats, at_least: float) -> Ints:
     """The likeliest type of each row, or `UNKNOWN`."""
     best = probabilities.argmax(axis=1)
     return np.where(probabilities[np.arange(len(best)), best] >= at_least, best, UNKNOWN)
-
-
-def parse_types(wanted: str | Iterable[str] | None) -> frozenset[str] | None:
-    """A `types` filter, given as names or as one string of them with commas. None keeps every link."""
-    if wanted is None:
-        return None
-    given = [wanted] if isinstance(wanted, str) or not isinstance(wanted, Iterable) else wanted
-    names = [name.strip().lower() for each in given for name in str(each).split(",") if name.strip()]
-    for name in names:
-        if name not in TYPES:
-            raise LielError(f"{name[:40]!r} is not a type. The types are {', '.join(TYPES)}.")
-    return frozenset(names) or None

@@ -1,8 +1,9 @@
 """What each character is, and what it folds to, as one table over all of Unicode."""
 
+import re
 import unicodedata
 from functools import cache
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,6 +32,8 @@ _WIDE_PUNCTUATION = ((0x3001, 0x303F), (0xFF01, 0xFF1F))
 # Accents, the soft hyphen, Hebrew points, Arabic vowel signs and tatweel, joiners.
 _OPTIONAL = ((0x300, 0x36F), (0xAD, 0xAD), (0x591, 0x5BD), (0x640, 0x640), (0x64B, 0x652), (0x200C, 0x200D))
 _VARIATION_SELECTORS = ((0xFE00, 0xFE0F), (0xE0100, 0xE01EF))
+# Marks are no word characters, but the two halfwidth signs of voicing are, and stand for marks.
+_THIRTY_MARKS = re.compile(r"((?:[^\w\0-\u02ff]|[\uff9e\uff9f]){30})")
 _STROKED = dict(zip("øłđħı", "oldhi", strict=True))
 
 # Filled on first sight of each character: describing all of Unicode would cost a second at every start.
@@ -57,6 +60,12 @@ def describe(codes: Codes) -> Codes:
             _table[code] = _entry(chr(code))
         entries[unseen] = _table.take(codes[unseen])
     return entries
+
+
+def normalised(form: Literal["NFC", "NFKC"], text: str) -> str:
+    """`unicodedata.normalize`, which sorts marks in quadratic time, on runs as short as Unicode's stream-safe ones."""
+    stretches = [text] if text.isascii() else _THIRTY_MARKS.split(text)
+    return "".join([unicodedata.normalize(form, each) for each in stretches])
 
 
 def fold_script(codes: Codes, entries: Codes | None = None) -> Codes:

@@ -31,6 +31,7 @@ def gaps_before(texts: Texts) -> Ints:
 
 @kernel()
 def _gaps(codes: chars.Codes, starts: Ints, ends: Ints, by_first_character: Ints) -> Ints:
+    """Shape (words + 1). A gap's kind goes by its first character, if at most a space follows that."""
     gaps = np.empty(len(starts) + 1, np.int8)
     gaps[0] = gaps[len(starts)] = WALL
     for word in range(1, len(starts)):

@@ -34,6 +34,7 @@ class SpanHasher:
 
 @kernel()
 def _running_sums(values: NDArray[np.uint32], powers: Keys) -> Keys:
+    """Shape (values + 1): the sum of `values[i] * powers[i]` before each position."""
     sums = np.empty(len(values) + 1, np.uint64)
     sums[0] = 0
     for at in range(len(values)):
@@ -43,6 +44,7 @@ def _running_sums(values: NDArray[np.uint32], powers: Keys) -> Keys:
 
 @kernel(boundscheck=True)
 def _span_hashes(sums: Keys, inverse_powers: Keys, starts: Ints, ends: Ints, is_scrambled: bool) -> Keys:
+    """Each span's hash: the difference of two running sums, shifted back to position 0."""
     keys = np.empty(len(starts), np.uint64)
     for span in range(len(starts)):
         raw = (sums[ends[span]] - sums[starts[span]]) * inverse_powers[starts[span]]
@@ -62,11 +64,13 @@ def raw_hash(entries: NDArray[np.uint32], start: Any, end: Any) -> Any:
 
 @helper
 def span_key(entries: NDArray[np.uint32], start: Any, end: Any) -> Any:
+    """The key of the letters in `entries[start:end]`."""
     return scrambled(raw_hash(entries, start, end))
 
 
 @kernel()
 def span_keys(entries: NDArray[np.uint32], starts: Ints, ends: Ints) -> Keys:
+    """The key of each span, at the cost of its length."""
     keys = np.empty(len(starts), np.uint64)
     for span in range(len(starts)):
         keys[span] = span_key(entries, starts[span], ends[span])

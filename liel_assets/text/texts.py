@@ -183,6 +183,7 @@ class Texts:
 
 @kernel(boundscheck=True)
 def _have_flag(entries: Codes, flag: int, positions: Ints) -> NDArray[np.bool_]:
+    """One flag for each of `positions`."""
     found = np.empty(len(positions), np.bool_)
     for at in range(len(positions)):
         found[at] = entries[positions[at]] & flag != 0
@@ -191,6 +192,7 @@ def _have_flag(entries: Codes, flag: int, positions: Ints) -> NDArray[np.bool_]:
 
 @kernel()
 def _letters(entries: Codes) -> tuple[Codes, Ints]:
+    """The folded letters and digits, and how many of them come before each position and the end."""
     letters, before, count = np.empty(len(entries), np.uint32), np.empty(len(entries) + 1, np.int32), 0
     for at in range(len(entries)):
         before[at], letters[count] = count, entries[at] & chars.FOLDED
@@ -220,6 +222,7 @@ def _runs_of_letters(entries: Codes, alone: int, is_break: NDArray[np.bool_]) ->
 
 @kernel()
 def _tokens(entries: Codes, starts: Ints, ends: Ints) -> Codes:
+    """The token of each word `starts[i]:ends[i]`."""
     tokens = np.empty(len(starts), np.uint32)
     for word in range(len(tokens)):
         start, last = starts[word], ends[word] - 1

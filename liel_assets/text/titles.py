@@ -2,9 +2,10 @@
 
 import html
 import re
-import unicodedata
 from html.entities import html5
 from urllib.parse import quote, unquote
+
+from liel_assets.text.characters import normalised
 
 DOTTED_I_LANGUAGES = ("tr", "az", "kaa")
 """Their capital of i is İ, and I is that of ı."""
@@ -23,7 +24,7 @@ def tidy(target: str) -> str:
         # `html.unescape` alone would also take names that only start like an entity, as in "Barnes&noble".
         target = _ENTITY.sub(lambda at: html5.get(at[1], at[0]) if at[1] else html.unescape(at[0]), target)
     if not target.isascii():
-        target = _DIRECTION_MARKS.sub("", unicodedata.normalize("NFC", target))
+        target = _DIRECTION_MARKS.sub("", normalised("NFC", target))
     is_tidy = target.isascii() and "_" not in target and "  " not in target
     return (target if is_tidy else _SPACES.sub(" ", target)).strip(" ")
 

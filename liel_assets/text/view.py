@@ -11,6 +11,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from html.entities import html5
 
+from liel_assets.text.characters import normalised
 from liel_assets.text.line_breaks import break_between
 
 Span = tuple[int, int]
@@ -192,7 +193,7 @@ def _compositions(text: str) -> Iterator[Edit]:
         start = run.start()
         for end in range(start + 1, run.end() + 1):
             if end == run.end() or not _continues_letter(text[end]):
-                if (composed := unicodedata.normalize("NFC", text[start:end])) != text[start:end]:
+                if (composed := normalised("NFC", text[start:end])) != text[start:end]:
                     yield start, end, composed
                 start = end
 

@@ -1,3 +1,4 @@
+import shutil
 from itertools import product
 from random import Random
 
@@ -140,6 +141,18 @@ def test_users_add_words_and_correct_titles(built, tmp_path):
     found, facts = typed_again(built, tmp_path, seeds=seeds)
     assert (found[FIRMS[0]], found[FILMS[1]], found[FILMS[2]]) == ("place", "person", "other")
     assert "'Nothing'" in facts["note"]
+
+
+def test_a_type_that_the_user_set_decides_its_mentions_whatever_the_text_says(built, linker, tmp_path):
+    town = TOWNS[3]
+    typed_again(built, tmp_path, seeds=f'[titles]\nperson = ["{town}"]')
+    index = shutil.copytree(built.index, tmp_path / "index")
+    types = Types.open(tmp_path)
+    types._replace(contexts=np.sign(types.contexts) * np.int8(64)).save(index)  # as sure as a large wiki is
+    text = f"They flew to {town} by night. " * 3
+    spans = [(start, start + len(town)) for start in range(len(text)) if text.startswith(town, start)]
+    assert [link.type for link in linker.link(text, spans)] == ["place"] * 3
+    assert [link.type for link in Linker(index, None).link(text, spans)] == ["person"] * 3
 
 
 @pytest.mark.parametrize(

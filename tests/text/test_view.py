@@ -1,8 +1,11 @@
 import unicodedata
+from functools import partial
 from random import Random
 
 import pytest
 
+from liel_assets.text.characters import normalised
+from liel_assets.text.titles import tidy
 from liel_assets.text.view import View
 
 
@@ -95,3 +98,15 @@ def test_a_word_maps_there_and_back_whatever_surrounds_it():
         start = view.text.index(plain)
         assert view.from_source(*span) == (start, start + len(plain))
         assert view.to_source(start, start + len(plain)) == span
+
+
+@pytest.mark.parametrize("marks", ["\u0301\u0316", "\u0f73\u0f72", "\uff9e\u0301"])
+@pytest.mark.parametrize("read", [View, tidy, partial(normalised, "NFKC")])
+def test_a_long_run_of_marks_is_never_sorted_whole(monkeypatch, read, marks):
+    """That would take quadratic time."""
+    lengths, normalize = [], unicodedata.normalize
+    monkeypatch.setattr(
+        unicodedata, "normalize", lambda form, text: lengths.append(len(text)) or normalize(form, text)
+    )
+    read("e\u0301 a" + marks * 500)
+    assert 0 < max(lengths) < 40

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from liel_assets.build.types.seed_files import Seeds
-from liel_assets.compute.arrays import Bools, Ints, find, run_starts, value_at
+from liel_assets.compute.arrays import Bools, Ints, run_starts, value_at
+from liel_assets.compute.key_search import key_filter, search
 from liel_assets.store.types import UNKNOWN
 from liel_assets.text import characters as chars
 from liel_assets.text.characters import Codes
@@ -15,10 +16,10 @@ from liel_assets.text.texts import Texts
 IS, OF, BREAK = range(UNKNOWN + 1, UNKNOWN + 4)  # kinds of word besides the types
 DASH = "is"  # stands for the dash with which some languages define a thing
 _PHRASE_UNITS = 12
-_FILTER_BITS = 20
+_FILTER_SLOTS_FOR_A_KEY = 256  # the tables are small, and hardly any word is in them
 
 
-class Matches(NamedTuple):
+class SeedWords(NamedTuple):
     """Seed words in order of their `last` unit. Of those that end together, only the longest."""
 
     text: Ints
@@ -61,7 +62,7 @@ class Lexicon:
         """The kind of each word, or `UNKNOWN`."""
         return value_at(self._by_token.keys, self._by_token.kinds, tokens >> np.uint32(3), UNKNOWN)
 
-    def match(self, texts: Texts) -> Matches:
+    def match(self, texts: Texts) -> SeedWords:
         units = texts.units
         starts, ends = texts.letters_before.take(units.starts), texts.letters_before.take(units.ends)
         kind, size, text = np.full(len(ends), UNKNOWN, np.int8), np.ones(len(ends), np.int8), units.text
@@ -77,7 +78,7 @@ class Lexicon:
             whole = text[found] == text[last]
             kind[last[whole]], size[last[whole]] = kinds[whole], count
         last = np.flatnonzero(kind != UNKNOWN)
-        return Matches(text[last], last - size[last] + 1, last, kind[last])
+        return SeedWords(text[last], last - size[last] + 1, last, kind[last])
 
     def heads(self, texts: Texts, defined: bool = False) -> Heads:
         """The head of the phrase that opens each text, or if `defined`, of the one after its first "is"."""
@@ -116,14 +117,12 @@ class _Table:
     def __init__(self, keys: Keys, kinds: Ints, chosen: Bools) -> None:
         self.keys, places = np.unique(keys[chosen][::-1], return_index=True)
         self.kinds = kinds[chosen][::-1][places]
-        self._may_hold = np.zeros(2**_FILTER_BITS, np.bool_)
-        self._may_hold[self.keys >> np.uint64(64 - _FILTER_BITS)] = True
+        self._slots = key_filter(self.keys, _FILTER_SLOTS_FOR_A_KEY)
 
     def search(self, keys: Keys) -> tuple[Ints, Ints]:
         """Which of the keys are there, and their kinds."""
-        likely = np.flatnonzero(self._may_hold.take((keys >> np.uint64(64 - _FILTER_BITS)).view(np.int64)))
-        places, found = find(self.keys, keys[likely])
-        return likely[found], self.kinds[places[found]]
+        found, places = search(self.keys, keys, self._slots)
+        return found, self.kinds[places]
 
 
 def _inflected(word: str, seeds: Seeds) -> list[str]:

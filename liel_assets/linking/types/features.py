@@ -11,16 +11,40 @@ from liel_assets.store.types import WEIGHT_STEP
 from liel_assets.text import characters as chars
 from liel_assets.text.characters import Codes
 from liel_assets.text.hashing import scrambled, span_key
-from liel_assets.text.texts import CAPITALISED, OPENS_SENTENCE, Texts
+from liel_assets.text.texts import CAPITALISED, OPENS_SENTENCE, Segments, Texts
 
 Features = Codes  # [examples, features]: hashes, whose high bits choose a row of weights
 
 _NO_WORD = 0
 _ZERO = ord("0")
-_SPANS = 15  # of a name's letters
 _LONG = 0x51ED27  # sets the units of a longer name apart from a name of one
-_NAME_COLUMNS, _CONTEXT_COLUMNS = 19, 8
+_CONTEXT_FEATURES = 8
 _HALF = np.uint64(32)
+# Each feature's kind, which salts its hash. Stored weights depend on these numbers.
+_NAME_KINDS = {
+    "whole": 0,
+    "first unit": 1,
+    "last unit": 2,
+    "first two units": 3,
+    "last two units": 4,
+    "last letter": 5,
+    "last two letters": 6,
+    "last three letters": 7,
+    "last four letters": 8,
+    "first three letters": 9,
+    "start of first unit": 10,
+    "start of last unit": 11,
+    "end of first unit": 12,
+    "cases": 13,
+    "size and joint": 14,
+    # A unit says the same wherever it stands, so these are of one kind.
+    "has first": 15,
+    "has last": 15,
+    "has second": 15,
+    "has last but one": 15,
+}
+_NAME_RECORD = np.dtype([(name, np.uint32) for name in _NAME_KINDS])
+_KIND_OF_COLUMN = np.array(list(_NAME_KINDS.values()))
 
 
 def hashed(columns: list[Array], kinds: list[int] | None = None) -> Features:
@@ -32,6 +56,7 @@ def hashed(columns: list[Array], kinds: list[int] | None = None) -> Features:
 
 @kernel(boundscheck=True)
 def _hashed(values: Codes, kinds: Ints) -> Features:
+    """Turn `values` `[examples, features]` into features, in place."""
     for example in range(len(values)):
         for column in range(values.shape[1]):
             values[example, column] = _feature(np.int64(values[example, column]), kinds[column])
@@ -40,6 +65,7 @@ def _hashed(values: Codes, kinds: Ints) -> Features:
 
 @helper
 def _feature(value: Any, kind: Any) -> Any:
+    """A value salted by its kind, and mixed so that its high bits are even."""
     value = (value + kind * 0x9E3779B9) & 0xFFFFFFFF
     return (value ^ value >> 15) * 0x85EBCA6B
 
@@ -51,6 +77,7 @@ def scores(weights: Ints, features: Features) -> Floats:
 
 @kernel()
 def _scores(weights: Ints, features: Features, shift: int) -> Floats:
+    """`[examples, 4]`: the sum of the rows `weights[feature >> shift]` of each example."""
     totals = np.empty((len(features), 4), np.float32)
     for example in range(len(features)):
         first = second = third = fourth = 0
@@ -65,6 +92,7 @@ def _scores(weights: Ints, features: Features, shift: int) -> Floats:
 
 @kernel()
 def softmax(logits: Floats) -> Floats:
+    """Each row of log-odds as probabilities."""
     shares = np.empty(logits.shape, np.float32)
     for row in range(len(logits)):
         top, total = logits[row, 0], 0.0
@@ -83,71 +111,81 @@ def name_features(names: Texts) -> Features:
 
     A unit is a word, or one character where those are ideographs. The first column is the whole name.
     """
-    return _name_features(*names.units, names.letters, names.letters_before, names.codes, names.entries)
+    table = np.zeros(len(names), _NAME_RECORD)
+    _by_letters(table, names.units, names.letters, names.letters_before)
+    _by_shape(table, names.units, names.letters_before, names.codes, names.entries)
+    return _hashed(table.view(np.uint32).reshape(len(names), len(_NAME_KINDS)), _KIND_OF_COLUMN)
 
 
 @kernel()
-def _name_features(
-    starts: Ints,
-    ends: Ints,
-    offsets: Ints,
-    letters: Codes,
-    letters_before: Ints,
-    codes: Codes,
-    entries: Codes,
-) -> Features:
-    features = np.empty((len(offsets) - 1, _NAME_COLUMNS), np.uint32)
-    key, row = np.empty(_SPANS, np.int64), np.empty(_NAME_COLUMNS, np.int64)
-    lefts, rights = np.empty(4, np.int64), np.empty(4, np.int64)
-    for name in range(len(features)):
-        first, last, count = offsets[name], offsets[name + 1] - 1, offsets[name + 1] - offsets[name]
-        units, is_long, shape = (first, first + (count > 1), last - (count > 1), last), _LONG * (count > 1), 0
-        for place in range(4):
-            unit, lefts[place], rights[place] = units[place], 0, 0
-            if count:
-                lefts[place], rights[place] = letters_before[starts[unit]], letters_before[ends[unit]]
-                shape += _case(codes, entries, starts[unit], ends[unit]) << 3 * (place + 1)
-        spans = _name_spans(lefts, rights)
-        for span in range(_SPANS):
-            key[span] = span_key(letters, spans[span][0], spans[span][1]) >> _HALF
+def _by_letters(table: Array, units: Segments, letters: Codes, letters_before: Ints) -> None:
+    """Fill in the hashes of each name's stretches of letters. A name without units has none."""
+    starts, ends, offsets = units
+    for name in range(len(table)):
+        row, count = table[name], offsets[name + 1] - offsets[name]
+        if not count:
+            continue
+        first, second, penultimate, last = _outer_units(offsets[name], count)
+        start, first_end = np.int64(letters_before[starts[first]]), np.int64(letters_before[ends[first]])
+        last_start, end = np.int64(letters_before[starts[last]]), np.int64(letters_before[ends[last]])
+        second_start, second_end = (
+            np.int64(letters_before[starts[second]]),
+            np.int64(letters_before[ends[second]]),
+        )
+        inner_start = np.int64(letters_before[starts[penultimate]])
+        inner_end = np.int64(letters_before[ends[penultimate]])
+        of_first, of_last = _hash(letters, start, first_end), _hash(letters, last_start, end)
+        if_long = _LONG * (count > 1)
+        row["whole"] = _hash(letters, start, end)
+        row["first unit"] = of_first + if_long
+        row["last unit"] = of_last + if_long
+        row["first two units"] = _hash(letters, start, second_end)
+        row["last two units"] = _hash(letters, inner_start, end)
+        row["last letter"] = _hash(letters, max(end - 1, start), end) + if_long
+        row["last two letters"] = _hash(letters, max(end - 2, start), end) + if_long
+        row["last three letters"] = _hash(letters, max(end - 3, start), end) + if_long
+        row["last four letters"] = _hash(letters, max(end - 4, start), end) + if_long
+        row["first three letters"] = _hash(letters, start, min(start + 3, end))
+        row["start of first unit"] = _hash(letters, start, min(start + 5, first_end))
+        row["start of last unit"] = _hash(letters, last_start, min(last_start + 5, end))
+        row["end of first unit"] = _hash(letters, max(first_end - 2, start), first_end)
+        # Each unit counts here only once.
+        row["has first"] = of_first
+        row["has last"] = of_last * (count > 1)
+        row["has second"] = _hash(letters, second_start, second_end) * (count > 2)
+        row["has last but one"] = _hash(letters, inner_start, inner_end) * (count > 3)
+
+
+@kernel()
+def _hash(letters: Codes, start: Any, end: Any) -> Any:
+    """32 bits of the key of `letters[start:end]`. As a helper it would be compiled for each call."""
+    return np.int64(span_key(letters, start, end) >> _HALF)
+
+
+@kernel()
+def _by_shape(table: Array, units: Segments, letters_before: Ints, codes: Codes, entries: Codes) -> None:
+    """Fill in the case of each name's outer units, how many it has, and what stands between them."""
+    starts, ends, offsets = units
+    for name in range(len(table)):
+        row, count = table[name], offsets[name + 1] - offsets[name]
+        if not count:
+            continue
+        outer, cases = _outer_units(offsets[name], count), 0
+        for place in range(len(outer)):
+            cases += _case(codes, entries, starts[outer[place]], ends[outer[place]]) << 3 * (place + 1)
+        start, end = starts[outer[0]], ends[outer[-1]]
+        has_gap = end - start > letters_before[end] - letters_before[start]
         # A foreign name in Chinese has a dot between its parts, and an initial has one after it.
-        joint = codes[ends[first]] if count > 1 else 0
-        has_gap = count > 0 and ends[last] - starts[first] > rights[3] - lefts[0]
-        row[0], row[1], row[2] = key[0], key[1] + is_long, key[4] + is_long
-        for span in range(5, _SPANS):  # pairs of units, then the last letters, then the other letters
-            row[span - 2] = key[span] + is_long * (7 <= span < 11)
-        row[13], row[14] = shape + min(count, 5), min(count, 9) + 16 * has_gap + 32 * joint
-        # A unit counts here only once, and says the same wherever it stands, so these are of one kind.
-        row[15] = key[1]
-        row[16] = key[4] * (count > 1)
-        row[17] = key[2] * (count > 2)
-        row[18] = key[3] * (count > 3)
-        for column in range(_NAME_COLUMNS):
-            features[name, column] = _feature(row[column], min(column, 15))
-    return features
+        joint = codes[ends[outer[0]]] if count > 1 else 0
+        row["cases"] = cases + min(count, 5)
+        row["size and joint"] = min(count, 9) + 16 * has_gap + 32 * joint
 
 
 @helper
-def _name_spans(lefts: Ints, rights: Ints) -> tuple[tuple[int, int], ...]:
-    """Spans of a name's letters, from those of its first, second, last but one and last unit."""
-    start, first_end, inner_start, last_start, end = lefts[0], rights[0], lefts[2], lefts[3], rights[3]
-    return (
-        (start, end),
-        (start, first_end),
-        (lefts[1], rights[1]),
-        (inner_start, rights[2]),
-        (last_start, end),
-        (start, rights[1]),
-        (inner_start, end),
-        (max(end - 1, start), end),
-        (max(end - 2, start), end),
-        (max(end - 3, start), end),
-        (max(end - 4, start), end),
-        (start, min(start + 3, end)),
-        (start, min(start + 5, first_end)),
-        (last_start, min(last_start + 5, end)),
-        (max(first_end - 2, start), first_end),
-    )
+def _outer_units(first: int, count: int) -> tuple[int, int, int, int]:
+    """A name's first, second, last but one and last unit, which may be the same."""
+    last = first + count - 1
+    return first, first + (count > 1), last - (count > 1), last
 
 
 @helper
@@ -171,6 +209,7 @@ def _goes_on(tokens: Codes, word: int) -> bool:
 
 @kernel(boundscheck=True)
 def _neighbours(tokens: Codes, first: Ints, end: Ints) -> Codes:
+    """`neighbours`, with `_NO_WORD` where the sentence has ended."""
     around = np.empty((len(first), 4), np.uint32)
     for mention in range(len(first)):
         left, right = first[mention] - 1, end[mention]
@@ -185,15 +224,21 @@ def _neighbours(tokens: Codes, first: Ints, end: Ints) -> Codes:
 @kernel()
 def context_features(around: Codes) -> Features:
     """The words of `neighbours`, alone and in pairs, and which of them are capitalised."""
-    features, row = np.empty((len(around), _CONTEXT_COLUMNS), np.uint32), np.empty(_CONTEXT_COLUMNS, np.int64)
+    features = np.empty((len(around), _CONTEXT_FEATURES), np.uint32)
     for mention in range(len(around)):
-        row[7] = 0
-        for place in range(4):
-            row[place] = around[mention, place] >> 3
-            row[7] += (around[mention, place] & (CAPITALISED | OPENS_SENTENCE) == CAPITALISED) << place
-        left = np.int64(scrambled(np.uint64(row[1])) >> _HALF)
-        right = np.int64(scrambled(np.uint64(row[2])) >> _HALF)
-        row[4], row[5], row[6] = left + row[0], left + row[2], right + row[3]
-        for column in range(_CONTEXT_COLUMNS):
-            features[mention, column] = _feature(row[column], column)
+        tokens, capitals = around[mention], 0
+        for place in range(len(tokens)):
+            capitals += (tokens[place] & (CAPITALISED | OPENS_SENTENCE) == CAPITALISED) << place
+        far_left, left = np.int64(tokens[0] >> 3), np.int64(tokens[1] >> 3)
+        right, far_right = np.int64(tokens[2] >> 3), np.int64(tokens[3] >> 3)
+        pairs = _pair(left, far_left), _pair(left, right), _pair(right, far_right)
+        values = (far_left, left, right, far_right, *pairs, capitals)
+        for kind in range(len(values)):
+            features[mention, kind] = _feature(values[kind], kind)
     return features
+
+
+@helper
+def _pair(word: Any, other: Any) -> Any:
+    """One value for two words, in this order."""
+    return np.int64(scrambled(np.uint64(word)) >> _HALF) + other

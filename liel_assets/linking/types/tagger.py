@@ -33,16 +33,18 @@ def mention_logits(batch: Batch) -> Floats:
 
 @kernel()
 def _logits(by_name: Floats, around: Floats, name: Ints, antecedent: Ints, group: Ints) -> Floats:
-    pooled, logits = np.zeros((len(name), 5)), np.empty((len(name), 4), np.float32)
+    """`[mentions, 4]`, from `by_name` `[names, 4]` and the words `around` each mention and the others of its group."""
+    pooled, sizes = np.zeros((len(name), 4)), np.zeros(len(name))
+    logits = np.empty((len(name), 4), np.float32)
     for at in range(len(name)):
-        pooled[group[at], 4] += 1
+        sizes[group[at]] += 1
         for kind in range(4):
             pooled[group[at], kind] += around[at, kind]
     for at in range(len(name)):
         longer = name[at] if antecedent[at] == NO_NAME else antecedent[at]
         for kind in range(4):
             own = (1 - ANTECEDENT_SHARE) * by_name[name[at], kind] + ANTECEDENT_SHARE * by_name[longer, kind]
-            others = (pooled[group[at], kind] - around[at, kind]) / pooled[group[at], 4]
+            others = (pooled[group[at], kind] - around[at, kind]) / sizes[group[at]]
             logits[at, kind] = NAME_WEIGHT * own + CONTEXT_WEIGHT * (around[at, kind] + others)
     return logits
 
@@ -66,6 +68,7 @@ def _add_entities(
     stored: Ints,
     probability: Floats,
 ) -> None:
+    """Add to each mention's `logits` the types of its query's options, which are `stored` `[options, 4]`."""
     expected, told_by_user = np.zeros((len(query), 4)), np.zeros((len(query), 4))
     for at in range(len(owner)):
         for kind in range(4):
