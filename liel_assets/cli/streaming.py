@@ -7,7 +7,7 @@ from contextlib import nullcontext
 from typing import TYPE_CHECKING
 
 from liel_assets.cli.batches import Batch, Output, Work, size_of
-from liel_assets.cli.first_run import first_answer
+from liel_assets.compute.compiling import without_blas
 from liel_assets.errors import LielError
 from liel_assets.linking.linker import Linker, unpickled
 
@@ -25,7 +25,7 @@ def link_stream(linker: Linker, work: Work, batches: Iterable[Batch], write: Wri
     remaining = iter(batches)
     size = 0
     for number, batch in enumerate(remaining):
-        with nullcontext() if number else first_answer(linker, jobs):
+        with nullcontext() if number else without_blas():
             write(work(linker, batch))
         if (size := size + size_of(batch)) >= WORKERS_AFTER_BYTES and jobs > 1:
             _link_in_workers(linker, work, remaining, write, jobs)

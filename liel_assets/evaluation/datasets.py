@@ -6,9 +6,10 @@ from pathlib import Path
 
 from liel_assets.errors import LielError
 from liel_assets.evaluation.formats import aida, conll, jsonl, ratinov, tac, wned
-from liel_assets.evaluation.formats.files import files_under, is_raw_text_folder, read_head
+from liel_assets.evaluation.formats.files import is_raw_text_folder, read_head
 from liel_assets.evaluation.gold import Dataset
 from liel_assets.evaluation.offsets import check_offsets
+from liel_assets.store.changes import files_under
 
 _NOTE = r"(?:#|-DOCSTART-)[^\r\n]*+\s++"
 _TAGGED = rf"(?![^\r\n]*\t[BI]\t)(?:[^\r\n]*[ \t])?{conll.TAG}(?:[ \t][^\r\n]*+)?(?:[\r\n]\s*+|\Z)"

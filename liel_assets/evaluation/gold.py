@@ -102,7 +102,7 @@ def type_of_label(label: str) -> str:
 
 
 def _spelling(text: str) -> str:
-    """Files state a mention on one line, with accents composed or not, and with or without the text's own XML escapes."""
+    """Files state a mention on one line, with or without XML escapes, and with accents composed or not."""
     return re.sub(r"\s+", " ", unicodedata.normalize("NFC", unescape(text)))
 
 

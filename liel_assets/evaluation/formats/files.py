@@ -7,7 +7,7 @@ from pathlib import Path
 from lxml import etree
 
 from liel_assets.errors import LielError
-from liel_assets.store.changes import unchanged
+from liel_assets.store.changes import files_under, unchanged
 
 Element = etree._Element
 
@@ -92,20 +92,6 @@ def whole_number(path: Path, line: int | None, name: str, value: str) -> int:
 
 def required_number(path: Path, element: Element, name: str) -> int:
     return whole_number(path, line_of(element), name, required(path, element, name))
-
-
-def files_under(folder: Path) -> list[Path]:
-    """Every file below a folder, through links to folders, but for hidden ones."""
-    files: list[Path] = []
-    pending, seen = [folder], set()
-    while pending:
-        current = pending.pop()
-        if (real := current.resolve()) not in seen:
-            seen.add(real)
-            for path in current.iterdir():
-                if not path.name.startswith("."):
-                    (pending if path.is_dir() else files).append(path)
-    return sorted(path for path in files if path.is_file())
 
 
 def is_raw_text_folder(path: Path) -> bool:

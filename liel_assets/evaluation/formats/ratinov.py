@@ -9,6 +9,7 @@ from pathlib import Path
 from liel_assets.evaluation.formats import files
 from liel_assets.evaluation.formats.files import FormatError
 from liel_assets.evaluation.gold import Dataset, GoldDocument, Mention, fit_line_ends
+from liel_assets.store.changes import files_under
 
 _FIELDS = ("SurfaceForm", "Offset", "Length", "ChosenAnnotation")
 _NIL = ("", "*null*", "none", "---")
@@ -16,7 +17,7 @@ _NIL = ("", "*null*", "none", "---")
 
 def read(path: Path, name: str) -> list[Dataset]:
     """`path` is the folder of problems, or one file in it."""
-    problems = files.files_under(path) if path.is_dir() else [path]
+    problems = files_under(path) if path.is_dir() else [path]
     texts = files.raw_texts(beside=(path if path.is_dir() else path.parent).resolve())
     return [Dataset(name, [_document(problem, texts) for problem in problems])]
 

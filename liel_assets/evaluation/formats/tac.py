@@ -11,6 +11,7 @@ from liel_assets.evaluation.formats import files
 from liel_assets.evaluation.formats.files import FormatError
 from liel_assets.evaluation.formats.tac_links import cells_of, entity_and_cluster, read_links
 from liel_assets.evaluation.gold import Dataset, GoldDocument, Mention, fit_line_ends
+from liel_assets.store.changes import files_under
 
 _MARKUP = re.compile(r"<[^<>]*>")
 
@@ -18,7 +19,7 @@ _MARKUP = re.compile(r"<[^<>]*>")
 def read(path: Path, name: str, root: Path | None = None) -> list[Dataset]:
     """`path` is the file of queries. All else is looked for below `root`, by default the folder it is in."""
     root = root or path.parent
-    others = [each for each in files.files_under(root) if each != path]
+    others = [each for each in files_under(root) if each != path]
     queries = list(_queries(path))
     docids = {docid for docid, _ in queries}
     sources = {key: each for each in others for key in (each.stem, each.name) if key in docids}
