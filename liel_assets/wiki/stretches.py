@@ -15,6 +15,7 @@ def take_stretches(values: Array, starts: Ints, ends: Ints) -> Array:
 
 @kernel()
 def _join(values: Array, starts: Ints, ends: Ints, found: Array) -> None:
+    """Copy the stretches into `found`, one after another. Unsigned places spare Numba a check of each."""
     filled = np.uint64(0)
     for stretch in range(len(starts)):
         start, length = np.uint64(starts[stretch]), np.uint64(ends[stretch] - starts[stretch])

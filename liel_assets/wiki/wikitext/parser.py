@@ -20,7 +20,7 @@ from liel_assets.wiki.titles import LinkKind, parse_target
 from liel_assets.wiki.wikitext import scanner as markup
 from liel_assets.wiki.wikitext import templates
 from liel_assets.wiki.wikitext.lead import Lead, read_lead
-from liel_assets.wiki.wikitext.renderer import Rendered, render
+from liel_assets.wiki.wikitext.renderer import MarkedPages, Rendered, render
 from liel_assets.wiki.wikitext.scanner import END, FIRST_CHILD, FIRST_PIPE, KIND, LISTED, START
 from liel_assets.wiki.wikitext.wrappers import Unwrapper
 
@@ -97,7 +97,7 @@ class WikitextParser:
         links, is_link = linking[is_article], np.zeros(len(nodes), np.bool_)
         is_link[links] = True
 
-        out = render(codes, nodes, shown, is_link, self._is_trail)
+        out = render(MarkedPages(codes, nodes, shown, is_link, self._is_trail))
         prose = Texts(
             out.prose, np.append(out.spans[kinds == markup.PAGE, 0], len(out.prose)).astype(np.int64)
         )

@@ -1,10 +1,11 @@
 """Find the markup in wikitext, as a table of nested nodes in the order that they open."""
 
+from typing import Any, NamedTuple
+
 import numpy as np
-from numba import njit
 
 from liel_assets.compute.arrays import Array, Ints
-from liel_assets.compute.compiling import kernel
+from liel_assets.compute.compiling import helper, kernel
 from liel_assets.text.characters import Codes
 
 # Kinds of node. ASIDE is a tag whose content holds links but no prose; LINE is a heading or a stray table
@@ -39,141 +40,224 @@ _TAG_NAMES = np.array([name_code(name) for name in _TAGS])
 _TAG_KINDS = np.array(list(_TAGS.values()))
 
 
+class _Tree(NamedTuple):
+    """The `nodes` so far. `innermost` has the open node of each kind, or -1, and `last_closer` how far into the page
+    the closing tag of each of `_TAGS` may be."""
+
+    nodes: Array
+    innermost: Ints
+    last_closer: Ints
+
+
+_CURSOR = np.dtype(
+    [(name, np.int64) for name in ("count", "top", "stop", "lone_square", "next_space")]
+    + [("in_list", np.bool_)],
+    align=True,
+)
+"""The `count` of nodes, the open one on `top`, where the page will `stop`, where a single `[` is open, the
+`next_space` after an external link, and whether a list item still awaits its first link."""
+
+
 def scan(codes: Codes, offsets: Ints) -> Array:
     """The closed nodes of the pages `codes[offsets[i]:offsets[i + 1]]`, each page between line breaks."""
     # No node is shorter than two characters. Rows that stay unused are never paged in.
     nodes = np.empty((len(codes) // 2 + len(offsets), FIRST_PIPE + 1), np.int32)
-    nodes = nodes[: _scan(codes, offsets, nodes, np.empty(LITERAL + 1, np.int64), np.empty_like(_TAG_NAMES))]
+    tree, cursor = (
+        _Tree(nodes, np.empty(LITERAL + 1, np.int64), np.empty_like(_TAG_NAMES)),
+        np.zeros(1, _CURSOR)[0],
+    )
+    _scan(codes, offsets, tree, cursor)
+    nodes = nodes[: cursor["count"]]
     return nodes.compress(nodes[:, END] > 0, axis=0)
 
 
-@kernel()
-def _scan(codes: Codes, offsets: Ints, nodes: Array, innermost: Ints, last_closer: Ints) -> int:
-    count = 0
+# It allocates nothing, and counting references for its helpers would take 1.8 times as long.
+@kernel(_nrt=False)
+def _scan(codes: Codes, offsets: Ints, tree: _Tree, cursor: Any) -> None:
+    """Fill the tree, going from one special character of a page to the next."""
     for page in range(len(offsets) - 1):
         at, stop = offsets[page], offsets[page + 1] - 1
-        for slot in range(len(innermost)):
-            innermost[slot] = -1
-        for slot in range(len(last_closer)):
-            last_closer[slot] = stop
-        top, in_list, lone_square, next_space = -1, False, -1, -1
-        # Each turn opens a node of some kind (whole, if its end is known), or closes one, or does neither.
-        kind, start, end, closing = PAGE, at, 0, -1
-        while True:
-            if kind >= 0:
-                for column in range(nodes.shape[1]):
-                    nodes[count, column] = 0
-                nodes[count, KIND], nodes[count, START], nodes[count, END] = kind, start, end
-                if top >= 0 and nodes[top, FIRST_CHILD] == 0:
-                    nodes[top, FIRST_CHILD] = start
-                if kind == LINK:
-                    nodes[count, LISTED], in_list = in_list, False
-                elif kind == EXTERNAL:
-                    next_space = max(next_space, start)
-                    while next_space < stop and codes[next_space] != SPACE:
-                        next_space += 1
-                    nodes[count, URL_END] = next_space
-                if end == 0:
-                    nodes[count, _PARENT], nodes[count, _OUTER] = top, innermost[kind]
-                    top = innermost[kind] = count
-                count += 1
-            elif closing >= 0:
-                nodes[closing, END] = end
-                while top >= closing:
-                    innermost[nodes[top, KIND]], top = nodes[top, _OUTER], nodes[top, _PARENT]
-                if top < 0:
-                    break
-
+        _start_page(at, stop, tree, cursor)
+        while cursor.top >= 0:
             while at < stop and not _SPECIAL[min(codes[np.uint64(at)], np.uint32(127))]:
                 at += 1
-            kind, start, end, closing = -1, at, 0, -1
+            code, top = codes[at], cursor.top
             if at >= stop:
-                closing, end = top if nodes[top, KIND] == LINE else innermost[PAGE], stop
-                continue
-            code, following, top_kind = codes[at], codes[at + 1], nodes[top, KIND]
-            block = max(innermost[TEMPLATE], innermost[ASIDE])
-            at += 1
-
-            if code == PIPE:
-                if nodes[top, FIRST_PIPE] == 0:
-                    nodes[top, FIRST_PIPE] = start
+                _close(top if tree.nodes[top, KIND] == LINE else tree.innermost[PAGE], stop, tree, cursor)
+            elif code == PIPE:
+                if tree.nodes[top, FIRST_PIPE] == 0:
+                    tree.nodes[top, FIRST_PIPE] = at
+                at += 1
             elif code == OPEN_SQUARE:
-                if following == OPEN_SQUARE and codes[at + 1] != OPEN_SQUARE:
-                    kind, at = LINK, at + 1
-                elif _starts_url(codes, at):
-                    kind = EXTERNAL
-                else:
-                    lone_square = start
+                at = _after_open_square(codes, at, tree, cursor)
             elif code == CLOSE_SQUARE:
-                link = innermost[LINK]
-                if top_kind == EXTERNAL:
-                    closing, end = top, at
-                elif (
-                    following == CLOSE_SQUARE
-                    and link > max(block, innermost[TABLE])
-                    # In [[a|[b]]] the first bracket closes the one in the text.
-                    and (codes[at + 1] != CLOSE_SQUARE or lone_square < nodes[link, START])
-                ):
-                    at += 1
-                    closing, end = link, at
-                lone_square = -1
+                at = _after_close_square(codes, at, tree, cursor)
             elif code == OPEN_CURLY:
-                if following == OPEN_CURLY:
-                    kind, at = TEMPLATE, at + 1
-                elif codes[start - 1] == DASH and nodes[count - 1, END] < start:
-                    kind, start = VARIANT, start - 1
+                at = _after_open_curly(codes, at, tree, cursor)
             elif code == CLOSE_CURLY:
-                if following == DASH and top_kind == VARIANT:
-                    at += 1
-                    closing, end = top, at
-                elif following == CLOSE_CURLY and innermost[TEMPLATE] > innermost[ASIDE]:
-                    closing = innermost[TEMPLATE]
-                    third = nodes[closing, START] + 2
-                    is_parameter = codes[third] == OPEN_CURLY and nodes[closing, FIRST_CHILD] != third
-                    at = end = at + 1 + (is_parameter and codes[at + 1] == CLOSE_CURLY)
+                at = _after_close_curly(codes, at, tree, cursor)
             elif code == UNDERSCORE:
-                end = _behaviour_switch_end(codes, start)
+                end = _behaviour_switch_end(codes, at)
                 if end:
-                    kind, at = MARK, end
+                    _add(MARK, at, end, tree, cursor)
+                at = max(at + 1, end)
             elif code == LT:
-                kind, end, after, closes_aside = _tag(codes, start, stop, last_closer)
-                at = max(at, after)
-                if closes_aside and innermost[ASIDE] >= 0:
-                    kind, closing = -1, innermost[ASIDE]
-            elif top_kind in (LINE, EXTERNAL):
+                kind, end, after, closes_aside = _tag(codes, at, stop, tree.last_closer)
+                if closes_aside and tree.innermost[ASIDE] >= 0:
+                    _close(tree.innermost[ASIDE], end, tree, cursor)
+                elif kind >= 0:
+                    _add(kind, at, end, tree, cursor)
+                at = max(at + 1, after)
+            elif tree.nodes[top, KIND] in (LINE, EXTERNAL):
                 # The line break ends a heading, and breaks an external link; then it is read again.
-                closing, end, at = top, start if top_kind == LINE else 0, start
+                _close(top, at if tree.nodes[top, KIND] == LINE else 0, tree, cursor)
             else:
-                start, in_list = at, following in (STAR, HASH)
-                while at < stop and codes[at] in (SPACE, COLON, STAR, HASH, SEMICOLON, DASH):
-                    if codes[at] == DASH and codes[at + 1] != DASH and codes[at - 1] != DASH:
-                        break
-                    at += 1
-                if codes[at] == OPEN_CURLY and codes[at + 1] == PIPE:
-                    kind, at = TABLE, at + 2
-                elif codes[at] == PIPE and codes[at + 1] == CLOSE_CURLY and innermost[TABLE] > block:
-                    at += 2
-                    closing, end = innermost[TABLE], at
-                elif top_kind == PAGE and following in (EQUALS, PIPE, BANG):
-                    kind = LINE
-                elif at > start and top_kind == PAGE:
-                    kind, end = MARK, at
-    return count
+                at = _after_line_start(codes, at + 1, tree, cursor)
 
 
-@njit(nogil=True)
+@helper
+def _start_page(start: int, stop: int, tree: _Tree, cursor: Any) -> None:
+    """Forget the page before, and open this one's node."""
+    for slot in range(len(tree.innermost)):
+        tree.innermost[slot] = -1
+    for slot in range(len(tree.last_closer)):
+        tree.last_closer[slot] = stop
+    cursor.top = cursor.lone_square = cursor.next_space = -1
+    cursor.stop, cursor.in_list = stop, False
+    _add(PAGE, start, 0, tree, cursor)
+
+
+@helper
+def _add(kind: int, start: int, end: int, tree: _Tree, cursor: Any) -> int:
+    """Add a node inside the one on top, and return it. With an `end` of 0 it stays open."""
+    nodes, node, top = tree.nodes, cursor.count, cursor.top
+    for column in range(FIRST_PIPE + 1):
+        nodes[node, column] = 0
+    nodes[node, KIND], nodes[node, START], nodes[node, END] = kind, start, end
+    if top >= 0 and nodes[top, FIRST_CHILD] == 0:
+        nodes[top, FIRST_CHILD] = start
+    if end == 0:
+        nodes[node, _PARENT], nodes[node, _OUTER] = top, tree.innermost[kind]
+        cursor.top = tree.innermost[kind] = node
+    cursor.count += 1
+    return node
+
+
+@helper
+def _close(node: int, end: int, tree: _Tree, cursor: Any) -> None:
+    """End a node. Those still open inside it never close."""
+    nodes, top = tree.nodes, cursor.top
+    nodes[node, END] = end
+    while top >= node:
+        tree.innermost[nodes[top, KIND]] = nodes[top, _OUTER]
+        top = nodes[top, _PARENT]
+    cursor.top = top
+
+
+@helper
+def _after_open_square(codes: Codes, at: int, tree: _Tree, cursor: Any) -> int:
+    """Open a link or an external link, if the `[` starts one. Like its kin below, it returns where to read on."""
+    if codes[at + 1] == OPEN_SQUARE and codes[at + 2] != OPEN_SQUARE:
+        tree.nodes[_add(LINK, at, 0, tree, cursor), LISTED] = cursor.in_list
+        cursor.in_list = False
+        return at + 2
+    if _starts_url(codes, at + 1):
+        cursor.next_space = max(cursor.next_space, at)
+        while cursor.next_space < cursor.stop and codes[cursor.next_space] != SPACE:
+            cursor.next_space += 1
+        tree.nodes[_add(EXTERNAL, at, 0, tree, cursor), URL_END] = cursor.next_space
+    else:
+        cursor.lone_square = at
+    return at + 1
+
+
+@helper
+def _after_close_square(codes: Codes, at: int, tree: _Tree, cursor: Any) -> int:
+    """Close an external link, or a link in which no template, aside or table is open."""
+    link, end = tree.innermost[LINK], at + 1
+    if tree.nodes[cursor.top, KIND] == EXTERNAL:
+        _close(cursor.top, end, tree, cursor)
+    elif (
+        codes[at + 1] == CLOSE_SQUARE
+        and link > max(tree.innermost[TEMPLATE], tree.innermost[ASIDE], tree.innermost[TABLE])
+        # In [[a|[b]]] the first bracket closes the one in the text.
+        and (codes[at + 2] != CLOSE_SQUARE or cursor.lone_square < tree.nodes[link, START])
+    ):
+        end += 1
+        _close(link, end, tree, cursor)
+    cursor.lone_square = -1
+    return end
+
+
+@helper
+def _after_open_curly(codes: Codes, at: int, tree: _Tree, cursor: Any) -> int:
+    """Open a template, or the variants of `-{`."""
+    if codes[at + 1] == OPEN_CURLY:
+        _add(TEMPLATE, at, 0, tree, cursor)
+        return at + 2
+    if codes[at - 1] == DASH and tree.nodes[cursor.count - 1, END] < at:
+        _add(VARIANT, at - 1, 0, tree, cursor)
+    return at + 1
+
+
+@helper
+def _after_close_curly(codes: Codes, at: int, tree: _Tree, cursor: Any) -> int:
+    """Close variants, or a template or `{{{parameter}}}` in which no aside is open."""
+    template, end = tree.innermost[TEMPLATE], at + 1
+    if codes[at + 1] == DASH and tree.nodes[cursor.top, KIND] == VARIANT:
+        end += 1
+        _close(cursor.top, end, tree, cursor)
+    elif codes[at + 1] == CLOSE_CURLY and template > tree.innermost[ASIDE]:
+        third = tree.nodes[template, START] + 2
+        is_parameter = codes[third] == OPEN_CURLY and tree.nodes[template, FIRST_CHILD] != third
+        end += 1 + (is_parameter and codes[at + 2] == CLOSE_CURLY)
+        _close(template, end, tree, cursor)
+    return end
+
+
+@helper
+def _after_line_start(codes: Codes, start: int, tree: _Tree, cursor: Any) -> int:
+    """Read what opens a line: the marks of a list or a rule, a table's start or end, or a heading."""
+    at, table, on_page = start, tree.innermost[TABLE], tree.nodes[cursor.top, KIND] == PAGE
+    cursor.in_list = codes[start] in (STAR, HASH)
+    while at < cursor.stop and codes[at] in (SPACE, COLON, STAR, HASH, SEMICOLON, DASH):
+        if codes[at] == DASH and codes[at + 1] != DASH and codes[at - 1] != DASH:
+            break
+        at += 1
+    in_table = table > max(tree.innermost[TEMPLATE], tree.innermost[ASIDE])
+    if codes[at] == OPEN_CURLY and codes[at + 1] == PIPE:
+        at += 2
+        _add(TABLE, start, 0, tree, cursor)
+    elif codes[at] == PIPE and codes[at + 1] == CLOSE_CURLY and in_table:
+        at += 2
+        _close(table, at, tree, cursor)
+    elif on_page and codes[start] in (EQUALS, PIPE, BANG):
+        _add(LINE, start, 0, tree, cursor)
+    elif on_page and at > start:
+        _add(MARK, start, at, tree, cursor)
+    return at
+
+
+@helper
+def is_letter(code: int) -> bool:
+    """Whether it is an ASCII letter."""
+    return 97 <= code | 32 <= 122
+
+
+@helper
 def read_name(codes: Codes, at: int, case_bit: int) -> tuple[int, int]:
     """The `name_code` of the ASCII letters and digits at `at`, and where they end."""
     name, start = 0, at
-    while 97 <= codes[at] | 32 <= 122 or 48 <= codes[at] <= 57:
+    while is_letter(codes[at]) or 48 <= codes[at] <= 57:
         if at - start < 8:
             name = name << 8 | codes[at] | case_bit
         at += 1
     return name, at
 
 
-@njit(nogil=True)
+@helper
 def _starts_url(codes: Codes, at: int) -> bool:
+    """Whether `//` stands at `at`, alone or after a scheme."""
     scheme_end = read_name(codes, at, 0)[1]
     if scheme_end > at:
         if codes[scheme_end] != COLON:
@@ -182,7 +266,7 @@ def _starts_url(codes: Codes, at: int) -> bool:
     return codes[at] == SLASH and codes[at + 1] == SLASH
 
 
-@njit(nogil=True)
+@helper
 def _behaviour_switch_end(codes: Codes, start: int) -> int:
     """Where a word such as __NOTOC__ ends, or 0."""
     if codes[start + 1] != UNDERSCORE or not 65 <= codes[start + 2] <= 90:
@@ -193,7 +277,7 @@ def _behaviour_switch_end(codes: Codes, start: int) -> int:
     return end + 2 if codes[end] == UNDERSCORE and codes[end + 1] == UNDERSCORE else 0
 
 
-@njit(nogil=True)
+@helper
 def _tag(codes: Codes, start: int, stop: int, last_closer: Ints) -> tuple[int, int, int, bool]:
     """For the `<` at `start`: the node's kind and end, where to read on, and whether it closes an ASIDE."""
     if codes[start + 1] == BANG and codes[start + 2] == DASH and codes[start + 3] == DASH:
@@ -202,7 +286,7 @@ def _tag(codes: Codes, start: int, stop: int, last_closer: Ints) -> tuple[int, i
             end += 1
         return MARK, end, end, False
     is_closer = codes[start + 1] == SLASH
-    if not 97 <= codes[start + 1 + is_closer] | 32 <= 122:
+    if not is_letter(codes[start + 1 + is_closer]):
         return -1, 0, 0, False
     name, end = read_name(codes, start + 1 + is_closer, 32)
     if codes[end] not in (SPACE, GT, SLASH, NEWLINE):
