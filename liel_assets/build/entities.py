@@ -91,27 +91,32 @@ FROM hops AS further WHERE hops.next = further.title
 
 # Wikis do not mark a list of the people with one name as a disambiguation page, so it is known by its shape: a few
 # words, and items whose titles hold its own. Species and products open with another title too, so a name that only
-# opens an item must lead to a life, whose first sentence has a year in brackets.
+# opens an item must lead to a life, whose first sentence has a year in brackets. A band's members and a
+# firm's products link back to it, and namesakes do not.
 _NAMESAKE_LISTS = r"""
 CREATE MACRO is_mostly_list(words, items) AS words <= 50 + 25 * items;
 CREATE TABLE namesake_lists AS
 WITH lists AS (
-    SELECT shard, page, words, unqualified(title) AS name, items
+    SELECT shard, page, title, words, unqualified(title) AS name, items
     FROM (SELECT shard, page, count(*) AS items FROM parsed_links WHERE listed GROUP BY ALL HAVING items > 1)
     JOIN parsed_pages USING (shard, page) WHERE is_mostly_list(words, items) AND NOT has_coordinates
 ),
 holders AS MATERIALIZED (
-    SELECT shard, page, words, name, items, target, bare(target) AS whole
+    SELECT shard, page, title, words, name, items, target, bare(target) AS whole
     FROM parsed_links JOIN lists USING (shard, page) WHERE listed AND contains(target, name)
 ),
-lives AS (
-    SELECT title FROM parsed_pages SEMI JOIN holders ON title = target
-    WHERE regexp_matches(description, '[(（][^)）]*\d{4}')
+listed_pages AS MATERIALIZED (
+    SELECT shard, page, title, regexp_matches(description, '[(（][^)）]*\d{4}') AS is_life
+    FROM parsed_pages WHERE title IN (SELECT target FROM holders)
+),
+links_back AS (
+    SELECT parsed_links.target AS title, listed_pages.title AS target
+    FROM parsed_links JOIN listed_pages USING (shard, page)
 )
-SELECT shard, page FROM holders
+SELECT shard, page FROM holders ANTI JOIN links_back USING (title, target)
 WHERE whole = name
     OR (suffix(whole, name) AND regexp_full_match(left(whole, -length(name)), '\D*[ ·・]'))
-    OR (prefix(whole, name) AND target IN (FROM lives))
+    OR (prefix(whole, name) AND target IN (SELECT title FROM listed_pages WHERE is_life))
 GROUP BY shard, page, words, items
 HAVING count(DISTINCT target) > 1 AND 2 * count(*) > items AND is_mostly_list(words, count(*))
 """

@@ -18,6 +18,8 @@ ARTICLES = {
     "佐藤太郎": "'''佐藤太郎'''（1901年 - 1980年）は画家。",
     "Aloe": "'''Aloe''' is a genus.\n* [[Aloe vera]]\n* [[Aloe ferox]]",
     "Packard": "'''Packard''' made cars.\n* [[Packard Eight]] (1924–1936)\n* [[Packard Six]] (1913–1929)",
+    "Hale (band)": "'''Hale''' is a duo.\n* [[Ida Hale]]\n* [[Tom Hale]]",
+    "Ida Hale": "She sings in [[Hale (band)|Hale]].",
     "Cup": "The '''Cup''' is a race.\n* [[2019 Cup]]\n* [[2023 Cup]]",
     "Bram": "{{coord|1|2}}'''Bram''' is a parish.\n* [[Upper Bram]]\n* [[Lower Bram]]",
     "Leeds": "'''Leeds''' is a city.\n* [[Horsforth, Leeds]]\n* [[Armley, Leeds]]",
