@@ -47,6 +47,7 @@ def find_header(
     some of the wanted names or with several cells, so that an error can list the columns.
     """
     required_names, wanted_names = set(map(folded, required)), set(map(folded, wanted))
+    widths = {separator: list(map(_width, rows)) for separator, rows in splits.items()}
 
     def likelihood(choice: tuple[str, int]) -> tuple[int, ...]:
         separator, place = choice
@@ -54,9 +55,9 @@ def find_header(
         known = len(wanted_names.intersection(names))
         # Commas in a text may set a wanted name apart, in a row that semicolons show to be data.
         is_data = any(
-            _is_data(rows[:place], rows[place], known)
+            _is_data(widths[other][: place + 1], rows[place], known)
             for other, rows in splits.items()
-            if other == separator or (place < len(rows) and _width(rows[place]) > 1)
+            if other == separator or (place < len(rows) and widths[other][place] > 1)
         )
         evidence = 3 + required_names.issubset(names) if known else min(len(names), 2)
         return not is_data, evidence, -place, known, len(names)
@@ -68,13 +69,16 @@ def find_header(
     return separator, place + 1, [cell.strip() for cell in splits[separator][place]]
 
 
-def _is_data(above: TopRows, row: Sequence[str], known: int) -> bool:
-    """Whether a row with `known` wanted names belongs to a table that began above it. A title is narrower."""
-    width = _width(row)
-    if known < 2 and any(_width(each) >= max(width, 2) for each in above):
+def _is_data(widths: Sequence[int], row: Sequence[str], known: int) -> bool:
+    """Whether a row with `known` wanted names belongs to a table that began above it.
+
+    `widths` are those of the rows down to this one. A title is narrower than its table.
+    """
+    *above, width = widths
+    if known < 2 and max(above, default=0) >= max(width, 2):
         return True
-    adjoining = takewhile(_width, reversed(above))
-    distance = max((far for far, each in enumerate(adjoining, 1) if _width(each) >= width), default=0)
+    adjoining = takewhile(bool, reversed(above))
+    distance = max((far for far, each in enumerate(adjoining, 1) if each >= width), default=0)
     # One row as wide, such as "Exported, by name", may still be a title, unless numbers stand under it.
     return distance > 1 or (distance == 1 and any(cell.strip()[:1].isdigit() for cell in row))
 

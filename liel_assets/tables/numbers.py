@@ -4,10 +4,12 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from functools import cache, partial
 
 from liel_assets.tables.row_batch import RowBatch
 
 _NONE = ("", "n/a", "n.a.", "na", "#n/a", "none", "null", "-", "–", "—")
+_PLAIN = re.compile(r"\d{1,20}(?:\.(?!\d{3}$)\d+)?")
 _GROUP_MARKS = " '’"
 # By the decimal mark. India groups by two digits, but for the last three.
 _NUMBERS = {
@@ -20,30 +22,31 @@ _NUMBERS = {
 
 def read_numbers(batches: Sequence[RowBatch], name: str) -> Iterator[float]:
     """A column of numbers that are 0 or more, with 0 for none. Its other cells say what `1,200` means."""
-    marks: set[str] | None = None
+    decimal_marks = cache(partial(_decimal_marks, batches, name))
     for rows in batches:
         for place, (value, cell) in enumerate(zip(rows.values(name), rows.texts(name), strict=True)):
-            if cell.casefold() in _NONE:
+            if _PLAIN.fullmatch(cell):
+                yield float(cell)
+            elif cell.casefold() in _NONE:
                 yield 0.0
-                continue
-            readings = _readings(cell) if isinstance(value, str) else _readings(cell, ".")
-            if len(set(readings.values())) > 1:
-                marks = _decimal_marks(batches, name) if marks is None else marks
-                # Unless the column shows otherwise, `1.200` is what any program means by it.
-                shown = marks or ({"."} if "." in cell else set(readings))
-                readings = {mark: readings[mark] for mark in shown}
-            numbers = set(readings.values())
-            if len(numbers) != 1 or not math.isfinite(number := numbers.pop()):
-                doubt = ", which can be read in two ways" * (len(numbers) > 1)
-                advice = "Write a plain number, 0 or more, such as 1200 or 0.5."
-                raise rows.error(place, f"`{name}` is {cell[:40]!r}{doubt}. {advice}")
-            yield number
+            else:
+                readings = _readings(cell, ".," if isinstance(value, str) else ".")
+                if len(set(readings.values())) > 1:
+                    # Unless the column shows otherwise, `1.200` is what any program means by it.
+                    marks = decimal_marks() or ("." if "." in cell else ".,")
+                    readings = {mark: readings[mark] for mark in marks}
+                yield _only(set(readings.values()), rows, place, f"`{name}` is {cell[:40]!r}")
+
+
+def _only(numbers: set[float], rows: RowBatch, place: int, subject: str) -> float:
+    if len(numbers) == 1 and math.isfinite(number := numbers.pop()):
+        return number
+    doubt = ", which can be read in two ways" * (len(numbers) > 1)
+    raise rows.error(place, f"{subject}{doubt}. Write a plain number, 0 or more, such as 1200 or 0.5.")
 
 
 def _readings(cell: str, marks: str = ".,") -> dict[str, float]:
     """The cell's value under each decimal mark that fits it."""
-    if cell.isdecimal():
-        return dict.fromkeys(marks, float(cell))
     cell = unicodedata.normalize("NFKC", cell)  # wide digits, and spaces that do not break
     matches = {mark: match for mark in marks if (match := _NUMBERS[mark].fullmatch(cell))}
     return {

@@ -37,6 +37,8 @@ class RowBatch:
 
     def texts(self, name: str) -> list[str]:
         """A column's cells as trimmed text, empty where there is none. `007` stays `007`, and 7.0 is `7`."""
+        if name not in self.columns:
+            return [""] * len(self)
         return [self._text(value, name, place) for place, value in enumerate(self.values(name))]
 
     def lists(self, name: str) -> list[list[str]]:

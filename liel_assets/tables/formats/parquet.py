@@ -7,6 +7,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from liel_assets.store.changes import files_under
 from liel_assets.tables.arrow_values import without_views
 from liel_assets.tables.errors import TableError
 from liel_assets.tables.formats.reader import BATCH_ROWS, TableReader
@@ -71,10 +72,9 @@ def _parts(folder: Path) -> dict[Path, Partition]:
 
     paths = sorted(
         path.as_posix()
-        for path in folder.rglob("*")
-        if path.is_file()
-        and path.suffix.lower() in _PART_SUFFIXES
-        and not any(name.startswith((".", "_")) for name in path.relative_to(folder).parts)
+        for path in files_under(folder)
+        if path.suffix.lower() in _PART_SUFFIXES
+        and not any(name.startswith("_") for name in path.relative_to(folder).parts)
     )
     if not paths:
         raise TableError(folder, None, "this folder holds no Parquet files. Name the files that you mean.")
