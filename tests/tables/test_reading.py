@@ -190,3 +190,14 @@ def test_rows_have_the_positions_that_pandas_gives_them(tmp_path, content, separ
     (batch,) = TextTables({path: None}, "text", None, [])
     frame = pd.read_csv(path, sep=separator, keep_default_na=False)
     assert list(zip(batch.ids(), batch.rows.values("text"), strict=True)) == list(frame["text"].items())
+
+
+def test_a_stray_quotation_mark_is_noticed_in_rows_that_leave_out_their_last_cell(tmp_path):
+    content = "id\ttext\tnote\n" + "".join(f"{id}\t{text}\n" for id, text in STRAY)
+    with pytest.raises(TableError, match="the quoting is ambiguous"):
+        posts(written(tmp_path, content), "id", "text")
+
+
+def test_a_quoted_tsv_file_that_is_cut_short_is_not_read_as_unquoted(tmp_path):
+    with pytest.raises(TableError, match="row 3: a cell cannot be read"):
+        posts(written(tmp_path, 'text\tid\n"Dear Bob\nThanks"\t1\n"Dear Al'), "text")

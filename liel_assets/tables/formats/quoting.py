@@ -26,7 +26,7 @@ def has_quoted_cells(
             content, source = "".join(cells), "".join(written)
             if is_tsv and any(cells[width:]):
                 return False
-            if separator in content and _are_rows(written, separator, width):
+            if separator in content and _are_rows(written, separator, {width, len(cells)}):
                 doubtful_row = doubtful_row or number
             elif any(cell.replace('"', '""') not in source for cell in cells if '"' in cell):
                 has_bare_marks = True
@@ -35,7 +35,8 @@ def has_quoted_cells(
                     return True
                 has_escapes = True
     except csv.Error:
-        return not is_tsv  # CSV has rules, and reading it names the row that breaks them
+        # A file that quotes its cells is damaged, and reading it so names the row.
+        return not is_tsv or (has_escapes and not has_bare_marks)
     if doubtful_row and has_escapes == has_bare_marks:
         raise TableError(
             path,
@@ -64,12 +65,12 @@ def _rows_with_marks(
             yield number, next(csv.reader(noting(line, written), strict=True, **dialect)), written
 
 
-def _are_rows(lines: Sequence[str], separator: str, width: int) -> bool:
-    """Whether most of these lines would be whole rows if quotation marks meant nothing."""
+def _are_rows(lines: Sequence[str], separator: str, widths: set[int]) -> bool:
+    """Whether most of these lines would be rows of these widths if quotation marks meant nothing."""
     rows = [line.rstrip("\r\n").split(separator) for line in lines if line.strip()]
-    whole = [row for row in rows if len(row) == width]
+    whole = [row for row in rows if len(row) in widths - {1}]
     if 2 * len(whole) <= len(rows):
         return False
     # Prose has commas and semicolons of its own, so there the rows must also agree in an id or a date.
-    shapes = ({re.sub(r"\d+", "\0", cell) for cell in column} for column in zip(*whole, strict=True))
+    shapes = ({re.sub(r"\d+", "\0", cell) for cell in column} for column in zip(*whole, strict=False))
     return separator == "\t" or any(len(shape) == 1 and "\0" in shape.pop() for shape in shapes)
