@@ -5,7 +5,7 @@ To add one, add a field to `LinkOptions` or `OpenOptions`, and a `Kind` if none 
 
 import inspect
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from functools import cache
 from numbers import Integral, Real
@@ -17,7 +17,11 @@ from liel_assets.results import TYPES
 from liel_assets.store.home import LANGUAGE_CODE
 
 DEFAULT_THRESHOLD = 0.1
+ROLES = ("id", "name", "aliases", "description", "url", "type", "popularity", "same_as")
+"""What a column of a catalogue can be."""
 
+EntityColumns = tuple[tuple[str, str], ...]
+"""Pairs of a role and a column. An empty column says that none has the role."""
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
@@ -81,6 +85,20 @@ def _files(value: Any) -> tuple[Path, ...]:
     return tuple(path for at, path in enumerate(paths) if path not in paths[at + 1 :])
 
 
+def _entity_columns(value: Any) -> EntityColumns:
+    if isinstance(value, Mapping):
+        value = [(role, column) for role, columns in value.items() for column in _one_or_more(columns, str)]
+    pairs = [each.split("=", 1) if isinstance(each, str) else each for each in _one_or_more(value, Sequence)]
+    if not all(len(_one_or_more(each, str)) == 2 for each in pairs):
+        raise ValueError
+    columns = dict.fromkeys((role.strip().lower(), column.strip()) for role, column in pairs)
+    if unknown := {role for role, _ in columns} - set(ROLES):
+        raise ValueError(f"{min(unknown)!r:.40} is not a role. The roles are {', '.join(ROLES)}.")
+    if ("name", "") in columns:
+        raise ValueError("`name` needs a column.")
+    return tuple(sorted(columns, key=lambda pair: ROLES.index(pair[0])))
+
+
 def _one_or_more(value: Any, of: type | tuple[type, ...]) -> list[Any]:
     values = list(value) if isinstance(value, Iterable) and not isinstance(value, str | Mapping) else [value]
     if not all(isinstance(each, of) for each in values):
@@ -96,6 +114,11 @@ PROBABILITY = Kind("a number from 0 to 1", {"type": "number", "minimum": 0, "max
 LANGUAGE = Kind("the code in a Wikipedia's address, such as en", {"type": "string"}, _language)
 SOME_TYPES = Kind(f"one or more of {', '.join(TYPES)}", _STRINGS, _types)
 FILES = Kind("the path of a table, or a list of them", _STRINGS, _files)
+COLUMNS_BY_ROLE = Kind(
+    "roles with their columns, such as name=Company",
+    {"type": "object", "additionalProperties": _STRINGS},
+    _entity_columns,
+)
 
 
 class Option(NamedTuple):
@@ -159,7 +182,7 @@ class LinkOptions(_Checked):
 class OpenOptions(_Checked):
     """The user's own files, which a linker is opened with. HTTP takes them from `liel serve`, never from a request."""
 
-    entities: tuple[Path, ...] = option((), FILES, "A table of your own entities: id, name.", "FILE")
+    entities: tuple[Path, ...] = option((), FILES, "A table of your own entities, by name.", "FILE")
     corrections: tuple[Path, ...] = option(
         (), FILES, "A table of texts that always, or never, link: text, entity. Later tables win.", "FILE"
     )
@@ -167,6 +190,18 @@ class OpenOptions(_Checked):
         (), FILES, "A table of the entities to link to, and no others: entity.", "FILE"
     )
     wiki: bool = option(True, FLAG, "Link to the wiki too, or to your own entities alone.")
+    entity_columns: tuple[tuple[str, str], ...] = option(
+        (),
+        COLUMNS_BY_ROLE,
+        f"Which column of your entities has a role: {', '.join(ROLES)}.",
+        "ROLE=COLUMN",
+        "--entity-column",
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.entity_columns and not self.entities:
+            raise OptionError("entity_columns", "names columns of `entities`, and none are given.")
 
     @property
     def files(self) -> list[Path]:

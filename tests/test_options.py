@@ -1,5 +1,6 @@
 import inspect
 import json
+import pickle
 import subprocess
 import sys
 
@@ -10,7 +11,9 @@ from click.testing import CliRunner
 
 from liel_assets import LielError, Linker, LinkOptions, OpenOptions
 from liel_assets.cli import COMMANDS, main
+from liel_assets.config.collection import Collection
 from liel_assets.config.reading import parse_config
+from liel_assets.options import among
 from liel_assets.store.home import Home
 
 TEXT = "We drove from Omaha to Lincoln after the Civil War."
@@ -81,6 +84,27 @@ def test_every_corrections_and_only_file_applies_and_later_corrections_win(sampl
     assert titles("ab", "cd") == ["Nebraska", "Abraham Lincoln"]
     assert titles("ba", "cd") == titles("aba", "c") == ["Nebraska", "Nebraska"]
     assert titles("ab", "d") == ["Abraham Lincoln"]
+
+
+def test_entity_columns_are_the_same_in_every_interface(tmp_path, caplog):
+    path = tmp_path / "listing.csv"
+    path.write_text("Symbol,Security,Population\nFMX,Farrow Mills,3\nA footer,,\n")
+    options = {"entities": str(path), "wiki": False, "entity_columns": {"id": "Symbol", "name": ["Security"]}}
+    linker = Linker.open(**options)
+    links = pickle.loads(pickle.dumps(linker)).link("We paid Farrow Mills.").to_dict()["mentions"]
+    assert [link["entity_id"] for link in links] == ["FMX"]
+    assert ["'Population'" in each for each in caplog.messages] == [True, False]  # and not again in a worker
+
+    flags = ["--entity-column", "name=Security", "--entity-column=id=Symbol"]
+    done = CliRunner().invoke(
+        main, ["link", "--no-wiki", f"--entities={path}", *flags], "We paid Farrow Mills."
+    )
+    assert json.loads(done.stdout)["mentions"] == links
+    collection = Collection.model_validate({"path": "a.csv", "lang": "en", **options})
+    assert OpenOptions(**among(OpenOptions, collection.opening)) == OpenOptions(**options)
+    nlp = pytest.importorskip("spacy").blank("en")
+    nlp.add_pipe("liel", config=options)
+    assert [each._.liel for each in nlp("We paid Farrow Mills.").ents] == links
 
 
 @pytest.mark.parametrize("name", COMMANDS)

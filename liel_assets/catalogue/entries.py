@@ -1,17 +1,31 @@
 """The entries of a catalogue, as the user's tables give them."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, repeat
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import unquote
 
+from liel_assets.catalogue.columns import CatalogueTable, open_catalogue
+from liel_assets.options import EntityColumns
 from liel_assets.tables.numbers import read_numbers
-from liel_assets.tables.reading import TableError, open_table
+from liel_assets.tables.reading import TableError
 from liel_assets.tables.row_batch import RowBatch
 
 MAX_NAME_CHARACTERS = 1000
+NOT_IN_WIKI = "-"
+"""As `same_as`, it says that an entry is none of the wiki's entities."""
 
-_OPTIONAL = ("aliases", "description", "url", "type", "popularity", "same_as")
+_SAME_ID = (
+    "the id {id!r} is also that of {where}. "
+    "Give each entity one row and an id of its own, with its other names in `aliases`, joined by |."
+)
+_TOO_LONG = (
+    f"a name is over the limit of {MAX_NAME_CHARACTERS:,} characters. "
+    "Join aliases by |, and put prose in `description`."
+)
+_WIKI_ADDRESS = re.compile(r"https?://[\w.-]+\.(?:wikipedia|wikidata)\.org/(?:wiki|entity)/([^#?]+).*")
 _WEB_ADDRESS = re.compile(r"https?://[^\0-\x20/][^\0-\x1f]*", re.IGNORECASE)
 _TYPE_NAMES = {
     "person": "person people per human",
@@ -22,7 +36,10 @@ _TYPES = {name: kind for kind, names in _TYPE_NAMES.items() for name in names.sp
 
 
 class Entry(NamedTuple):
-    """One entity. Labels add entries without an `id`: for the wiki's entity `same_as`, or with neither for NIL."""
+    """One entity. `same_as` is `NOT_IN_WIKI`, or titles and Wikidata ids joined by `|`.
+
+    Labels add entries without an `id`: for the wiki's entity `same_as`, or with neither for NIL.
+    """
 
     id: str
     name: str
@@ -34,51 +51,101 @@ class Entry(NamedTuple):
     same_as: str = ""
 
 
-def read_entries(paths: Iterable[Path]) -> list[Entry]:
-    """The entries of all the files. Raises `TableError`."""
-    entries: list[Entry] = []
-    places: dict[str, tuple[Path, int]] = {}
-    for path in paths:
-        before = len(entries)
-        batches = list(open_table(path, ("id", "name"), _OPTIONAL))
-        popularities = read_numbers(batches, "popularity")
-        for rows in batches:
-            for place, entry in enumerate(_entries_of(rows, popularities)):
-                if first := places.get(entry.id):
-                    where = f"row {first[1]}" + f" of {first[0]}" * (first[0] != path)
-                    raise rows.error(
-                        place,
-                        f"the id {entry.id!r} is also that of {where}. Give each entity one row and an id "
-                        "of its own, with its other names in `aliases`, joined by |.",
-                    )
-                places[entry.id] = path, rows.numbers[place]
+class Entries(list[Entry]):
+    """A catalogue's entries. `notes` are what the user should be told, once, about its tables."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.notes: list[str] = []
+
+
+def read_entries(paths: Sequence[Path], columns: EntityColumns = ()) -> Entries:
+    """The entries of all the files. In a table without ids, a name is an id. Raises `TableError`."""
+    entries = Entries()
+    firsts: dict[str, tuple[int, Path, int]] = {}
+    for table in open_catalogue(paths, columns):
+        path, has_ids = table.reader.path, not table.reader.names.keys().isdisjoint(table.roles["id"])
+        batches, nameless = _named_rows(table)
+        if not any(batches):
+            raise TableError(path, None, "it has no entities. Add a row with a name.")
+        repeated = []
+        for row, entry in _entries_of(batches, table, has_ids):
+            place, first_path, first_row = firsts.setdefault(entry.id, (len(entries), path, row))
+            if place == len(entries):
                 entries.append(entry)
-        if len(entries) == before:
-            raise TableError(path, None, "it has no entities. Add a row with an `id` and a `name`.")
+            elif has_ids or entries[place].name != entry.name:
+                where = f"row {first_row}" + f" of {first_path}" * (first_path != path)
+                raise TableError(path, row, _SAME_ID.format(id=entry.id, where=where))
+            elif entry != entries[place]:
+                entries[place] = _joined(entries[place], entry)
+                repeated.append(row)
+        entries.notes += table.advice()
+        entries.notes += _counted(path, nameless, "have no name, and are skipped")
+        entries.notes += _counted(path, repeated, "repeat a name, and without an id are the same entity")
     return entries
 
 
-def _entries_of(rows: RowBatch, popularities: Iterator[float]) -> Iterator[Entry]:
-    columns = map(rows.texts, ("id", "name", "description", "url", "type", "same_as"))
-    for place, (aliases, id, name, description, url, kind, same_as) in enumerate(
-        zip(rows.lists("aliases"), *columns, strict=True)
-    ):
-        if not id or not name:
-            raise rows.error(place, f"`{'name' if id else 'id'}` is empty. Fill it in, or delete the row.")
-        if max(map(len, [name, *aliases])) > MAX_NAME_CHARACTERS:
-            raise rows.error(
-                place,
-                f"a name is over the limit of {MAX_NAME_CHARACTERS:,} characters. "
-                "Join aliases by |, and put prose in `description`.",
+def _named_rows(table: CatalogueTable) -> tuple[list[RowBatch], list[int]]:
+    """The rows that have a name, and the numbers of the others, such as a listing's footer."""
+    batches, nameless = [], []
+    table.reader.reports_short_rows = False
+    for rows in table.reader:
+        names = rows.texts(*table.roles["name"])
+        nameless += [number for number, name in zip(rows.numbers, names, strict=True) if not name]
+        batches.append(rows if all(names) else rows.only([at for at, name in enumerate(names) if name]))
+    return batches, nameless
+
+
+def _entries_of(
+    batches: Sequence[RowBatch], table: CatalogueTable, has_ids: bool
+) -> Iterator[tuple[int, Entry]]:
+    """Each entry, after the number of its row."""
+    roles = table.roles if has_ids else table.roles | {"id": table.roles["name"]}
+    popularities = read_numbers(batches, *roles["popularity"]) if roles["popularity"] else repeat(0.0)
+    for rows in batches:
+        texts = (_texts(rows, roles[role]) for role in ("id", "name", "description", "url", "type"))
+        cells = zip(_lists(rows, roles["aliases"]), _lists(rows, roles["same_as"]), *texts, strict=True)
+        for place, (aliases, same_as, id, name, description, url, kind) in enumerate(cells):
+            if not id:
+                raise rows.error(place, f"`{roles['id'][0]}` is empty. Fill it in, or delete the row.")
+            if max(map(len, [name, *aliases])) > MAX_NAME_CHARACTERS:
+                raise rows.error(place, _TOO_LONG)
+            entry = Entry(
+                id,
+                name,
+                tuple(aliases),
+                description,
+                # Any other scheme could run as a script where the link is shown.
+                url if url and _WEB_ADDRESS.fullmatch(url) else "",
+                _TYPES.get(kind.casefold(), "other"),
+                next(popularities),
+                _same_as(same_as) if same_as else "",
             )
-        yield Entry(
-            id,
-            name,
-            tuple(aliases),
-            description,
-            # Any other scheme could run as a script where the link is shown.
-            url if url and _WEB_ADDRESS.fullmatch(url) else "",
-            _TYPES.get(kind.casefold(), "other"),
-            next(popularities),
-            same_as,
-        )
+            yield rows.numbers[place], entry
+
+
+def _texts(rows: RowBatch, columns: Sequence[str]) -> list[str]:
+    if len(columns) < 2:
+        return rows.texts(*columns) if columns else [""] * len(rows)
+    return [", ".join(filter(None, cells)) for cells in zip(*map(rows.texts, columns), strict=True)]
+
+
+def _lists(rows: RowBatch, columns: Sequence[str]) -> list[list[str]]:
+    if len(columns) < 2:
+        return rows.lists(*columns) if columns else [[]] * len(rows)
+    return [list(chain(*cells)) for cells in zip(*map(rows.lists, columns), strict=True)]
+
+
+def _same_as(names: Iterable[str]) -> str:
+    known = (unquote(match[1]) if (match := _WIKI_ADDRESS.fullmatch(each)) else each for each in names)
+    return "|".join(dict.fromkeys(each for each in known if each != NOT_IN_WIKI)) or NOT_IN_WIKI
+
+
+def _joined(first: Entry, second: Entry) -> Entry:
+    """The names of both, and otherwise the first value that is given."""
+    filled = Entry._make(one or other for one, other in zip(first, second, strict=True))
+    return filled._replace(aliases=tuple(dict.fromkeys(first.aliases + second.aliases)))
+
+
+def _counted(path: Path, rows: Sequence[int], what: str) -> list[str]:
+    return [f"{path}: {len(rows):,} row(s) {what}. The first is row {rows[0]}."] if rows else []

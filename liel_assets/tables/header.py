@@ -28,10 +28,16 @@ def choose_columns(
         if matches:
             names[name] = matches[0]
         elif name in required:
-            listed = ", ".join(repr(each[:40]) for each in header[:40] if each)
-            found = f"Its columns are {listed}." if listed else "It is empty."
-            raise MissingColumnError(source, row, f"there is no column {name!r}. {found}")
+            raise missing_column(name, header, source, row)
     return names
+
+
+def missing_column(
+    name: str, header: Sequence[str], source: Path | str, row: int | None = None
+) -> MissingColumnError:
+    listed = ", ".join(repr(each[:40]) for each in header[:40] if each)
+    found = f"Its columns are {listed}." if listed else "It is empty."
+    return MissingColumnError(source, row, f"there is no column {name!r}. {found}")
 
 
 def folded(name: str) -> str:

@@ -35,6 +35,11 @@ class RowBatch:
             return [column[place] for place in places]
         return column.take(places) if places else column[:0]
 
+    def only(self, places: Sequence[int]) -> "RowBatch":
+        """The rows at these places."""
+        columns = {name: self.taken(name, places) for name in self.columns}
+        return RowBatch(self.path, [self.numbers[place] for place in places], columns)
+
     def texts(self, name: str) -> list[str]:
         """A column's cells as trimmed text, empty where there is none. `007` stays `007`, and 7.0 is `7`."""
         if name not in self.columns:

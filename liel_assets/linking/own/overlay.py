@@ -38,7 +38,12 @@ class Overlay(OpenOptions):
 
     @lazy
     def catalogue(self) -> Catalogue | None:
-        return index_entries(read_entries(self.entities)) if self.entities else None
+        if not self.entities:
+            return None
+        entries = read_entries(self.entities, self.entity_columns)
+        catalogue = index_entries(entries)
+        catalogue.about["notes"] = entries.notes
+        return catalogue
 
     @lazy
     def corrected(self) -> dict[Path, list[Correction]]:
@@ -57,6 +62,8 @@ class Overlay(OpenOptions):
                 missing = [name for name, found in zip(missing, each.find(missing), strict=True) if not found]
             return missing
 
+        for note in self.catalogue.about["notes"] if self.catalogue else ():
+            _log.warning("%s", note)
         for file, corrections in self.corrected.items():
             rows = {each.entity: each.row for each in reversed(corrections)}
             if names := unknown(each.entity for each in corrections):

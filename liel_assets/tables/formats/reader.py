@@ -22,8 +22,10 @@ class TableReader:
     that lacked a required column. Raises `TableError`, or `FileChangedError` in place of the end.
     """
 
+    reports_short_rows = True
+
     def __init__(self, path: Path, required: Sequence[str], optional: Sequence[str] = ()) -> None:
-        self.path, self._required, self._wanted = path, required, [*required, *optional]
+        self.path, self._required, self._wanted = path, required, list(dict.fromkeys([*required, *optional]))
         self.share_read, self.short_rows = 0.0, 0
         with unchanged(path):
             self._stamp, self.size = stamp(path), path.stat().st_size
@@ -39,7 +41,7 @@ class TableReader:
             if stamp(self.path) != self._stamp:
                 self._read_header()
             yield from self._batches(characters, with_empty)
-        if self.short_rows:
+        if self.short_rows and self.reports_short_rows:
             message = "%s: %s row(s) lack a column that is needed, which is read as empty. The first is row %d (%r)."
             _log.warning(message, self.path, f"{self.short_rows:,}", *self._first_short)
 
