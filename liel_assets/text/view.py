@@ -42,9 +42,23 @@ _TAG = re.compile(
     |<[a-z][\w:-]*+(?:\s+[\w:-]++){{1,4}}\s*={_ATTRIBUTES}>|</[a-z][\w:-]*+>|<[!?][a-z][^<>]*+>""",
     re.IGNORECASE | re.VERBOSE,
 )
+# After a single letter a raised sign belongs to the name, as in I²C, and so it does to a unit such as km².
+_RAISED_NOTE = re.compile(
+    r"""<(?<!\b[^\W\d_]<)sup\b[^<>]*+>
+    (?:</?(?:a|span)\b[^<>]*+>|&\#?\w{2,7};|\[[^\[\]<]{1,30}\]|[^\w<]|\d|(?:tm|[a-z])(?![a-z]))++</sup>""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_NOTE_MARKS = "[⁰¹²³⁴-⁹ᵃᵇᶜᵈ①-⑳]"
+_NOTE = re.compile(rf"{_NOTE_MARKS}(?<!\b[^\W\d_].)(?<!\b[a-z][a-z].){_NOTE_MARKS}*+")
+# Text from a PDF has lost what was raised. "1Yale" beside "2Stanford" is numbered, where "2Pac" alone is a name.
+_FLAT_NOTE = re.compile(r"(?<![\w.])\d\d?(?=[A-Z][a-z]{2})")
+_FLAT_NOTE_SIGNS = tuple(re.compile(rf"{number}(?<![\w.].)[A-Z][a-z]{{2}}") for number in "12")
 _URL_END = r"""[^\s<>"()\[\]、。，；（）]"""
+# Without a scheme, "Socket.io/React" is two names. So is "vue.js/npm", since no domain ends in .js.
+_TWO_NAMES = r"(?-i:[A-Z][\w.-]*+/[A-Z][A-Za-z]*+(?![\w/=-]))|[\w.-]*\.js/"
 _ADDRESS = re.compile(
-    rf"""(?<![a-z0-9.+-])(?:[a-z][a-z0-9+.-]{{1,15}}://|www\.|mailto:|(?:[a-z0-9-]++\.)++[a-z]{{2,12}}/)
+    rf"""(?<![a-z0-9.+-])(?:[a-z][a-z0-9+.-]{{1,15}}://|www\.|mailto:
+        |(?=(?:[a-z0-9-]++\.)++[a-z]{{2,12}}/)(?!{_TWO_NAMES}))
         (?:{_URL_END}|\({_URL_END}*+\))*(?<![.,;:!?'])
     |(?<![a-z0-9_.%+-])[a-z0-9_.%+-]++@[\w-]++(?:\.[\w-]++)+""",
     re.IGNORECASE | re.VERBOSE,
@@ -82,6 +96,7 @@ class View:
         self._given = given
         if "<" in source:
             self._mask(_hidden_blocks(self.text))
+            self._mask(map(_without_note, _RAISED_NOTE.finditer(self.text)))
             self._mask((*tag.span(), "" if tag["inline"] else "\n\n") for tag in _TAG.finditer(self.text))
         if "](" in source:
             self._mask((*target.span(), "]") for target in _LINK_TARGET.finditer(self.text))
@@ -91,6 +106,8 @@ class View:
             self._mask((*address.span(), MASK) for address in _ADDRESS.finditer(self.text))
         if not self.text.isascii() or "\f" in self.text or "\v" in self.text:
             self._settle_characters()
+        if all(sign.search(self.text) for sign in _FLAT_NOTE_SIGNS):
+            self._mask(map(_without_note, _FLAT_NOTE.finditer(self.text)))
         if "#" in self.text or "@" in self.text:
             self._edit(_hashtag_words(self.text))
         if "\n" in self.text:
@@ -115,6 +132,7 @@ class View:
         self._replace(_INVISIBLE, lambda _: "")
         self._replace(_STRAY_JOINER, lambda _: "")
         if not unicodedata.is_normalized("NFKC", self.text):
+            self._mask(map(_without_note, _NOTE.finditer(self.text)))
             self._replace(_COMPATIBLE, lambda at: unicodedata.normalize("NFKC", at[0]))
             if not unicodedata.is_normalized("NFC", self.text):
                 self._edit(_compositions(self.text))
@@ -180,6 +198,13 @@ def _hidden_blocks(text: str) -> Iterator[Edit]:
             yield opening.start(), position, "\n\n" if opening[1] else " "
         else:
             unclosed.add(closer)
+
+
+def _without_note(mark: re.Match[str]) -> Edit:
+    """A footnote's mark goes, but still parts the words on its two sides."""
+    start, end = mark.span()
+    is_between_words = mark.string[start - 1 : start].isalnum() and mark.string[end : end + 1].isalnum()
+    return start, end, " " if is_between_words else ""
 
 
 def _referenced(reference: re.Match[str]) -> str:

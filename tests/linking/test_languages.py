@@ -22,6 +22,20 @@ def test_each_text_gets_the_links_of_its_own_language(auto, sample_home):
     ]
 
 
+@pytest.mark.parametrize("lang", ["es", "zh"])
+def test_a_page_is_judged_by_its_text_and_not_its_markup(auto, lang):
+    text, style = (
+        EXAMPLES[lang][0].text,
+        "a:link { color: black; text-decoration: none } /* for the top of it */" * 99,
+    )
+    pages = [
+        f"<html><head><style>{style}</style></head><body><p>{text}</p></body></html>",
+        f"![](data:image/png;base64,{'of/the+' * 400}) {text}",
+        text.encode("ascii", "xmlcharrefreplace").decode(),
+    ]
+    assert [each.kb for each in auto.link_many(pages)] == [lang] * 3
+
+
 def test_a_documents_own_language_decides(auto):
     text = EXAMPLES["en"][0].text
     linked = auto.link_many({"text": text, "lang": lang} for lang in ("ES_mx", "zh-Hant", "und", None, "fr"))

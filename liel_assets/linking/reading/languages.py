@@ -11,10 +11,12 @@ from liel_assets.linking.reading.spelling import Spelling
 from liel_assets.store.index import Index
 from liel_assets.text import characters as chars
 from liel_assets.text.texts import ALL_CAPS, CAPITALISED, OPENS_SENTENCE, Texts
+from liel_assets.text.view import View
 
 _NO_TAG = ("", "auto", "und")
 _READ_CHARACTERS = 2_000
-_NOT_PROSE = re.compile(r"<[^<>]{1,300}>|&\w{2,8};|://\S+|www\.\S+|[#@][\w.]+", re.ASCII)
+_MARKUP = re.compile(r"[<&]|\]\(")
+_NOT_PROSE = re.compile(r"<[^<>]{1,300}>|://\S+|www\.\S+|[#@][\w.]+", re.ASCII)
 _NAME_WEIGHT, _OPENING_WEIGHT = 0.1, 0.5
 
 # Each word falls into a band. A short word that is seldom used is typically another language's function word.
@@ -102,7 +104,7 @@ class Languages:
         return self._of_tag.get(tag) or self._of_tag.get(tag.partition("-")[0])
 
     def of(self, texts: Sequence[str]) -> list[str | None]:
-        joined = Texts.of([_NOT_PROSE.sub(" ", text[:_READ_CHARACTERS]) for text in texts])
+        joined = Texts.of([_opening_prose(text) for text in texts])
         weights = _word_weights(joined)
         likelihood, odds = np.array([each.evidence(joined, weights) for each in self._languages]).swapaxes(
             0, 1
@@ -110,6 +112,12 @@ class Languages:
         best = (likelihood + odds).argmax(axis=0)
         fits = odds[best, np.arange(len(texts))] > -_BENEFIT_OF_DOUBT
         return [self._names[number] if fit else None for number, fit in zip(best, fits, strict=True)]
+
+
+def _opening_prose(text: str) -> str:
+    """A page may open with any amount of styles and scripts, so its markup goes before it is cut short."""
+    plain = View(text).text if _MARKUP.search(text, 0, _READ_CHARACTERS) else text
+    return _NOT_PROSE.sub(" ", plain[:_READ_CHARACTERS])
 
 
 def _word_weights(texts: Texts) -> Floats:
