@@ -1,6 +1,8 @@
 """Learn how a language varies a name: its affixes, its other spellings, and the words that add nothing to it."""
 
+import unicodedata
 from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -24,10 +26,26 @@ MIN_EXAMPLES, MIN_PROBABILITY = 4, 0.015  # of a rule
 RULES_OF_AN_AFFIX = 12
 FEW_WORDS = 2000  # in link texts; a wiki with fewer cannot show its affixes
 
-# How letters are written where a keyboard lacks them: always those of the first table, and often both tables'.
+_INDIC = {unicodedata.name(sign, ""): sign for sign in map(chr, range(0x900, 0xD80))}
+_NUKTA = 7  # Unicode's combining class for it
+
+# How letters are written where a keyboard lacks them, or in haste. A writer may have any of these habits.
 _RESPELLINGS = (
     {"ß": "ss", "æ": "ae", "œ": "oe", "þ": "th", "ð": "d", "أ": "ا", "إ": "ا", "آ": "ا"},
     {"ä": "ae", "ö": "oe", "ü": "ue", "å": "aa", "ø": "oe", "đ": "dj", "ة": "ه", "ى": "ي"},
+    {"\N{ARABIC LETTER FARSI YEH}": "\N{ARABIC LETTER YEH}"},
+    {"\N{ARABIC LETTER FARSI YEH}": "\N{ARABIC LETTER ALEF MAKSURA}"},
+    {"\N{ARABIC LETTER KEHEH}": "\N{ARABIC LETTER KAF}"},
+    {
+        sign: parts[:-1]
+        for sign in _INDIC.values()
+        if unicodedata.combining((parts := unicodedata.normalize("NFD", sign))[-1]) == _NUKTA
+    },
+    {
+        sign: _INDIC[name.replace("CANDRABINDU", "ANUSVARA")]
+        for name, sign in _INDIC.items()
+        if name.endswith("SIGN CANDRABINDU")
+    },
 )
 
 _LINK_TEXTS = """
@@ -58,7 +76,7 @@ def build_variants(task: Task) -> Facts:
 def write_variants(sql: Sql, out: Path, names: Rows, vocabulary: Vocabulary, prose: pl.DataFrame) -> Facts:
     """From the views `anchors` and `entities`, and pages of `prose` with the `starts` and `ends` of their links."""
     (anchors,) = sql.one("SELECT count(*) FROM anchors")
-    sql.set(share=MAX_LINK_TEXTS / max(anchors, 1), respelt=f"[{''.join(_RESPELLINGS[0] | _RESPELLINGS[1])}]")
+    sql.set(share=MAX_LINK_TEXTS / max(anchors, 1), respelt=f"[{''.join(chain(*_RESPELLINGS))}]")
     links = sql.frame(_LINK_TEXTS)
     texts, titles = (_spaced(links[column]) for column in ("text", "title"))
     save_spare(out, _spare_shares(texts, titles, links["entity"].to_numpy(), names, vocabulary))
@@ -152,15 +170,14 @@ def _touching_letters(prose: pl.DataFrame) -> pl.DataFrame:
 
 def _respellings(words: pl.Series) -> pl.DataFrame:
     """The words of names, under the keys that they have when typed without their special letters."""
-    originals, respelt, rules = texts_of(words), words, []
+    ways = pl.DataFrame({"word": words, "typed": words})
+    for habit in _RESPELLINGS:
+        ways = pl.concat([ways, ways.with_columns(pl.col("typed").str.replace_many(habit))]).unique()
+    originals, keys = texts_of(ways["word"]), texts_of(ways["typed"]).keys()
     starts, ends = originals.letters_before[originals.starts], originals.letters_before[originals.ends]
-    for table in _RESPELLINGS:
-        respelt = respelt.str.replace_many(table)
-        keys = texts_of(respelt).keys()
-        new = (keys != originals.keys()) & (ends - starts < 256)
-        raw = originals.letter_keys.raw(starts[new], ends[new])
-        rules.append(_rules(keys[new] + np.uint64(Edge.WHOLE), raw, (ends - starts)[new], 1, False))
-    return pl.concat(rules).unique()
+    new = (keys != originals.keys()) & (ends - starts < 256)
+    raw = originals.letter_keys.raw(starts[new], ends[new])
+    return _rules(keys[new] + np.uint64(Edge.WHOLE), raw, (ends - starts)[new], 1, False).unique()
 
 
 def _wildcards(titles: Texts) -> pl.DataFrame:
