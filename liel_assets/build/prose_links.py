@@ -50,8 +50,11 @@ class ProseLinks:
     def sample(self, rows: Ints, starts: Ints, limit: int) -> Links:
         """The same without red links, and thinned so that the whole wiki gives about `limit` for an entity."""
         links = self.of(rows, starts)
-        is_drawn = links.draw % np.maximum(self.totals.take(links.target), 1) < limit
-        return rows_at(links, np.flatnonzero(is_drawn & (links.target >= 0)))
+        return rows_at(links, np.flatnonzero(self.is_drawn(links, limit)))
+
+    def is_drawn(self, links: Links, limit: int) -> Bools:
+        """Which of the links are in that sample."""
+        return (links.draw % np.maximum(self.totals.take(links.target), 1) < limit) & (links.target >= 0)
 
 
 def build_occurrences_and_prose_links(task: Task) -> Facts:

@@ -8,14 +8,23 @@ import pytest
 
 from liel_assets import Linker
 from liel_assets.build.task import Task
-from liel_assets.build.types import step
+from liel_assets.build.types import mentions, step
 from liel_assets.build.types.classifier import fit, score_into
 from liel_assets.build.types.lexicon import Lexicon
 from liel_assets.build.types.seed_files import SHIPPED, read_seeds
+from liel_assets.build.types.spreading import with_neighbours
 from liel_assets.build.types.stored import build_types_of_release
 from liel_assets.errors import LielError
 from liel_assets.linking.types.features import hashed, neighbours, scores
-from liel_assets.store.types import TYPE_NAMES, WEIGHT_STEP, Types, stored_weights
+from liel_assets.store.types import (
+    ORGANIZATION,
+    PERSON,
+    PLACE,
+    TYPE_NAMES,
+    WEIGHT_STEP,
+    Types,
+    stored_weights,
+)
 from liel_assets.text.texts import Texts
 from tests.building import Built
 
@@ -97,6 +106,13 @@ def test_an_unknown_name_is_typed_by_its_neighbours(linker, sentence, kind):
     start = sentence.index("{")
     [link] = linker.link(sentence.format(UNSEEN), [(start, start + len(UNSEEN))])
     assert (link.title, link.type) == (None, kind)
+
+
+def test_a_sure_link_has_its_entity_s_type_in_any_sentence(linker):
+    text = f"They flew to {FIRMS[2]} by night. " * 3
+    assert {(link.title, link.type) for link in linker.link(text) if link.text == FIRMS[2]} == {
+        (FIRMS[2], "organization")
+    }
 
 
 def test_an_unknown_name_is_typed_by_its_words(linker):
@@ -188,6 +204,49 @@ def test_without_case_a_noun_that_ends_many_titles_is_no_name(tmp_path):
     )
     found = dict(built.query("SELECT title, type FROM entities"))
     assert (found["旅行社"], found["北京旅行社"], found["华为"]) == ("other", "organization", "organization")
+
+
+def test_bare_titles_take_no_room_from_the_entities_that_teach(monkeypatch):
+    monkeypatch.setattr(step, "ENTITIES_AT_ONCE", 10)
+    is_seen = np.arange(95) % 10 == 3
+    blocks = step._blocks(is_seen)
+    assert blocks[0].tolist() == np.flatnonzero(is_seen).tolist()
+    assert sorted(np.concatenate(blocks)) == list(range(95)) and max(map(len, blocks)) <= 10
+
+
+@pytest.mark.parametrize("room", [1, 1100, 1200, 10**6])
+def test_each_entity_gives_as_many_links_as_the_sample_has_room_for(monkeypatch, room):
+    monkeypatch.setattr(mentions, "MAX_MENTIONS", room)
+    totals = np.array([0] * 5000 + [1] * 1000 + [7, 50, 900] * 4)
+    fitting = [n for n in range(1, mentions.LINKS_OF_AN_ENTITY + 1) if np.minimum(totals, n).sum() <= room]
+    assert mentions.links_of_an_entity(totals) == max(fitting, default=1)
+
+
+def test_what_a_neighbouring_link_implies_is_learnt_for_each_joint():
+    kinds, listed, owns = np.repeat([PERSON, ORGANIZATION, PLACE], 30), 2, 4
+    sure = np.eye(4, dtype=np.float32)[kinds]
+    probabilities = np.vstack([sure, np.full((2, 4), 0.25, np.float32)])
+    pairs = [(row, row ^ 1, listed) for row in range(90)] + [(row, row + 30, owns) for row in range(30)]
+    entity, other, joint = np.array([*pairs, (90, 40, listed), (91, 40, owns)]).T
+    found = with_neighbours(probabilities, mentions.LinkPairs(entity, other, joint.astype(np.uint32)), 1)
+    assert found.argmax(axis=1).tolist() == [*kinds, ORGANIZATION, PERSON]
+
+
+def test_a_name_known_only_from_lists_has_the_type_of_those_beside_it(tmp_path):
+    firm, town = NAMES[500:502]
+    pages = wiki()
+    for names, new in (FIRMS, firm), (TOWNS, town):
+        lists = [
+            f"Take [[{a}]], [[{b}]], [[{c}]], so."
+            for a, b, c in zip(names, names[1:], names[2:], strict=False)
+        ]
+        lists += [f"Take [[{name}]], [[{new}]], so." for name in names[:6]]
+        pages[f"List {new}"] = " ".join(lists)
+    pages["Web"] = "Shares in [[eWex]] fell sharply. " * 5
+    found = dict(
+        Built.of(tmp_path, pages, partial=True, held_out_share=0).query("SELECT title, type FROM entities")
+    )
+    assert (found[firm], found[town], found["EWex"]) == ("organization", "place", "organization")
 
 
 def test_entities_beyond_the_first_block_are_typed_alike(built, tmp_path, monkeypatch):

@@ -8,7 +8,7 @@ import polars as pl
 from liel_assets.build.sql import texts_of
 from liel_assets.build.types.batches import map_names, map_pieces
 from liel_assets.build.types.lexicon import DASH, OF, Lexicon
-from liel_assets.build.types.mentions import Mentions, last_word_hashes
+from liel_assets.build.types.mentions import KnownMentions, last_word_hashes
 from liel_assets.compute.arrays import Bools, Floats, Ints, rank_in_run
 from liel_assets.linking.types.features import Features, context_features, hashed, name_features
 from liel_assets.store.types import OTHER, PERSON, PLACE, TYPES, UNKNOWN
@@ -43,7 +43,7 @@ class Evidence(NamedTuple):
 
 
 def gather(
-    entities: pl.DataFrame, mentions: Mentions, lexicon: Lexicon, told: dict[int, int], threads: int
+    entities: pl.DataFrame, mentions: KnownMentions, lexicon: Lexicon, told: dict[int, int], threads: int
 ) -> Evidence:
     """`entities` has `title`, its bare `name`, `qid`, `lower_share` of links, and what its page has.
 
@@ -122,7 +122,7 @@ def _votes_of_names(names: Texts, lexicon: Lexicon) -> tuple[Floats, Bools]:
     return votes, is_seed_word
 
 
-def _vote_by_noun_before(votes: Floats, mentions: Mentions, lexicon: Lexicon) -> None:
+def _vote_by_noun_before(votes: Floats, mentions: KnownMentions, lexicon: Lexicon) -> None:
     """As in "the poet X" and "the city of X". A noun counts for less the more links lack one."""
     far, near = lexicon.kinds_of(mentions.around[:, 0]), lexicon.kinds_of(mentions.around[:, 1])
     kind = np.where((near == OF) & (far == PLACE), PLACE, np.minimum(near, UNKNOWN))

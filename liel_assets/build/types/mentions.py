@@ -5,10 +5,10 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from liel_assets.build.prose_links import ProseLinks
+from liel_assets.build.prose_links import Links, ProseLinks
 from liel_assets.build.sql import Sql, texts_of
 from liel_assets.build.words import ShardText
-from liel_assets.compute.arrays import Bools, Ints, ranges, rank_in_run
+from liel_assets.compute.arrays import Bools, Ints, joined, ranges, rank_in_run, rows_at
 from liel_assets.linking.types.features import neighbours
 from liel_assets.text.characters import Codes
 from liel_assets.text.texts import CAPITALISED, OPENS_SENTENCE, Texts
@@ -22,7 +22,7 @@ SELECT regexp_extract(bare(title), '^(?:\p{Lu}\S* ){0,2}(\p{Lu}\S+)$', 1) FROM e
 """
 
 
-class Mentions(NamedTuple):
+class KnownMentions(NamedTuple):
     """Each mention's entity, its last token and its `neighbours`."""
 
     entity: Ints
@@ -40,22 +40,58 @@ class Mentions(NamedTuple):
         )
 
 
+class LinkPairs(NamedTuple):
+    """An `entity` and the `other` one that is linked beside it. `joint` is the word between them and the side."""
+
+    entity: Ints
+    other: Ints
+    joint: Codes
+
+
+NO_PAIRS = LinkPairs(np.zeros(0, np.int32), np.zeros(0, np.int32), np.zeros(0, np.uint32))
+
+
 def last_word_hashes(texts: Texts) -> Codes:
     """The token of each text's last word, shifted past its flags."""
     return np.append(texts.tokens, np.uint32(0))[texts.words.offsets[1:] - 1] >> np.uint32(3)
 
 
-def sample_mentions(sql: Sql, shards: Iterable[ShardText], prose: ProseLinks) -> Mentions:
-    limit, pieces = max(1, MAX_MENTIONS // len(prose.totals)), []
+def links_of_an_entity(totals: Ints) -> int:
+    """The most that keeps the sample within `MAX_MENTIONS`. Most entities have few links, and leave room to others."""
+    with_as_many = np.bincount(np.minimum(totals, LINKS_OF_AN_ENTITY), minlength=LINKS_OF_AN_ENTITY + 1)
+    with_at_least = with_as_many[:0:-1].cumsum()[::-1]
+    return max(1, int(np.count_nonzero(with_at_least.cumsum() <= MAX_MENTIONS)))
+
+
+def sample_mentions(
+    sql: Sql, shards: Iterable[ShardText], prose: ProseLinks
+) -> tuple[KnownMentions, LinkPairs]:
+    limit, pieces, pairs = links_of_an_entity(prose.totals), [], [NO_PAIRS]
     last_words = sql.frame(_LAST_WORDS).to_series()
+    own_limit = min(OWN_MENTIONS, MAX_MENTIONS // 2 // max(len(last_words), 1))
     for shard in shards:
-        links = prose.sample(shard.rows, shard.starts, min(LINKS_OF_AN_ENTITY, limit))
+        every = prose.of(shard.rows, shard.starts)
+        is_drawn = prose.is_drawn(every, limit)
+        pairs.append(_pairs_among(every, is_drawn, shard.tokens))
+        links = rows_at(every, np.flatnonzero(is_drawn))
         around = neighbours(shard.tokens, links.first, links.end)
         pieces.append((links.target, shard.tokens.take(links.end - 1), around))
-        pieces.append(
-            _own_mentions(shard, texts_of(last_words.gather(shard.rows)), min(OWN_MENTIONS, limit // 2))
-        )
-    return Mentions.join(pieces)
+        pieces.append(_own_mentions(shard, texts_of(last_words.gather(shard.rows)), own_limit))
+    return KnownMentions.join(pieces), joined(pairs)
+
+
+def _pairs_among(links: Links, is_drawn: Bools, tokens: Codes) -> LinkPairs:
+    """The neighbours of the links that are drawn: names in the same sentence, at most one word away."""
+    is_name = links.is_name & (links.target >= 0)
+    between = links.first[1:] - links.end[:-1]
+    left = np.flatnonzero(
+        is_name[1:] & is_name[:-1] & (between >= 0) & (between <= 1) & (np.diff(links.page) == 0)
+    )
+    left = left[(tokens[links.end[left]] | tokens[links.first[left + 1]]) & OPENS_SENTENCE == 0]
+    word = (tokens[links.end[left]] >> np.uint32(3) << np.uint32(1)) * (between[left] == 1)
+    own, other = np.concatenate([left, left + 1]), np.concatenate([left + 1, left])
+    joint, kept = np.concatenate([word, word + np.uint32(1)]), is_drawn[own]
+    return LinkPairs(links.target[own[kept]], links.target[other[kept]], joint[kept])
 
 
 def _own_mentions(shard: ShardText, last_words: Texts, limit: int) -> tuple[Ints, Codes, Codes]:

@@ -6,15 +6,17 @@ import numpy as np
 
 from liel_assets.build.types.classifier import fit, score_into
 from liel_assets.build.types.evidence import Evidence
+from liel_assets.build.types.mentions import LinkPairs
 from liel_assets.compute.arrays import Floats, Ints
 from liel_assets.compute.parallel import ordered_map
-from liel_assets.linking.types.features import Features, softmax
+from liel_assets.linking.types.features import Features, hashed, softmax
 from liel_assets.store.types import OTHER, UNKNOWN, likeliest
 
 ROUNDS = 2
 WEIGHT_OF_UNSEEDED = 0.05
 MAX_EXAMPLES = 2**18
 SURE_TO_TEACH = 0.8
+_LEAST_PROBABILITY = np.float32(1e-30)
 PAGES, CONTEXTS, TITLES = (0.2, 0.5), (0.2, 0.2), (0.3, 0.3)  # each view's learning rate and dropout
 
 
@@ -58,6 +60,22 @@ class Views(NamedTuple):
         return softmax(evidence.votes + by_title + by_others)
 
 
+def with_neighbours(alone: Floats, pairs: LinkPairs, threads: int) -> Floats:
+    """Each entity's probabilities, given also the types beside its links. What each joint implies is learnt.
+
+    An entity that one round makes sure speaks for its own neighbours in the next.
+    """
+    logits = by_itself = np.log(alone + _LEAST_PROBABILITY)
+    for _ in range(ROUNDS):
+        labels = _sure(logits)
+        known = np.flatnonzero(labels[pairs.other] != UNKNOWN)
+        entity, beside = pairs.entity[known], labels[pairs.other[known]]
+        features = hashed([pairs.joint[known] * np.uint32(UNKNOWN) + beside])
+        weights = fit(features, labels[entity], *CONTEXTS, most=MAX_EXAMPLES)
+        logits = by_itself + _pooled_scores(weights, features, entity, len(labels), threads)
+    return softmax(logits)
+
+
 def _sure(logits: Floats) -> Ints:
     return likeliest(softmax(logits), SURE_TO_TEACH)
 
@@ -74,8 +92,10 @@ def _scores(weights: Floats, features: Features, owners: Ints, size: int, thread
 
 
 def _title_scores(weights: Floats, evidence: Evidence, threads: int) -> Floats:
+    """Spelling is a last resort, so it counts for less the more links there are: "Nvidia" only looks like a place."""
     size = len(evidence.votes)
-    return _scores(weights, evidence.titles, np.arange(size), size, threads)
+    damping = np.maximum(np.bincount(evidence.linked, minlength=size), 1).astype(np.float32) ** 0.25
+    return _scores(weights, evidence.titles, np.arange(size), size, threads) / damping[:, None]
 
 
 def _page_scores(weights: Floats, evidence: Evidence) -> Floats:
@@ -83,7 +103,10 @@ def _page_scores(weights: Floats, evidence: Evidence) -> Floats:
 
 
 def _context_scores(weights: Floats, evidence: Evidence, threads: int) -> Floats:
-    """The links to one entity repeat each other, so their sum is damped."""
-    size = len(evidence.votes)
-    damping = np.sqrt(np.maximum(np.bincount(evidence.linked, minlength=size), 1), dtype=np.float32)
-    return _scores(weights, evidence.contexts, evidence.linked, size, threads) / damping[:, None]
+    return _pooled_scores(weights, evidence.contexts, evidence.linked, len(evidence.votes), threads)
+
+
+def _pooled_scores(weights: Floats, features: Features, entities: Ints, size: int, threads: int) -> Floats:
+    """The scores of each entity's links. They repeat each other, so their sum is damped."""
+    damping = np.sqrt(np.maximum(np.bincount(entities, minlength=size), 1), dtype=np.float32)
+    return _scores(weights, features, entities, size, threads) / damping[:, None]

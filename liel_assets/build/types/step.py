@@ -13,12 +13,12 @@ from liel_assets.build.task import Task
 from liel_assets.build.types.demonyms import find_demonyms
 from liel_assets.build.types.evidence import Evidence, gather
 from liel_assets.build.types.lexicon import Lexicon
-from liel_assets.build.types.mentions import Mentions, sample_mentions
+from liel_assets.build.types.mentions import NO_PAIRS, KnownMentions, LinkPairs, sample_mentions
 from liel_assets.build.types.names import features_of, fit_names
 from liel_assets.build.types.seed_files import Seeds, read_seeds
-from liel_assets.build.types.spreading import SURE_TO_TEACH, Views
+from liel_assets.build.types.spreading import SURE_TO_TEACH, Views, with_neighbours
 from liel_assets.build.words import shard_texts
-from liel_assets.compute.arrays import Bools, Floats
+from liel_assets.compute.arrays import Bools, Floats, Ints
 from liel_assets.compute.progress import Facts
 from liel_assets.store.types import (
     ORGANIZATION,
@@ -35,7 +35,8 @@ from liel_assets.store.types import (
 from liel_assets.text.titles import capitalise, tidy
 from liel_assets.wiki.site import has_script_variants
 
-ENTITIES_AT_ONCE = 2**20  # the classifiers learn from so many, taken evenly from all
+# The classifiers learn from so many, taken evenly from those with a page or a mention.
+ENTITIES_AT_ONCE = 2**20
 MAX_NAMES = 2**21
 # Without seeds, structure tells people and places, but not what the rest are. So these two tie, which is null.
 _REST = np.array([ORGANIZATION, OTHER])
@@ -47,7 +48,7 @@ SELECT row, entities.title, bare(entities.title) AS name, qid, entities.is_disam
 FROM entities LEFT JOIN parsed_pages USING (shard, page)
 """
 
-_IN_BLOCK = "CREATE MACRO in_block(entity) AS entity % getvariable('blocks') = getvariable('block')"
+_IN_BLOCK = "CREATE OR REPLACE MACRO in_block(entity) AS entity IN (FROM block)"
 _BLOCK = """
 SELECT row, name, title, qid, row IN (FROM classes) AS is_class, description, templates, has_coordinates
 FROM subjects WHERE in_block(row)
@@ -57,10 +58,11 @@ SELECT entity AS row, category AS categories FROM categories WHERE in_block(enti
 """
 
 # A title that editors write in lower case is a common noun. Other link texts count only for want of the title, and
-# only if that has one capital, since adjectives lead to names too.
-_LOWER_SHARES = """
+# only if that has one capital, since adjectives lead to names too. "eBay" and "al-Qaeda" are names.
+_LOWER_SHARES = r"""
 WITH own AS MATERIALIZED (
-    SELECT surface, entity, count, left(surface, 1) <> upper(left(surface, 1)) AS is_lower
+    SELECT surface, entity, count,
+        left(surface, 1) <> upper(left(surface, 1)) AND NOT regexp_matches(surface, '^\S*\p{Lu}') AS is_lower
     FROM priors WHERE in_block(entity)
 ),
 texts AS (
@@ -109,11 +111,13 @@ def build_types(task: Task, own_seeds: Path | None = None) -> Facts:
     with connect(task) as sql:
         shards = shard_texts(sql, task.inputs["pages"])
         sql.run(MACROS + _SUBJECTS)
-        mentions = sample_mentions(sql, shards, ProseLinks(task.inputs["occurrences"]))
-        return learn_types(sql, task, seeds, mentions)
+        mentions, pairs = sample_mentions(sql, shards, ProseLinks(task.inputs["occurrences"]))
+        return learn_types(sql, task, seeds, mentions, pairs)
 
 
-def learn_types(sql: Sql, task: Task, seeds: Seeds, mentions: Mentions) -> Facts:
+def learn_types(
+    sql: Sql, task: Task, seeds: Seeds, mentions: KnownMentions, pairs: LinkPairs = NO_PAIRS
+) -> Facts:
     """From the tables `subjects`, `categories`, `priors` and `redirects`."""
     sql.set(names=MAX_NAMES, titles=[capitalise(tidy(title)) for title in seeds.titles] + list(seeds.titles))
     define_fold_script(sql, active=has_script_variants(task.lang))
@@ -127,6 +131,7 @@ def learn_types(sql: Sql, task: Task, seeds: Seeds, mentions: Mentions) -> Facts
         probabilities, is_voted, contexts = _type_entities(
             sql, Lexicon(seeds), mentions, told, task.settings.workers
         )
+    probabilities = with_neighbours(probabilities, pairs, task.settings.workers)
     probabilities[sql.frame("SELECT row FROM subjects WHERE is_disambiguation")["row"]] = 1 / len(TYPES)
     labels, has_other = likeliest(probabilities, SURE_TO_TEACH), OTHER in seeds.words.values()
     if not has_other:
@@ -149,31 +154,46 @@ def learn_types(sql: Sql, task: Task, seeds: Seeds, mentions: Mentions) -> Facts
 
 
 def _type_entities(
-    sql: Sql, lexicon: Lexicon, mentions: Mentions, told: dict[int, int], threads: int
+    sql: Sql, lexicon: Lexicon, mentions: KnownMentions, told: dict[int, int], threads: int
 ) -> tuple[Floats, Bools, Floats]:
     """Each entity's probabilities, whether its own seeds say the same, and the weights for contexts."""
     (size,) = sql.one("SELECT count(*) FROM subjects")
     sql.run(_CLASSES)
-    sql.run(_IN_BLOCK)
-    blocks = -(-size // ENTITIES_AT_ONCE)
+    is_seen = np.zeros(size, np.bool_)
+    is_seen[sql.frame("SELECT row FROM subjects WHERE description IS NOT NULL")["row"]] = True
+    is_seen[mentions.entity] = True
 
-    def evidence(block: int) -> Evidence:
-        sql.set(blocks=blocks, block=block)
-        own = mentions.where(mentions.entity % blocks == block) if blocks > 1 else mentions
-        inside = own._replace(entity=own.entity.astype(np.int64) // blocks)
-        known = {row // blocks: kind for row, kind in told.items() if row % blocks == block}
-        return gather(_read_block(sql), inside, lexicon, known, threads)
+    def evidence(rows: Ints) -> Evidence:
+        sql.run("DROP TABLE IF EXISTS block")
+        sql.load("block", "row INT", [{"row": rows.astype(np.int32)}])
+        sql.run(_IN_BLOCK)
+        place = np.full(size, -1)
+        place[rows] = np.arange(len(rows))
+        inside = mentions._replace(entity=place[mentions.entity])
+        known = {int(place[row]): kind for row, kind in told.items() if place[row] >= 0}
+        return gather(_read_block(sql), inside.where(inside.entity >= 0), lexicon, known, threads)
 
     probabilities, is_voted = np.empty((size, len(TYPES)), np.float32), np.empty(size, np.bool_)
-    for block in range(blocks):
-        known = evidence(block)
+    for block, rows in enumerate(_blocks(is_seen)):
+        known = evidence(rows)
         if block == 0:
             views, found = Views.learn(known, threads)
         else:
             found = views.probabilities(known, threads)
-        probabilities[block::blocks] = found
-        is_voted[block::blocks] = known.votes[np.arange(len(found)), found.argmax(axis=1)] > 1
+        probabilities[rows] = found
+        is_voted[rows] = known.votes[np.arange(len(found)), found.argmax(axis=1)] > 1
     return probabilities, is_voted, views.contexts
+
+
+def _blocks(is_seen: Bools) -> list[Ints]:
+    """The rows to type at a time. Bare titles would crowd out of the first block the evidence that it teaches from."""
+    if len(is_seen) <= ENTITIES_AT_ONCE:
+        return [np.arange(len(is_seen))]
+    blocks = []
+    for rows in (np.flatnonzero(is_seen), np.flatnonzero(~is_seen)):
+        count = -(-len(rows) // ENTITIES_AT_ONCE)
+        blocks += [rows[first::count] for first in range(count)]
+    return blocks
 
 
 def _read_block(sql: Sql) -> pl.DataFrame:

@@ -9,7 +9,7 @@ import numpy as np
 from liel_assets.build.dictionary import MACROS
 from liel_assets.build.sql import BATCH_ROWS, Sql, connect
 from liel_assets.build.task import Task
-from liel_assets.build.types.mentions import Mentions
+from liel_assets.build.types.mentions import KnownMentions
 from liel_assets.build.types.seed_files import read_seeds
 from liel_assets.build.types.step import learn_types
 from liel_assets.compute.progress import Facts
@@ -59,7 +59,7 @@ def _rows(index: Path) -> Iterator[Columns]:
         yield {"row": rows, "id": ids[rows], "description": np.array(texts, object)}
 
 
-def _mentions(sql: Sql, pages: Sequence[dict[str, Any]]) -> Mentions:
+def _mentions(sql: Sql, pages: Sequence[dict[str, Any]]) -> KnownMentions:
     titles = list({mention["title"] for page in pages for mention in page["mentions"]} - {None})
     query = "SELECT title, row FROM subjects WHERE title IN (SELECT unnest(?::VARCHAR[]))"
     rows, pieces = dict(sql.frame(query, [titles]).iter_rows()), []
@@ -74,4 +74,4 @@ def _mentions(sql: Sql, pages: Sequence[dict[str, Any]]) -> Mentions:
         first, end = text.words.ends.searchsorted(starts, side="right"), text.words.starts.searchsorted(ends)
         entity, first, end = (column[end > first] for column in (entity, first, end))
         pieces.append((entity, text.tokens[end - 1], neighbours(text.tokens, first, end)))
-    return Mentions.join(pieces)
+    return KnownMentions.join(pieces)

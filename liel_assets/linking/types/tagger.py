@@ -12,13 +12,14 @@ from liel_assets.linking.types.features import softmax
 from liel_assets.store.types import OTHER, PERSON, TOLD, likeliest
 
 SURE_OF_MENTION = 0.5
+SURE_TO_DECIDE = 0.8  # a type this likely by a mention's entities is its type, whatever the text says
 _DECISIVE = 100
 # A name that the wiki lacks is most often a person's.
 _OF_UNKNOWN_NAME = (0.4, 0.2, 0.2, 0.2)
 # The sources overlap, so their log-odds are weighed rather than just added.
 NAME_WEIGHT, CONTEXT_WEIGHT, ENTITY_WEIGHT = 0.7, 1.0, 1.4
 ANTECEDENT_SHARE = 0.5  # of a short name's say, which goes to the longer name that it stands for
-ENTITY_FLOOR = 0.03  # leaves room for a mention of another type than its entity, as when the link is wrong
+ENTITY_FLOOR = 0.003  # small, since the other options and NIL already allow for a wrong link
 
 
 def mention_logits(batch: Batch) -> Floats:
@@ -68,7 +69,10 @@ def _add_entities(
     stored: Ints,
     probability: Floats,
 ) -> None:
-    """Add to each mention's `logits` the types of its query's options, which are `stored` `[options, 4]`."""
+    """Add to each mention's `logits` the types of its query's options, which are `stored` `[options, 4]`.
+
+    A type that is sure, or that the user set, decides, unless the name is a demonym.
+    """
     expected, told_by_user = np.zeros((len(query), 4)), np.zeros((len(query), 4))
     for at in range(len(owner)):
         for kind in range(4):
@@ -78,5 +82,6 @@ def _add_entities(
     for at in range(len(query)):
         for kind in range(4):
             logits[at, kind] += ENTITY_WEIGHT * math.log(expected[query[at], kind] + ENTITY_FLOOR)
-            logits[at, kind] += _DECISIVE * (told_by_user[query[at], kind] > 0.5)
+            is_sure = (expected[query[at], kind] > SURE_TO_DECIDE) | (told_by_user[query[at], kind] > 0.5)
+            logits[at, kind] += _DECISIVE * is_sure
         logits[at, OTHER] += 2 * _DECISIVE * (is_demonym[name[at]] & (expected[query[at], PERSON] < 0.5))
