@@ -4,8 +4,8 @@ import logging
 import sys
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
-from functools import cache, partial
+from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeVar, cast
@@ -37,7 +37,9 @@ def kernel(**options: Any) -> Callable[[Function], Function]:
 
 
 class _MendingCache(FunctionCache):
-    """What `cache=True` gives, but a damaged file is compiled anew. Numba itself would fail on every run."""
+    """What `cache=True` gives, but a damaged file is compiled anew. Numba itself would fail on every run,
+    until the user found the file and deleted it.
+    """
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         try:
@@ -79,7 +81,7 @@ def _checksum_of_file(module: str) -> int:
 def without_blas() -> Iterator[None]:
     """For a command's first call of a kernel, at which Numba imports SciPy's BLAS if it can. No kernel needs it.
 
-    A cold `liel link` takes 0.57 s with this, and 0.68 s without.
+    Without this, every cold `liel link` takes a fifth longer.
     """
     if _BLAS in sys.modules:
         yield
@@ -94,26 +96,17 @@ def without_blas() -> Iterator[None]:
 @cache
 def announce_compiling() -> None:
     """From now on, explain the wait if kernels are not in the cache."""
-    notice = partial(
-        logging.getLogger("liel").warning, "Compiling liel's kernels, once. This takes some seconds."
-    )
-    event.register("numba:compile", _OnColdCache(notice))
+    event.register("numba:compile", _ColdCacheNotice())
 
 
-def when_compiling(action: Callable[[], object]) -> AbstractContextManager[Any]:
-    """Within this, act once if kernels are not in the cache."""
-    return event.install_listener("numba:compile", _OnColdCache(action))
-
-
-class _OnColdCache(event.Listener):
-    def __init__(self, action: Callable[[], object]) -> None:
-        self._action, self._compiled = action, 0
+class _ColdCacheNotice(event.Listener):
+    _compiled = 0
 
     def on_start(self, started: event.Event) -> None:
         if started.data["dispatcher"].py_func.__module__.startswith("liel_assets."):
             self._compiled += 1
             if self._compiled == _KERNELS_WORTH_A_NOTICE:
-                self._action()
+                logging.getLogger("liel").warning("Compiling liel's kernels, once. This takes some seconds.")
 
     def on_end(self, ended: event.Event) -> None:
         """Numba requires it."""
