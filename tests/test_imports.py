@@ -35,15 +35,11 @@ UNTIL_MENDED = {("liel_assets.defs.guard", "liel_assets.defs.checks")}
 UNTIL_RENAMED = {
     "Choices",
     "Examples",
-    "Keyed",
     "Labelled",
-    "Matches",
     "Mention",
     "Plan",
     "Reading",
-    "Rows",
     "Table",
-    "Target",
 }
 HEAVY = {"liel_assets.migration", "dagster", "duckdb", "lxml", "polars", "pyarrow"}
 

@@ -15,7 +15,7 @@ from liel_assets.compute.progress import Facts
 from liel_assets.store import marks
 from liel_assets.store.rows import Columns, write_keyed
 from liel_assets.text import names as parts
-from liel_assets.text.names import Keyed, Part
+from liel_assets.text.names import NameKeys, Part
 from liel_assets.text.texts import Texts
 
 ENTRIES_OF_A_NAME = 256
@@ -119,7 +119,7 @@ def _keyed_parts(frame: pl.DataFrame) -> Columns:
     return dict(zip(("key", "entity", "pages"), map(np.concatenate, zip(*pieces, strict=True)), strict=True))
 
 
-def _spans(names: Texts, is_obscure: Bools) -> Keyed:
+def _spans(names: Texts, is_obscure: Bools) -> NameKeys:
     """An entity is obscure if it has no page and one link. Of its words only the first and the last are parts."""
     ideographic = names.is_ideographic
     (name, keys), before, after = parts.unit_spans(names, longest=5)
@@ -128,13 +128,13 @@ def _spans(names: Texts, is_obscure: Bools) -> Keyed:
     # An ideograph is a smaller unit than a word, so more of them make a part.
     words = np.where(at_edge, 3 - 2 * is_obscure[name], 1 - is_obscure[name])
     kept = np.where(ideographic[name], (size > 1) & (at_edge | (size <= 3)), size <= words)
-    return Keyed(
+    return NameKeys(
         name[kept], np.where(at_edge, parts.salted(keys, Part.EDGE), parts.salted(keys, Part.MIDDLE))[kept]
     )
 
 
-def _abbreviations(names: Texts) -> Keyed:
+def _abbreviations(names: Texts) -> NameKeys:
     initials = joined([parts.acronyms(names), parts.ideograph_pairs(names, names.words)])
     stems = joined([parts.stems(names, dropped) for dropped in (1, 2)])
     keys = [parts.salted(initials.keys, Part.INITIALS), parts.salted(stems.keys, Part.STEM)]
-    return Keyed(np.concatenate([initials.name, stems.name]), np.concatenate(keys))
+    return NameKeys(np.concatenate([initials.name, stems.name]), np.concatenate(keys))

@@ -24,7 +24,7 @@ class Part(IntEnum):
     STEM = 3  # all but the last letter or two, to meet "Chinese" half way from "China"
 
 
-class Keyed(NamedTuple):
+class NameKeys(NamedTuple):
     """Keys, each with the name it comes from."""
 
     name: Ints
@@ -37,7 +37,7 @@ def salted(keys: Any, part: int) -> Any:
     return keys + np.uint64(part)
 
 
-def unit_spans(names: Texts, longest: int) -> tuple[Keyed, Ints, Ints]:
+def unit_spans(names: Texts, longest: int) -> tuple[NameKeys, Ints, Ints]:
     """Every run of up to `longest` units short of the whole name, with the units left out before and after."""
     units = names.units
     counts = units.counts
@@ -47,7 +47,7 @@ def unit_spans(names: Texts, longest: int) -> tuple[Keyed, Ints, Ints]:
     name, before, size = name.repeat(sizes), before.repeat(sizes), ranges(1, sizes)
     first = units.offsets[name] + before
     keys = names.keys(units.starts[first], units.ends[first + size - 1])
-    return Keyed(name, keys), before, counts[name] - before - size
+    return NameKeys(name, keys), before, counts[name] - before - size
 
 
 @helper
@@ -56,7 +56,7 @@ def leaves_stem(letters: Any, dropped: Any) -> Any:
     return letters - dropped >= MIN_STEM - (dropped == 1)
 
 
-def stems(names: Texts, *dropped: int) -> Keyed:
+def stems(names: Texts, *dropped: int) -> NameKeys:
     """Each name without its last letters, for each number `dropped`, where enough of its last word is left."""
     units, fewer = names.units, np.array(dropped)[:, None]
     name = units.counts.nonzero()[0]
@@ -64,10 +64,10 @@ def stems(names: Texts, *dropped: int) -> Keyed:
     way, chosen = leaves_stem(last_letters, fewer).nonzero()
     name = name[chosen]
     start, end = names.letters_before[names.starts[name]], names.letters_before[names.ends[name]]
-    return Keyed(name, names.letter_keys(start, np.maximum(start, end - fewer[way, 0])))
+    return NameKeys(name, names.letter_keys(start, np.maximum(start, end - fewer[way, 0])))
 
 
-def acronyms(names: Texts) -> Keyed:
+def acronyms(names: Texts) -> NameKeys:
     """The initials of each name's capitalised words, and of all its words."""
     words = names.words
     text, initials = words.text, names.entries[words.starts] & chars.FOLDED
@@ -76,19 +76,19 @@ def acronyms(names: Texts) -> Keyed:
         counts = np.bincount(text[chosen], minlength=len(names))
         offsets, name = offsets_of(counts), np.flatnonzero((counts >= 2) & (counts <= 7))
         found.append(
-            Keyed(name, SpanHasher(initials[chosen].astype(np.uint32))(offsets[name], offsets[name + 1]))
+            NameKeys(name, SpanHasher(initials[chosen].astype(np.uint32))(offsets[name], offsets[name + 1]))
         )
     return joined(found)
 
 
-def ideograph_pairs(names: Texts, first: Segments) -> Keyed:
+def ideograph_pairs(names: Texts, first: Segments) -> NameKeys:
     """Each ideograph that starts one of `first`, paired with each later ideograph of its name but the next."""
     chosen = names.has(chars.IDEOGRAPH, first.starts)
     left, name = first.starts[chosen], first.text[chosen]
     counts = np.maximum(np.minimum(names.ends[name], names.starts[name] + MAX_UNITS) - left - 2, 0)
     right = ranges(left + 2, counts)
     kept = names.has(chars.IDEOGRAPH, right)
-    return Keyed(name.repeat(counts)[kept], pair_keys(names, left.repeat(counts)[kept], right[kept]))
+    return NameKeys(name.repeat(counts)[kept], pair_keys(names, left.repeat(counts)[kept], right[kept]))
 
 
 def pair_keys(names: Texts, left: Ints, right: Ints) -> Keys:

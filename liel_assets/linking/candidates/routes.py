@@ -24,7 +24,7 @@ from liel_assets.text import characters as chars
 from liel_assets.text import names as parts
 from liel_assets.text.characters import Codes
 from liel_assets.text.hashing import Keys, span_key
-from liel_assets.text.names import Keyed, Part, leaves_stem, salted
+from liel_assets.text.names import NameKeys, Part, leaves_stem, salted
 from liel_assets.text.texts import Segments, Texts
 
 
@@ -159,14 +159,14 @@ def _divisible(unit_offsets: Ints, rows: Ints, links: Ragged) -> Bools:
 
 
 def _lookups(
-    keyed: Keyed, route: Route, limit: int, share: Floats | float, part: Part | None = None
+    keyed: NameKeys, route: Route, limit: int, share: Floats | float, part: Part | None = None
 ) -> Lookups:
     routes, limits = np.array([[route], [limit]], np.int64).repeat(len(keyed.name), axis=1)
     keys = keyed.keys if part is None else salted(keyed.keys, part)
     return Lookups(keyed.name, keys, routes, limits, np.zeros(len(keys)) + share)
 
 
-def _pieces(names: Texts, weights: Floats, obscure: Bools) -> tuple[Keyed, Floats]:
+def _pieces(names: Texts, weights: Floats, obscure: Bools) -> tuple[NameKeys, Floats]:
     """Runs of units of the obscure names, each with the square of its share of the name's weight."""
     (name, keys), before, after = parts.unit_spans(names, longest=5)
     weight_before = np.append(0, weights.cumsum())
@@ -175,13 +175,13 @@ def _pieces(names: Texts, weights: Floats, obscure: Bools) -> tuple[Keyed, Float
     share = (share / (weight_before[end_unit] - weight_before[first_unit])).round(6) ** 2
     is_long_edge = (before * after == 0) & (end_unit - first_unit - before - after > 1)
     useful = obscure[name] & (is_long_edge | ~names.is_ideographic[name])
-    return Keyed(name[useful], keys[useful]), share[useful]
+    return NameKeys(name[useful], keys[useful]), share[useful]
 
 
-def _ideograph_pairs(names: Texts, chosen: Ints) -> Keyed:
+def _ideograph_pairs(names: Texts, chosen: Ints) -> NameKeys:
     """Three or four ideographs are found by two of them, and told apart later by the rest."""
     units = names.units.counts[chosen]
     long = chosen[(units > 2) & (units <= 5)]
     first, last = names.starts[long], names.ends[long] - 1
     left, right = np.concatenate([first, first, first + 1]), np.concatenate([last, first + 1, last])
-    return Keyed(np.tile(long, 3), parts.pair_keys(names, left, right))
+    return NameKeys(np.tile(long, 3), parts.pair_keys(names, left, right))
