@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from liel_assets.cli.inputs import Record
 from liel_assets.cli.terminal import format_document, harmless
 from liel_assets.documents import Document
 from liel_assets.errors import DocumentError
 from liel_assets.linking.linker import Linker
 from liel_assets.results import LinkedDocument
 from liel_assets.tables.files import TextRows
+from liel_assets.tables.inputs import Record
 from liel_assets.tables.link_rows import LinkRows
 from liel_assets.tables.wire import checked_document, dump_json
 

@@ -4,13 +4,13 @@ from typing import Any
 
 import click
 
-from liel_assets.cli.inputs import STANDARD_INPUT, line_batches
 from liel_assets.cli.link import files_argument
 from liel_assets.cli.options import home_option
 from liel_assets.cli.terminal import harmless
 from liel_assets.errors import DocumentError, LielError
 from liel_assets.linking.answers.clustering import cluster_nils
 from liel_assets.results import Link, LinkedDocument
+from liel_assets.tables.inputs import STANDARD_INPUT, line_batches
 from liel_assets.tables.wire import checked_document, dump_json
 
 

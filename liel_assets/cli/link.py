@@ -9,7 +9,6 @@ from typing import Any, BinaryIO
 
 import click
 
-from liel_assets.cli import inputs
 from liel_assets.cli.batches import DOCUMENTS, READABLE, ROWS, Batch, Output, Work, size_of
 from liel_assets.cli.options import home_option, with_options
 from liel_assets.cli.streaming import link_stream
@@ -18,15 +17,16 @@ from liel_assets.errors import LielError
 from liel_assets.linking.linker import MODELS, AutoLinker, Linker
 from liel_assets.options import LinkOptions, OpenOptions, among
 from liel_assets.store.whole_files import whole_file
+from liel_assets.tables import inputs
 from liel_assets.tables.files import TextTables
-from liel_assets.tables.reading import MissingColumnError
+from liel_assets.tables.reading import MissingColumnError, is_json_lines, is_table
 from liel_assets.tables.writing import JSON_LINES, output_format, row_writer
 
 _MAX_DEFAULT_JOBS = 8
 _MAX_ERRORS_SHOWN = 10
 
 files_argument = click.argument(
-    "files", nargs=-1, metavar="[FILE]...", type=click.Path(exists=True, dir_okay=False, allow_dash=True)
+    "files", nargs=-1, metavar="[FILE]...", type=click.Path(exists=True, allow_dash=True)
 )
 
 
@@ -76,8 +76,8 @@ def command(
     """Link the names in text to Wikipedia, and to your own entities.
 
     Each FILE, or else standard input, is one document of UTF-8 text. A .jsonl file holds a document a line. A
-    CSV, TSV or Parquet file is a table, and gives one row for each link. On a terminal the links are printed
-    to be read, elsewhere as JSON Lines.
+    CSV, TSV, Excel or Parquet file, or a folder of Parquet parts, is a table, and gives one row for each link.
+    On a terminal the links are printed to be read, elsewhere as JSON Lines.
     """
     opening, options = among(OpenOptions, given), among(LinkOptions, given)
     if lang is None and opening["wiki"]:
@@ -93,15 +93,15 @@ def command(
 
     with ExitStack() as stack:
         batches: Iterable[Batch]
-        if is_table := bool(column or id_column or keep) or _all_or_none(files, inputs.is_table, "tables"):
+        if are_tables := bool(column or id_column or keep) or _all_or_none(files, is_table, "tables"):
             batches = _tables(
                 {stack.enter_context(inputs.seekable(file)): file for file in files}, column, id_column, keep
             )
-        elif jsonl or _all_or_none(files, inputs.is_json_lines, "JSON Lines"):
+        elif jsonl or _all_or_none(files, is_json_lines, "JSON Lines"):
             batches = inputs.line_batches(files)
         else:
             batches = inputs.text_batches(files)
-        shape = ROWS if is_table or suffix != JSON_LINES else DOCUMENTS
+        shape = ROWS if are_tables or suffix != JSON_LINES else DOCUMENTS
         if not output and not jsonl and sys.stdout.isatty():
             shape = READABLE
         stream = stack.enter_context(whole_file(output)) if output else sys.stdout.buffer
@@ -110,7 +110,7 @@ def command(
             batches = _with_progress(batches, files)
         work = Work(options, shape)
         link_stream(linker, work, batches, writer.write, jobs)
-        if shape == ROWS and not is_table:
+        if shape == ROWS and not are_tables:
             writer.write(work(linker, []))  # the columns, should there have been no document
         if shape == ROWS and output:
             writer.check(f" {output} was not written.")  # rows have no place for an error record
@@ -175,7 +175,8 @@ def _tables(
 
 
 def _with_progress(batches: Iterable[Batch], files: Sequence[str]) -> Iterator[Batch]:
-    total = sum(Path(file).stat().st_size for file in files if file != inputs.STANDARD_INPUT)
+    sizes = (Path(file).stat().st_size for file in files if file != inputs.STANDARD_INPUT)
+    total = batches.size if isinstance(batches, TextTables) else sum(sizes)
     with click.progressbar(length=total, label="Linking", file=sys.stderr, hidden=not total) as bar:
         for batch in batches:
             yield batch

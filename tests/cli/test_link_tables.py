@@ -11,6 +11,7 @@ import pytest
 from liel_assets import Linker
 from liel_assets.sample import EXAMPLES
 from tests.liel_process import LIEL, as_lines, json_lines, on_terminal, run
+from tests.tables.saving import save
 
 PRESIDENT, CITY = (example.text for example in EXAMPLES["en"])
 TEXTS = [CITY, None, f" {PRESIDENT}"]
@@ -92,6 +93,16 @@ def test_a_table_on_a_pipe_and_several_tables(link, expected):
     write_csv("b.tsv", [["TEXT"], [CITY]])
     rows = json_lines(link("a.csv", "b.tsv").stdout)
     assert {(row["file"], row["document"]) for row in rows} == {("a.csv", 0), ("b.tsv", 0)}
+
+
+def test_a_workbook_a_packed_file_and_a_folder_of_parts_are_tables(link, tmp_path, expected):
+    rows = [["text", "n"], *([text or "", ""] for text in TEXTS)]
+    names = [save(tmp_path / name, rows).name for name in ("in.xlsx", "in.csv.gz", "parts")]
+    found = json_lines(link(*names).stdout)
+    for name in names:
+        links = [(row["document"], row["start"], row["title"]) for row in found if row["file"] == name]
+        assert links == expected(range(3))
+    assert b"is among the inputs" in link("parts", "--output", "parts/links.parquet").stderr
 
 
 def test_workers_write_the_same_table(link):

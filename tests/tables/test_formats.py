@@ -1,7 +1,6 @@
 """Workbooks, gzip, folders of Parquet parts, and Parquet's less usual values."""
 
 import datetime
-import gzip
 import io
 import json
 import zipfile
@@ -10,41 +9,12 @@ import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-import xlsxwriter
 
 from liel_assets.store.changes import FileChangedError
 from liel_assets.tables.formats.reader import BATCH_ROWS
 from liel_assets.tables.reading import TableError, is_table, open_table
 from liel_assets.tables.writing import row_writer
-
-
-def save(path, rows):
-    """Save a header and rows of text in the format that the name stands for."""
-    header, *body = rows
-    objects = [dict(zip(header, row, strict=True)) for row in body]
-    if path.suffix == ".xlsx":
-        return save_workbook(path, {"Sheet": rows})
-    if path.suffix == ".parquet":
-        pq.write_table(pa.Table.from_pylist(objects), path)
-    elif not path.suffix:
-        path.mkdir(exist_ok=True)
-        for number, part in enumerate((objects[:1], objects[1:])):
-            pq.write_table(pa.Table.from_pylist(part), path / f"part-{number}.snappy.parquet")
-        for other in ("_SUCCESS", ".part-0.crc", "README.md"):
-            (path / other).write_text("")
-    else:
-        data = "\n".join(map(json.dumps, objects) if ".jsonl" in path.name else map(",".join, rows)).encode()
-        path.write_bytes(gzip.compress(data) if path.suffix == ".gz" else data)
-    return path
-
-
-def save_workbook(path, sheets):
-    with xlsxwriter.Workbook(path, {"default_date_format": "yyyy-mm-dd"}) as workbook:
-        for name, rows in sheets.items():
-            sheet = workbook.add_worksheet(name)
-            for number, row in enumerate(rows):
-                sheet.write_row(number, 0, row)
-    return path
+from tests.tables.saving import save, save_workbook
 
 
 def read(path, *names):

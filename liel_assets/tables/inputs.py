@@ -13,7 +13,6 @@ from typing import Any, cast
 from liel_assets.errors import DocumentError
 from liel_assets.store.changes import unchanged
 from liel_assets.tables.formats.lines import unpacked
-from liel_assets.tables.reading import is_json_lines, is_table  # noqa: F401
 from liel_assets.text.decoding import MAX_DOCUMENT_BYTES, ONE_A_LINE, decode, parse_json
 
 STANDARD_INPUT = "-"

@@ -4,9 +4,9 @@ import tracemalloc
 
 import pytest
 
-from liel_assets.cli import inputs
 from liel_assets.errors import DocumentError
 from liel_assets.store.changes import FileChangedError
+from liel_assets.tables import inputs
 
 
 @pytest.mark.parametrize("batch_bytes", [1, 2, 7, 1000])
