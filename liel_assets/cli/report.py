@@ -13,6 +13,7 @@ from liel_assets.cli.options import home_option
 from liel_assets.config.reading import Config, load_config
 from liel_assets.errors import LielError
 from liel_assets.store.home import Home
+from liel_assets.store.overwriting import refuse_overwriting
 from liel_assets.store.release import built_languages, current_release
 
 
@@ -26,7 +27,7 @@ from liel_assets.store.release import built_languages, current_release
     type=click.Path(dir_okay=False, path_type=Path),
     default="liel-report.html",
     show_default=True,
-    help="The file to write.",
+    help="The file to write. Only an earlier report is replaced.",
 )
 @home_option
 def command(arguments: tuple[str, ...], study: bool, out: Path, home: Path) -> None:
@@ -36,7 +37,7 @@ def command(arguments: tuple[str, ...], study: bool, out: Path, home: Path) -> N
     datasets named LANG-NAME, such as en-kore50.jsonl.
     """
     from liel_assets.evaluation.datasets import read_datasets
-    from liel_assets.evaluation.report import write_report
+    from liel_assets.evaluation.report import is_report, write_report
     from liel_assets.evaluation.run import evaluate_dataset, evaluate_held_out
     from liel_assets.evaluation.study import StudyInput, run_study
 
@@ -47,9 +48,12 @@ def command(arguments: tuple[str, ...], study: bool, out: Path, home: Path) -> N
         raise LielError(f"There is no folder {out.parent} to write the report in.")
     config = load_config(Home(home)) if Home(home).config_file.exists() else Config(home=Home(home))
     datasets = _datasets(arguments, list(releases), config)
-    for named in datasets.values():
-        for path in named.values():
-            read_datasets(path)  # a broken file should fail now, not minutes in
+    paths = [path for named in datasets.values() for path in named.values()]
+    refuse_overwriting(out, paths)
+    if out.is_file() and out.stat().st_size and not is_report(out):
+        raise LielError(f"{out} is not an earlier report, so liel will not replace it. Choose another name.")
+    for path in paths:
+        read_datasets(path)  # a broken file should fail now, not minutes in
     english = (releases["en"].index, releases["en"].models) if "en" in releases else None
 
     with TemporaryDirectory() as work:

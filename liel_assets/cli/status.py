@@ -8,7 +8,7 @@ import click
 
 from liel_assets.cli.options import home_option, json_option
 from liel_assets.config.reading import Language, load_config
-from liel_assets.linking.weights import describe_weights, identity_of
+from liel_assets.linking.weights import weights_in_words
 from liel_assets.store.folders import damaged_files
 from liel_assets.store.home import Home
 from liel_assets.store.release import DamagedRecordError, built_languages, current_release, read_history
@@ -78,17 +78,10 @@ def _describe_release(home: Home, lang: str, verify: bool) -> dict[str, Any]:
         "skipped_pages": figures.get("pages", {}).get("skipped_pages"),
         "resolved_share": figures.get("links", {}).get("resolved_share"),
         "typed_share": figures.get("types", {}).get("typed_share"),
-        "weights": {} if damaged or not release.has_wiki else _describe_weights(release.models),
+        "weights": {} if damaged or not release.has_wiki else weights_in_words(release.models),
         "previous": [release.id for release in older],
         "rolled_back": history.is_rolled_back,
         "damaged": damaged,
-    }
-
-
-def _describe_weights(models: Path) -> dict[str, str]:
-    return {
-        model: f"shipped, {origin}" if identity_of(models, model) == identity_of(None, model) else origin
-        for model, origin in describe_weights(models).items()
     }
 
 

@@ -9,6 +9,13 @@ from liel_assets.evaluation.page.render import render
 from liel_assets.evaluation.page.results import Results
 from liel_assets.evaluation.stored import EVALUATION, STUDY, read_results
 
+_TITLE = b"<title>liel evaluation report</title>"
+
+
+def is_report(path: Path) -> bool:
+    with path.open("rb") as file:
+        return _TITLE in file.read(1024)
+
 
 def write_report(out: Path, *, evaluations: Sequence[Path], study: Path | None) -> Facts:
     """Write `report.html` and `summary.md` into `out`, from the output folders of evaluations and a study."""

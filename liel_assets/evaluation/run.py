@@ -15,7 +15,7 @@ from liel_assets.evaluation.robustness import robustness
 from liel_assets.evaluation.stored import EVALUATION, write_results
 from liel_assets.evaluation.summary import DEFAULT_MODEL, summarise
 from liel_assets.linking.linker import BAYES_ROWS, MODELS, Linker
-from liel_assets.linking.weights import describe_weights, learnt_weights
+from liel_assets.linking.weights import learnt_weights, weights_in_words
 from liel_assets.store.index import Index
 
 _PLOTTED = (
@@ -69,7 +69,7 @@ def _evaluate(
         "lang": linker.kb,
         "kb": linker.size | {"typed_share": Index(index).types.typed_share()},
         "weights": {model: learnt_weights(models, model) for model in _TRAINED},
-        "weights_from": describe_weights(models),
+        "weights_from": weights_in_words(models),
     }
     write_results(out / EVALUATION, {**language, "datasets": results})
     if not results:

@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 
 import pytest
@@ -38,6 +39,7 @@ def page(sample_home, benchmarks, tmp_path_factory):
     playwright = pytest.importorskip("playwright.sync_api")
     chromium = shutil.which("chromium") or pytest.skip("Chromium is not installed.")
     out = tmp_path_factory.mktemp("report") / "report.html"
+    out.write_text("<!doctype html>\n<title>liel evaluation report</title>")  # an earlier one
     result = liel("report", benchmarks, "--home", sample_home, "--out", out)
     assert result.exit_code == 0, result.output
     assert "fr-unbuilt.jsonl: its language is not built" in result.stderr
@@ -77,7 +79,7 @@ def test_a_datasets_text_stays_text(page):
 
 def test_it_warns_against_comparison_and_draws_its_plots(page):
     caveat = page.locator(".caveat").inner_text()
-    assert "development sets" in caveat
+    assert "published ones" in caveat and "guided" not in page.content()
     assert caveat.count("entities from") == 3
     assert page.locator("#bayes thead th").count() == 1 + 4
     assert page.locator("#calibration svg").count() == 6
@@ -87,8 +89,8 @@ def test_it_warns_against_comparison_and_draws_its_plots(page):
 
 def test_it_reads_without_the_manual(page):
     verdict = page.locator("#verdict").inner_text()
-    assert f"{figures(page, 'held-out')[-1]}% on held-out pages" in verdict
-    assert "only 2 mentions: too few" in verdict
+    assert re.search(rf"en: {figures(page, 'held-out')[-1]}% .*on held-out pages", verdict)
+    assert "on senses. Only 2 mentions in 2 documents: too few" in verdict
     assert verdict.count("better than") == 4
     assert {"Held-out", "NIL", *MODELS} <= set(page.locator("#terms dt").all_inner_texts())
     assert (
@@ -98,6 +100,12 @@ def test_it_reads_without_the_manual(page):
     assert links == [f"#{each.get_attribute('id')}" for each in page.locator("main section").all()]
     assert "#transfer" not in links
     assert page.locator("table:not(:has(tbody tr))").count() == 0
+
+
+def test_each_table_of_weights_has_its_own_caption(page):
+    captions = page.locator("#weights h4").all_text_contents()
+    assert len(set(captions)) == page.locator("#weights .weights").count() == 3
+    assert page.locator("#weights details[open] p").inner_text().startswith("shipped, trained on")
 
 
 def test_nothing_runs_off_a_phones_screen(page):
@@ -117,3 +125,12 @@ def test_mistakes_are_refused_before_any_work(argument, message, sample_home, tm
     assert result.exit_code == 1
     assert message in result.stderr
     assert "Scoring" not in result.stderr
+
+
+@pytest.mark.parametrize("name", ["liel.toml", "own.csv", "gold.jsonl"])
+def test_only_an_earlier_report_is_replaced(name, sample_home, tmp_path):
+    gold = write_jsonl(tmp_path / "gold.jsonl", [document(*EXAMPLES["en"][0])])
+    (out := tmp_path / name).write_bytes(before := gold.read_bytes())
+    result = liel("report", f"en={gold}", "--home", sample_home, "--out", out)
+    assert (result.exit_code, out.read_bytes()) == (1, before)
+    assert f"{out} is " in result.stderr and "Scoring" not in result.stderr

@@ -1,11 +1,13 @@
 from base64 import b64decode
 
+import numpy as np
 import pytest
 from lxml import etree, html
 
 from liel_assets.build.task import Settings
 from liel_assets.errors import LielError
-from liel_assets.evaluation.report import write_report
+from liel_assets.evaluation.page.verdict import interval_of_mean
+from liel_assets.evaluation.report import is_report, write_report
 from liel_assets.evaluation.run import evaluate_dataset, evaluate_held_out
 from liel_assets.evaluation.study import StudyInput, run_study
 from liel_assets.linking.linker import MODELS
@@ -30,6 +32,38 @@ def test_a_dataset_gives_numeric_facts_and_a_summary_for_dagster(english, tmp_pa
     assert r"| en | a\|b\<i\> | " in summary
     plot = etree.fromstring(b64decode(summary.split("base64,")[1].split(")")[0]))
     assert "en a|b<i>" in "".join(plot.itertext())
+
+
+def test_the_verdict_has_intervals_and_warns_of_many_mentions_in_one_document(english, tmp_path):
+    def document(titles):
+        spans = [{"start": 6 * at, "end": 6 * at + 4, "title": title} for at, title in enumerate(titles)]
+        return {"text": "Ford, " * len(titles), "mentions": spans}
+
+    titles = ["Ford Motor Company", "Henry Ford", "Gerald Ford"]
+    datasets = {
+        "long": [document(titles[:1] * 37)],
+        "news": [document([titles[number % 3]] * 4) for number in range(9)],
+        "chat": [document([titles[number % 2]] * 4) for number in range(9)],
+    }
+    for name, documents in datasets.items():
+        (tmp_path / name).mkdir()
+        file = samples.write_jsonl(tmp_path / f"{name}.jsonl", documents)
+        evaluate_dataset(tmp_path / name, **english, dataset=file, name=name)
+    write_report(tmp_path, evaluations=[tmp_path / name for name in datasets], study=None)
+    items = html.parse(tmp_path / "report.html").xpath("//section[@id='verdict']/ul[1]/li")
+    mean, long = (" ".join(item.text_content().split()) for item in items)
+    assert "(95% interval " in mean and mean.endswith("on average over news, chat.")
+    assert long.endswith("% on long. Only 37 mentions in 1 document: too few to judge by.")
+    assert is_report(tmp_path / "report.html")
+
+
+def test_the_interval_of_a_mean_is_that_of_resampling_each_dataset():
+    random = np.random.default_rng(0)
+    shares, sizes = [0.9, 0.6, 0.75], [400, 60, 150]
+    drawn = np.array([random.binomial(n, p, 20_000) / n for p, n in zip(shares, sizes, strict=True)])
+    intervals = np.percentile(drawn, [2.5, 97.5], axis=1).T.tolist()
+    expected = np.percentile(drawn.mean(axis=0), [2.5, 97.5])
+    assert interval_of_mean(shares, intervals) == pytest.approx(expected, abs=0.004)
 
 
 def test_a_wiki_with_no_test_pages_gives_a_note_and_still_a_report(english, tmp_path):

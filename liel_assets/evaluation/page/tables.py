@@ -34,7 +34,7 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Table:
+class ScoreTable:
     columns: Sequence[str]
     rows: Sequence[Row]
 
@@ -53,34 +53,34 @@ def cell(scores: Scores, metric: str, *, tested: bool = True) -> Cell | None:
     return Cell(value, interval, direction if test["p_value"] < SIGNIFICANT else 0, test["p_value"])
 
 
-def by_dataset(datasets: Sequence[Record], columns: Mapping[str, Column]) -> Table:
-    """A row for each dataset, and for the mean of each language's benchmarks."""
+def by_dataset(datasets: Sequence[Record], columns: Mapping[str, Column]) -> ScoreTable:
+    """A row for each dataset, and for the mean of each language's, without its held-out pages."""
     rows = []
     for lang, members in by_language(datasets):
-        benchmarks = []
+        averaged = []
         for dataset in members:
             row = Row(lang, dataset["name"], [column(dataset) for column in columns.values()])
             if any(row.cells):
                 rows.append(row)
-                benchmarks += [] if dataset["held_out"] else [row]
-        if len(benchmarks) > 1:
-            means = [_mean(cells) for cells in zip(*(row.cells for row in benchmarks), strict=True)]
-            rows.append(Row(lang, f"mean of {len(benchmarks)} benchmarks", means, is_mean=True))
+                averaged += [] if dataset["held_out"] else [row]
+        if len(averaged) > 1:
+            means = [_mean(cells) for cells in zip(*(row.cells for row in averaged), strict=True)]
+            rows.append(Row(lang, f"mean of {len(averaged)} datasets", means, is_mean=True))
     filled = [place for place in range(len(columns)) if any(row.cells[place] for row in rows)]
     labels = list(columns)
-    return Table(
+    return ScoreTable(
         [labels[at] for at in filled], [replace(row, cells=[row.cells[at] for at in filled]) for row in rows]
     )
 
 
-def by_model(results: Results, metric: str) -> Table:
+def by_model(results: Results, metric: str) -> ScoreTable:
     def column(model: str) -> Column:
         return lambda dataset: cell(dataset["models"][model]["scores"], metric)
 
     return by_dataset(results.datasets, {model: column(model) for model in results.models})
 
 
-def by_metric(results: Results, metrics: Mapping[str, str]) -> Table:
+def by_metric(results: Results, metrics: Mapping[str, str]) -> ScoreTable:
     """Several figures of the default model; `metrics` maps each column's heading to its metric."""
 
     def column(metric: str) -> Column:
@@ -89,7 +89,7 @@ def by_metric(results: Results, metrics: Mapping[str, str]) -> Table:
     return by_dataset(results.datasets, {label: column(metric) for label, metric in metrics.items()})
 
 
-def bayes_rows(results: Results) -> Table:
+def bayes_rows(results: Results) -> ScoreTable:
     """Barrena's table 1, turned so that any number of datasets fits."""
 
     def column(label: str) -> Column:
@@ -98,7 +98,7 @@ def bayes_rows(results: Results) -> Table:
     return by_dataset(results.datasets, {label: column(label) for label in results.datasets[0]["bayes_rows"]})
 
 
-def robustness(results: Results) -> Table:
+def robustness(results: Results) -> ScoreTable:
     def column(kind: str) -> Column:
         def share(dataset: Record) -> Cell | None:
             counts = dataset.get("robustness")
@@ -109,20 +109,20 @@ def robustness(results: Results) -> Table:
     return by_dataset(results.datasets, {kind[0].upper() + kind[1:]: column(kind) for kind in REWRITES})
 
 
-def transfer(trials: Sequence[Record], model: str) -> Table:
+def transfer(trials: Sequence[Record], model: str) -> ScoreTable:
     """A column for each training language."""
     full = [each for each in trials if each["model"] == model and each["without"] is None]
     return _by_trial({f"trained on {each['trained_on']}": each for each in full})
 
 
-def ablation(trials: Sequence[Record], model: str, train_on: str) -> Table:
+def ablation(trials: Sequence[Record], model: str, train_on: str) -> ScoreTable:
     """A column for all features, and one for each group left out."""
     chosen = [each for each in trials if each["model"] == model and each["trained_on"] == train_on]
     labels = [f"without {each['without']}" if each["without"] else "all features" for each in chosen]
     return _by_trial(dict(zip(labels, chosen, strict=True)) if len(chosen) > 1 else {})
 
 
-def _by_trial(trials: Mapping[str, Record]) -> Table:
+def _by_trial(trials: Mapping[str, Record]) -> ScoreTable:
     def column(trial: Record) -> Column:
         scores = {_identity(each): each["scores"] for each in trial["datasets"]}
         return lambda dataset: cell(scores[_identity(dataset)], "in_kb_accuracy")

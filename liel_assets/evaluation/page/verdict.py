@@ -2,28 +2,26 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from math import dist
 from statistics import fmean
 
 from liel_assets.evaluation.page.results import Record, Results, by_language
 from liel_assets.evaluation.page.tables import cell
-from liel_assets.evaluation.resampling import MIN_CASES
-from liel_assets.evaluation.summary import DEFAULT_MODEL
+from liel_assets.evaluation.summary import DEFAULT_MODEL, shown_interval
 
 _METRIC = "in_kb_accuracy"
 
 
 @dataclass(frozen=True)
 class Accuracy:
-    """The default model's mean over some `datasets` of one language."""
+    """The default model's mean over some datasets of one language. With too few cases it has no interval."""
 
     value: float
-    datasets: int
+    interval: tuple[float, float] | None
+    names: Sequence[str]
     mentions: int
+    documents: int
     held_out: bool
-
-    @property
-    def is_too_few(self) -> bool:
-        return self.mentions < MIN_CASES
 
 
 @dataclass(frozen=True)
@@ -37,10 +35,11 @@ class Rival:
 
 
 def accuracies(results: Results) -> Iterator[tuple[str, list[Accuracy]]]:
-    """For each language: on its benchmarks, and on its held-out pages."""
-    scored = [each for each in results.datasets if _METRIC in _scores(each, DEFAULT_MODEL)]
-    for lang, datasets in by_language(scored):
-        groups = ([each for each in datasets if each["held_out"] == held_out] for held_out in (False, True))
+    """For each language: on its datasets, and on its held-out pages. One too small to judge by joins no mean."""
+    for lang, datasets in by_language([each for each in results.datasets if _METRIC in _scores(each)]):
+        pooled = [each for each in datasets if not each["held_out"] and _interval(each)]
+        apart = [each for each in datasets if each["held_out"] or not _interval(each)]
+        groups = [pooled, *([each] for each in sorted(apart, key=lambda each: each["held_out"]))]
         yield lang, [_accuracy(group) for group in groups if group]
 
 
@@ -58,11 +57,28 @@ def rivals(results: Results) -> list[Rival]:
     return found
 
 
-def _scores(dataset: Record, model: str) -> Record:
+def _scores(dataset: Record, model: str = DEFAULT_MODEL) -> Record:
     return dataset["models"][model]["scores"]
 
 
+def _interval(dataset: Record) -> list[float] | None:
+    return shown_interval(_scores(dataset), _METRIC)
+
+
 def _accuracy(datasets: Sequence[Record]) -> Accuracy:
-    value = fmean(_scores(each, DEFAULT_MODEL)[_METRIC] for each in datasets)
-    mentions = sum(each["counts"]["mentions"] - each["counts"]["nil_mentions"] for each in datasets)
-    return Accuracy(value, len(datasets), mentions, datasets[0]["held_out"])
+    values = [_scores(each)[_METRIC] for each in datasets]
+    intervals = [interval for each in datasets if (interval := _interval(each))]
+    return Accuracy(
+        fmean(values),
+        interval_of_mean(values, intervals) if intervals else None,
+        names=[each["name"] for each in datasets],
+        mentions=sum(each["counts"]["mentions"] - each["counts"]["nil_mentions"] for each in datasets),
+        documents=sum(each["counts"]["documents"] for each in datasets),
+        held_out=datasets[0]["held_out"],
+    )
+
+
+def interval_of_mean(values: Sequence[float], intervals: Sequence[Sequence[float]]) -> tuple[float, float]:
+    """The datasets are independent, so their margins add as squares, on each side."""
+    below, above = (dist(values, ends) / len(values) for ends in zip(*intervals, strict=True))
+    return fmean(values) - below, fmean(values) + above

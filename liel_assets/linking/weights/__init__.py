@@ -44,6 +44,14 @@ def describe_weights(folder: Path | None) -> dict[str, str]:
     return {model: read_weights(folder, model)["origin"] for model in TRAINED_MODELS}
 
 
+def weights_in_words(folder: Path) -> dict[str, str]:
+    """The same, with the shipped ones marked: training on their wiki gives others of the same origin."""
+    return {
+        model: f"shipped, {origin}" if identity_of(folder, model) == identity_of(None, model) else origin
+        for model, origin in describe_weights(folder).items()
+    }
+
+
 def identity_of(folder: Path | None, model: str) -> str:
     """The same for two copies of a model's weights, however each language has calibrated them."""
     return repr(read_weights(folder, model)["weights"] | {"calibration": None})
