@@ -8,7 +8,6 @@ from typing import Any, Self
 from liel_assets.errors import LielError
 from liel_assets.store import folders
 from liel_assets.store.home import KB_NAME, Home, default_home
-from liel_assets.text.titles import wikipedia_url
 
 __all__ = ["Release", "built_languages", "current_release", "default_home"]
 
@@ -192,6 +191,8 @@ def _is_wikipedia(release: Release) -> bool:
         return False
     try:
         about = json.loads((release.path / "index" / "index.json").read_bytes())
+        from liel_assets.text.titles import wikipedia_url  # it loads NumPy, which an idle build does without
+
         return release.lang == about["lang"] or about.get("article_url") == wikipedia_url(release.lang)
     except (OSError, ValueError, KeyError):
         return True  # opening the index reports the damage
