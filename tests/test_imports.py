@@ -31,15 +31,12 @@ LAYERS = [
 ]
 LAZY_UPWARD = {"migration"}
 """Opening an old release migrates it. The last test shows that opening a current one loads none of that."""
-UNTIL_MENDED = {("liel_assets.defs.guard", "liel_assets.defs.checks")}
 UNTIL_RENAMED = {
     "Choices",
     "Examples",
     "Labelled",
     "Mention",
-    "Plan",
     "Reading",
-    "Table",
 }
 HEAVY = {"liel_assets.migration", "dagster", "duckdb", "lxml", "polars", "pyarrow"}
 
@@ -84,7 +81,7 @@ def test_no_modules_import_each_other():
         for name in imports_in(file):
             imported = ".".join(name) if ".".join(name) in files else ".".join(name[:-1])
             is_lazy = set(name[1:2]) & LAZY_UPWARD - set(module.split("."))
-            if imported in files and not is_lazy and (module, imported) not in UNTIL_MENDED:
+            if imported in files and not is_lazy:
                 graph.add(module, imported)
     assert len(list(graph.static_order())) > 100  # a CycleError lists the circle
 

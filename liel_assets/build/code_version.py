@@ -10,7 +10,6 @@ from pathlib import Path
 
 PACKAGE = "liel_assets"
 _SOURCE_ROOT = Path(__file__).parents[2]
-_REFERENCE = re.compile(rf"{PACKAGE}[\w.]*(?=:\w)")
 _LONG_STRING = r'"{3}(?:[^"\\]++|\\.|"(?!""))*+"{3}'
 _STRING = rf"""{_LONG_STRING}|'{{3}}(?:\\.|[^\\])*?'{{3}}|"(?:[^"\\]++|\\.)*+"|'(?:[^'\\]++|\\.)*+'"""
 _STRING_OR_LINE_END = re.compile(rf"({_STRING})|(?: *+(?:#[^\n]*+)?\n)+", re.DOTALL)
@@ -26,7 +25,7 @@ def code_version(module: str, function: str) -> str:
     """A hash of what a function runs, without comments and docstrings.
 
     That is its body, the functions and constants of its module that it names, the modules of liel that these
-    import or name as `module:function`, all of liel that those import, and the data files beside them. The
+    import, all of liel that those import, and the data files beside them. The
     imports at the top of its own module are left out: they decide whether to build, not what is built.
     Nothing is imported, so a build with nothing to do stays quick.
     """
@@ -34,7 +33,7 @@ def code_version(module: str, function: str) -> str:
     assert own, module
     nodes = _named_by(function, own)
     code = "\n".join(ast.unparse(node) for node in nodes)
-    pending = [*_imported_by(ast.Module(nodes, []), own), *map(_find_source, _REFERENCE.findall(code))]
+    pending = _imported_by(ast.Module(nodes, []), own)
     sources: set[Path] = set()
     while pending:
         if (source := pending.pop()) and source not in sources:
@@ -79,11 +78,18 @@ def _definitions(source: Path) -> dict[str, list[ast.stmt]]:
 @cache
 def _read(source: Path) -> tuple[bytes, list[Path | None]]:
     """A hash of a module's code, and the modules that it imports."""
-    # Parsing every module would take most of a second, so only the imports are parsed.
-    code = _STRING_OR_LINE_END.sub(lambda match: match[1] or "\n", "\n" + source.read_text(encoding="utf-8"))
-    code = _STRING_OR_DOCSTRING.sub(r"\1", code).strip()
+    code = _bare_code(source.read_text(encoding="utf-8"))
     imports = ast.parse("\n".join(_OWN_IMPORT.findall(code)))
     return hashlib.sha256(f"{source.name}{code}".encode()).digest(), _imported_by(imports, source)
+
+
+def _bare_code(text: str) -> str:
+    """Without comments and docstrings.
+
+    Python's parser would add 0.2 s to a build with nothing to do, a fifth of it. A test holds the two together.
+    """
+    code = _STRING_OR_LINE_END.sub(lambda match: match[1] or "\n", "\n" + text)
+    return _STRING_OR_DOCSTRING.sub(r"\1", code).strip()
 
 
 def _is_docstring(node: ast.stmt) -> bool:

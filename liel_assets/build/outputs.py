@@ -7,7 +7,7 @@ reused. Dagster's run history plays no part, so this holds from any launcher and
 import json
 import time
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
@@ -18,17 +18,28 @@ from liel_assets.store.changes import digest
 from liel_assets.store.home import Home
 from liel_assets.store.locks import hold_lock
 
-FORMAT = 1
+FORMAT = 2
+"""Format 1 could record a file that changed while it was read, so its outputs are never reused."""
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """Everything that an output depends on. Inputs are versions by asset key."""
+    """Everything that an output depends on. Inputs are versions by asset key.
+
+    Those of `if_whole` are used only if undamaged, and those of `if_current` only if they also match their own
+    inputs. One that is not used has no version.
+    """
 
     code: str
     settings: Mapping[str, Any] = field(default_factory=dict)
     inputs: Mapping[str, str] = field(default_factory=dict)
-    optional_inputs: Mapping[str, str] = field(default_factory=dict)
+    if_whole: Mapping[str, str | None] = field(default_factory=dict)
+    if_current: Mapping[str, str | None] = field(default_factory=dict)
+
+    @property
+    def used_inputs(self) -> dict[str, str]:
+        every = {**self.inputs, **self.if_whole, **self.if_current}
+        return {key: version for key, version in every.items() if version}
 
 
 @dataclass(frozen=True)
@@ -37,6 +48,7 @@ class Manifest:
     recipe: Recipe
     facts: Facts
     seconds: float
+    format: int = FORMAT
 
 
 class Outputs:
@@ -52,9 +64,10 @@ class Outputs:
         path = self.folder(key) / folders.MANIFEST_FILE
         try:
             record = json.loads(path.read_bytes())
-            if record.pop("format") > FORMAT:
+            if record["format"] > FORMAT:
                 raise LielError(f"{path} is from a newer liel. Upgrade liel, or delete {self._home.work}.")
-            return Manifest(recipe=Recipe(**record.pop("recipe")), **record)
+            recipe = {each.name: record["recipe"].get(each.name, {}) for each in fields(Recipe)}
+            return Manifest(**record | {"recipe": Recipe(**recipe)})
         except (OSError, ValueError, KeyError, TypeError, AttributeError):
             return None
 
@@ -96,7 +109,8 @@ class Outputs:
 
     def reusable(self, key: str, recipe: Recipe) -> Manifest | None:
         manifest = self.manifest(key)
-        return manifest if manifest and manifest.recipe == recipe and self.is_whole(key) else None
+        is_same = manifest and manifest.format == FORMAT and manifest.recipe == recipe
+        return manifest if is_same and self.is_whole(key) else None
 
     def update(
         self,
@@ -125,9 +139,9 @@ class Outputs:
                 new.mkdir(parents=True)
                 start = time.perf_counter()
                 facts = build(new)
-                if not self._are_present({**recipe.inputs, **recipe.optional_inputs}):
+                if not self._are_present(recipe.used_inputs):
                     raise LielError(f"Another build changed the inputs of {key} meanwhile. Build again.")
-                made = version(new) if version else digest(key, asdict(recipe))
+                made = version(new) if version else digest(FORMAT, key, asdict(recipe))
                 manifest = Manifest(made, recipe, facts, round(time.perf_counter() - start, 3))
                 _seal(new, manifest)
                 if folder.exists():
@@ -144,7 +158,7 @@ class Outputs:
 
 def _seal(folder: Path, manifest: Manifest) -> None:
     folders.take_inventory(folder)
-    (folder / folders.MANIFEST_FILE).write_text(json.dumps({"format": FORMAT, **asdict(manifest)}, indent=1))
+    (folder / folders.MANIFEST_FILE).write_text(json.dumps(asdict(manifest), indent=1))
 
 
 def content_version(folder: Path) -> str:

@@ -27,19 +27,23 @@ def build_catalogue(task: Task, paths: Sequence[Path]) -> Facts:
     return facts
 
 
-def build_corrections(task: Task, path: Path, earlier: Sequence[Path]) -> Facts:
+def build_corrections(task: Task, paths: Sequence[Path], earlier: Sequence[Path]) -> Facts:
     """An unknown entity is refused, unless a kept release, whose `own` folders are `earlier`, was built with it."""
     index, catalogue = task.inputs.get("index"), task.inputs.get("catalogue")
     directory = Directory(Index(index) if index else None, [Catalogue.open(catalogue)] if catalogue else [])
     once_known = {each.entity for folder in earlier for each in load_corrections(folder)}
-    corrections, gone = read_corrections(path), []
-    for each, entity in zip(corrections, directory.find([each.entity for each in corrections]), strict=True):
-        if each.entity and entity is None:
-            if each.entity not in once_known:
-                raise TableError(path, each.row, UNKNOWN_ENTITY.format(entity=each.entity))
-            gone.append(f"{each.entity} (row {each.row})")
-    save_corrections(task.out, corrections)
-    facts: Facts = {"rows": len(corrections), "gone": len(gone)}
-    if gone:
-        facts["note"] = f"{path}: these entities are gone, so their texts are not linked: {listed(gone)}."
-    return facts
+    corrections, gone, notes = {}, 0, []
+    for path in paths:
+        rows, lost = read_corrections(path), []
+        for each, entity in zip(rows, directory.find([each.entity for each in rows]), strict=True):
+            if each.entity and entity is None:
+                if each.entity not in once_known:
+                    raise TableError(path, each.row, UNKNOWN_ENTITY.format(entity=each.entity))
+                lost.append(f"{each.entity} (row {each.row})")
+            corrections[" ".join(each.text.split())] = each  # a later file wins
+        if lost:
+            gone += len(lost)
+            notes.append(f"{path}: these entities are gone, so their texts are not linked: {listed(lost)}.")
+    save_corrections(task.out, corrections.values())
+    facts: Facts = {"rows": len(corrections), "gone": gone}
+    return facts | {"note": " ".join(notes)} if notes else facts

@@ -10,12 +10,15 @@ _ENTITY_COLUMNS = ("entity", "source", "target")
 _SHOWN = {
     "pages": ("id", "title", "is_redirect"),
     "entities": ("id", "title", "has_page", "is_disambiguation", "qid", "held_out"),
+    "redirects": ("title", "entity"),
     "anchors": ("text", "entity", "count"),
     "links": ("source", "target", "count"),
     "priors": ("surface", "entity", "probability"),
     "occurrences": ("source", "text", "target", "start", "end"),
 }
 """The columns of the tables that also have internal ones."""
+_LINK_COLUMNS = ("text", "title", "source", "entity_id", "type", "score")
+_ENTRY_COLUMNS = ("id", "name", "type", "description")
 _TABLES = """
 SELECT table_name AS table, estimated_size AS rows, column_count AS columns FROM duckdb_tables() ORDER BY ALL
 """
@@ -26,6 +29,10 @@ def first_rows(folder: Path) -> pl.DataFrame | None:
     if (database := folder / "kb.duckdb").exists():
         with duckdb.connect(database, read_only=True) as connection:
             return connection.sql(_TABLES).pl()
+    if folder.parent.name == "collections":
+        return _first_links(folder)
+    if folder.name in ("catalogue", "corrections"):
+        return _first_own_rows(folder)
     files = [*folder.glob(f"{folder.name}.parquet"), *sorted(folder.glob("parts/*/*/pages.parquet"))]
     if not files:
         return None
@@ -46,3 +53,27 @@ def first_rows(folder: Path) -> pl.DataFrame | None:
         return [ids.alias(f"{name}_id"), titles.alias(name)]
 
     return head.select(column for name in head.columns for column in columns(name))
+
+
+def _first_links(folder: Path) -> pl.DataFrame | None:
+    """Of a collection. The second column is the one that tells a table's rows apart."""
+    heads = (pl.read_parquet(file, n_rows=ROWS, glob=False) for file in sorted(folder.glob("*.parquet")))
+    if (head := next((head for head in heads if len(head)), None)) is None:
+        return None
+    return head.select(*head.columns[:2], *_LINK_COLUMNS).with_columns(
+        pl.col("score").cast(pl.Float64).round(3)
+    )
+
+
+def _first_own_rows(folder: Path) -> pl.DataFrame:
+    """From what is stored, so that no column shows which the user has kept out of it."""
+    from liel_assets.catalogue.index import Catalogue
+    from liel_assets.catalogue.rules import load_corrections
+
+    if folder.name == "corrections":
+        return pl.DataFrame(
+            [{"text": each.text, "entity": each.entity} for each in load_corrections(folder)[:ROWS]]
+        )
+    catalogue = Catalogue.open(folder)
+    entries = map(catalogue.entry, range(min(ROWS, len(catalogue))))
+    return pl.DataFrame([{name: getattr(entry, name) for name in _ENTRY_COLUMNS} for entry in entries])

@@ -21,7 +21,9 @@ def own_options(command: Callable[..., Any]) -> Callable[..., Any]:
     files: dict[str, Any] = {"metavar": "NAME=FILE", "multiple": True}
     options = (
         click.option("--entities", **files, help="Keep this table of your own entities. Repeatable."),
-        click.option("--corrections", **files, help="Keep this table of texts that always, or never, link."),
+        click.option(
+            "--corrections", **files, help="Keep these texts that always, or never, link. Repeatable."
+        ),
         click.option("--labels", **files, help="Learn from these documents with right links. Repeatable."),
         click.option("--language", metavar="LANG", help="The language of a wiki that is not a Wikipedia."),
         click.option("--no-wiki", is_flag=True, help="Build a catalogue alone."),
@@ -54,10 +56,8 @@ def own_changes(
             if key in _COLUMNS:  # a wrong file should be refused before a wiki is built for it
                 open_table(Path(file).expanduser(), _COLUMNS[key])
             keys = changes.setdefault(name, {})
-            if key == "corrections" and key in keys:
-                raise click.UsageError(f"--corrections names {name} twice. Put them in one file.")
             path = recorded_path(home, file)
-            keys[key] = path if key == "corrections" else list(dict.fromkeys([*keys.get(key, ()), path]))
+            keys[key] = list(dict.fromkeys([*keys.get(key, ()), path]))
     concerned = list(dict.fromkeys([*names, *changes]))
     if (options["language"] or options["no_wiki"]) and len(concerned) != 1:
         raise click.UsageError("--language and --no-wiki are for one knowledge base. Name it, and no other.")

@@ -20,7 +20,7 @@ from liel_assets.store.home import Home
 @home_option
 def command(host: str, port: int, home: Path) -> None:
     """Run the Dagster UI and scheduler on this home. Without a liel.toml they show the sample."""
-    from liel_assets.defs.instance import dagster_home, shown_home
+    from liel_assets.defs.instance import dagster_home, shown_home, was_refreshing
 
     place = Home(home.absolute())
     if place.config_file.exists():
@@ -30,6 +30,8 @@ def command(host: str, port: int, home: Path) -> None:
         "DAGSTER_HOME": str(dagster_home(shown_home(place))),
         "DAGSTER_DISABLE_TELEMETRY": "1",
     }
+    if was_refreshing(shown_home(place)):
+        environment["LIEL_REFRESH"] = "1"
     workspace = Path(__file__).parents[1] / "defs" / "workspace.yaml"
     options = ["--workspace", str(workspace), "--host", host, "--port", str(port)]
     command = [sys.executable, "-m", "dagster", "dev", *options]

@@ -1,7 +1,6 @@
 """A table under `collections` in liel.toml. Its keys are the options of `liel link`."""
 
 from functools import partial
-from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, create_model
@@ -51,8 +50,6 @@ class Collection(_Options):
     lang: values.Text
     model: values.Text = "joint"
     release: values.Text | None = None
-    corrections: values.Location | None = None
-    only: values.Location | None = None
 
     @property
     def opening(self) -> dict[str, Any]:
@@ -64,11 +61,3 @@ class Collection(_Options):
     def options(self) -> dict[str, Any]:
         """The arguments of `Linker.link`."""
         return among(LinkOptions, vars(self))
-
-    @property
-    def own_files(self) -> dict[str, tuple[Path, ...]]:
-        """The user's files, by the option that names them."""
-        own = OpenOptions(**among(OpenOptions, vars(self)))
-        return {
-            name: getattr(own, name) for name, each in options_of(OpenOptions).items() if each.kind is FILES
-        }

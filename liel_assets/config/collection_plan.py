@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 from liel_assets.config.collection import Collection
 from liel_assets.config.reading import Config
 from liel_assets.errors import LielError
-from liel_assets.store.changes import fingerprint
 from liel_assets.store.release import AUTO, built_languages, kept_release, wikipedia_releases
 
 if TYPE_CHECKING:
@@ -17,7 +16,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Plan:
+class CollectionPlan:
     """Each property is looked up once."""
 
     config: Config
@@ -35,17 +34,20 @@ class Plan:
     def files(self) -> dict[str, Path]:
         """The tables, by their paths as the pattern spells them. liel's own outputs are never among them."""
         home, pattern = self.config.home, str(Path(self.collection.path).expanduser())
-        names = (
-            [pattern]
-            if (home.root / pattern).is_file()
-            else glob.glob(pattern, root_dir=home.root, recursive=True)  # noqa: PTH207  (the pattern may be absolute)
-        )
-        files = {name: home.root / name for name in sorted(names)}
+        is_exact = (home.root / pattern).exists()
+        names = [pattern] if is_exact else glob.glob(pattern, root_dir=home.root, recursive=True)  # noqa: PTH207  (it may be absolute)
+        found = {name: home.root / name for name in sorted(names)}
+        # Spark and Dask write one table as a folder of parts. Excel puts ~$NAME beside an open workbook.
+        folders = {
+            path for path in found.values() if path.is_dir() and (is_exact or path.suffix == ".parquet")
+        }
         work = home.work.resolve()
         files = {
             name: path
-            for name, path in files.items()
-            if path.is_file() and not path.resolve().is_relative_to(work)
+            for name, path in found.items()
+            if (path in folders or (path.is_file() and not path.name.startswith("~$")))
+            and folders.isdisjoint(path.parents)
+            and not (path.resolve().is_relative_to(work) or work.is_relative_to(path.resolve()))
         }
         if not files:
             raise LielError(
@@ -66,15 +68,14 @@ class Plan:
     @cached_property
     def method(self) -> dict[str, Any]:
         """All that decides a file's links, besides the file."""
-        own = [*self.collection.entities, self.collection.corrections, self.collection.only]
-        settings = self.collection.model_dump(
-            mode="json", exclude={"path", "entities", "corrections", "only"}
-        )
-        return settings | {"releases": self.releases, "own": [file and fingerprint(file) for file in own]}
+        return self.collection.model_dump(exclude={"path"}) | {"releases": self.releases}
 
     @cached_property
     def settings(self) -> dict[str, Any]:
-        return self.method | {"files": {name: fingerprint(path) for name, path in self.files.items()}}
+        return self.method | {"files": self.files}
+
+    def settings_of(self, file: str) -> dict[str, Any]:
+        return self.method | {"file": self.files[file]}
 
     @cached_property
     def linker(self) -> "Linker":

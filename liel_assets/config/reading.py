@@ -15,16 +15,19 @@ from liel_assets.config import values
 from liel_assets.config.collection import Collection
 from liel_assets.errors import LielError
 from liel_assets.store.home import Home
+from liel_assets.store.release import AUTO
 from liel_assets.wiki.names import is_known_wikipedia, may_be_wikipedia
 
 FORMAT = 1
+OWN_ASSETS = {"catalogue": "entities", "labels": "labels", "corrections": "corrections"}
+"""The assets that are made of the user's files, each with the key that names those."""
 
 
-class Table(BaseModel):
+class TomlTable(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
 
-class Inherited(Table):
+class Inherited(TomlTable):
     """What a language takes from the top of the file unless it has its own."""
 
     mirror: values.Mirror | None = None
@@ -53,7 +56,7 @@ class Language(Inherited):
     wiki: values.Flag = True
     entities: values.Locations = ()
     labels: values.Locations = ()
-    corrections: values.Location | None = None
+    corrections: values.Locations = ()
 
     @model_validator(mode="after")
     def _names_a_dataset(self) -> Self:
@@ -67,6 +70,10 @@ class Language(Inherited):
         return {name: path for name, path in self.datasets.items() if name != self.bayes_dataset}
 
     @property
+    def bayes_data(self) -> Path | None:
+        return self.datasets[self.bayes_dataset] if self.bayes_dataset else None
+
+    @property
     def settings(self) -> Settings:
         return Settings(**{field.name: getattr(self, field.name) for field in fields(Settings)})
 
@@ -77,9 +84,7 @@ class Language(Inherited):
     @property
     def own_files(self) -> dict[str, tuple[Path, ...]]:
         """The user's files, by the asset that they make."""
-        corrections = (self.corrections,) if self.corrections else ()
-        files = {"catalogue": self.entities, "labels": self.labels, "corrections": corrections}
-        return {asset: paths for asset, paths in files.items() if paths}
+        return {asset: paths for asset, key in OWN_ASSETS.items() if (paths := getattr(self, key))}
 
     def describe_source(self) -> str:
         if not self.wiki:
@@ -114,6 +119,10 @@ class Config(File):
     def wikis(self) -> dict[str, Language]:
         """The knowledge bases that are more than a catalogue."""
         return {name: language for name, language in self.languages.items() if language.wiki}
+
+    def linked_to(self, collection: str) -> list[str]:
+        """The knowledge bases of this file that a collection may link to."""
+        return [kb for kb in self.languages if self.collections[collection].lang in (kb, AUTO)]
 
     def in_build_order(self) -> list[str]:
         """The training language comes first, since the others choose among its models."""

@@ -1,4 +1,4 @@
-"""The Dagster project. Every module in this folder is searched for definitions: see `project.py`."""
+"""The Dagster project. Every module in this folder is searched for definitions: see `assembling.py`."""
 
 import os
 from pathlib import Path
@@ -9,8 +9,8 @@ with needing_full_install("The Dagster project"):
     import dagster as dg
 
     from liel_assets.config.reading import load_config
-    from liel_assets.defs.groups import Project
-    from liel_assets.defs.project import define_project
+    from liel_assets.defs.assembling import define_project
+    from liel_assets.defs.project import Project
     from liel_assets.defs.resources import LielResource
     from liel_assets.store.home import Home
 

@@ -1,23 +1,14 @@
 """The checks that a release must pass. Each judges an asset's facts, and those of recent releases."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, fields, replace
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import dagster as dg
 
-from liel_assets.build.task import Settings
 from liel_assets.compute.progress import Facts
-from liel_assets.defs.needs import own_versions
-from liel_assets.store.changes import digest
-from liel_assets.store.folders import damaged_files
-from liel_assets.store.publishing import readable_details, readable_history
 from liel_assets.wiki.dump_names import parse_name
 from liel_assets.wiki.parts import lost_parts
-
-if TYPE_CHECKING:
-    from liel_assets.defs.guard import Guard
 
 LARGEST_DROP = 0.25
 """The share of a published figure that a new release may lose."""
@@ -35,12 +26,11 @@ FEWEST_OWN = 20
 """A smaller catalogue loses a quarter of its entities in everyday editing."""
 LARGEST_SUM_ERROR = 1e-4
 _ACCEPT = (
-    "If that is intended, build again with --accept-drop, or in the UI open the Launchpad and set "
+    "If the loss is intended, build again with --accept-drop, or in the UI open the Launchpad and set "
     "`accept_drop: true` for the resource `liel_guard`."
 )
-_ALWAYS_IN_ORIGIN = {
-    *("partial", "held_out_share", "context_links", "context_terms", "pmi_pages", "pmi_min_support", "sigma")
-}
+_MEND = "The {} may be cut short or damaged: put a better one in its place and build again, or re-execute the run."
+_ADVICE = f"{_MEND.format('dump')} {_ACCEPT}"
 
 Figures = Mapping[str, Facts]
 """The facts of the checked assets, by asset name."""
@@ -78,7 +68,7 @@ def has_not_collapsed(asset: str, name: str, fact: str, label: str, fewest_rows:
         )
         change = f"{label} went from {old} in a recent release to {new}."
         passed = float(facts[fact]) >= float(published[fact]) * (1 - LARGEST_DROP)
-        return passed, change if passed else f"{change} {_ACCEPT}"
+        return passed, change if passed else f"{change} {_ADVICE}"
 
     description = (
         f"{label} is at least {1 - LARGEST_DROP:.0%} of each recent release's, so that a cut-short or "
@@ -98,7 +88,7 @@ def has_not_fallen(name: str, fact: str, label: str) -> Check:
         chance = 1.5 / math.sqrt(links)  # three standard errors at most
         passed = old - new <= LARGEST_FALLS[fact] + chance + FALL_FOR_DOUBLING * doublings
         change = f"{label} went from {old:.1%} in a recent release to {new:.1%}."
-        return passed, change if passed else f"{change} The dump's links may be damaged. {_ACCEPT}"
+        return passed, change if passed else f"{change} {_ADVICE}"
 
     description = f"{label} is within about {LARGEST_FALLS[fact] * 100:.0f} points of each recent release's."
     return Check("priors", name, description, judge, looks_back=True)
@@ -112,7 +102,7 @@ def _has_every_part(facts: Facts, published: Facts) -> tuple[bool, str]:
     if now and (lost := lost_parts(before, now)):
         return (
             False,
-            f"The dump has lost {len(lost)} of the last release's parts, such as {lost[0]}. {_ACCEPT}",
+            f"The dump has lost {len(lost)} of the last release's parts, such as {lost[0]}. {_ADVICE}",
         )
     return True, "No part of the last release's dump is gone."
 
@@ -128,7 +118,8 @@ def _catalogue_has_not_collapsed() -> Check:
     )
 
     def judge(facts: Facts, published: Facts) -> tuple[bool, str]:
-        return check.judge(facts, published if int(published.get("rows", 0)) >= FEWEST_OWN else {})
+        passed, reason = check.judge(facts, published if int(published.get("rows", 0)) >= FEWEST_OWN else {})
+        return passed, reason.replace(_MEND.format("dump"), _MEND.format("file"))
 
     description = check.description.replace("dump", "file").replace("each recent", "the last")
     return replace(check, judge=judge, description=description, looks_back=False)
@@ -214,6 +205,12 @@ def judge(
     }
 
 
+def joined(reasons: Iterable[str]) -> str:
+    """The reasons of several failed checks, with the advice that they share once, at the end."""
+    text = " ".join(reasons)
+    return f"{text.replace(f' {_ADVICE}', '')} {_ADVICE}" if _ADVICE in text else text
+
+
 def check_specs(name: str, key: dg.AssetKey) -> list[dg.AssetCheckSpec]:
     return [
         dg.AssetCheckSpec(check.name, asset=key, description=check.description, blocking=check.blocking)
@@ -222,10 +219,11 @@ def check_specs(name: str, key: dg.AssetKey) -> list[dg.AssetCheckSpec]:
     ]
 
 
-def check_results(guard: "Guard", facts: Facts) -> list[dg.AssetCheckResult]:
-    name = guard.path.partition("/")[2]
-    if guard.kb not in guard.config.languages or all(check.asset != name for check in CHECKS):
-        return []
+def is_checked(name: str) -> bool:
+    return any(check.asset == name for check in CHECKS)
+
+
+def check_results(name: str, facts: Facts, recent: Sequence[Figures]) -> list[dg.AssetCheckResult]:
     severities = {
         check.name: dg.AssetCheckSeverity("ERROR" if check.blocking else "WARN") for check in CHECKS
     }
@@ -237,27 +235,8 @@ def check_results(guard: "Guard", facts: Facts) -> list[dg.AssetCheckResult]:
             metadata={"verdict": reason},
             severity=severities[check],
         )
-        for check, (passed, reason) in judge({name: facts}, baseline(guard)).items()
+        for check, (passed, reason) in judge({name: facts}, recent).items()
     ]
-
-
-def baseline(guard: "Guard") -> list[Figures]:
-    """The figures of recent releases, newest first. A rolled-back build is not published, so needs none."""
-    releases = readable_history(guard.config.home.root, guard.kb).releases
-    if not releases or guard.accept_drop or is_withdrawn(guard):
-        return []
-    details = readable_details(current := releases[0])
-    figures = details.get("figures", {})
-    if (
-        details.get("format") == 1
-        and current.database.exists()
-        and not damaged_files(current.path, remember=False)
-    ):
-        from liel_assets.migration.figures import unrecorded_figures
-
-        for asset, facts in unrecorded_figures(current.database, current.lang).items():
-            figures[asset] = {"rows": 0} | facts | figures.get(asset, {})
-    return [figures, *details.get("earlier_figures", ())]
 
 
 def worth_keeping(recent: Sequence[Figures]) -> list[Figures]:
@@ -267,23 +246,3 @@ def worth_keeping(recent: Sequence[Figures]) -> list[Figures]:
         {asset: facts for asset, facts in each.items() if asset in assets} for each in recent
     ]
     return [each for at, each in enumerate(kept) if each and each not in kept[:at]][: RECENT_RELEASES - 1]
-
-
-def is_withdrawn(guard: "Guard") -> bool:
-    withdrawn = readable_history(guard.config.home.root, guard.kb).withdrawn
-    return not (guard.republish or guard.force) and origin(guard) in withdrawn
-
-
-def origin(guard: "Guard") -> str:
-    """What a rollback withdraws: this dump with these settings and files, whatever the code or the weights.
-
-    Origins are stored, so a setting that is added to liel counts only where it differs from its default.
-    """
-    settings = {
-        field.name: value
-        for field in fields(Settings)
-        if (value := getattr(guard.language, field.name)) != field.default or field.name in _ALWAYS_IN_ORIGIN
-    }
-    settings |= {"memory_limit": None, "threads": None, **own_versions(guard.language)}
-    source = guard.outputs.manifest(f"{guard.kb}/release")
-    return digest(source and (source.recipe.settings.get("lasting_version") or source.version), settings)

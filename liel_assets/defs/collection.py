@@ -2,7 +2,6 @@
 
 import json
 import re
-import time
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -11,85 +10,27 @@ from typing import Any
 
 import dagster as dg
 
-from liel_assets.build.outputs import Outputs, Recipe
 from liel_assets.build.task import Task
 from liel_assets.compute.parallel import Processes
 from liel_assets.compute.progress import Facts, occasionally
-from liel_assets.config.collection_plan import Plan
-from liel_assets.config.reading import Config, load_config
-from liel_assets.defs.automation import SENSOR_SECONDS, SETTLING_SECONDS
-from liel_assets.defs.groups import Group, Project
+from liel_assets.config.collection_plan import CollectionPlan
+from liel_assets.defs.groups import Group
 from liel_assets.defs.guard import Guard
-from liel_assets.defs.resources import IN_TURN_TAG
-from liel_assets.errors import LielError
+from liel_assets.defs.project import COLLECTIONS, Project
 from liel_assets.store import folders
-from liel_assets.store.changes import digest, fingerprint
-from liel_assets.store.release import AUTO
+from liel_assets.store.changes import digest
 from liel_assets.text.grids import markdown_grid
 
-COLLECTIONS = "collections"
 _LINKS, _SUMMARY = "links.parquet", "summary.json"
+_NOTES = {
+    "texts_in_no_language": "Texts in none of the built languages, and so not linked",
+    "short_rows": "Rows with too few cells for the columns that were asked for",
+}
 _SMALL_FILE_BYTES = 500_000  # linked sooner than a process starts
 
 
-def unlinked_state(project: Project, name: str) -> str | None:
-    """A digest of what the collection should be made from, or None if it is made from that."""
-    path, outputs = f"{COLLECTIONS}/{name}", Outputs(project.config.home)
-    try:
-        recipe = Recipe(_options(project, name)["code_version"], Plan(project.config, name).settings)
-    except (LielError, OSError) as error:
-        return digest(str(error))  # a run will show it
-    return None if outputs.reusable(path, recipe) else digest(recipe.code, recipe.settings)
-
-
-def define_collections(project: Project, executor: dg.ExecutorDefinition) -> dg.Definitions:
-    """They have a job of their own, since a run skips what follows a `publish` that had no news."""
-    if not project.config.collections:
-        return dg.Definitions()
-    assets = [_define_asset(project, name) for name in project.config.collections]
-    job = dg.define_asset_job(
-        project.name("liel", COLLECTIONS),
-        assets,
-        description="Links the collections' new and changed files.",
-        executor_def=executor,
-    )
-
-    @dg.sensor(
-        name=project.name("liel_changed_collections"),
-        job=job,
-        minimum_interval_seconds=SENSOR_SECONDS,
-        default_status=dg.DefaultSensorStatus.RUNNING,
-    )
-    def changed_collections(context: dg.SensorEvaluationContext) -> dg.SensorResult:
-        """Links a collection when its files, its settings or its releases have changed."""
-        now, seen = (
-            replace(project, config=load_config(project.config.home)),
-            json.loads(context.cursor or "{}"),
-        )
-        tags, requests = {} if now.config.celery_broker else {IN_TURN_TAG: "true"}, []
-        for name in project.config.collections.keys() & now.config.collections.keys():
-            if (state := unlinked_state(now, name)) and state != seen.get(name):
-                time.sleep(SETTLING_SECONDS)
-                if state != unlinked_state(now, name):
-                    continue  # a file is still being written
-                requests.append(
-                    dg.RunRequest(asset_selection=[project.key(f"{COLLECTIONS}/{name}")], tags=tags)
-                )
-            seen[name] = state
-        return dg.SensorResult(requests, cursor=json.dumps(seen))
-
-    return dg.Definitions(assets=assets, jobs=[job], sensors=[changed_collections])
-
-
-def uses(config: Config, name: str) -> list[str]:
-    """The knowledge bases of liel.toml that a collection may link to."""
-    return [kb for kb in config.languages if config.collections[name].lang in (kb, AUTO)]
-
-
-def _options(project: Project, name: str) -> dict[str, Any]:
-    deps = [f"/{kb}/publish" for kb in uses(project.config, name)]
-    options = Group(project, COLLECTIONS, __name__).options(name, deps, function="_collect")
-    return options | {"check_specs": None}  # checks go by name, and a collection may have any
+def define_collections(project: Project) -> list[dg.AssetsDefinition]:
+    return [_define_asset(project, name) for name in project.config.collections]
 
 
 def _define_asset(project: Project, name: str) -> dg.AssetsDefinition:
@@ -98,10 +39,14 @@ def _define_asset(project: Project, name: str) -> dg.AssetsDefinition:
         f"One row for each link in {project.config.collections[name].path}, as a Parquet file for each table."
     )
 
-    @dg.asset(**_options(project, name), description=description)
+    deps = [f"/{kb}/publish" for kb in project.config.linked_to(name)]
+    # Checks go by name, and a collection may have any.
+    options: dict[str, Any] = group.options(name, deps, function="_collect") | {"check_specs": None}
+
+    @dg.asset(**options, description=description)
     def collection(context: dg.AssetExecutionContext) -> dg.MaterializeResult:
         with group.guard(context) as guard:
-            return _collect(guard, Plan(guard.config, name), guard.force)
+            return _collect(guard, CollectionPlan(guard.config, name), guard.force)
 
     if not project.config.celery_broker:
         return collection
@@ -112,18 +57,14 @@ def _define_asset(project: Project, name: str) -> dg.AssetsDefinition:
     @op(name=f"{step}_list", ins={"after": dg.In(dg.Nothing)}, out=dg.DynamicOut(dg.Nothing))
     def list_files(context: dg.OpExecutionContext) -> Iterator[dg.DynamicOutput]:
         with group.guard(context, spec) as guard:
-            plan = Plan(guard.config, name)
-            stale = [
-                file
-                for file in plan.files
-                if guard.force or not guard.outputs.reusable(*_part(guard, plan, file))
-            ]
+            plan = CollectionPlan(guard.config, name)
+            stale = [file for file in plan.files if guard.force or not _is_linked(guard, plan, file)]
         yield from (dg.DynamicOutput(None, _stem(file)) for file in stale)
 
     @op(name=f"{step}_link", ins={"after": dg.In(dg.Nothing)}, out=dg.Out(dg.Nothing))
     def link_file(context: dg.OpExecutionContext) -> None:
         with group.guard(context, spec) as guard:
-            plan = Plan(guard.config, name)
+            plan = CollectionPlan(guard.config, name)
             for file in plan.files:
                 if _stem(file) == context.get_mapping_key():
                     _link_file(guard, plan, file, guard.force)
@@ -131,7 +72,7 @@ def _define_asset(project: Project, name: str) -> dg.AssetsDefinition:
     @op(name=f"{step}_collect", ins={"after": dg.In(dg.Nothing)}, out=dg.Out(dg.Nothing))
     def collect(context: dg.OpExecutionContext) -> dg.Output:
         with group.guard(context, spec) as guard:
-            result = _collect(guard, Plan(guard.config, name), force=False)
+            result = _collect(guard, CollectionPlan(guard.config, name), force=False)
         return dg.Output(None, metadata=result.metadata, data_version=result.data_version)
 
     ins = {
@@ -157,13 +98,16 @@ def _stem(file: str) -> str:
     return f"{re.sub('[^A-Za-z0-9]+', '_', Path(file).stem)[:60].strip('_') or 'table'}_{digest(file)[:10]}"
 
 
-def _part(guard: Guard, plan: Plan, file: str) -> tuple[str, Recipe]:
-    recipe = Recipe(guard.code, plan.method | {"file": fingerprint(plan.files[file])})
-    return f"{COLLECTIONS}/.parts/{plan.name}/{_stem(file)}", recipe
+def _part_path(plan: CollectionPlan, file: str) -> str:
+    return f"{COLLECTIONS}/.parts/{plan.name}/{_stem(file)}"
+
+
+def _is_linked(guard: Guard, plan: CollectionPlan, file: str) -> bool:
+    return bool(guard.outputs.reusable(_part_path(plan, file), guard.part_recipe(plan.settings_of(file))))
 
 
 def _link_file(
-    guard: Guard, plan: Plan, file: str, force: bool, processes: Processes | None = None
+    guard: Guard, plan: CollectionPlan, file: str, force: bool, processes: Processes | None = None
 ) -> tuple[Path, Facts, bool]:
     """The folder of one table's links, its counts, and whether it had to be linked."""
 
@@ -174,7 +118,7 @@ def _link_file(
         guard.progress(f"linking {file}")
         path, collection = plan.files[file], plan.collection
         tables = TextTables({path: file}, collection.column, collection.id_column, collection.keep)
-        workers = guard.config.threads if processes and path.stat().st_size > _SMALL_FILE_BYTES else 1
+        workers = guard.config.threads if processes and tables.size > _SMALL_FILE_BYTES else 1
         progress = occasionally(guard.progress)
         return link_table(
             tables,
@@ -186,12 +130,12 @@ def _link_file(
             workers,
         )
 
-    path, recipe = _part(guard, plan, file)
-    manifest, built = guard.outputs.update(path, recipe, work, guard.progress, force=force)
+    path = _part_path(plan, file)
+    manifest, built = guard.build_part(path, work, plan.settings_of(file), force)
     return guard.outputs.folder(path), manifest.facts, built
 
 
-def _collect(guard: Guard, plan: Plan, force: bool) -> dg.MaterializeResult:
+def _collect(guard: Guard, plan: CollectionPlan, force: bool) -> dg.MaterializeResult:
     def work(task: Task) -> Facts:
         from liel_assets.build.collection import summarise
 
@@ -208,20 +152,21 @@ def _collect(guard: Guard, plan: Plan, force: bool) -> dg.MaterializeResult:
         facts, grids = summarise(task, list(outputs.values()))
         facts |= {name: sum(int(each[name]) for each in counts) for name in counts[0]}
         facts |= {"files": len(parts), "releases": _described(plan.releases)}
-        if foreign := facts["texts_in_no_language"]:
-            facts["note"] = f"Texts in none of the built languages, and so not linked: {foreign:,}."
+        if notes := [f"{what}: {facts[count]:,}." for count, what in _NOTES.items() if facts[count]]:
+            facts["note"] = " ".join(notes)
         summary = {title: markdown_grid(grid[0], grid[1:]) for title, grid in grids.items()}
         (task.out / _SUMMARY).write_text(json.dumps(summary | _changes(guard, plan, task, outputs)))
         return facts
 
-    result = replace(guard, deps=()).build(work, plan.settings)
+    # Its releases are among its settings, since it may use one that is imported or kept.
+    result = replace(guard, asset=guard.asset._replace(deps=())).build(work, plan.settings)
     tables = {title: dg.MetadataValue.md(text) for title, text in _summary(guard).items()}
     return dg.MaterializeResult(
         metadata={**(result.metadata or {}), **tables}, data_version=result.data_version
     )
 
 
-def _changes(guard: Guard, plan: Plan, task: Task, outputs: dict[str, Path]) -> dict[str, str]:
+def _changes(guard: Guard, plan: CollectionPlan, task: Task, outputs: dict[str, Path]) -> dict[str, str]:
     """What the latest change of release did to the links of the files that stayed the same."""
     from liel_assets.build.collection import compare
 
@@ -231,9 +176,8 @@ def _changes(guard: Guard, plan: Plan, task: Task, outputs: dict[str, Path]) -> 
     before = last.recipe.settings
     if before["releases"] == plan.releases:
         return {name: text for name, text in _summary(guard).items() if name == title}
-    same = [
-        outputs[file] for file, mark in plan.settings["files"].items() if before["files"].get(file) == mark
-    ]
+    files = guard.files.recorded(plan.files)
+    same = [outputs[file] for file, mark in files.items() if before["files"].get(file) == mark]
     count, grid = compare(task, [(guard.outputs.folder(guard.path) / now.name, now) for now in same])
     heading = (
         f"From {_described(before['releases'])} to {_described(plan.releases)}, "

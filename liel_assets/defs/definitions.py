@@ -4,8 +4,8 @@ import dagster as dg
 
 from liel_assets.config.demo import prepare_demo
 from liel_assets.config.reading import load_config
-from liel_assets.defs.groups import Project
-from liel_assets.defs.project import choose_executor, define_project
+from liel_assets.defs.assembling import choose_executor, define_project
+from liel_assets.defs.project import Project
 from liel_assets.store.home import Home, default_home
 
 

@@ -7,19 +7,18 @@ from pathlib import Path
 
 import dagster as dg
 
-from liel_assets.build.outputs import Recipe
 from liel_assets.build.task import Task
 from liel_assets.compute.parallel import Processes
 from liel_assets.compute.progress import Facts, occasionally
 from liel_assets.defs.groups import Group
 from liel_assets.defs.guard import Guard
-from liel_assets.defs.sources import check_disk, dump_files, every_file, is_replaced, record_source
+from liel_assets.defs.sources import check_disk, dump_files, every_file, record_source
 from liel_assets.errors import LielError
 from liel_assets.store import folders
-from liel_assets.store.changes import digest, fingerprint
+from liel_assets.store.changes import digest
 from liel_assets.wiki.dump_files import DumpFiles
 
-_PAGES = "Every page of the dump, parsed once: titles, words, links and categories."
+_PARSING = ("held_out_share", "language")
 
 
 def define_for_kb(kb: Group) -> list[dg.AssetsDefinition]:
@@ -29,35 +28,36 @@ def define_for_kb(kb: Group) -> list[dg.AssetsDefinition]:
         with kb.guard(context) as guard:
             return guard.result(*record_source(guard))
 
-    @dg.asset(**kb.options("dump", ["release"], function="_fetch"))
-    def dump(context: dg.AssetExecutionContext) -> dg.MaterializeResult:
+    @kb.asset(["release"])
+    def dump(guard: Guard) -> dg.MaterializeResult:
         """The dump's files, downloaded and verified, or read where they are."""
-        with kb.guard(context) as guard:
-            return _fetch(guard)
 
-    @dg.asset(**kb.options("pages", ["dump"], function="_read_pages"), description=_PAGES)
-    def pages(context: dg.AssetExecutionContext) -> dg.MaterializeResult:
-        with kb.guard(context) as guard:
-            catch_up(guard)
-            return _read_pages(guard, force=guard.force)
+        def work(task: Task) -> Facts:
+            if guard.language.check_disk:
+                check_disk(guard)
+            files = dump_files(guard, recheck=guard.force)
+            return {"rows": len(files.parts), "files": ", ".join(path.name for path in every_file(files))}
 
-    @dg.asset(**kb.options("page_props", ["dump"], function="_read_page_props"))
-    def page_props(context: dg.AssetExecutionContext) -> dg.MaterializeResult:
+        return guard.build(work)
+
+    @kb.asset(["dump"])
+    def pages(guard: Guard) -> dg.MaterializeResult:
+        """Every page of the dump, parsed once: titles, words, links and categories."""
+        return _read_pages(guard, force=guard.force)
+
+    @kb.asset(["dump"])
+    def page_props(guard: Guard) -> dg.MaterializeResult:
         """Wikidata ids, disambiguation flags, hidden categories and language links, if side files list them."""
-        with kb.guard(context) as guard:
-            catch_up(guard)
-            return _read_page_props(guard)
 
-    def catch_up(guard: Guard) -> None:
-        """After a bad dump is mended, "Re-execute from failure" skips the steps that took the bad one."""
-        if not is_replaced(guard):
-            return
-        record_source(guard)
-        steps = {dump: _fetch, pages: _read_pages, page_props: _read_page_props}
-        for asset, work in steps.items():
-            if kb.project.path(asset.key) != guard.path:
-                with kb.guard(guard.context, asset.get_asset_spec()) as other:
-                    work(other)
+        def work(task: Task) -> Facts:
+            from liel_assets.wiki.langlinks import write_langlinks
+            from liel_assets.wiki.page_props import write_page_props
+
+            files = dump_files(guard)
+            facts = write_page_props(files.page_props, task.out)
+            return facts | write_langlinks(files.langlinks, task.out) if files.langlinks else facts
+
+        return guard.build(work, guard.settings("dump"))
 
     def pages_in_parts(spec: dg.AssetSpec) -> dg.AssetsDefinition:
         """`pages` with a step for each part of the dump, so that several workers can read it."""
@@ -67,7 +67,7 @@ def define_for_kb(kb: Group) -> list[dg.AssetsDefinition]:
         @op(name=f"{name}_list", out=dg.DynamicOut(dg.Nothing))
         def list_parts(context: dg.OpExecutionContext) -> Iterator[dg.DynamicOutput]:
             with kb.guard(context, spec) as guard:
-                recipe = guard.recipe(guard.settings("held_out_share", "language"))
+                recipe = guard.recipe(guard.settings("dump", *_PARSING))
                 is_done = not guard.force and guard.outputs.reusable(guard.path, recipe)
                 parts = 0 if is_done else len(dump_files(guard).parts)
             yield from (dg.DynamicOutput(None, str(number)) for number in range(parts))
@@ -75,20 +75,18 @@ def define_for_kb(kb: Group) -> list[dg.AssetsDefinition]:
         @op(name=f"{name}_parse", out=dg.Out(dg.Nothing))
         def parse(context: dg.OpExecutionContext) -> None:
             with kb.guard(context, spec) as guard:
-                catch_up(guard)
                 _parse_part(guard, dump_files(guard), int(context.get_mapping_key() or 0), guard.force)
 
         @op(name=f"{name}_collect", out=dg.Out(dg.Nothing))
         def collect(context: dg.OpExecutionContext) -> dg.Output:
             with kb.guard(context, spec) as guard:
-                catch_up(guard)
                 result = _read_pages(guard)
             return dg.Output(None, metadata=result.metadata, data_version=result.data_version)
 
         @dg.graph_asset(
             key=spec.key,
             ins={"dump": dg.AssetIn(dump.key, dagster_type=dg.Nothing)},
-            description=_PAGES,
+            description=spec.description,
             group_name=spec.group_name,
             code_version=spec.code_version,
         )
@@ -104,28 +102,6 @@ def define_for_kb(kb: Group) -> list[dg.AssetsDefinition]:
         pages_in_parts(pages.get_asset_spec()) if fans_out else pages,
         page_props,
     ]
-
-
-def _fetch(guard: Guard) -> dg.MaterializeResult:
-    def work(task: Task) -> Facts:
-        if guard.language.check_disk:
-            check_disk(guard)
-        files = dump_files(guard, recheck=guard.force)
-        return {"rows": len(files.parts), "files": ", ".join(path.name for path in every_file(files))}
-
-    return guard.build(work)
-
-
-def _read_page_props(guard: Guard) -> dg.MaterializeResult:
-    def work(task: Task) -> Facts:
-        from liel_assets.wiki.langlinks import write_langlinks
-        from liel_assets.wiki.page_props import write_page_props
-
-        files = dump_files(guard)
-        facts = write_page_props(files.page_props, task.out)
-        return facts | write_langlinks(files.langlinks, task.out) if files.langlinks else facts
-
-    return guard.build(work)
 
 
 def _read_pages(guard: Guard, force: bool = False) -> dg.MaterializeResult:
@@ -147,7 +123,7 @@ def _read_pages(guard: Guard, force: bool = False) -> dg.MaterializeResult:
             folders.remove_folder(unused)
         return facts
 
-    return guard.build(work, guard.settings("held_out_share", "language"))
+    return guard.build(work, guard.settings("dump", *_PARSING))
 
 
 def _parse_part(
@@ -157,16 +133,16 @@ def _parse_part(
     from liel_assets.build.pages import parse_part
 
     part, place = files.parts[number], f"part {number + 1} of {len(files.parts)}"
-    path = f"{guard.kb}/.parts/{digest([fingerprint(file) for file in (part, files.siteinfo) if file])}"
+    reads = guard.settings(*_PARSING) | {"files": [part, files.siteinfo]}
+    path = f"{guard.kb}/.parts/{digest(guard.files.recorded(reads)['files'])}"
 
     def work(out: Path) -> Facts:
         guard.progress(f"reading {place}, {part.name}")
         settings, progress = guard.language.settings, occasionally(guard.progress)
         return parse_part(guard.kb, part, files.siteinfo, out, settings, progress, processes)
 
-    recipe = Recipe(guard.code, guard.settings("held_out_share", "language"))
     try:
-        _, built = guard.outputs.update(path, recipe, work, guard.progress, force=force)
+        _, built = guard.build_part(path, work, reads, force)
     except LielError:
         if not guard.language.dump:  # fetch it again if it has decayed on disk, for the next build
             dump_files(guard, recheck=True)

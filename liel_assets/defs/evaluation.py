@@ -8,27 +8,22 @@ import dagster as dg
 from liel_assets.build.task import Settings, Task
 from liel_assets.compute.progress import Facts
 from liel_assets.config.reading import Config
-from liel_assets.defs.groups import SHARED, Group
+from liel_assets.defs.groups import Group
 from liel_assets.defs.guard import Guard
-from liel_assets.defs.needs import fingerprint_dataset
+from liel_assets.defs.project import STUDY
+from liel_assets.errors import LielError
 
-REPORT, STUDY = f"{SHARED}/report", f"{SHARED}/study"
 _LINKER_PARTS = ("index", "weights", "held_out")
 
 
 def define_for_kb(kb: Group) -> list[dg.AssetsDefinition]:
-    @dg.asset(**kb.options("evaluation", _LINKER_PARTS, training=True))
-    def evaluation(context: dg.AssetExecutionContext) -> dg.MaterializeResult:
+    @kb.step(_LINKER_PARTS, training=True)
+    def evaluation(task: Task) -> Facts:
         """Every model's scores on pages that fed no statistic and no training."""
+        from liel_assets.evaluation.run import evaluate_held_out
 
-        def score(task: Task) -> Facts:
-            from liel_assets.evaluation.run import evaluate_held_out
-
-            index, models, held_out = (task.inputs[name] for name in _LINKER_PARTS)
-            return evaluate_held_out(task.out, index=index, models=models, held_out=held_out)
-
-        with kb.guard(context) as guard:
-            return guard.build(score)
+        index, models, held_out = (task.inputs[name] for name in _LINKER_PARTS)
+        return evaluate_held_out(task.out, index=index, models=models, held_out=held_out)
 
     return [evaluation, *(_define_dataset(kb, name) for name in kb.language.benchmarks)]
 
@@ -44,8 +39,11 @@ def _define_dataset(kb: Group, name: str) -> dg.AssetsDefinition:
     )
     def dataset(context: dg.AssetExecutionContext) -> dg.MaterializeResult:
         with kb.guard(context) as guard:
-            path = guard.language.datasets[name]
-            settings = {"dataset": fingerprint_dataset(path)}
+            if not (path := guard.language.datasets.get(name)):
+                raise LielError(
+                    f"{guard.config.home.config_file} no longer has {guard.path}. Reload the definitions."
+                )
+            settings = guard.settings(f"datasets/{name}")
             return guard.build(lambda task: _score_dataset(task, path, name), settings, if_current=english)
 
     return dataset
@@ -128,7 +126,7 @@ def _run_study(guard: Guard) -> dg.MaterializeResult:
         )
 
     datasets = {
-        f"{lang}/{name}": fingerprint_dataset(path)
+        f"{lang}/{name}": path
         for lang, language in languages.items()
         for name, path in language.benchmarks.items()
     }

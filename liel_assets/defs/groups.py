@@ -1,48 +1,25 @@
 """What an asset factory is given: the names and the options that the assets of one group share."""
 
-import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from inspect import getdoc
 from typing import Any
 
 import dagster as dg
 
 from liel_assets.build.code_version import code_version
-from liel_assets.config.reading import Config, Language
-from liel_assets.defs.checks import check_specs
+from liel_assets.build.task import Task
+from liel_assets.compute.progress import Facts
+from liel_assets.config.reading import Language
+from liel_assets.defs.checks import check_specs, joined
 from liel_assets.defs.guard import Guard
+from liel_assets.defs.history import BAD_INPUT
+from liel_assets.defs.project import TRAINING_TAG, Project
+from liel_assets.store.changes import digest
 
-SHARED = "liel"
-"""The group of the assets that cover all languages."""
-TRAINING_TAG = "liel/training"
-"""Marks the assets that `liel build --kb-only` leaves out."""
-
-
-@dataclass(frozen=True)
-class Project:
-    """A home as Dagster sees it. Everywhere else, an asset goes by its path, such as `es/anchors`."""
-
-    config: Config
-    prefix: tuple[str, ...] = ()
-    is_sample: bool = False
-
-    def key(self, path: str) -> dg.AssetKey:
-        return dg.AssetKey([*self.prefix, *path.split("/")])
-
-    def path(self, key: dg.AssetKey) -> str:
-        return "/".join(key.path[len(self.prefix) :])
-
-    def describe(self, spec: dg.AssetSpec) -> tuple[str, list[str], str]:
-        """An asset's path, those of its dependencies, and its code version."""
-        return self.path(spec.key), [self.path(dep.asset_key) for dep in spec.deps], spec.code_version or ""
-
-    def name(self, *parts: str) -> str:
-        """The name of a job, schedule, sensor, resource or group."""
-        return re.sub(r"[^A-Za-z0-9_]", "_", "_".join((*self.prefix, *parts)))
-
-    def group_name(self, group: str) -> str:
-        return self.name("sample", group) if self.is_sample else self.name(group)
+Body = Callable[[Guard], dg.MaterializeResult]
+Step = Callable[[Task], Facts]
 
 
 @dataclass(frozen=True)
@@ -65,6 +42,25 @@ class Group:
     def key(self, name: str) -> dg.AssetKey:
         """The key of an asset of this group, such as `anchors`, or of another, such as `/en/index`."""
         return self.project.key(name[1:] if name.startswith("/") else f"{self.name}/{name}")
+
+    def step(
+        self, deps: Iterable[str], settings: Sequence[str] = (), *, training: bool = False
+    ) -> Callable[[Step], dg.AssetsDefinition]:
+        """Makes an asset of a step that needs only its task. `settings` names those that it reads.
+
+        The step imports its code in its body, so that a build with nothing to do never loads it.
+        """
+
+        def define(step: Step) -> dg.AssetsDefinition:
+            options = self.options(step.__name__, deps, training=training)
+            options["code_version"] = digest(options["code_version"], settings)
+            return self._define(lambda guard: guard.build(step, guard.settings(*settings)), step, options)
+
+        return define
+
+    def asset(self, deps: Iterable[str], *, training: bool = False) -> Callable[[Body], dg.AssetsDefinition]:
+        """Makes an asset of a function that takes its guard."""
+        return lambda body: self._define(body, body, self.options(body.__name__, deps, training=training))
 
     def options(
         self, name: str, deps: Iterable[str] = (), *, function: str | None = None, training: bool = False
@@ -89,9 +85,25 @@ class Group:
 
         The resource is no typed parameter because its key has the prefix, so that two homes can be merged.
         """
-        spec = spec or context.assets_def.get_asset_spec()
         resource = getattr(context.resources, self.project.name("liel_guard"))
-        return resource.guard(context, *self.project.describe(spec))
+        return resource.guard(context, self.project, spec or context.assets_def.get_asset_spec())
+
+    def _define(self, body: Body, described: Body | Step, options: dict[str, Any]) -> dg.AssetsDefinition:
+        options |= {"description": getdoc(described), "dagster_type": dg.Nothing}
+
+        @dg.asset(**options)
+        def asset(context: dg.AssetExecutionContext) -> Iterator[dg.MaterializeResult]:
+            with self.guard(context) as guard:
+                result = body(guard)
+            yield result
+            # Dagster's own error would only name the checks.
+            failed = [check for check in result.check_results if not check.passed]
+            if reasons := [
+                each.description for each in failed if each.severity == dg.AssetCheckSeverity.ERROR
+            ]:
+                raise dg.Failure(joined(filter(None, reasons)), {BAD_INPUT: True})
+
+        return asset
 
     def _priority(self) -> dict[str, str]:
         """In a run of several languages on one machine, each is finished before the next starts."""

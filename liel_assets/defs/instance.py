@@ -60,6 +60,14 @@ def open_instance(home: Home) -> Iterator[dg.DagsterInstance]:
         yield instance
 
 
+def was_refreshing(home: Home) -> bool:
+    """Whether the run history has `liel_refresh` on, the one schedule that earlier versions had for all languages."""
+    with open_instance(home) as instance:
+        return any(
+            each.name == "liel_refresh" and each.is_running for each in instance.all_instigator_state()
+        )
+
+
 @contextmanager
 def _sqlite_kept_open() -> Iterator[None]:
     """Dagster connects anew for each event, and SQLite syncs the disk at each commit and each last close.

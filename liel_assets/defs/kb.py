@@ -5,7 +5,7 @@ import dagster as dg
 from liel_assets.build.task import Task
 from liel_assets.compute.progress import Facts
 from liel_assets.defs.groups import Group
-from liel_assets.store.changes import fingerprint
+from liel_assets.defs.guard import Guard
 
 _PUBLISHED_TABLES = [
     "entities",
@@ -20,91 +20,90 @@ _PUBLISHED_TABLES = [
 
 
 def define_for_kb(kb: Group) -> list[dg.AssetsDefinition]:
-    @dg.asset(**kb.options("entities", ["pages", "page_props"]))
-    def entities(context: dg.AssetExecutionContext) -> dg.MaterializeResult:
+    @kb.step(["pages", "page_props"], settings=["partial", "held_out_share"])
+    def entities(task: Task) -> Facts:
         """Every article, and with `partial` every link target. Marks the pages held out from statistics.
 
         Beside them is the table of their titles in other languages.
         """
-        with kb.guard(context) as guard:
-            return guard.build(
-                "liel_assets.build.language_links:build_entities_and_their_titles",
-                guard.settings("partial", "held_out_share"),
-            )
+        from liel_assets.build.language_links import build_entities_and_their_titles
 
-    @dg.asset(**kb.options("redirects", ["entities"]))
-    def redirects(context: dg.AssetExecutionContext) -> dg.MaterializeResult:
+        return build_entities_and_their_titles(task)
+
+    @kb.step(["entities"])
+    def redirects(task: Task) -> Facts:
         """Each redirect's title and the entity at the end of its chain."""
-        with kb.guard(context) as guard:
-            return guard.build("liel_assets.build.tables:build_redirects")
+        from liel_assets.build.tables import build_redirects
 
-    @dg.asset(**kb.options("occurrences", ["pages", "entities"]))
-    def occurrences(context: dg.AssetExecutionContext) -> dg.MaterializeResult:
+        return build_redirects(task)
+
+    @kb.step(["pages", "entities"])
+    def occurrences(task: Task) -> Facts:
         """Every link in the dump: its page, its text, its place and the entity it leads to."""
-        with kb.guard(context) as guard:
-            return guard.build("liel_assets.build.prose_links:build_occurrences_and_prose_links")
+        from liel_assets.build.prose_links import build_occurrences_and_prose_links
 
-    @dg.asset(**kb.options("anchors", ["occurrences"]))
-    def anchors(context: dg.AssetExecutionContext) -> dg.MaterializeResult:
+        return build_occurrences_and_prose_links(task)
+
+    @kb.step(["occurrences"])
+    def anchors(task: Task) -> Facts:
         """How often each link text leads to each entity."""
-        with kb.guard(context) as guard:
-            return guard.build("liel_assets.build.tables:build_anchors")
+        from liel_assets.build.tables import build_anchors
 
-    @dg.asset(**kb.options("links", ["occurrences"]))
-    def links(context: dg.AssetExecutionContext) -> dg.MaterializeResult:
+        return build_anchors(task)
+
+    @kb.step(["occurrences"])
+    def links(task: Task) -> Facts:
         """How often each page links to each entity."""
-        with kb.guard(context) as guard:
-            return guard.build("liel_assets.build.tables:build_links")
+        from liel_assets.build.tables import build_links
 
-    @dg.asset(**kb.options("categories", ["pages", "page_props", "entities"]))
-    def categories(context: dg.AssetExecutionContext) -> dg.MaterializeResult:
+        return build_links(task)
+
+    @kb.step(["pages", "page_props", "entities"])
+    def categories(task: Task) -> Facts:
         """The categories of each article, without hidden ones."""
-        with kb.guard(context) as guard:
-            return guard.build("liel_assets.build.tables:build_categories")
+        from liel_assets.build.tables import build_categories
 
-    @dg.asset(**kb.options("priors", ["anchors", "entities"]))
-    def priors(context: dg.AssetExecutionContext) -> dg.MaterializeResult:
+        return build_categories(task)
+
+    @kb.step(["anchors", "entities"])
+    def priors(task: Task) -> Facts:
         """P(entity | link text), from the pages that are not held out."""
-        with kb.guard(context) as guard:
-            return guard.build("liel_assets.build.tables:build_priors")
+        from liel_assets.build.tables import build_priors
 
-    @dg.asset(**kb.options("category_pmi", ["categories", "entities", "occurrences"]))
-    def category_pmi(context: dg.AssetExecutionContext) -> dg.MaterializeResult:
+        return build_priors(task)
+
+    @kb.step(["categories", "entities", "occurrences"], settings=["pmi_pages", "pmi_min_support"])
+    def category_pmi(task: Task) -> Facts:
         """How much more often than chance two categories belong to consecutive links."""
-        with kb.guard(context) as guard:
-            return guard.build(
-                "liel_assets.build.category_pmi:build_category_pmi",
-                guard.settings("pmi_pages", "pmi_min_support"),
-            )
+        from liel_assets.build.category_pmi import build_category_pmi
 
-    @dg.asset(
-        **kb.options("types", ["pages", "entities", "redirects", "occurrences", "categories", "priors"])
-    )
-    def types(context: dg.AssetExecutionContext) -> dg.MaterializeResult:
+        return build_category_pmi(task)
+
+    @kb.asset(["pages", "entities", "redirects", "occurrences", "categories", "priors"])
+    def types(guard: Guard) -> dg.MaterializeResult:
         """Whether each entity is a person, an organization, a place or other, and a tagger for mentions."""
-        with kb.guard(context) as guard:
-            seeds = guard.config.home.seeds(guard.kb)
+        settings = guard.settings("seeds")
 
-            def learn(task: Task) -> Facts:
-                from liel_assets.build.types.step import build_types
+        def learn(task: Task) -> Facts:
+            from liel_assets.build.types.step import build_types
 
-                return build_types(task, seeds)
+            return build_types(task, settings["seeds"])
 
-            return guard.build(learn, {"seeds": fingerprint(seeds) if seeds.is_file() else None})
+        return guard.build(learn, settings)
 
-    @dg.asset(**kb.options("database", _PUBLISHED_TABLES))
-    def database(context: dg.AssetExecutionContext) -> dg.MaterializeResult:
+    @kb.step(_PUBLISHED_TABLES)
+    def database(task: Task) -> Facts:
         """The DuckDB file that users open."""
-        with kb.guard(context) as guard:
-            return guard.build("liel_assets.build.database:build_database")
+        from liel_assets.build.database import build_database
 
-    @dg.asset(**kb.options("index", ["pages", "occurrences", *_PUBLISHED_TABLES]))
-    def index(context: dg.AssetExecutionContext) -> dg.MaterializeResult:
+        return build_database(task)
+
+    @kb.step(["pages", "occurrences", *_PUBLISHED_TABLES], settings=["context_links", "context_terms"])
+    def index(task: Task) -> Facts:
         """The memory-mapped arrays that the linker reads: names, words, the link graph and topics."""
-        with kb.guard(context) as guard:
-            return guard.build(
-                "liel_assets.build.index:build_index", guard.settings("context_links", "context_terms")
-            )
+        from liel_assets.build.index import build_index
+
+        return build_index(task)
 
     return [
         entities,

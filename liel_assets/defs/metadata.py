@@ -15,8 +15,8 @@ HEADLINE_SCORES = ("joint/in_kb_accuracy", "joint/accuracy", "joint/link_f1", "p
 
 def describe_output(folder: Path, facts: Facts) -> dict[str, Any]:
     scores = {name: float(value) for name, value in facts.items() if "/" in name}
-    metadata: dict[str, Any] = {name: scores[name] for name in HEADLINE_SCORES if name in scores}
-    metadata |= {name: value for name, value in facts.items() if name not in scores}
+    metadata: dict[str, Any] = {name: _rounded(scores[name]) for name in HEADLINE_SCORES if name in scores}
+    metadata |= {name: _rounded(value) for name, value in facts.items() if name not in scores}
     metadata["dagster/row_count"] = metadata.pop("rows", 0)
     metadata["seconds"] = str(metadata["seconds"])
     if scores:
@@ -44,6 +44,13 @@ def describe_work(path: str, facts: Mapping[str, Any]) -> Iterator[str]:
         yield f"{path}: {facts['note']}"
 
 
+def _rounded(value: Any) -> Any:
+    """Shares are shown to a tenth of a percent, and smaller numbers to three digits."""
+    if not isinstance(value, float):
+        return value
+    return round(value, 3) if abs(value) >= 0.001 else float(f"{value:.3g}")
+
+
 def _score_table(scores: Mapping[str, float]) -> str:
     """A row for each metric and a column for each model, from scores named `model/metric`."""
     models, metrics = (dict.fromkeys(name.split("/", 1)[side] for name in scores) for side in (0, 1))
@@ -59,5 +66,6 @@ def _preview(folder: Path, is_new: bool) -> str:
         from liel_assets.build.previews import first_rows
 
         head = first_rows(folder)
-        kept.write_text("" if head is None else markdown_grid(head.columns, head.rows()), encoding="utf-8")
+        grid = "" if head is None or head.is_empty() else markdown_grid(head.columns, head.rows())
+        kept.write_text(grid, encoding="utf-8")
     return kept.read_text(encoding="utf-8", errors="replace") if kept.exists() else ""

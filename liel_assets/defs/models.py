@@ -1,16 +1,16 @@
 """Training in one language, and choosing the weights of each."""
 
-from functools import partial
 from pathlib import Path
 
 import dagster as dg
 
-from liel_assets.build.outputs import content_version
+from liel_assets.build.outputs import Outputs, content_version
 from liel_assets.build.task import Task
 from liel_assets.compute.progress import Facts
 from liel_assets.config.reading import Config
 from liel_assets.defs.groups import Group
-from liel_assets.defs.needs import fingerprint_dataset
+from liel_assets.defs.guard import Guard
+from liel_assets.defs.releases import is_withdrawn, unpublished
 from liel_assets.store.publishing import weights_in_use
 
 MODELS = ("model_liel", "model_bayes_weighted", "model_joint", "model_detector")
@@ -21,17 +21,42 @@ def trained_models(config: Config) -> list[str]:
     return [f"{config.train_on}/{name}" for name in MODELS if config.train_on in config.wikis]
 
 
+def followers(config: Config) -> dict[str, list[str]]:
+    """The languages that have not yet published their choice among the latest models, with the assets to run."""
+    outputs = Outputs(config.home)
+    models = outputs.versions(filter(outputs.is_whole, trained_models(config)))
+    behind = {}
+    for name, language in config.wikis.items():
+        weights = outputs.manifest(f"{name}/weights")
+        if name == config.train_on or not (models and weights and outputs.matches_inputs(f"{name}/weights")):
+            continue
+        is_chosen = models.items() <= weights.recipe.used_inputs.items()
+        is_scored = outputs.matches_inputs(f"{name}/evaluation")
+        is_published = "weights" not in unpublished(config, name) or is_withdrawn(config, name)
+        if not (is_chosen and is_scored and is_published):
+            assets = (
+                "weights",
+                "evaluation",
+                "publish",
+                *(f"datasets/{each}" for each in language.benchmarks),
+            )
+            labels = ["labels"] if language.labels else []  # what they teach starts from the weights
+            behind[name] = [f"{name}/{asset}" for asset in (*assets, *labels)]
+    return behind
+
+
 def define_for_kb(kb: Group) -> list[dg.AssetsDefinition]:
     models = trained_models(kb.project.config)
 
-    @dg.asset(**kb.options("held_out", ["pages", "entities", "occurrences", "index"], training=True))
-    def held_out(context: dg.AssetExecutionContext) -> dg.MaterializeResult:
+    @kb.step(["pages", "entities", "occurrences", "index"], training=True)
+    def held_out(task: Task) -> Facts:
         """The held-out pages as documents with gold links, split for training, development and testing."""
-        with kb.guard(context) as guard:
-            return guard.build("liel_assets.training.held_out:build_held_out")
+        from liel_assets.training.held_out import build_held_out
 
-    @dg.asset(**kb.options("weights", ["index", "held_out", *(f"/{path}" for path in models)], training=True))
-    def weights(context: dg.AssetExecutionContext) -> dg.MaterializeResult:
+        return build_held_out(task)
+
+    @kb.asset(["index", "held_out", *(f"/{path}" for path in models)], training=True)
+    def weights(guard: Guard) -> dg.MaterializeResult:
         """Each model's weights: newly trained ones where they score no worse here than those in use."""
 
         def choose(task: Task) -> Facts:
@@ -52,46 +77,51 @@ def define_for_kb(kb: Group) -> list[dg.AssetsDefinition]:
 
         # The weights in use are no input, or each release would call for the next. So the recipe cannot name
         # the result, and its content does; that also spares a new release when the choice is the same.
-        with kb.guard(context) as guard:
-            return guard.build(choose, optional=models, version=content_version)
+        return guard.build(choose, if_whole=models, version=content_version)
 
     return [held_out, weights, *(_define_training(kb) if kb.name == kb.project.config.train_on else ())]
 
 
 def _define_training(kb: Group) -> list[dg.AssetsDefinition]:
-    @dg.asset(**kb.options("examples", ["index", "held_out"], training=True))
-    def examples(context: dg.AssetExecutionContext) -> dg.MaterializeResult:
+    @kb.step(["index", "held_out"], training=True)
+    def examples(task: Task) -> Facts:
         """Held-out pages as they are, and as passages that look like users' text."""
-        with kb.guard(context) as guard:
-            return guard.build("liel_assets.training.examples:build_examples")
+        from liel_assets.training.examples import build_examples
 
-    @dg.asset(**kb.options("model_liel", ["index", "examples"], training=True))
-    def model_liel(context: dg.AssetExecutionContext) -> dg.MaterializeResult:
+        return build_examples(task)
+
+    @kb.step(["index", "examples"], settings=["sigma"], training=True)
+    def model_liel(task: Task) -> Facts:
         """LIEL's weights, fitted by L-BFGS."""
-        with kb.guard(context) as guard:
-            return guard.build("liel_assets.training.liel:build_model", guard.settings("sigma"))
+        from liel_assets.training.liel import build_model
 
-    @dg.asset(**kb.options("model_bayes_weighted", ["index", "examples"], training=True))
-    def model_bayes_weighted(context: dg.AssetExecutionContext) -> dg.MaterializeResult:
+        return build_model(task)
+
+    @kb.asset(["index", "examples"], training=True)
+    def model_bayes_weighted(guard: Guard) -> dg.MaterializeResult:
         """The generative model's exponents and smoothing, searched on development pages or `bayes_dataset`."""
-        with kb.guard(context) as guard:
-            if not (name := guard.language.bayes_dataset):
-                return guard.build("liel_assets.training.bayes:build_model")
-            dataset = guard.language.datasets[name]
-            search = partial(_search_on_dataset, dataset=dataset, name=name)
-            return guard.build(search, {"dataset": fingerprint_dataset(dataset)})
 
-    @dg.asset(**kb.options("model_joint", ["index", "examples"], training=True))
-    def model_joint(context: dg.AssetExecutionContext) -> dg.MaterializeResult:
+        def search(task: Task) -> Facts:
+            from liel_assets.training.bayes import build_model
+
+            dataset, name = guard.language.bayes_data, guard.language.bayes_dataset
+            return _search_on_dataset(task, dataset, name) if dataset and name else build_model(task)
+
+        return guard.build(search, guard.settings("bayes_dataset", "bayes_data"))
+
+    @kb.step(["index", "examples"], training=True)
+    def model_joint(task: Task) -> Facts:
         """The two networks of the default model."""
-        with kb.guard(context) as guard:
-            return guard.build("liel_assets.training.joint:build_model")
+        from liel_assets.training.joint import build_model
 
-    @dg.asset(**kb.options("model_detector", ["index", "examples"], training=True))
-    def model_detector(context: dg.AssetExecutionContext) -> dg.MaterializeResult:
+        return build_model(task)
+
+    @kb.step(["index", "examples"], training=True)
+    def model_detector(task: Task) -> Facts:
         """The network that finds mentions in raw text."""
-        with kb.guard(context) as guard:
-            return guard.build("liel_assets.training.detector:build_model")
+        from liel_assets.training.detector import build_model
+
+        return build_model(task)
 
     return [examples, model_liel, model_bayes_weighted, model_joint, model_detector]
 

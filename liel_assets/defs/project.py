@@ -1,93 +1,78 @@
-"""Assembling a home's definitions from the modules of this folder.
+"""A home as Dagster sees it: the names of its definitions, and its assets."""
 
-A module may have `define_for_kb(kb)`, which is called for each KB with a wiki; `define_for_every_kb(kb)`, which
-is called for a catalogue alone too; and `define_for_home(shared)`, which is called once. Each takes a `Group` and
-returns assets and checks. Those at a module's top are loaded too.
-"""
-
-from importlib import import_module
-from importlib.util import find_spec
-from pathlib import Path
-from pkgutil import walk_packages
+import re
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 import dagster as dg
 
-from liel_assets.config.reading import Config
-from liel_assets.defs.automation import define_automation
-from liel_assets.defs.collection import define_collections
-from liel_assets.defs.evaluation import REPORT, STUDY
-from liel_assets.defs.groups import SHARED, Group, Project
-from liel_assets.defs.resources import GuardResource, HomeResource
-from liel_assets.errors import LielError
+from liel_assets.config.reading import OWN_ASSETS, Config, load_config
+from liel_assets.defs.recipes import Declaration
+
+SHARED = "liel"
+"""The group of the assets that cover all languages."""
+COLLECTIONS = "collections"
+REPORT, STUDY = f"{SHARED}/report", f"{SHARED}/study"
+TRAINING_TAG = "liel/training"
+"""Marks the assets that `liel build --kb-only` leaves out."""
 
 
-def define_project(project: Project) -> dg.Definitions:
-    config = project.config
-    if not config.languages and not config.collections:
-        return dg.Definitions()
-    home = HomeResource(root=str(config.home.root))
-    resources = {project.name("liel_home"): home, project.name("liel_guard"): GuardResource(home=home)}
-    return dg.Definitions.merge(
-        dg.Definitions(resources=resources),
-        _define_knowledge_bases(project) if config.languages else dg.Definitions(),
-        define_collections(project, choose_executor(config)),
-    )
+@dataclass(frozen=True)
+class Project:
+    """Outside Dagster's own calls, an asset goes by its path, such as `es/anchors`."""
 
+    config: Config
+    prefix: tuple[str, ...] = ()
+    is_sample: bool = False
+    assets: list[dg.AssetsDefinition] = field(default_factory=list)
+    """What the factories have made, once `define_project` has called them."""
 
-def _define_knowledge_bases(project: Project) -> dg.Definitions:
-    config = project.config
-    found = walk_packages([str(Path(__file__).parent)], f"{__package__}.")
-    modules = [import_module(each.name) for each in found if each.name != f"{__package__}.definitions"]
-    factories = [
-        *(("define_for_kb", name) for name in config.wikis),
-        *(("define_for_every_kb", name) for name in config.languages),
-        ("define_for_home", SHARED),
-    ]
-    made = [
-        definition
-        for factory, group in factories
-        for module in modules
-        if hasattr(module, factory)
-        for definition in getattr(module, factory)(Group(project, group, module.__name__))
-    ]
-    jobs = _define_jobs(project, [key for definition in made for key in definition.keys])
-    plain = [] if project.prefix else modules  # what no factory makes knows of no prefix
-    return dg.Definitions.merge(
-        dg.Definitions(assets=made, jobs=jobs.values()),
-        define_automation(project, jobs, [spec for definition in made for spec in definition.specs]),
-        dg.Definitions(
-            assets=dg.load_assets_from_modules(plain, include_specs=True),
-            asset_checks=dg.load_asset_checks_from_modules(plain),
-        ),
-    )
+    def now(self) -> Self:
+        """The same assets with liel.toml as it is now, since definitions outlive many edits of it."""
+        return replace(self, config=load_config(self.config.home))
 
+    def key(self, path: str) -> dg.AssetKey:
+        return dg.AssetKey([*self.prefix, *path.split("/")])
 
-def choose_executor(config: Config) -> dg.ExecutorDefinition:
-    """Steps run in one process, where each costs little, and the heavy ones use every core themselves."""
-    if not config.celery_broker:
-        return dg.in_process_executor
-    if not find_spec("dagster_celery"):
-        raise LielError(
-            f"{config.home.config_file}: `celery_broker` needs liel's `celery` extra. Install it."
-        )
-    from dagster_celery import celery_executor
+    def path(self, key: dg.AssetKey) -> str:
+        return "/".join(key.path[len(self.prefix) :])
 
-    return celery_executor.configured({"broker": config.celery_broker, "backend": config.celery_broker})
+    def name(self, *parts: str) -> str:
+        """The name of a job, schedule, sensor, resource or group."""
+        return re.sub(r"[^A-Za-z0-9_]", "_", "_".join((*self.prefix, *parts)))
 
+    def group_name(self, group: str) -> str:
+        return self.name("sample", group) if self.is_sample else self.name(group)
 
-def _define_jobs(project: Project, keys: list[dg.AssetKey]) -> dict:
-    """A job for each language and two for all, by the end of their names."""
-    report, study = (dg.AssetSelection.assets(project.key(path)) for path in (REPORT, STUDY))
-    everything, executor = dg.AssetSelection.assets(*keys), choose_executor(project.config)
-    selections: dict[str, tuple[dg.AssetSelection, str]] = {
-        name: (dg.AssetSelection.groups(project.group_name(name)) | report, f"Builds and publishes {name}.")
-        for name in project.config.languages
-    }
-    selections["all"] = everything - study, "Builds and publishes every language, in one run."
-    selections["all_with_study"] = everything, "Also adds the transfer table and the ablation to the report."
-    return {
-        name: dg.define_asset_job(
-            project.name("liel", name), selection, description=text, executor_def=executor
-        )
-        for name, (selection, text) in selections.items()
-    }
+    def declaration(self, spec: dg.AssetSpec) -> Declaration:
+        deps = [self.path(dep.asset_key) for dep in spec.deps]
+        kept = tuple(sorted(dep for dep in deps if not self._is_dropped(dep)))
+        return Declaration(self.path(spec.key), kept, spec.code_version or "")
+
+    def declarations(self, group: str, *, training: bool = True) -> list[Declaration]:
+        """A group's assets, but for those that liel.toml has dropped."""
+        return [
+            self.declaration(spec)
+            for asset in self.assets
+            for spec in asset.specs
+            if spec.group_name == self.group_name(group)
+            and (training or TRAINING_TAG not in spec.tags)
+            and not self._is_dropped(self.path(spec.key))
+        ]
+
+    def reload_advice(self, group: str, path: str = "") -> str | None:
+        """What to say if liel.toml has outgrown a KB's definitions, or has dropped the KB or the asset at `path`."""
+        file, language = self.config.home.config_file, self.config.languages.get(group)
+        if group in (SHARED, COLLECTIONS):
+            return None
+        if language is None or self._is_dropped(path):
+            return f"{file} no longer has {path or group}. Reload the definitions."
+        defined = {self.path(key) for asset in self.assets for key in asset.keys}
+        gained = [f"{group}/{name}" for name in language.own_files if f"{group}/{name}" not in defined]
+        return f"{file} has gained {gained[0]}. Reload the definitions." if gained else None
+
+    def _is_dropped(self, path: str) -> bool:
+        """Its output may still lie about, and must not be used."""
+        kb, _, name = path.partition("/")
+        language = self.config.languages.get(kb)
+        return language is not None and name in OWN_ASSETS and name not in language.own_files

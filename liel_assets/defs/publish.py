@@ -8,9 +8,21 @@ from typing import Any
 import dagster as dg
 
 from liel_assets.compute.progress import Facts
-from liel_assets.defs.checks import CHECKS, Figures, baseline, is_withdrawn, judge, origin, worth_keeping
+from liel_assets.config.reading import OWN_ASSETS
+from liel_assets.defs.checks import CHECKS, Figures, joined, judge, worth_keeping
 from liel_assets.defs.groups import Group
 from liel_assets.defs.guard import Guard
+from liel_assets.defs.project import COLLECTIONS
+from liel_assets.defs.releases import (
+    STAYS_ROLLED_BACK,
+    TABLES,
+    TRAINED,
+    assets_to_publish,
+    built_versions,
+    origin,
+    release_in_use,
+    unpublished,
+)
 from liel_assets.defs.sources import download_folder, prune_downloads, recorded_source
 from liel_assets.errors import LielError
 from liel_assets.store import folders, publishing
@@ -18,13 +30,9 @@ from liel_assets.store.changes import digest
 from liel_assets.store.publishing import readable_details, readable_history, weights_in_use
 from liel_assets.store.release import Release
 
-_TABLES = ("index", "database")
-_OWN = ("catalogue", "labels", "corrections")
-_TRAINED = ("held_out", "weights", "evaluation")
-
 
 def define_for_every_kb(kb: Group) -> list[dg.AssetsDefinition]:
-    wiki = [*_TABLES, *_TRAINED] if kb.language.wiki else []
+    wiki = [*TABLES, *TRAINED] if kb.language.wiki else []
     # Code makes no new release by itself, so a code version could only leave it unsynced.
     options = kb.options("publish", [*wiki, *kb.language.own_files]) | {"code_version": None}
 
@@ -33,13 +41,20 @@ def define_for_every_kb(kb: Group) -> list[dg.AssetsDefinition]:
         """The release that linkers open: the tables, the index and the weights, switched in together."""
         with kb.guard(context) as guard:
             release, built, notes = _update(guard)
-            state = digest(release.id, [guard.outputs.version(path) for path in guard.deps])
+            state = digest(release.id, [guard.outputs.version(path) for path in guard.asset.deps])
             result = guard.result(release.id, describe_release(release) | notes | {"state": state}, built)
         last = context.instance.get_latest_materialization_event(context.asset_key)
         known = last.asset_materialization.metadata if last and last.asset_materialization else {}
-        # With no news it is only observed, so that the assets which follow it do not run again.
+        # With no news it is only observed, so that the assets which follow it do not run again. Dagster would
+        # then skip a collection of this run too, which may have new files.
         is_news = built or known.get("state") != dg.MetadataValue.text(state)
-        yield result if is_news else dg.AssetObservation(context.asset_key, metadata=result.metadata)
+        selected = map(kb.project.path, context.job_def.asset_layer.selected_asset_keys)
+        has_collections = any(path.startswith(f"{COLLECTIONS}/") for path in selected)
+        yield (
+            result
+            if is_news or has_collections
+            else dg.AssetObservation(context.asset_key, metadata=result.metadata)
+        )
 
     return [publish]  # type: ignore[list-item]
 
@@ -54,32 +69,20 @@ def describe_release(release: Release) -> Facts:
 def _update(guard: Guard) -> tuple[Release, bool, Facts]:
     """The release that is current afterwards, whether it is new, and a note if there is one."""
     outputs, kb, home = guard.outputs, guard.kb, guard.config.home.root
-    current = next(iter(readable_history(home, kb).releases), None)
-    if current and is_withdrawn(guard):
-        note = f"stays rolled back until its dump, files or settings change, or `liel build {kb} --republish`"
-        return current, False, {"note": note, "rolled_back": "yes"}
+    if (current := release_in_use(guard.config, kb)) and guard.stays_rolled_back:
+        return current, False, {"note": STAYS_ROLLED_BACK.format(kb), "rolled_back": "yes"}
 
-    # Weights and scores from another index never join this one: it goes out with the weights in use.
-    has_wiki = guard.language.wiki
-    is_trained = has_wiki and all(outputs.matches_inputs(f"{kb}/{name}") for name in _TRAINED)
-    names = [*(_TABLES if has_wiki else ()), *(_TRAINED if is_trained else ()), *guard.language.own_files]
+    names = assets_to_publish(guard.config, kb)
     outputs.require(*(f"{kb}/{name}" for name in names))
-    versions = {name: outputs.version(f"{kb}/{name}") for name in names if name != "evaluation"}
-
-    published = readable_details(current).get("versions", {})
-    changed = {name for name in (*versions, *_OWN) if versions.get(name) != published.get(name)}
-    is_usable = (
-        current
-        and current.has_wiki == has_wiki
-        and not guard.force
-        and not folders.damaged_files(current.path)
-    )
-    if current and is_usable and not changed:
+    changed = unpublished(guard.config, kb)
+    if current and not changed and not guard.force:
         return current, False, {}
+    versions, is_trained = built_versions(guard.config, kb), "weights" in names
     # An edit of the user's files must not cost a copy of the whole index.
-    same_wiki = current if is_usable and changed <= set(_OWN) else None
+    same_wiki = current if changed <= set(OWN_ASSETS) and not guard.force else None
     if same_wiki:
-        versions = {name: version for name, version in published.items() if name not in _OWN} | versions
+        published = readable_details(same_wiki).get("versions", {})
+        versions = {name: version for name, version in published.items() if name not in OWN_ASSETS} | versions
     release = _assemble(guard, versions, _checked_figures(guard, is_trained), is_trained, same_wiki)
     in_use = {readable_details(kept).get("download", "") for kept in readable_history(home, kb).releases}
     prune_downloads(guard.config, kb, in_use)
@@ -88,16 +91,16 @@ def _update(guard: Guard) -> tuple[Release, bool, Facts]:
 
 def _checked_figures(guard: Guard, is_trained: bool) -> Figures:
     """Dagster's checks block only their own run, so they are repeated for a `publish` that runs alone."""
-    names = {check.asset for check in CHECKS if is_trained or check.asset not in _TRAINED}
+    names = {check.asset for check in CHECKS if is_trained or check.asset not in TRAINED}
     # The outputs of what liel.toml no longer lists may still lie about.
-    absent = (set(_OWN) if guard.language.wiki else names) - guard.language.own_files.keys()
+    absent = (set(OWN_ASSETS) if guard.language.wiki else names) - guard.language.own_files.keys()
     figures = {
         name: facts for name in sorted(names - absent) if (facts := guard.outputs.facts(f"{guard.kb}/{name}"))
     }
-    recent = baseline(guard)
+    recent = guard.baseline
     verdicts = judge(figures, recent, blocking_only=True).values()
     if failures := [reason for passed, reason in verdicts if not passed]:
-        raise LielError(" ".join(failures))
+        raise LielError(joined(failures))
     published = recent[0] if recent else {}
     return {name: facts for name, facts in published.items() if name not in absent} | figures
 
@@ -113,13 +116,13 @@ def _assemble(
     source = recorded_source(guard.outputs, guard.kb) if guard.language.wiki else None
     remote = source.remote_dump() if source else None
     details = {
-        "origin": origin(guard),
+        "origin": origin(config, guard.kb),
         "source": source.label if source else guard.language.describe_source(),
         "partial": guard.language.partial,
         "download": remote and download_folder(config, remote).name,
         "versions": versions,
         "figures": figures,
-        "earlier_figures": worth_keeping(baseline(guard)),
+        "earlier_figures": worth_keeping(guard.baseline),
     }
     # What labels make holds the catalogue too.
     own = [

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -15,9 +15,13 @@ from liel_assets.build.outputs import Outputs
 from liel_assets.build.room import describe_full_disk
 from liel_assets.compute.progress import Facts
 from liel_assets.config.reading import Config, load_config
+from liel_assets.defs.catching_up import CATCHING_UP_TAG, catch_up
 from liel_assets.defs.guard import Guard
-from liel_assets.defs.needs import describe_needs
+from liel_assets.defs.history import BAD_INPUT, marked_as_running
+from liel_assets.defs.project import SHARED, Project
+from liel_assets.defs.recipes import UserFiles
 from liel_assets.errors import LielError
+from liel_assets.store.changes import FileChangedError, digest
 from liel_assets.store.home import Home
 from liel_assets.store.locks import hold_languages, hold_lock
 from liel_assets.store.release import Release, current_release
@@ -28,7 +32,6 @@ if TYPE_CHECKING:
 FLAGS = ("force", "accept_drop", "republish")
 IN_TURN_TAG = "liel/in_turn"
 """Runs with this tag wait for each other, since one build plans for all of a machine's cores and memory."""
-BAD_INPUT = "bad_input"
 
 
 class HomeResource(dg.ConfigurableResource):
@@ -72,37 +75,40 @@ class GuardResource(dg.ConfigurableResource):
     accept_drop: bool = Field(default=False, description="Publish even if size or accuracy has collapsed.")
     republish: bool = Field(default=False, description="Publish a release that was rolled back.")
 
-    _locks: ExitStack = PrivateAttr(default_factory=ExitStack)
-    _locked: str | None = PrivateAttr(None)
+    _group: str | None = PrivateAttr(None)
+    _group_lock: ExitStack = PrivateAttr(default_factory=ExitStack)
+    _turn: str | None = PrivateAttr(None)
+    _turn_lock: ExitStack = PrivateAttr(default_factory=ExitStack)
     _statuses: dict[str, str] = PrivateAttr(default_factory=dict)
 
     @contextmanager
     def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator[Self]:
-        home = Home(Path(self.home.root))
-        with ExitStack() as turn, self._locks:
-            if context.run and context.log and IN_TURN_TAG in context.run.tags:
-                turn.enter_context(hold_lock(home.locks / "in turn.lock", context.log.info))
+        with self._group_lock, self._turn_lock:
             try:
                 yield self
             finally:
-                self._summarise(context, home)
+                self._summarise(context, Home(Path(self.home.root)))
 
     @contextmanager
-    def guard(
-        self, context: dg.OpExecutionContext, path: str, deps: Sequence[str], code: str
-    ) -> Iterator[Guard]:
+    def guard(self, context: dg.OpExecutionContext, project: Project, spec: dg.AssetSpec) -> Iterator[Guard]:
         """An asset's guard. The errors that a user can mend leave it as failures without a stack trace."""
+        path = project.path(spec.key)
         flags = {
             flag: getattr(self, flag) or context.run.tags.get(f"liel/{flag}", "").lower() == "true"
             for flag in FLAGS
         }
         try:
-            config, kb = self.home.config(), path.partition("/")[0]
-            # Celery's workers share a language, and the lock on each output keeps them apart.
-            if kb != self._locked and not config.celery_broker:
-                self._take_turn(context, config, kb)
-            needs = describe_needs(config, path, deps, code)
-            yield Guard(context, config, path, deps, code, needs, self._statuses, **flags)
+            now, group = project.now(), path.partition("/")[0]
+            if advice := now.reload_advice(group, path):
+                raise LielError(advice)
+            is_first_step = group != self._group
+            if is_first_step:
+                self._hold_group(context, now.config, group)
+            if IN_TURN_TAG in context.run.tags:
+                self._take_turn(context, now.config, path)
+            if is_first_step and context.run.parent_run_id and group in now.config.languages:
+                catch_up(context, now, group, define_resources(now, accept_drop=flags["accept_drop"]))
+            yield Guard(context, now.config, now.declaration(spec), self._statuses, UserFiles(), **flags)
         except Exception as error:
             if str(error) == "Query interrupted":  # DuckDB's word for Ctrl-C, which must end the whole run
                 raise dg.DagsterExecutionInterruptedError from None
@@ -112,25 +118,34 @@ class GuardResource(dg.ConfigurableResource):
             ):
                 raise dg.Failure(full) from error
             if isinstance(error, LielError):
-                raise dg.Failure(str(error), {BAD_INPUT: True}) from None
+                is_lasting = not isinstance(error, FileChangedError)
+                raise dg.Failure(str(error), {BAD_INPUT: True} if is_lasting else {}) from None
             if isinstance(error, OSError | BrokenExecutor):
                 raise dg.Failure(str(error)) from error
             raise
 
-    def _take_turn(self, context: dg.OpExecutionContext, config: Config, kb: str) -> None:
-        """Hold this language until the run ends or moves on to the next."""
-        self._locks.close()
-        self._locked = kb
-        if kb not in config.languages:
-            return
-        self._locks.enter_context(hold_languages(config.home, [kb], context.log.info))
-        # A run that left its marker behind was killed, and the UI would show it as running for ever.
-        marker, instance = config.home.locks / f"{kb}.run", context.instance
-        killed = instance.get_run_by_id(marker.read_text()) if marker.exists() else None
-        if killed and not killed.is_finished and killed.run_id != context.run.run_id:
-            instance.report_run_failed(killed, "The process of this run was killed.")
-        marker.write_text(context.run.run_id)
-        self._locks.callback(marker.unlink, missing_ok=True)
+    def _hold_group(self, context: dg.OpExecutionContext, config: Config, group: str) -> None:
+        """Hold a language, or the collections, until the run ends or moves on. It waits with no other lock."""
+        self._turn_lock.close()
+        self._group_lock.close()
+        self._group, self._turn = group, None
+        # Celery's workers share a group, and the lock on each output keeps them apart.
+        if group != SHARED and not config.celery_broker and CATCHING_UP_TAG not in context.run.tags:
+            self._group_lock.enter_context(hold_languages(config.home, [group], context.log.info))
+            self._group_lock.enter_context(
+                marked_as_running(context.instance, config.home, group, context.run.run_id)
+            )
+
+    def _take_turn(self, context: dg.OpExecutionContext, config: Config, path: str) -> None:
+        """A step that waits for a mirror takes its turn there, so that a slow one keeps nobody off the machine."""
+        kb, _, name = path.partition("/")
+        language, turn = config.languages.get(kb), "in turn"
+        if language and language.is_downloaded and name in ("release", "dump"):
+            turn = f"in turn at {digest(language.mirror)}"
+        if turn != self._turn:
+            self._turn_lock.close()
+            self._turn = turn
+            self._turn_lock.enter_context(hold_lock(config.home.locks / f"{turn}.lock", context.log.info))
 
     def _summarise(self, context: dg.InitResourceContext, home: Home) -> None:
         """Count built and reused assets in the run's tags. Each process of a run adds its own."""
@@ -151,3 +166,9 @@ class GuardResource(dg.ConfigurableResource):
             context.instance.add_run_tags(
                 context.run.run_id, totals | {".dagster/liel_counted": context.run.run_id}
             )
+
+
+def define_resources(project: Project, accept_drop: bool = False) -> dict[str, object]:
+    home = HomeResource(root=str(project.config.home.root))
+    guard = GuardResource(home=home, accept_drop=accept_drop)
+    return {project.name("liel_home"): home, project.name("liel_guard"): guard}

@@ -13,16 +13,16 @@ from sqlalchemy.exc import DatabaseError
 
 from liel_assets.compute.progress import Progress
 from liel_assets.config.reading import Config, parse_config, read_config_text
-from liel_assets.defs.automation import followers, needs_run
-from liel_assets.defs.collection import COLLECTIONS, unlinked_state, uses
-from liel_assets.defs.evaluation import REPORT, STUDY
-from liel_assets.defs.groups import SHARED, TRAINING_TAG, Project
+from liel_assets.defs.assembling import define_project
 from liel_assets.defs.guard import PROGRESS
+from liel_assets.defs.history import BAD_INPUT, failed_assets
 from liel_assets.defs.instance import dagster_home, open_instance
 from liel_assets.defs.metadata import describe_work
-from liel_assets.defs.project import define_project
+from liel_assets.defs.models import followers
+from liel_assets.defs.needs import stale
+from liel_assets.defs.project import COLLECTIONS, REPORT, SHARED, STUDY, Project
 from liel_assets.defs.publish import describe_release
-from liel_assets.defs.resources import BAD_INPUT
+from liel_assets.defs.releases import STAYS_ROLLED_BACK, is_withdrawn
 from liel_assets.errors import LielError
 from liel_assets.store.home import Home
 from liel_assets.store.release import Release
@@ -52,14 +52,9 @@ class Builder:
 
     def build(self, names: Collection[str], *, kb_only: bool = False, study: bool = False) -> None:
         """Bring these languages up to date, then what they share."""
-        specs = [
-            spec
-            for spec in _load(self.config.home).resolve_all_asset_specs()
-            if not (kb_only and TRAINING_TAG in spec.tags)
-        ]
-        project = Project(self.config)
+        project = _load(self.config.home)[0]
         groups = {
-            name: [project.path(spec.key) for spec in specs if spec.group_name == project.group_name(name)]
+            name: [asset.path for asset in project.declarations(name, training=not kb_only)]
             for name in self.config.in_build_order()
             if name in names
         }
@@ -78,15 +73,11 @@ class Builder:
         paths = [
             f"{COLLECTIONS}/{name}"
             for name in self.config.collections
-            if not (kbs := uses(self.config, name)) or not set(kbs).isdisjoint(built)
+            if not (kbs := self.config.linked_to(name)) or not set(kbs).isdisjoint(built)
         ]
-        project = Project(self.config)
-        stale = [
-            path for path in paths if "force" in self.flags or unlinked_state(project, path.partition("/")[2])
-        ]
-        self.assets |= {path: ("reused", 0.0) for path in paths if path not in stale}
-        if stale and not self.failures:
-            self._run(COLLECTIONS, stale, self.flags)
+        due = [path for path in paths if "force" in self.flags or self._needs_run([path])]
+        if due and not self.failures:
+            self._run(COLLECTIONS, due, self.flags)
 
     def _run_each(self, paths: Mapping[str, list[str]], last: list[str], flags: Collection[str]) -> None:
         """A run for each language that needs one. The assets in `last` join the last run."""
@@ -100,14 +91,16 @@ class Builder:
 
     def _needs_run(self, paths: list[str]) -> bool:
         """Where there is nothing to do, the assets count as reused."""
-        project = Project(self.config)
-        specs = {project.path(spec.key): spec for spec in _load(self.config.home).resolve_all_asset_specs()}
-        if needs_run(project, [specs[path] for path in paths]):
+        project, group = _load(self.config.home)[0], paths[0].partition("/")[0]
+        if any(stale(self.config, [asset for asset in project.declarations(group) if asset.path in paths])):
             return True
+        keys = [project.key(path) for path in paths]
         with _recording(self.config.home) as instance:  # a new run history must learn of them
-            if not instance.get_latest_materialization_event(project.key(paths[-1])):
+            if not instance.get_latest_materialization_event(keys[-1]) or failed_assets(instance, keys):
                 return True
         self.assets |= dict.fromkeys(paths, ("reused", 0.0))
+        if group in self.config.languages and is_withdrawn(self.config, group):
+            self.say(f"{group}/publish: {STAYS_ROLLED_BACK.format(group)}")
         return False
 
     def _run(self, job_name: str, paths: Sequence[str], flags: Collection[str]) -> None:
@@ -141,9 +134,11 @@ class Builder:
                 failures.append(Failed(check.asset_key.to_user_string(), reason, is_refusal=True))
         elif event.is_step_failure and (error := event.step_failure_data.error):
             if reported := event.step_failure_data.user_failure_data:
-                failures.append(
-                    Failed(path, reported.description or "", is_bad_input=BAD_INPUT in reported.metadata)
-                )
+                # It sums up the step's failed checks, if there are any.
+                refusals = [each for each in failures if each.key == path and each.is_refusal]
+                failures[:] = [each for each in failures if each not in refusals]
+                is_bad_input = BAD_INPUT in reported.metadata
+                failures.append(Failed(path, reported.description or "", bool(refusals), is_bad_input))
             elif (cause := error.cause or error).cls_name == dg.DagsterExecutionInterruptedError.__name__:
                 failures.append(Failed(path, _INTERRUPTED))
             elif cause.cls_name != "DagsterAssetCheckFailedError":
@@ -171,24 +166,27 @@ def observe_release(home: Home, release: Release, note: str) -> None:
     """Show on the `publish` asset that a release became current outside any run."""
     metadata = describe_release(release) | {"note": note}
     metadata["dagster/row_count"] = metadata.pop("rows")
+    # An observation would leave the withdrawn release on the asset's Overview.
+    event = dg.AssetMaterialization(
+        [release.lang, "publish"], note, metadata, tags={"dagster/data_version": release.id}
+    )
     with _recording(home) as instance:
-        instance.report_runless_asset_event(
-            dg.AssetObservation([release.lang, "publish"], note, metadata=metadata)
-        )
+        instance.report_runless_asset_event(event)
 
 
 def load_job(home: str, name: str) -> dg.JobDefinition:
     """Dagster calls this by name, here and in Celery's workers."""
-    return _load(Home(Path(home))).resolve_job_def(name)
+    return _load(Home(Path(home)))[1].resolve_job_def(name)
 
 
-def _load(home: Home) -> dg.Definitions:
+def _load(home: Home) -> tuple[Project, dg.Definitions]:
     return _definitions(home, read_config_text(home))
 
 
 @lru_cache(maxsize=1)
-def _definitions(home: Home, config_text: str) -> dg.Definitions:
-    return define_project(Project(parse_config(home, config_text)))
+def _definitions(home: Home, config_text: str) -> tuple[Project, dg.Definitions]:
+    project = Project(parse_config(home, config_text))
+    return project, define_project(project)
 
 
 @contextmanager

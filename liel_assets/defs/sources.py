@@ -11,7 +11,7 @@ from liel_assets.compute.progress import Facts, Progress
 from liel_assets.config.reading import Config
 from liel_assets.defs.guard import Guard
 from liel_assets.errors import LielError
-from liel_assets.store.changes import digest, fingerprint, lasting_part
+from liel_assets.store.changes import FileChangedError, digest, fingerprint, lasting_part
 from liel_assets.store.folders import write_atomically
 from liel_assets.wiki.dump_files import DumpFiles, find_dump_files
 from liel_assets.wiki.parts import first_gap
@@ -129,12 +129,6 @@ def record_source(guard: Guard) -> tuple[str, Facts, bool]:
     return source.version, facts, is_new
 
 
-def is_replaced(guard: Guard) -> bool:
-    """Whether a local dump has changed since it was recorded."""
-    dump = guard.language.dump
-    return dump is not None and local_source(dump).version != guard.outputs.version(f"{guard.kb}/release")
-
-
 def dump_files(guard: Guard, *, recheck: bool = False) -> DumpFiles:
     """The files of the recorded dump. Any that were deleted since their download are fetched again."""
     source = recorded_source(guard.outputs, guard.kb)
@@ -145,8 +139,10 @@ def dump_files(guard: Guard, *, recheck: bool = False) -> DumpFiles:
         folder.mkdir(parents=True, exist_ok=True)
         write_atomically(folder / _DOWNLOAD_RECORD, dump.to_json())
         return download_dump(dump, folder, guard.progress, recheck=recheck, contact=guard.config.contact)
-    if not guard.language.dump or is_replaced(guard):
-        raise LielError(f"The dump has changed since {guard.kb}/release was materialised. Build again.")
+    if not (source and guard.language.dump and local_source(guard.language.dump).version == source.version):
+        raise FileChangedError(
+            f"The dump has changed since {guard.kb}/release was materialised. Build again."
+        )
     return find_dump_files(guard.language.dump)
 
 

@@ -3,8 +3,9 @@ import shutil
 
 import pytest
 
-from liel_assets.build.outputs import Outputs, Recipe
+from liel_assets.build.outputs import FORMAT, Outputs, Recipe
 from liel_assets.errors import LielError
+from liel_assets.store.changes import digest
 from liel_assets.store.home import Home
 
 
@@ -65,6 +66,22 @@ def test_an_output_is_dropped_if_its_input_changes_meanwhile(outputs):
 
 def test_a_newer_manifest_is_refused(outputs):
     update(outputs, "es/a")
-    (outputs.folder("es/a") / "manifest.json").write_text(json.dumps({"format": 2}))
+    (outputs.folder("es/a") / "manifest.json").write_text(json.dumps({"format": FORMAT + 1}))
     with pytest.raises(LielError, match="newer liel"):
         update(outputs, "es/a")
+
+
+def test_an_output_of_format_1_can_be_read_but_is_made_again_under_a_new_version(outputs):
+    update(outputs, "es/a")
+    recipe = {"code": "code", "settings": {}, "inputs": {}, "optional_inputs": {}}
+    old = {
+        "format": 1,
+        "version": digest("es/a", recipe),
+        "recipe": recipe,
+        "facts": {"rows": 7},
+        "seconds": 0,
+    }
+    (outputs.folder("es/a") / "manifest.json").write_text(json.dumps(old))
+    assert outputs.facts("es/a") == {"rows": 7}
+    assert update(outputs, "es/a")
+    assert outputs.version("es/a") != old["version"]

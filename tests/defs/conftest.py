@@ -1,9 +1,13 @@
+import os
 import shutil
 
 import pytest
+from filelock import FileLock
 
 from liel_assets import sample
 from liel_assets.config.demo import prepare_demo
+from liel_assets.defs import automation
+from liel_assets.defs.instance import open_instance
 from liel_assets.store.home import Home
 from tests.defs.support import build, configure, liel
 
@@ -14,32 +18,57 @@ def own_dagster_home():
         patch.delenv("DAGSTER_HOME", raising=False)
         # Else a server would upload what other Dagster projects on this machine have logged.
         patch.setenv("DAGSTER_DISABLE_TELEMETRY", "1")
+        patch.setattr(automation, "SETTLING_SECONDS", 0)
         yield
 
 
 @pytest.fixture(scope="package")
-def demo(tmp_path_factory, own_dagster_home):
+def made_once(tmp_path_factory, own_dagster_home):
+    """A function that gives a folder, which `make` has filled once for all of the session's workers."""
+    base = tmp_path_factory.getbasetemp()
+    shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+
+    def folder_made_by(name, make):
+        folder, done = shared / f"defs-{name}", shared / f"defs-{name}.done"
+        with FileLock(shared / f"defs-{name}.lock"):
+            if not done.exists():
+                shutil.rmtree(folder, ignore_errors=True)
+                folder.mkdir()
+                done.write_text(make(folder) or "", encoding="utf-8")
+        return folder, done.read_text(encoding="utf-8")
+
+    return folder_made_by
+
+
+@pytest.fixture(scope="package")
+def demo(made_once):
     """The folder that `liel demo` was run in, and what it printed."""
-    folder = tmp_path_factory.mktemp("demo")
-    return folder, liel(folder, "demo").stdout
+    return made_once("demo", lambda folder: liel(folder, "demo").stdout)
 
 
 @pytest.fixture
 def home(demo, tmp_path):
-    """A home with the three sample languages built, and no run history."""
-    return shutil.copytree(demo[0] / "demo", tmp_path / "home", ignore=shutil.ignore_patterns("dagster"))
+    """A home with the three sample languages built."""
+    return shutil.copytree(demo[0] / "demo", tmp_path / "home")
 
 
 @pytest.fixture(scope="package")
-def spanish_original(tmp_path_factory, own_dagster_home):
-    folder = tmp_path_factory.mktemp("spanish")
-    shutil.copytree(prepare_demo(Home(folder)).root / "dumps", folder / "home/dumps")
-    configure(folder / "home", "es", dump="dumps/es.xml", held_out_share=sample.HELD_OUT_SHARE)
-    build(folder / "home", "--kb-only")
-    return folder / "home"
+def spanish_original(made_once):
+    def make(folder):
+        shutil.copytree(prepare_demo(Home(folder)).root / "dumps", folder / "home/dumps")
+        configure(folder / "home", "es", dump="dumps/es.xml", held_out_share=sample.HELD_OUT_SHARE)
+        build(folder / "home", "--kb-only")
+
+    return made_once("spanish", make)[0] / "home"
 
 
 @pytest.fixture
 def spanish(spanish_original, tmp_path):
     """A home with only Spanish, built with --kb-only."""
     return shutil.copytree(spanish_original, tmp_path / "home")
+
+
+@pytest.fixture
+def instance(spanish):
+    with open_instance(Home(spanish)) as instance:
+        yield instance

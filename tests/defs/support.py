@@ -26,6 +26,7 @@ from liel_assets.store.release import current_release
 
 CHECKOUT = Path(__file__).parents[2]
 LIEL = [sys.executable, "-m", "liel_assets"]
+QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 TABLES = ("entities", "redirects", "anchors", "links", "categories", "priors", "category_pmi")
 
 
@@ -48,8 +49,38 @@ def materialise(home, *selection, instance=None, tags=None, **flags):
     job = dg.define_asset_job("selected", list(selection), executor_def=dg.in_process_executor)
     definitions = dg.Definitions.merge(build_definitions(home), dg.Definitions(jobs=[job]))
     return definitions.resolve_job_def(job.name).execute_in_process(
-        {"resources": {"liel_guard": {"config": flags}}}, instance, raise_on_error=False, tags=tags
+        QUIET | {"resources": {"liel_guard": {"config": flags}}}, instance, raise_on_error=False, tags=tags
     )
+
+
+class Sensor:
+    """One sensor of a UI that has loaded the home's definitions, and the daemon's part in starting its runs."""
+
+    def __init__(self, home, name, instance):
+        self.definitions, self.name, self.instance = build_definitions(home), name, instance
+
+    def tick(self):
+        """The runs that it asks for. `said` is then its reason to skip."""
+        context = dg.build_sensor_context(self.instance, definitions=self.definitions)
+        result = self.definitions.resolve_sensor_def(self.name).evaluate_tick(context)
+        self.said = result.skip_message
+        return result.run_requests
+
+    def run(self):
+        """The result of the one run that a tick asks for."""
+        (request,) = self.tick()
+        return self.definitions.resolve_job_def(request.job_name).execute_in_process(
+            QUIET,
+            self.instance,
+            raise_on_error=False,
+            asset_selection=request.asset_selection,
+            tags=request.tags,
+        )
+
+    def enter(self, status):
+        """Record the run that a tick asks for, as one that got no further than this status."""
+        (request,) = self.tick()
+        return self.instance.add_run(dg.DagsterRun(request.job_name, tags=request.tags, status=status))
 
 
 def failure_of(result):

@@ -1,15 +1,18 @@
 """Collections, and linking in the user's own assets."""
 
+import gzip
+import shutil
+
 import dagster as dg
 import duckdb
 import polars as pl
 import pytest
 
 from liel_assets import Linker
-from liel_assets.defs import LielResource, build_definitions
+from liel_assets.defs import LielResource
 from liel_assets.defs import collection as collections
 from liel_assets.sample import EXAMPLES
-from tests.defs.support import build, liel, materialise, replace_dump
+from tests.defs.support import Sensor, build, liel, materialise, replace_dump
 
 SPAIN, ARGENTINA = (example.text for example in EXAMPLES["es"])
 UNKNOWN = "Ayer hablamos con Zorblat Quux en Sevilla."
@@ -103,22 +106,63 @@ def test_a_home_of_imported_releases_can_link_collections(spanish, tmp_path):
     assert build(home) == {"collections/news"} and links(home)
 
 
-def test_the_sensor_asks_once_for_each_change(news, monkeypatch):
-    monkeypatch.setattr(collections, "SETTLING_SECONDS", 0)
-    definitions, cursor = build_definitions(news), None
-
-    def asks():
-        nonlocal cursor
-        sensor = definitions.resolve_sensor_def("liel_changed_collections")
-        result = sensor.evaluate_tick(dg.build_sensor_context(cursor=cursor, definitions=definitions))
-        cursor = result.cursor
-        return len(result.run_requests)
-
-    assert (asks(), asks()) == (1, 0)
-    build(news, "--kb-only")
-    assert asks() == 0
+def test_the_sensor_asks_once_for_each_change_and_a_failed_collection_recovers(news, instance):
+    sensor = Sensor(news, "liel_changed_collections", instance)
+    assert sensor.run().success and sensor.tick() == []
+    (news / "news/c.parquet").write_text("unreadable")
+    assert not sensor.run().success and sensor.tick() == []
+    (news / "news/c.parquet").unlink()
+    assert sensor.run().success and sensor.tick() == []
     write(news, "c", SPAIN)
-    assert asks() == 1
+    sensor.enter(dg.DagsterRunStatus.STARTING)
+    assert sensor.tick() == []
+
+
+def test_workbooks_packed_tables_and_folders_of_parts_are_tables(news):
+    (news / "liel.toml").write_text((news / "liel.toml").read_text().replace("*.parquet", "**"))
+    (news / "news/c.csv.gz").write_bytes(gzip.compress(f"id,body\n0,{UNKNOWN}\n".encode()))
+    shutil.copytree(news / "news", news / "parts", ignore=shutil.ignore_patterns("*.gz"))
+    (news / "parts").rename(news / "news/d.parquet")
+    (news / "news/d.parquet/_SUCCESS").touch()
+    pl.DataFrame({"id": [0], "body": [UNKNOWN]}).write_excel(news / "news/e.xlsx")
+    (news / "news/~$e.xlsx").write_text("Excel's lock")
+    assert linked_files(news) == ["a.parquet", "b.parquet", "c.csv.gz", "d.parquet", "e.xlsx"]
+    assert metadata(news)["texts"] == 5 + 1 + 5 + 1
+    (news / "news/d.parquet/b.parquet").unlink()
+    assert linked_files(news) == ["d.parquet"]
+
+
+def test_a_new_file_is_linked_in_a_run_whose_release_has_no_news(news, instance):
+    build(news, "--kb-only")
+    write(news, "c", SPAIN)
+    assert materialise(news, "es/publish", "collections/news", instance=instance).success
+    assert "news/c.parquet" in {row[0] for row in links(news)}
+
+
+@pytest.mark.parametrize(
+    ("key", "before", "after"),
+    [
+        ("entities", "id,name\n7,Otra Cosa\n", "id,name\n7,Zorblat Quux\n"),
+        ("corrections", "text,entity\nOtra Cosa,Madrid\n", "text,entity\nZorblat Quux,Madrid\n"),
+    ],
+)
+def test_editing_a_file_of_the_users_relinks_it(news, key, before, after):
+    def answers():
+        frame = pl.read_parquet(news / "work/collections/news/*.parquet")
+        return set(frame.filter(text="Zorblat Quux")["title"].is_not_null())
+
+    (news / "liel.toml").write_text(f'{(news / "liel.toml").read_text()}{key} = "own.csv"\n')
+    for content, is_known in ((before, False), (after, True)):
+        (news / "own.csv").write_text(content)
+        assert linked_files(news) == ["a.parquet", "b.parquet"]
+        assert answers() == {is_known}
+
+
+def test_its_preview_has_the_first_links_and_marks_own_entities(news):
+    (news / "own.csv").write_text("id,name\n7,Zorblat Quux\n")
+    (news / "liel.toml").write_text(f'{(news / "liel.toml").read_text()}entities = "own.csv"\n')
+    write(news, "a", UNKNOWN)
+    assert "| 0 | Zorblat Quux | Zorblat Quux | own | 7 |" in metadata(news)["preview"]
 
 
 def test_a_users_asset_links_through_the_resource(spanish):

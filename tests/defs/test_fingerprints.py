@@ -1,6 +1,6 @@
 import os
 
-from liel_assets.defs.needs import fingerprint_dataset
+from liel_assets.defs.recipes import fingerprint_files
 from liel_assets.store.changes import LARGEST_HASHED, fingerprint, lasting_part
 
 
@@ -32,7 +32,7 @@ def test_an_edit_inside_a_large_file_is_seen_though_its_size_and_time_stay(tmp_p
 def test_a_dataset_covers_its_folder_and_its_split(tmp_path):
     (tmp_path / "texts").mkdir()
     (tmp_path / "texts/a").write_text("one")
-    before = fingerprint_dataset(tmp_path)
+    before = fingerprint_files(tmp_path)
     (tmp_path / "texts/a").write_text("two")
-    assert fingerprint_dataset(tmp_path) != before
-    assert fingerprint_dataset(tmp_path / "texts/a#testa") != fingerprint_dataset(tmp_path / "texts/a#testb")
+    assert fingerprint_files(tmp_path) != before
+    assert fingerprint_files(tmp_path / "texts/a#testa") != fingerprint_files(tmp_path / "texts/a#testb")

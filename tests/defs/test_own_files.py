@@ -2,11 +2,9 @@
 
 import json
 
-import dagster as dg
 import pytest
 
 from liel_assets import LielError, Linker
-from liel_assets.defs import build_definitions
 from liel_assets.evaluation.gold import text_digest
 from liel_assets.store.release import current_release
 from tests.building import export_xml
@@ -53,6 +51,14 @@ def test_an_edit_reruns_only_what_reads_it_and_can_be_rolled_back(spanish):
     assert linked(spanish, "es")["Sevilla"] == "Sevilla"
 
 
+def test_several_corrections_files_all_apply_and_the_later_wins(spanish):
+    first = write(spanish, "a.csv", "text,entity\nla imprenta,Madrid\nMolinos Farrow,Madrid\n")
+    second = write(spanish, "b.csv", "text,entity\nla imprenta,Argentina\n")
+    build(spanish, "es", "--kb-only", "--corrections", first, "--corrections", second)
+    assert 'corrections = ["a.csv", "b.csv"]' in (spanish / "liel.toml").read_text()
+    assert linked(spanish, "es").items() >= {("Molinos Farrow", "Madrid"), ("la imprenta", "Argentina")}
+
+
 def test_a_catalogue_alone_is_built_checked_and_shipped(tmp_path):
     home = tmp_path / "home"
     entities = write(
@@ -89,23 +95,6 @@ def test_a_bad_file_changes_nothing(spanish, option, content, message):
     result = liel(spanish, "build", "--kb-only", option, f"es={write(spanish, 'bad', content)}", fails=True)
     assert message in result.output
     assert ((spanish / "liel.toml").read_bytes(), current_release(spanish, "es")) == before
-
-
-def test_the_sensor_asks_once_for_each_edit_and_fetches_no_dump(spanish):
-    entities = write(spanish, "own.csv", CATALOGUE)
-    build(spanish, "es", "--kb-only", "--entities", entities)
-    definitions, cursor = build_definitions(spanish), None
-
-    def tick():
-        nonlocal cursor
-        context = dg.build_sensor_context(cursor=cursor, definitions=definitions)
-        result = definitions.resolve_sensor_def("liel_local_dumps").evaluate_tick(context)
-        cursor = result.cursor
-        return [key.to_user_string() for request in result.run_requests for key in request.asset_selection]
-
-    assert tick() == []
-    entities.write_text(CATALOGUE + "009,Otra\n")
-    assert (tick(), tick()) == (["es/catalogue", "es/publish"], [])
 
 
 def fandom(home, pages):

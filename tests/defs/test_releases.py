@@ -11,7 +11,7 @@ import pytest
 
 from liel_assets import Linker, sample
 from liel_assets.config.reading import Language
-from liel_assets.defs import checks
+from liel_assets.defs import releases
 from liel_assets.store.release import current_release
 from tests.defs.support import (
     answers,
@@ -73,14 +73,15 @@ def test_a_rollback_outlasts_builds_until_the_dump_changes(spanish):
 
 def test_a_new_setting_lifts_a_rollback_only_away_from_its_default(monkeypatch):
     def origin_with(**settings):
-        language = SimpleNamespace(**dict(Language()) | vars(checks.Settings(**settings)), own_files={})
-        outputs = Mock(manifest=lambda _: Mock(version="dump", recipe=Mock(settings={})))
-        return checks.origin(SimpleNamespace(kb="es", language=language, outputs=outputs))
+        language = SimpleNamespace(**dict(Language()) | vars(releases.Settings(**settings)), own_files={})
+        return releases.origin(SimpleNamespace(languages={"es": language}, home=None), "es")
 
+    outputs = Mock(manifest=lambda _: Mock(version="dump", recipe=Mock(settings={})))
+    monkeypatch.setattr(releases, "Outputs", lambda home: outputs)
     before = origin_with()
     assert before == "346f9af99115d022"  # as format 1 stored it
-    later = make_dataclass("Settings", [("added", int, 3)], bases=(checks.Settings,), frozen=True)
-    monkeypatch.setattr(checks, "Settings", later)
+    later = make_dataclass("Settings", [("added", int, 3)], bases=(releases.Settings,), frozen=True)
+    monkeypatch.setattr(releases, "Settings", later)
     assert origin_with(threads=7) == before != origin_with(added=4)
 
 

@@ -1,6 +1,8 @@
 """Only the affected assets do work."""
 
+import ast
 import json
+import re
 import shutil
 
 import pytest
@@ -90,7 +92,7 @@ def test_a_comment_or_a_docstring_is_no_change_but_code_in_an_asset_is(edit_pack
     edit_package("defs/kb.py", b"# Why\n")
     assert versions() == before
     file = tmp_path / "source/liel_assets/defs/kb.py"
-    file.write_text(file.read_text().replace(":build_anchors", ":build_links"))
+    file.write_text(file.read_text().replace("build_anchors", "build_links"))
     edit_package("defs/kb.py", b"")
     assert [now == then for now, then in zip(versions(), before, strict=True)] == [False, True]
     edit_package("build/task.py", b'COLOUR = "#fff"\n')
@@ -99,6 +101,25 @@ def test_a_comment_or_a_docstring_is_no_change_but_code_in_an_asset_is(edit_pack
     file.write_text(file.read_text().replace("#fff", "#000"))
     edit_package("build/task.py", b"")
     assert versions() != first
+
+
+def test_dropping_comments_and_finding_imports_agree_with_pythons_parser():
+    def without_docstrings(tree):
+        return [
+            ast.dump(node) if not hasattr(node, "body") else type(node)
+            for node in code_version._statements(tree)
+            if not code_version._is_docstring(node) and not isinstance(node, ast.Pass)
+        ]
+
+    for source in (CHECKOUT / "liel_assets").rglob("*.py"):
+        tree = ast.parse(text := source.read_text(encoding="utf-8"))
+        found, parsed = code_version._read(source)[1], code_version._imported_by(tree, source)
+        assert list(filter(None, found)) == list(filter(None, parsed)), source
+        # A body that was only a docstring needs a statement in its place.
+        code = re.sub(
+            r"(?m)^( *)(class |def |\) ->).*:$(?!\n\1 )", r"\g<0> pass", code_version._bare_code(text)
+        )
+        assert without_docstrings(ast.parse(code)) == without_docstrings(tree), source
 
 
 def test_a_change_to_imported_code(spanish, edit_package):

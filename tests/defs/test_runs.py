@@ -1,20 +1,14 @@
 """What runs do and show, whoever starts them."""
 
+import re
+
 import dagster as dg
 import pytest
 
 from liel_assets.defs import build_definitions, running
-from liel_assets.defs.instance import open_instance
-from liel_assets.store.home import Home
 from tests.defs.support import build, export, has_article, liel, materialise, replace_dump
 
 KB_ONLY = ("*es/database", "*es/index", "es/publish")
-
-
-@pytest.fixture
-def instance(spanish):
-    with open_instance(Home(spanish)) as instance:
-        yield instance
 
 
 def test_a_run_with_nothing_to_do_says_so_once_and_only_observes_the_release(spanish, instance):
@@ -43,13 +37,27 @@ def test_force_is_run_config_and_a_tag(spanish, asked):
     assert event.materialization.metadata["status"].value == "built"
 
 
-def test_re_executing_from_failure_takes_the_mended_dump(spanish, instance, tmp_path):
-    (spanish / "dumps/es.xml").write_bytes(export("es", tmp_path)[:-500])
+def without_links(dump):
+    return re.sub(rb"\[\[([^\]|:]+)\|?([^\]]*)\]\]", rb"[[Nowhere|\1]]", dump, count=300)
+
+
+@pytest.mark.parametrize(
+    ("spoil", "reason"),
+    [(lambda dump: dump[:-500], "es.xml"), (without_links, "links .*went from .* a better one")],
+)
+def test_re_executing_from_failure_takes_the_mended_dump(spanish, instance, tmp_path, spoil, reason):
+    (spanish / "dumps/es.xml").write_bytes(spoil(export("es", tmp_path)))
     liel(spanish, "build", "--kb-only", fails=True)
+    failed = instance.get_runs()[0]
+    errors = instance.all_logs(failed.run_id, dg.DagsterEventType.STEP_FAILURE)
+    assert any(re.search(reason, each.dagster_event.step_failure_data.error.message) for each in errors)
+
     replace_dump(spanish, "es", extra="Nuevo")
     job = dg.build_reconstructable_job(running.__name__, "load_job", (str(spanish), "liel_es"))
-    from_failure = dg.ReexecutionOptions.from_failure(instance.get_runs()[0].run_id, instance)
-    result = dg.execute_job(job, instance, reexecution_options=from_failure)
+    from_failure = dg.ReexecutionOptions.from_failure(failed.run_id, instance)
+    result = dg.execute_job(
+        job, instance, reexecution_options=from_failure, asset_selection=list(failed.asset_selection)
+    )
     assert result.success
     assert "es__release" not in [event.step_key for event in result.get_step_success_events()]
     assert has_article(spanish, "es", "Nuevo")
