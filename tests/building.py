@@ -17,7 +17,7 @@ from liel_assets.store.publishing import publish
 from liel_assets.training.held_out import build_held_out
 from liel_assets.training.selection import choose_weights
 from liel_assets.wiki.dump_files import find_dump_files
-from liel_assets.wiki.page_props import write_page_props
+from liel_assets.wiki.side_tables import write_side_tables
 
 STEPS = {
     "entities": build_entities_and_their_titles,
@@ -66,7 +66,7 @@ class Built:
                 lambda _: None,
             )
         self.facts["pages"] = collect_pages(Task(lang, root / "pages", {}, self.settings), files.parts)
-        write_page_props(files.page_props, self._folder("page_props"))
+        write_side_tables(files, self._folder("page_props"))
         self._run_steps()
         self.index, self.held_out, self.database = (
             root / "index",

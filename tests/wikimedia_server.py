@@ -20,7 +20,7 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-JOBS = ("articlesmultistreamdump", "pagepropstable", "namespacesv2", "langlinkstable")
+JOBS = ("articlesmultistreamdump", "pagepropstable", "namespacesv2", "langlinkstable", "geotagstable")
 
 
 @dataclass
@@ -88,10 +88,21 @@ class WikimediaServer:
         self._http.shutdown()
         self._http.server_close()
 
-    def add_dump(self, lang, date, exports, *, page_props=None, siteinfo=None, langlinks=None, status="done"):
+    def add_dump(
+        self,
+        lang,
+        date,
+        exports,
+        *,
+        page_props=None,
+        siteinfo=None,
+        langlinks=None,
+        geo_tags=None,
+        status="done",
+    ):
         """Add a monthly dump. Each file is a path or bytes, and is packed unless it already is.
 
-        `page_props` defaults to an empty table. Without `siteinfo` or `langlinks`, the dump has no such job.
+        `page_props` defaults to an empty table. Without another side file, the dump has no such job.
         """
         stem = f"{_database(lang)}-{date}"
         pages = {}
@@ -102,6 +113,7 @@ class WikimediaServer:
         jobs = [pages, {f"{stem}-page_props.sql.gz": _packed(page_props or page_props_sql(), gzip)}]
         jobs.append(siteinfo and {f"{stem}-siteinfo2-namespacesv2.json.gz": _packed(siteinfo, gzip)})
         jobs.append(langlinks and {f"{stem}-langlinks.sql.gz": _packed(langlinks, gzip)})
+        jobs.append(geo_tags and {f"{stem}-geo_tags.sql.gz": _packed(geo_tags, gzip)})
         folder, report = f"/{_database(lang)}/{date}", {}
         for job, files in zip(JOBS, jobs, strict=True):
             if files is None:

@@ -79,6 +79,8 @@ class ParsedWiki:
             description=name + " is a " + self._prose.head(count).str.head(130),
             bold_names=pl.concat_list(name),
             has_coordinates=entities % 5 == 0,
+            latitude=pl.Series(np.where(entities % 5 == 0, entities % 90, np.nan)).fill_nan(None),
+            longitude=pl.Series(np.where(entities % 5 == 0, entities % 180, np.nan)).fill_nan(None),
             prose=self._prose.head(count),
             templates=pl.concat_list(
                 pl.lit("reflist"), "infobox " + spell(300 + entities % 2000), spell(zipf(rng, count, 50_000))

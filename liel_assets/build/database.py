@@ -6,7 +6,7 @@ from liel_assets.compute.progress import Facts
 
 _TABLES = """
 CREATE TABLE ids AS SELECT row, id FROM entities;
-CREATE TABLE kb.entities AS SELECT id, title, has_page, is_disambiguation, qid, held_out, type
+CREATE TABLE kb.entities AS SELECT id, title, has_page, is_disambiguation, qid, held_out, type, latitude, longitude
     FROM entities JOIN types ON row = entity;
 CREATE TABLE kb.redirects AS SELECT title, id AS entity_id FROM redirects JOIN ids ON entity = row;
 CREATE TABLE kb.anchors AS SELECT text, id AS entity_id, count FROM anchors JOIN ids ON entity = row;

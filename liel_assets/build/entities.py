@@ -121,22 +121,30 @@ GROUP BY shard, page, words, items
 HAVING count(DISTINCT target) > 1 AND 2 * count(*) > items AND is_mostly_list(words, count(*))
 """
 
+_POINTS_OF_SIDE_FILE = """
+SELECT DISTINCT ON (id) id, round(latitude, 6) AS latitude, round(longitude, 6) AS longitude FROM geo_tags ORDER BY ALL
+"""
+_POINTS_IN_TEXT = """
+SELECT id, latitude, longitude FROM parsed_pages ANTI JOIN repeated USING (shard, page) WHERE latitude IS NOT NULL
+"""
+
 _ARTICLES = """
 CREATE TABLE articles AS
 WITH properties AS (
     SELECT page_id AS id, max(value) FILTER (name = 'wikibase_item') AS qid, bool_or(name = 'disambiguation') AS flagged
     FROM page_props GROUP BY page_id
 )
-SELECT shard, page, id, title, draw, qid,
+SELECT shard, page, id, title, draw, qid, latitude, longitude,
     CASE WHEN namesake_lists.page IS NOT NULL THEN true
          WHEN EXISTS (FROM page_props) THEN coalesce(flagged, false)
          ELSE is_disambiguation OR regexp_matches(title, getvariable('disambiguation_title')) END AS is_disambiguation
-FROM pages LEFT JOIN properties USING (id) LEFT JOIN namesake_lists USING (shard, page) WHERE NOT is_redirect
+FROM pages LEFT JOIN properties USING (id) LEFT JOIN points USING (id) LEFT JOIN namesake_lists USING (shard, page)
+WHERE NOT is_redirect
 """
 
 _ENTITIES = """
 WITH with_pages AS (
-    SELECT id, title, true AS has_page, is_disambiguation, qid,
+    SELECT id, title, true AS has_page, is_disambiguation, qid, latitude, longitude,
         CASE WHEN draw < getvariable('held_out_below') AND NOT is_disambiguation
              THEN ['train', 'train', 'train', 'dev', 'test'][1 + (draw * 2 ** 40)::BIGINT % 5] END AS held_out,
         draw, shard, page, row_number() OVER (ORDER BY shard, page) - 1 AS row
@@ -170,12 +178,15 @@ def build_entities(task: Task) -> Facts:
                 break
         sql.run(TITLE_MACROS)
         sql.run(_NAMESAKE_LISTS)
+        has_side_file = (task.inputs["page_props"] / "geo_tags.parquet").exists()
+        sql.run(f"CREATE VIEW points AS {_POINTS_OF_SIDE_FILE if has_side_file else _POINTS_IN_TEXT}")
         sql.run(_ARTICLES)
         sql.set(held_out_below=_held_out_share(sql, task.settings.held_out_share))
         rows = sql.write("entities", _ENTITIES)
         sql.write("aliases", _ALIASES)
-        articles, held_out, qids = sql.one("SELECT count(page), count(held_out), count(qid) FROM entities")
-    return {"rows": rows, "articles": articles, "held_out_pages": held_out, "wikidata_ids": qids}
+        counts = sql.one("SELECT count(page), count(held_out), count(qid), count(latitude) FROM entities")
+    names = ("articles", "held_out_pages", "wikidata_ids", "coordinates")
+    return {"rows": rows, **dict(zip(names, counts, strict=True))}
 
 
 def _add_variant_hops(sql: Sql, lang: str) -> None:

@@ -11,6 +11,7 @@ from liel_assets.text.texts import Texts
 from liel_assets.wiki.export import Page, parse_chunk
 from liel_assets.wiki.site import CATEGORY_NAMESPACE, Site
 from liel_assets.wiki.titles import LinkKind, parse_target, section_in
+from liel_assets.wiki.wikitext.coordinates import read_coordinates
 from liel_assets.wiki.wikitext.parser import Parsed, WikitextParser
 from liel_assets.wiki.wikitext.templates import has_coordinates
 
@@ -30,6 +31,8 @@ _PAGES: dict[str, Any] = {
     "description": pl.String,
     "bold_names": pl.List(pl.String),
     "has_coordinates": pl.Boolean,
+    "latitude": pl.Float64,
+    "longitude": pl.Float64,
     "prose": pl.String,
 }
 
@@ -57,6 +60,7 @@ def parse_batch(chunk: bytes, site: Site, kept_share: float) -> PageBatch:
     title_hashes = Texts.of([page.title for page in pages]).forms()
     draws = (title_hashes >> np.uint64(11)) / 2**53
     spans = list(zip(prose.starts.tolist(), prose.ends.tolist(), draws.tolist(), strict=True))
+    points = [read_coordinates(page.text, site.lang) for page in pages]
     table = pl.DataFrame(
         {
             "page": np.arange(len(pages)),
@@ -76,6 +80,8 @@ def parse_batch(chunk: bytes, site: Site, kept_share: float) -> PageBatch:
             ],
             "bold_names": [lead.names for lead in parsed.leads],
             "has_coordinates": [has_coordinates(page.text) for page in pages],
+            "latitude": [point and point[0] for point in points],
+            "longitude": [point and point[1] for point in points],
             "prose": [
                 decode(prose.codes[start:end]) if draw < kept_share else None for start, end, draw in spans
             ],

@@ -1,4 +1,4 @@
-"""What the index says of each entity: its title, description and ids, and the words of its names."""
+"""What the index says of each entity: its title, description, ids and coordinates, and the words of its names."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -14,6 +14,7 @@ from liel_assets.compute.arrays import Ints
 from liel_assets.compute.parallel import ordered_map
 from liel_assets.compute.progress import Facts
 from liel_assets.store import marks
+from liel_assets.store.coordinates import write_coordinates
 from liel_assets.store.rows import ArrayWriter, Columns, RowsWriter, save_array, write_keyed
 from liel_assets.store.title_keys import title_keys
 from liel_assets.text.names import unit_hashes, word_stems
@@ -36,6 +37,7 @@ WHERE row <= (SELECT count(page) FROM entities) ORDER BY row
 _TITLES = "SELECT title, row AS entity FROM entities UNION ALL SELECT title, entity FROM redirects"
 _BY_QID = "SELECT try_cast(qid[2:] AS UBIGINT) AS key, row AS entity FROM entities WHERE key IS NOT NULL ORDER BY ALL"
 _BY_PAGE = "SELECT id::UBIGINT AS key, row AS entity FROM entities WHERE has_page ORDER BY ALL"
+_COORDINATES = "SELECT row, latitude, longitude FROM entities WHERE latitude IS NOT NULL ORDER BY row"
 _WORDS = {
     "category_words": "SELECT entity, category AS name FROM categories ORDER BY ALL",
     "redirect_words": """
@@ -63,6 +65,8 @@ def build_records(task: Task) -> Facts:
             save_array(task.out / f"entities.{column.name}.npy", column.to_numpy())
         for name, query in (("by_qid", _BY_QID), ("by_page", _BY_PAGE)):
             write_keyed(task.out, name, sql.batches(query), 1, entity=np.int32)
+        points = sql.frame(_COORDINATES)
+        write_coordinates(task.out, points["row"].to_numpy(), points.drop("row").to_numpy())
     return {"rows": rows}
 
 

@@ -13,14 +13,15 @@ from liel_assets.store.home import Home
 
 
 def prepare_demo(home: Home) -> Home:
-    """Write the sample's dumps, catalogue and liel.toml into `<home>/demo`. What a user has edited there stays."""
+    """Write the sample's dumps, catalogues and liel.toml into `<home>/demo`. What a user has edited there stays."""
     demo = home.demo
     (demo.root / "dumps").mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=demo.root) as temporary:
         for lang in sample.LANGUAGES:
             fresh = sample.write_dump(lang, Path(temporary, f"{lang}.xml"))
             _install(fresh, demo.root / "dumps" / fresh.name)
-        _install(Path(shutil.copy(sample.CATALOGUE, temporary)), demo.root / sample.CATALOGUE.name)
+        for catalogue in (sample.CATALOGUE, sample.COMPANIES):
+            _install(Path(shutil.copy(catalogue, temporary)), demo.root / catalogue.name)
     listed = load_config(demo).languages if demo.config_file.exists() else {}
     settings = {"held_out_share": sample.HELD_OUT_SHARE}
     missing = [lang for lang in sample.LANGUAGES if lang not in listed]

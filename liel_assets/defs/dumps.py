@@ -47,15 +47,12 @@ def define_for_kb(kb: Group) -> list[dg.AssetsDefinition]:
 
     @kb.asset(["dump"])
     def page_props(guard: Guard) -> dg.MaterializeResult:
-        """Wikidata ids, disambiguation flags, hidden categories and language links, if side files list them."""
+        """Wikidata ids, disambiguation flags, hidden categories, language links and coordinates, from side files."""
 
         def work(task: Task) -> Facts:
-            from liel_assets.wiki.langlinks import write_langlinks
-            from liel_assets.wiki.page_props import write_page_props
+            from liel_assets.wiki.side_tables import write_side_tables
 
-            files = dump_files(guard)
-            facts = write_page_props(files.page_props, task.out)
-            return facts | write_langlinks(files.langlinks, task.out) if files.langlinks else facts
+            return write_side_tables(dump_files(guard), task.out)
 
         return guard.build(work, guard.settings("dump"))
 

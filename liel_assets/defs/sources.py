@@ -14,6 +14,7 @@ from liel_assets.errors import LielError
 from liel_assets.store.changes import FileChangedError, digest, fingerprint, lasting_part
 from liel_assets.store.folders import write_atomically
 from liel_assets.wiki.dump_files import DumpFiles, find_dump_files
+from liel_assets.wiki.dump_names import SIDE_FILES
 from liel_assets.wiki.parts import first_gap
 
 if TYPE_CHECKING:  # a local build does without the HTTP library
@@ -50,7 +51,7 @@ def recorded_source(outputs: Outputs, kb: str) -> Source | None:
 
 
 def every_file(files: DumpFiles) -> list[Path]:
-    return [path for path in (*files.parts, files.page_props, files.siteinfo, files.langlinks) if path]
+    return [path for path in (*files.parts, *(getattr(files, role) for role in SIDE_FILES)) if path]
 
 
 def local_source(dump: Path) -> Source:

@@ -7,6 +7,7 @@ from liel_assets.sample.export import write_dump
 from liel_assets.sample.sites import SITES
 
 CATALOGUE = Path(__file__).with_name("own.csv")
+COMPANIES = Path(__file__).with_name("companies.csv")
 LANGUAGES = tuple(SITES)
 # Far above the usual share, so that so few pages leave something to train and evaluate on.
 HELD_OUT_SHARE = 0.2
@@ -14,6 +15,7 @@ HELD_OUT_SHARE = 0.2
 __all__ = [
     "CATALOGUE",
     "CATALOGUE_EXAMPLE",
+    "COMPANIES",
     "EXAMPLES",
     "HELD_OUT_SHARE",
     "LANGUAGES",

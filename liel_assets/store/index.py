@@ -10,6 +10,7 @@ from liel_assets.compute.arrays import Ints
 from liel_assets.compute.lazy import lazy
 from liel_assets.errors import LielError, check_format
 from liel_assets.store import marks
+from liel_assets.store.coordinates import Coordinates
 from liel_assets.store.language_links import LanguageLinks
 from liel_assets.store.rows import Rows, load
 from liel_assets.store.title_keys import TitleKeys
@@ -63,6 +64,7 @@ class Index:
         self.titles = Rows.open(folder, "titles", "bytes")
         self.language_links = LanguageLinks(folder)
         self.descriptions = Rows.open(folder, "descriptions", "bytes")
+        self.coordinates = Coordinates(folder)
         self.by_title = TitleKeys.open(folder)
         self.by_page = Rows.open(folder, "by_page", "keys", "entity")
         self.by_qid = Rows.open(folder, "by_qid", "keys", "entity")

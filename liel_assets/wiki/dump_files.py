@@ -30,6 +30,7 @@ class DumpFiles:
     page_props: Path | None = None
     siteinfo: Path | None = None
     langlinks: Path | None = None
+    geo_tags: Path | None = None
 
 
 @dataclass(frozen=True)

@@ -4,16 +4,17 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-Role = Literal["pages", "page_props", "siteinfo", "langlinks"]
-SIDE_FILES: tuple[Role, ...] = ("page_props", "siteinfo", "langlinks")
+Role = Literal["pages", "page_props", "siteinfo", "langlinks", "geo_tags"]
+SIDE_FILES: tuple[Role, ...] = ("page_props", "siteinfo", "langlinks", "geo_tags")
 
 _PACKED = re.compile(r"(?i)\.(bz2|gz)$|(?<=\.xml)\.(7z|zst|xz|zip)$")
 _ORIGIN = re.compile(
-    r"(?P<wiki>[a-z0-9_]+wik[a-z]+)(?:-(?P<date>\d{4}-?\d\d-?\d\d|latest|\w+(?=-page|-siteinfo|-langlinks)))?(?![a-z])"
+    r"(?P<wiki>[a-z0-9_]+wik[a-z]+)(?:-(?P<date>\d{4}-?\d\d-?\d\d|latest|\w+(?=-(page|siteinfo|langlinks|geo))))?(?![a-z])"
 )
 _ROLES: dict[Role, re.Pattern[str]] = {
     "page_props": re.compile(r"(^|[-_.])page_props\.sql$"),
     "langlinks": re.compile(r"(^|[-_.])langlinks\.sql$"),
+    "geo_tags": re.compile(r"(^|[-_.])geo_tags\.sql$"),
     "siteinfo": re.compile(r"(^|[-_.])siteinfo(2-namespacesv2)?\.json$"),
     "pages": re.compile(r"\.xml(-p\d+p\d+)?$"),
 }

@@ -23,6 +23,7 @@ _JOBS: dict[Role, str] = {
     "page_props": "pagepropstable",
     "siteinfo": "namespacesv2",
     "langlinks": "langlinkstable",
+    "geo_tags": "geotagstable",
 }
 _SAFE_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,199}")
 _CHECKSUM = re.compile(r"sha1:[0-9a-f]{40}|sha256:[0-9a-f]{64}")
@@ -118,6 +119,9 @@ def find_remote_dump(
             )
             if not files:
                 continue
+            if site.base != WIKIMEDIA:  # without this file the articles' templates serve
+                had = downloaded.files if downloaded else ()
+                files = [f for f in files if f.role != "geo_tags" or f in had or not site.lacks(f.path)]
             dump = RemoteDump(lang, source, site.base, day, tuple(files))
             is_trusted = site.base == WIKIMEDIA or (downloaded and downloaded.fingerprint == dump.fingerprint)
             if not is_trusted and (lacking := next((f for f in files if site.lacks(f.path)), None)):
@@ -172,9 +176,10 @@ def _monthly(site: Mirror, wiki: str, date: str, roles: Sequence[Role]) -> list[
         return []
     try:
         listed = json.loads(status)["jobs"]
-        # A side job that the run does not even plan is not worth waiting for.
+        # A side job that the run does not plan, or skips, is not worth waiting for.
+        planned = {name for name, job in listed.items() if job.get("status") != "skipped"}
         jobs = {
-            role: listed.get(_JOBS[role], {}) for role in roles if role == "pages" or _JOBS[role] in listed
+            role: listed.get(_JOBS[role], {}) for role in roles if role == "pages" or _JOBS[role] in planned
         }
         if not all(map(_is_finished, jobs.values())):
             return []

@@ -27,11 +27,17 @@ def find(server, lang="es", **options):
 def test_the_real_english_status_file(server, test_data):
     status = gzip.decompress((test_data / "wikimedia/enwiki-dumpstatus.json.gz").read_bytes())
     server.files["/enwiki/20240801/dumpstatus.json"] = status
+    server.files["/enwiki/20240801/enwiki-20240801-geo_tags.sql.gz"] = b""
     dump = find(server, "en")
     listed = [file for job in JOBS for file in json.loads(status)["jobs"][job]["files"].values()]
     wanted = [(f["url"], f["size"], f"sha1:{f['sha1']}") for f in listed if "-index" not in f["url"]]
     assert [(f"/{file.path}", file.size, file.checksum) for file in dump.files] == wanted
-    assert [file.role for file in dump.files] == ["pages"] * 67 + ["page_props", "siteinfo", "langlinks"]
+    assert [file.role for file in dump.files] == ["pages"] * 67 + [
+        "page_props",
+        "siteinfo",
+        "langlinks",
+        "geo_tags",
+    ]
     assert dump.date == "20240801" and 24e9 < dump.size < 26e9
 
 
