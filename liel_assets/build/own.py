@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from liel_assets.build.task import Task
-from liel_assets.catalogue.entries import read_entries
+from liel_assets.catalogue.entries import Entries
 from liel_assets.catalogue.index import Catalogue
 from liel_assets.catalogue.indexing import index_entries
 from liel_assets.catalogue.rules import load_corrections, read_corrections, save_corrections
@@ -15,16 +15,16 @@ from liel_assets.store.index import Index
 from liel_assets.tables.reading import TableError
 
 
-def build_catalogue(task: Task, paths: Sequence[Path]) -> Facts:
-    catalogue = index_entries(read_entries(paths))
+def build_catalogue(task: Task, entries: Entries) -> Facts:
+    catalogue, notes = index_entries(entries), list(entries.notes)
     facts: Facts = {"rows": len(catalogue), "names": catalogue.about["names"]}
     if "index" in task.inputs:
         catalogue, unknown = paired_with_wiki(catalogue, Index(task.inputs["index"]))
         if unknown:
-            facts["note"] = f"The wiki lacks these titles in `same_as`: {listed(unknown)}."
+            notes.append(f"The wiki lacks these titles in `same_as`: {listed(unknown)}.")
     catalogue.about["lang"] = task.lang
     catalogue.save(task.out)
-    return facts
+    return facts | {"note": " ".join(notes)} if notes else facts
 
 
 def build_corrections(task: Task, paths: Sequence[Path], earlier: Sequence[Path]) -> Facts:

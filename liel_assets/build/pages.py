@@ -22,6 +22,7 @@ from liel_assets.wiki.siteinfo import read_site
 CHUNKS_IN_SHARD = 32
 PHRASE_SAMPLE_SHARE = 0.05  # prose is kept for this share of pages besides the held-out ones
 MAX_MALFORMED_SHARE = 0.2
+_FEW_PAGES = 10  # too few to show that a whole file is bad
 _SMALL_FILE_BYTES = 4 * 2**20  # parsed sooner than a process starts
 _NOTES = {
     "skipped_pages": "Skipped {:,} malformed page(s).",
@@ -59,7 +60,7 @@ def parse_part(
                 counts["empty_pages"] += batch.empty
             progress(f"{part.name}: {counts['seen']:,} pages read")
     seen = counts.pop("seen")
-    if counts["skipped_pages"] > max(10, MAX_MALFORMED_SHARE * seen):
+    if counts["skipped_pages"] > max(_FEW_PAGES, MAX_MALFORMED_SHARE * seen):
         raise LielError(
             f"{part} is corrupt: {counts['skipped_pages']:,} of its {seen:,} pages are malformed."
         )
@@ -74,7 +75,8 @@ def collect_pages(task: Task, parts: Sequence[Path]) -> Facts:
     """Add up the parsed parts in `task.out`, refusing a dump without articles."""
     counts = [json.loads(file.read_text()) for file in task.out.glob("parts/*/counts.json")]
     totals = {name: sum(each[name] for each in counts) for name in counts[0]}
-    if totals["articles"] == totals["empty_pages"]:
+    is_of_stubs = totals["articles"] == totals["empty_pages"] > _FEW_PAGES
+    if is_of_stubs or not totals["articles"]:
         raise LielError(
             f"{parts[0] if len(parts) == 1 else parts[0].parent} holds no articles "
             f"({totals['rows'] - totals['articles']} redirects, {totals['empty_pages']} pages without text, "

@@ -26,13 +26,13 @@ def with_options(group: type) -> Callable[[Callable[..., Any]], Callable[..., An
 
     def add(command: Callable[..., Any]) -> Callable[..., Any]:
         for name, option in reversed(options_of(group).items()):
-            command = _click_option(name, option)(command)
+            command = click_option(name, option)(command)
         return command
 
     return add
 
 
-def _click_option(name: str, option: Option) -> Callable[..., Any]:
+def click_option(name: str, option: Option) -> Callable[..., Any]:
     def checked(context: click.Context, parameter: click.Parameter, value: Any) -> Any:
         try:
             return option.read(name, value)

@@ -6,21 +6,24 @@ from typing import Any
 
 import click
 
+from liel_assets.catalogue.columns import open_catalogue
+from liel_assets.cli.options import click_option
 from liel_assets.config import values
 from liel_assets.config.reading import Language
 from liel_assets.errors import LielError
+from liel_assets.options import OpenOptions, options_of
 from liel_assets.store.home import KB_NAME, Home
 from liel_assets.tables.reading import open_table
 from liel_assets.wiki.names import is_known_wikipedia
 
-OWN_OPTIONS = ("entities", "corrections", "labels", "language", "no_wiki")
-_COLUMNS = {"entities": ("id", "name"), "corrections": ("text", "entity")}
+OWN_OPTIONS = ("entities", "corrections", "labels", "language", "no_wiki", "entity_columns")
 
 
 def own_options(command: Callable[..., Any]) -> Callable[..., Any]:
     files: dict[str, Any] = {"metavar": "NAME=FILE", "multiple": True}
     options = (
         click.option("--entities", **files, help="Keep this table of your own entities. Repeatable."),
+        click_option("entity_columns", options_of(OpenOptions)["entity_columns"]),
         click.option(
             "--corrections", **files, help="Keep these texts that always, or never, link. Repeatable."
         ),
@@ -53,11 +56,12 @@ def own_changes(
     for key in ("entities", "corrections", "labels"):
         for option in options[key]:
             name, file = _name_and_file(key, option, names)
-            if key in _COLUMNS:  # a wrong file should be refused before a wiki is built for it
-                open_table(Path(file).expanduser(), _COLUMNS[key])
+            if key == "corrections":  # a wrong file should be refused before a wiki is built for it
+                open_table(Path(file).expanduser(), ("text", "entity"))
             keys = changes.setdefault(name, {})
             path = recorded_path(home, file)
             keys[key] = list(dict.fromkeys([*keys.get(key, ()), path]))
+    _choose_columns(home, names, configured, options, changes)
     concerned = list(dict.fromkeys([*names, *changes]))
     if (options["language"] or options["no_wiki"]) and len(concerned) != 1:
         raise click.UsageError("--language and --no-wiki are for one knowledge base. Name it, and no other.")
@@ -74,6 +78,31 @@ def own_changes(
         if configured[name].is_downloaded and not is_known_wikipedia(name):
             changes[name]["wiki"] = True  # or its entities would make it a catalogue alone
     return changes
+
+
+def _choose_columns(
+    home: Home,
+    names: Sequence[str],
+    configured: Mapping[str, Language],
+    options: Mapping[str, Any],
+    changes: dict[str, dict[str, Any]],
+) -> None:
+    """Add the columns to the changes of the catalogues that are given, or else of those being built, and try them."""
+    columns, given = options["entity_columns"], [name for name in changes if "entities" in changes[name]]
+    kept = [name for name in names if name in configured and configured[name].entities]
+    if columns and not (given or kept):
+        raise click.UsageError(
+            "--entity-column needs --entities, or the name of a knowledge base that has some."
+        )
+    for name in given or kept * bool(columns):
+        keys, before = changes.setdefault(name, {}), configured.get(name, Language())
+        paths = [home.root / path for path in keys.get("entities", before.entities)]
+        open_catalogue(paths, columns or before.entity_columns)
+        if columns:
+            roles = {role: [column for its, column in columns if its == role] for role, _ in columns}
+            keys["entity_columns"] = {
+                role: each[0] if len(each) == 1 else each for role, each in roles.items()
+            }
 
 
 def _name_and_file(key: str, option: str, names: Sequence[str]) -> tuple[str, str]:

@@ -1,30 +1,20 @@
 """A table under `collections` in liel.toml. Its keys are the options of `liel link`."""
 
-from functools import partial
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BeforeValidator, ConfigDict, create_model
+from pydantic import BeforeValidator, ConfigDict, create_model
 
 from liel_assets.config import values
-from liel_assets.options import FILES, LinkOptions, OpenOptions, Option, OptionError, among, options_of
+from liel_assets.options import FILES, LinkOptions, OpenOptions, among, options_of
 
 _ONE_OR_MORE = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
-
-
-def _checked(name: str, option: Option, value: Any) -> Any:
-    try:
-        return option.read(name, value)
-    except OptionError as error:
-        raise ValueError(error.problem) from None
 
 
 def option_fields(group: type) -> dict[str, Any]:
     """The options of `LinkOptions` or `OpenOptions` as keys of liel.toml, for pydantic's `create_model`."""
     return {
         name: (
-            values.Locations
-            if option.kind is FILES
-            else Annotated[Any, AfterValidator(partial(_checked, name, option))],
+            values.Locations if option.kind is FILES else Annotated[Any, values.as_option(group, name)],
             option.default,
         )
         for name, option in options_of(group).items()

@@ -14,6 +14,7 @@ from liel_assets.compute.parallel import available_cores
 from liel_assets.config import values
 from liel_assets.config.collection import Collection
 from liel_assets.errors import LielError
+from liel_assets.options import EntityColumns, OpenOptions
 from liel_assets.store.home import Home
 from liel_assets.store.release import AUTO
 from liel_assets.wiki.names import is_known_wikipedia, may_be_wikipedia
@@ -55,13 +56,16 @@ class Language(Inherited):
     language: values.LanguageCode | None = None
     wiki: values.Flag = True
     entities: values.Locations = ()
+    entity_columns: Annotated[EntityColumns, values.as_option(OpenOptions, "entity_columns")] = ()
     labels: values.Locations = ()
     corrections: values.Locations = ()
 
     @model_validator(mode="after")
-    def _names_a_dataset(self) -> Self:
+    def _names_only_what_it_has(self) -> Self:
         if self.bayes_dataset and self.bayes_dataset not in self.datasets:
             raise ValueError("has a `bayes_dataset` that is not one of the names in its `datasets`.")
+        if self.entity_columns and not self.entities:
+            raise ValueError("has `entity_columns`, but no `entities` for them.")
         return self
 
     @property

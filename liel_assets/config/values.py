@@ -9,6 +9,7 @@ from pydantic import (
     AfterValidator,
     BeforeValidator,
     Field,
+    PlainValidator,
     TypeAdapter,
     ValidationError,
     ValidationInfo,
@@ -17,6 +18,7 @@ from pydantic import (
 )
 
 from liel_assets.errors import LielError
+from liel_assets.options import OptionError, options_of
 from liel_assets.store.home import KB_NAME, LANGUAGE_CODE
 
 
@@ -30,6 +32,18 @@ def expects(expectation: str) -> WrapValidator:
             raise ValueError(f"must be {expectation}, not {value!r}.") from None
 
     return WrapValidator(validate)
+
+
+def as_option(group: type, name: str) -> PlainValidator:
+    """Reads a value as every other interface reads this option of `LinkOptions` or `OpenOptions`."""
+
+    def validate(value: Any) -> Any:
+        try:
+            return options_of(group)[name].read(name, value)
+        except OptionError as error:
+            raise ValueError(error.problem) from None
+
+    return PlainValidator(validate)
 
 
 def read_value(name: str, kind: Any, value: Any) -> Any:

@@ -1,6 +1,7 @@
 """The assets made of the user's own files: a catalogue, labels and corrections. Each exists only if configured."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import dagster as dg
 
@@ -9,6 +10,11 @@ from liel_assets.compute.progress import Facts
 from liel_assets.defs.groups import Group
 from liel_assets.defs.guard import Guard
 from liel_assets.store.publishing import kept_own_folders, weights_in_use
+
+if TYPE_CHECKING:
+    from liel_assets.catalogue.entries import Entries
+
+_CATALOGUE = ("entities", "entity_columns", "language")
 
 
 def define_for_every_kb(kb: Group) -> list[dg.AssetsDefinition]:
@@ -22,9 +28,9 @@ def define_for_every_kb(kb: Group) -> list[dg.AssetsDefinition]:
         def work(task: Task) -> Facts:
             from liel_assets.build.own import build_catalogue
 
-            return build_catalogue(task, guard.language.entities)
+            return build_catalogue(task, _entries(guard))
 
-        return guard.build(work, guard.settings("entities", "language"))
+        return guard.build(work, guard.settings(*_CATALOGUE))
 
     @kb.asset([*entities, *(["weights"] if index else [])])
     def labels(guard: Guard) -> dg.MaterializeResult:
@@ -34,9 +40,10 @@ def define_for_every_kb(kb: Group) -> list[dg.AssetsDefinition]:
             from liel_assets.evaluation.labels import build_labels
 
             models = task.inputs.get("weights") or weights_in_use(guard.config.home.root, kb.name)
-            return build_labels(task, guard.language.labels, guard.language.entities, models, _earlier(guard))
+            entries = _entries(guard)
+            return build_labels(task, guard.language.labels, entries, models, _earlier(guard))
 
-        settings = guard.settings("labels", "entities", "language")
+        settings = guard.settings("labels", *_CATALOGUE)
         return guard.build(work, settings, if_current=[f"{kb.name}/weights"] if index else [])
 
     @kb.asset(entities)
@@ -52,6 +59,12 @@ def define_for_every_kb(kb: Group) -> list[dg.AssetsDefinition]:
 
     assets = {"catalogue": catalogue, "labels": labels, "corrections": corrections}
     return [assets[name] for name in kb.language.own_files]
+
+
+def _entries(guard: Guard) -> "Entries":
+    from liel_assets.catalogue.entries import read_entries
+
+    return read_entries(guard.language.entities, guard.language.entity_columns)
 
 
 def _earlier(guard: Guard) -> list[Path]:

@@ -80,5 +80,6 @@ def origin(config: Config, kb: str) -> str:
         if (value := getattr(language, field.name)) != field.default or field.name in _ALWAYS_IN_ORIGIN
     }
     settings |= {"memory_limit": None, "threads": None, **own_versions(language.own_files)}
+    settings |= {name: value for name in ("entity_columns",) if (value := getattr(language, name))}
     source = Outputs(config.home).manifest(f"{kb}/release")
     return digest(source and (source.recipe.settings.get("lasting_version") or source.version), settings)

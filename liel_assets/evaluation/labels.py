@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from liel_assets.build.task import Task
-from liel_assets.catalogue.entries import Entry, read_entries
+from liel_assets.catalogue.entries import Entry
 from liel_assets.catalogue.index import Catalogue
 from liel_assets.compute.progress import Facts
 from liel_assets.documents import Document
@@ -30,7 +30,7 @@ KNOWN_FILE = "labelled_entities.json"
 
 
 def build_labels(
-    task: Task, paths: Sequence[Path], entities: Sequence[Path], models: Path | None, earlier: Sequence[Path]
+    task: Task, paths: Sequence[Path], entries: Sequence[Entry], models: Path | None, earlier: Sequence[Path]
 ) -> Facts:
     """The catalogue with what labels teach it, or as it was. `earlier` are the `own` folders of kept releases."""
     index, untaught = task.inputs.get("index"), task.inputs.get("catalogue")
@@ -46,7 +46,7 @@ def build_labels(
             return Linker(index, models, own=Path(scratch))
 
         wiki = Linker(index, models) if index else None
-        trial = try_labels(labels.documents, read_entries(entities), before, wiki, linker_of)
+        trial = try_labels(labels.documents, entries, before, wiki, linker_of)
     if trial.catalogue is not None:
         trial.catalogue.about["lang"] = task.lang
         trial.catalogue.save(task.out)

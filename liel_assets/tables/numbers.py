@@ -55,7 +55,13 @@ def _readings(cell: str, marks: str = ".,") -> dict[str, float]:
 
 
 def _decimal_marks(batches: Sequence[RowBatch], name: str) -> set[str]:
-    readings = (
-        _readings(cell.strip()) for rows in batches for cell in rows.values(name) if isinstance(cell, str)
-    )
-    return {mark for each in readings if len(each) == 1 for mark in each}
+    cells = {cell.strip() for rows in batches for cell in rows.values(name) if isinstance(cell, str)}
+    readings = {cell: _readings(cell) for cell in cells}
+    if shown := {mark for each in readings.values() if len(each) == 1 for mark in each}:
+        return shown
+    doubtful = [cell for cell, each in readings.items() if len(set(each.values())) > 1]
+    if len(doubtful) > 1 and all("," in cell for cell in doubtful):
+        return {"."}  # decimals would not come in threes every time
+    # A writer that keeps the zeros of `35.000` as decimals would give `950` some too.
+    is_grouped = any(map(str.isdigit, cells)) and any("." in cell and cell.endswith("0") for cell in doubtful)
+    return {","} if is_grouped else set()

@@ -176,8 +176,10 @@ def _monthly(site: Mirror, wiki: str, date: str, roles: Sequence[Role]) -> list[
         return []
     try:
         listed = json.loads(status)["jobs"]
-        # A side job that the run does not plan, or skips, is not worth waiting for.
-        planned = {name for name, job in listed.items() if job.get("status") != "skipped"}
+        # A side job that the run does not even plan is not worth waiting for, nor are coordinates that failed.
+        planned = set(listed)
+        if listed.get(_JOBS["geo_tags"], {}).get("status") in ("skipped", "failed"):
+            planned.remove(_JOBS["geo_tags"])
         jobs = {
             role: listed.get(_JOBS[role], {}) for role in roles if role == "pages" or _JOBS[role] in planned
         }

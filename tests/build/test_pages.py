@@ -179,8 +179,8 @@ def test_articles_with_empty_text_are_counted_and_reported(tmp_path):
     facts = read(tmp_path, xml.encode())
     assert (facts["articles"], facts["empty_pages"]) == (3, 2)
     assert facts["note"].startswith("2 article(s) have empty text")
-    with pytest.raises(LielError, match=r"holds no articles \(1 redirects, 3 pages without text"):
-        read(tmp_path / "stubs", xml.replace("Red.", "").encode())
+    with pytest.raises(LielError, match=r"holds no articles \(0 redirects, 11 pages without text"):
+        read(tmp_path / "stubs", export_xml(dict.fromkeys("ABCDEFGHIJK", "")).encode())
 
 
 def test_a_dump_that_changes_while_it_is_parsed_is_refused(tmp_path):

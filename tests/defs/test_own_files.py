@@ -1,6 +1,7 @@
 """Catalogues, corrections and labels that are built into releases, and wikis that are not Wikipedias."""
 
 import json
+import tomllib
 
 import pytest
 
@@ -75,6 +76,26 @@ def test_a_catalogue_alone_is_built_checked_and_shipped(tmp_path):
     entities.unlink()
     liel(tmp_path / "other", "import", tmp_path / "crm.liel")
     assert linked(tmp_path / "other", "crm", "La Firma 7.") == {"Firma 7": "x7"}
+
+
+def test_the_columns_of_a_listing_are_kept_in_liel_toml(tmp_path):
+    home = tmp_path / "home"
+    listing = write(
+        home, "own.csv", "Symbol,Firm,Brand,Population\nMF,Molinos Farrow,Harinol,5\nA footer,,,\n"
+    )
+    assert "--entity-column name=" in liel(home, "build", "crm", "--entities", listing, fails=True).output
+    said = liel(home, "build", "crm", "--entities", listing, "--entity-column", "name=Firm").output
+    assert (said.count("'Population'"), said.count("1 row(s) have no name")) == (1, 1)
+    assert linked(home, "crm") == {"Molinos Farrow": "Molinos Farrow"}
+
+    columns = [
+        f"--entity-column={each}" for each in ("name=Firm", "id=Symbol", "aliases=Brand", "aliases=Symbol")
+    ]
+    assert "crm/publish" in build(home, "crm", *columns, "--language", "es")
+    kept = tomllib.loads((home / "liel.toml").read_text())["languages"]["crm"]
+    assert kept["entity_columns"] == {"id": "Symbol", "name": "Firm", "aliases": ["Brand", "Symbol"]}
+    assert (kept["language"], linked(home, "crm", "Compramos Harinol.")) == ("es", {"Harinol": "MF"})
+    assert build(home, "crm", "--entities", listing) == set()
 
 
 @pytest.mark.parametrize(

@@ -25,7 +25,7 @@ def simple(tmp_path_factory):
 
 def test_simple_is_typed_with_the_seeds_of_english(simple, sample_home):
     def types(home, name):
-        return {row[1]: row[-1] for row in tables(home, name)["entities"]}
+        return {row[1]: row[6] for row in tables(home, name)["entities"]}
 
     own, english = types(simple, "simple"), types(sample_home, "en")
     for title, kind in [("Abraham Lincoln", "person"), ("Ford Motor Company", "organization")]:

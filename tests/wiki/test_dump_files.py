@@ -152,6 +152,7 @@ def test_a_copy_of_a_whole_real_dump_folder(tmp_path, test_data):
         tmp_path / "enwiki-20240801-page_props.sql.gz",
         tmp_path / "enwiki-20240801-siteinfo2-namespacesv2.json.gz",
         tmp_path / "enwiki-20240801-langlinks.sql.gz",
+        tmp_path / "enwiki-20240801-geo_tags.sql.gz",
     )
 
 

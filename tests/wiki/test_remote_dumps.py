@@ -44,17 +44,18 @@ def test_the_real_english_status_file(server, test_data):
 @pytest.mark.parametrize("job", JOBS)
 @pytest.mark.parametrize("status", ["waiting", "in-progress", "failed", "skipped"])
 def test_the_newest_dump_with_every_needed_job_done_is_chosen(server, job, status):
-    server.add_dump("es", "20260101", [b"one"], siteinfo=b"{}", langlinks=b"rows")
+    server.add_dump("es", "20260101", [b"one"], siteinfo=b"{}", langlinks=b"rows", geo_tags=b"rows")
     server.files["/eswiki/20260120/index.html"] = b"A run that has no status file yet"
     assert find(server).date == "20260101"
     server.set_status("es", "20260101", status, job)
-    assert find(server).date == "20251201"
+    is_needed = job != "geotagstable" or status in ("waiting", "in-progress")
+    assert find(server).date == ("20251201" if is_needed else "20260101")
 
 
 @pytest.mark.parametrize("job", JOBS)
 @pytest.mark.parametrize("entry", [{}, {"size": 1}, {"size": 1, "sha1": None}])
 def test_a_job_that_is_done_without_checksums_is_not_complete(server, job, entry):
-    server.add_dump("es", "20260101", [b"one", b"two"], siteinfo=b"{}", langlinks=b"rows")
+    server.add_dump("es", "20260101", [b"one", b"two"], siteinfo=b"{}", langlinks=b"rows", geo_tags=b"rows")
     status = json.loads(server.files[STATUS])
     files = status["jobs"][job]["files"]
     files[next(iter(files))] = entry
