@@ -29,7 +29,8 @@ def command(home: Path) -> None:
     click.echo(f"\nReport: {demo.report}\n\nNext:")
     click.echo(f'  echo "{sample.EXAMPLES["en"][0].text}" | liel link --lang en {option}')
     click.echo(f'  echo "{sample.CATALOGUE_EXAMPLE}" | liel link --lang en --entities {catalogue} {option}')
-    click.echo(f"  liel serve {option}\n  liel ui {option}\n  liel build es    # the real Spanish Wikipedia")
+    click.echo(f"  liel serve {option}\n  liel ui {option}")
+    click.echo("  liel build simple    # a real Wikipedia, in Simple English")
 
 
 def _print_scores(demo: Home) -> None:

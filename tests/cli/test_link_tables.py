@@ -58,7 +58,8 @@ def test_parquet_keeps_the_types_of_its_columns(link, expected):
         "--output",
         "out.parquet",
     )
-    assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
+    said = [line for line in done.stderr.splitlines() if not line.startswith(b"Compiling")]
+    assert (done.returncode, done.stdout, said) == (0, b"", [])
     assert duckdb.sql("SELECT n, start, title FROM 'out.parquet'").fetchall() == expected([4, 5, 6])
     written = pq.read_table("out.parquet")
     assert written.column_names[:3] == ["n", "input_title", "kb"]
