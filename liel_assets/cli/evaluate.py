@@ -1,9 +1,9 @@
 """`liel evaluate`"""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -20,6 +20,7 @@ from liel_assets.store.release import AUTO, built_languages, current_release
 if TYPE_CHECKING:
     from liel_assets.evaluation.benchmark import Benchmark
     from liel_assets.evaluation.gold import Dataset
+    from liel_assets.evaluation.metrics import Tallies
     from liel_assets.linking.linker import Linker
 
 _TUNED = "bayes-weighted"
@@ -31,6 +32,10 @@ _HEADING = (
 _TYPES_HEADING = (
     "{name}: {documents:,} documents, {mentions:,} names of persons, organizations and places, "
     "{broken_spans:,} broken spans."
+)
+_ENTITIES_HEADING = (
+    "{name}: {documents:,} documents that list {entities:,} entities. "
+    "The KB lacks {missing_entities:,} of those, which count as missed."
 )
 
 
@@ -88,6 +93,7 @@ def command(
 
     A DATASET is a file or folder in JSON Lines, AIDA TSV, NIF Turtle, WNED or Ratinov XML, or TAC KBP format.
     FILE#testb picks one of AIDA's splits. Types are scored on CoNLL, IOB2 and JSON Lines that have them.
+    Documents in JSON Lines that list all their "entities" give the precision and recall of raw text.
     """
     from liel_assets.evaluation.benchmark import Benchmark
     from liel_assets.evaluation.datasets import read_datasets
@@ -147,6 +153,8 @@ def command(
     for dataset in datasets:
         if dataset.has_links:
             _evaluate(benchmark_of(dataset), list(linkers.values()), detect, write_links, as_json)
+        elif dataset.lists_entities:
+            _evaluate_entities(dataset, list(linkers.values()), as_json)
         else:
             _evaluate_types(dataset, list(linkers.values()), detect, as_json)
 
@@ -157,7 +165,6 @@ def _links_file(folder: Path, dataset: str, model: str) -> Path:
 
 def _evaluate_types(dataset: "Dataset", linkers: Sequence["Linker"], detect: bool, as_json: bool) -> None:
     from liel_assets.evaluation.names import SCORED, type_tallies
-    from liel_assets.evaluation.summary import as_table, summarise
 
     counts = {
         "documents": len(dataset.documents),
@@ -166,14 +173,37 @@ def _evaluate_types(dataset: "Dataset", linkers: Sequence["Linker"], detect: boo
     }
     if not counts["mentions"]:
         raise LielError(f"{dataset.name} labels no person, organization or place, as PER, ORG and LOC do.")
+    tallies_of = partial(type_tallies, dataset, detect=detect)
+    _print_scores(dataset, linkers, tallies_of, counts, None if as_json else _TYPES_HEADING)
+
+
+def _evaluate_entities(dataset: "Dataset", linkers: Sequence["Linker"], as_json: bool) -> None:
+    from liel_assets.evaluation.listed import ListedEntities
+
+    listed = ListedEntities(dataset, linkers[0])
+    if not (counts := listed.counts())["entities"]:
+        raise LielError(f"{dataset.name} lists no entity with a title or an own id.")
+    _print_scores(dataset, linkers, listed.tallies, counts, None if as_json else _ENTITIES_HEADING)
+
+
+def _print_scores(
+    dataset: "Dataset",
+    linkers: Sequence["Linker"],
+    tallies_of: Callable[["Linker"], "Tallies"],
+    counts: dict[str, int],
+    heading: str | None,
+) -> None:
+    """A table under the heading, or without one a line of JSON for each linker."""
+    from liel_assets.evaluation.summary import as_table, summarise
+
     for note in dataset.notes:
         click.echo(f"{dataset.name}: {note}", err=True)
     columns, baseline = {}, None
     for linker in linkers:
-        tallies = type_tallies(dataset, linker, detect)
+        tallies = tallies_of(linker)
         columns[linker.model] = scores = summarise(tallies, baseline)
         baseline = baseline or (linker.model, tallies)
-        if as_json:
+        if heading is None:
             subject = {
                 "dataset": dataset.name,
                 "model": linker.model,
@@ -181,8 +211,8 @@ def _evaluate_types(dataset: "Dataset", linkers: Sequence["Linker"], detect: boo
                 "release": linker.release,
             }
             click.echo(json.dumps(subject | counts | scores))
-    if not as_json:
-        click.echo(_TYPES_HEADING.format(name=dataset.name, **counts))
+    if heading:
+        click.echo(heading.format(name=dataset.name, **counts))
         click.echo(as_table(columns) + "\n")
 
 

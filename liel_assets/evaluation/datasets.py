@@ -39,7 +39,7 @@ def read_datasets(
 ) -> list[Dataset]:
     """The dataset at a path, or one for each of AIDA's splits. `FILE#testb` picks a split.
 
-    Without `need_links`, its mentions may have types alone. `encoding` is that of a CoNLL file.
+    Without `need_links`, it may have types alone, or list entities. `encoding` is that of a CoNLL file.
     """
     whole, _, split = path.name.rpartition("#")
     if whole and not path.exists():
@@ -48,13 +48,15 @@ def read_datasets(
         raise LielError(f"{path}: there is no such file or folder.")
     name = name or (path.resolve().name if path.is_dir() else path.stem)
     datasets = _read_folder(path, name, encoding) if path.is_dir() else _read_file(path, name, encoding)
-    if not any(dataset.mentions for dataset in datasets):
+    if not (datasets := [each for each in datasets if each.mentions or each.lists_entities]):
         raise LielError(f"{path}: found no mentions with gold links or types.")
+    if need_links and any(dataset.lists_entities for dataset in datasets):
+        raise LielError(f'{path} has "entities" but no "mentions". Only `liel evaluate` scores those.')
     if need_links and not all(dataset.has_links for dataset in datasets):
         raise LielError(f'{path} has mentions with a type but no "title". Only `liel evaluate` scores those.')
     for dataset in datasets:
         check_offsets(dataset, path)
-    return [_with_encoding_note(dataset) for dataset in datasets if dataset.mentions]
+    return [_with_encoding_note(dataset) for dataset in datasets]
 
 
 def _pick_split(path: Path, name: str | None, split: str) -> list[Dataset]:

@@ -64,13 +64,17 @@ class Mention:
 
 @dataclass(frozen=True, slots=True)
 class GoldDocument:
-    """`page` is the page id, where the text is that of a held-out article. `line` is its place in a file."""
+    """`page` is the page id, where the text is that of a held-out article. `line` is its place in a file.
+
+    In place of `mentions` it may list all the `entities` that it names. Their spans are empty.
+    """
 
     id: str | None
     text: str
     mentions: tuple[Mention, ...]
     page: int | None = None
     line: int | None = field(default=None, compare=False)
+    entities: tuple[Mention, ...] | None = None
 
 
 @dataclass(frozen=True)
@@ -89,7 +93,11 @@ class Dataset:
 
     @property
     def has_links(self) -> bool:
-        return all(mention.is_linked for _, mention in self.mentions)
+        return all(mention.is_linked for _, mention in self.mentions) and not self.lists_entities
+
+    @property
+    def lists_entities(self) -> bool:
+        return any(document.entities is not None for document in self.documents)
 
     @property
     def has_types(self) -> bool:

@@ -46,6 +46,33 @@ def test_old_titles_resolve_and_lacking_ones_are_errors(evaluate, tmp_path):
     assert line["bot_f1"] == line["link_f1"] == pytest.approx(0.8)
 
 
+def test_documents_that_list_their_entities_show_false_links(evaluate, tmp_path):
+    documents = [
+        {"text": "Abraham Lincoln left Detroit. Detroit wept.", "entities": ["Abe_Lincoln", "Ixion Varga"]},
+        {
+            "text": "It was made in Detroit.",
+            "entities": [{"title": "DETROIT", "salience": 2}, {"title": None}],
+        },
+        {"text": "It was made by Henry Ford.", "entities": []},
+    ]
+    [line] = evaluate(write_jsonl(tmp_path / "listed.jsonl", documents))
+    assert (line["documents"], line["entities"]) == (3, 3)
+    assert (line["entity_precision"], line["entity_recall"]) == (2 / 4, 2 / 3)
+    assert line["sure_entity_recall"] <= line["entity_recall"]
+
+
+@pytest.mark.parametrize(
+    ("second", "cause"),
+    [({"entities": [3]}, "an entity is a title"), ({"mentions": []}, "either every document")],
+)
+def test_a_bad_list_of_entities_is_refused_by_its_line(sample_home, tmp_path, second, cause):
+    path = write_jsonl(tmp_path / "listed.jsonl", [{"text": "a", "entities": ["A"]}, {"text": "b"} | second])
+    result = liel("evaluate", "--lang", "en", "--home", sample_home, path)
+    assert result.exit_code == 1
+    assert f"{path}, line 2" in result.stderr
+    assert cause in result.stderr
+
+
 def test_chinese_gold_titles_resolve_in_either_script(evaluate, tmp_path):
     [line] = evaluate(gold(tmp_path / "news.jsonl", "她喜欢网球。", {"网球": "網球"}), lang="zh")
     assert line["in_kb_accuracy"] == 1

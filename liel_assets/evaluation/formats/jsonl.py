@@ -27,6 +27,12 @@ def read_documents(path: Path, *, need_text: bool = True, need_links: bool = Tru
         try:
             if line.strip():
                 documents.append(_document(_decode(line), need_text, number))
+                if (documents[-1].entities is None) != (documents[0].entities is None):
+                    raise ValueError('either every document has "mentions", or each lists its "entities".')
+                if need_links and documents[-1].entities is not None:
+                    raise ValueError(
+                        'it has "entities" but no "mentions". Only `liel evaluate` scores those.'
+                    )
                 if need_links and not all(each.is_linked for each in documents[-1].mentions):
                     raise ValueError('a mention has a "type" but no "title" (null for NIL).')
         except json.JSONDecodeError as error:
@@ -38,12 +44,28 @@ def read_documents(path: Path, *, need_text: bool = True, need_links: bool = Tru
 
 
 def _document(fields: Any, need_text: bool, line: int) -> GoldDocument:
-    if not isinstance(fields, dict) or not isinstance(fields.get("mentions"), list):
-        raise ValueError('a document is an object with a list of "mentions".')
+    match fields:
+        case {"mentions": list(marked)}:
+            mentions, entities = tuple(map(_mention, marked)), None
+        case {"entities": list(listed)}:
+            mentions, entities = (), tuple(map(_listed_entity, listed))
+        case _:
+            raise ValueError('a document is an object with a list of "mentions", or of "entities".')
     text = fields.get("text", None if need_text else "")
     if not isinstance(text, str):
         raise ValueError('a document needs a "text" that is a string.')
-    return GoldDocument(_name(fields.get("id")), text, tuple(map(_mention, fields["mentions"])), line=line)
+    return GoldDocument(_name(fields.get("id")), text, mentions, line=line, entities=entities)
+
+
+def _listed_entity(fields: Any) -> Mention:
+    match fields:
+        case str(title):
+            return Mention(0, 0, title or None)
+        case dict() if _names_an_entity(fields):
+            return _mention(fields | {"start": 0, "end": 0})
+    raise ValueError(
+        f'an entity is a title, or an object with a "title" or an own "entity_id"; got {str(fields)[:80]}.'
+    )
 
 
 def _mention(fields: Any) -> Mention:
