@@ -16,9 +16,10 @@ from liel_assets import __version__
 from liel_assets.errors import DocumentError, LielError
 from liel_assets.linking.own.overlay import NO_OVERLAY, Overlay
 from liel_assets.options import OptionError
+from liel_assets.serve.exchange import json_reply
 from liel_assets.serve.hosts import HostCheck, allowed_names
 from liel_assets.serve.jobs import RefusalError
-from liel_assets.serve.routes import json_reply, router
+from liel_assets.serve.routes import router
 from liel_assets.serve.scheduler import Scheduler
 from liel_assets.serve.served import Served
 from liel_assets.store.release import default_home

@@ -12,7 +12,7 @@ from liel_assets.store.release import AUTO, wikipedia_releases
 
 
 def entity(served: Served, lang: str, title: str | None, qid: str | None, id: str | None) -> dict[str, Any]:
-    linker = _one_linker(served, lang)
+    linker = one_linker(served, lang)
     ways = ((linker.entity, title), (linker.entity_by_qid, qid), (linker.own_entity, id))
     asked = [(look_up, name) for look_up, name in ways if name is not None]
     if len(asked) != 1:
@@ -24,7 +24,7 @@ def entity(served: Served, lang: str, title: str | None, qid: str | None, id: st
 
 
 def candidates(served: Served, lang: str, name: str, top: int) -> list[dict[str, Any]]:
-    return [asdict(candidate) for candidate in _one_linker(served, lang).candidates(name, top=top)]
+    return [asdict(candidate) for candidate in one_linker(served, lang).candidates(name, top=top)]
 
 
 def health(served: Served) -> dict[str, Any]:
@@ -39,7 +39,7 @@ def health(served: Served) -> dict[str, Any]:
     return {"languages": releases, "auto": auto}
 
 
-def _one_linker(served: Served, lang: str) -> Linker:
+def one_linker(served: Served, lang: str) -> Linker:
     if lang == AUTO:
         raise RefusalError(422, "A name alone shows no language. Give 'lang' as a built one, not auto.")
     return current_linker(served, lang)

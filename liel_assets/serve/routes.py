@@ -1,72 +1,22 @@
 """The endpoints of the HTTP API."""
 
-import asyncio
-from collections.abc import Awaitable
 from functools import partial
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Path, Query, Request, Response
-from starlette.requests import ClientDisconnect
 
 from liel_assets.errors import DocumentError
 from liel_assets.options import LinkOptions, OptionError, among, options_of
 from liel_assets.results import Candidate, Entity
 from liel_assets.serve import lookups, nif, schemas, spotlight
-from liel_assets.serve.jobs import (
-    MAX_BODY_BYTES,
-    MAX_TOP,
-    Job,
-    RefusalError,
-    check_mention_count,
-)
-from liel_assets.tables.wire import MAX_MENTION_CHARACTERS, checked_document, dump_json
-from liel_assets.text.decoding import parse_json
+from liel_assets.serve.exchange import JSON, json_reply, read_body, read_json, while_connected
+from liel_assets.serve.jobs import MAX_TOP, Job, RefusalError, check_mention_count
+from liel_assets.tables.wire import MAX_MENTION_CHARACTERS, checked_document
 
-JSON = "application/json"
 TURTLE = "application/x-turtle"
 _SETTINGS = {*schemas.LinkRequest.model_fields, *options_of(LinkOptions)} - {"id", "text", "mentions"}
 
 router = APIRouter(responses={"4XX": {"model": schemas.Problem, "description": "Refused"}})
-
-
-def json_reply(value: Any, status: int = 200) -> Response:
-    return Response(dump_json(value), status, media_type=JSON)
-
-
-async def _read_body(request: Request) -> bytes:
-    too_large = RefusalError(
-        413, f"The request is over the limit of {MAX_BODY_BYTES:,} bytes. Split the text, or use `liel link`."
-    )
-    if int(request.headers.get("content-length", 0)) > MAX_BODY_BYTES:
-        raise too_large
-    body = bytearray()
-    try:
-        async for chunk in request.stream():
-            body += chunk
-            if len(body) > MAX_BODY_BYTES:
-                raise too_large
-    except ClientDisconnect:
-        raise RefusalError(400, "The request ended early.") from None
-    return bytes(body)
-
-
-async def _while_connected(request: Request, work: Awaitable[bytes]) -> bytes:
-    """The work's result. It is dropped if the client leaves first."""
-
-    async def cancel_on_leaving() -> None:
-        while (await request.receive())["type"] != "http.disconnect":
-            pass
-        working.cancel()
-
-    working, watching = asyncio.ensure_future(work), asyncio.create_task(cancel_on_leaving())
-    try:
-        return await working
-    except asyncio.CancelledError:
-        if watching.done():
-            raise RefusalError(400, "The client left.") from None
-        raise
-    finally:
-        watching.cancel()
 
 
 @router.post(
@@ -76,11 +26,7 @@ async def _while_connected(request: Request, work: Awaitable[bytes]) -> bytes:
 )
 async def link(request: Request) -> Response:
     """Link the given mentions of a text, or find and link them."""
-    body = await _read_body(request)
-    try:
-        given = parse_json(body)
-    except DocumentError as error:
-        raise RefusalError(400, str(error)) from None
+    given = await read_json(request)
     if not isinstance(given, dict):
         raise DocumentError('Send one object, such as {"lang": "en", "text": "..."}.')
     asked = schemas.LinkRequest.model_validate(given)
@@ -91,7 +37,7 @@ async def link(request: Request) -> Response:
     if options.top > MAX_TOP:
         raise OptionError("top", f"must be at most {MAX_TOP}.")
     job = Job(asked.lang, asked.model, vars(options), document, release=asked.release)
-    return Response(await _while_connected(request, request.state.scheduler.answer(job)), media_type=JSON)
+    return Response(await while_connected(request, request.state.scheduler.answer(job)), media_type=JSON)
 
 
 @router.get("/entity", response_model=Entity)
@@ -134,11 +80,11 @@ async def _spotlight(request: Request, lang: str, service: str) -> Response:
     if request.method == "POST":
         if not request.headers.get("content-type", schemas.FORM).lower().startswith(schemas.FORM):
             raise RefusalError(415, f"Send the parameters as {schemas.FORM}.")
-        form += b"&" + await _read_body(request)
+        form += b"&" + await read_body(request)
     if lang == "rest":
         lang = min(request.state.served.names(), key=lambda each: each != "en", default="en")
     job = spotlight.read_job(lang, form, service)
-    return Response(await _while_connected(request, request.state.scheduler.answer(job)), media_type=JSON)
+    return Response(await while_connected(request, request.state.scheduler.answer(job)), media_type=JSON)
 
 
 def _add_spotlight_service(service: str, description: str) -> None:
@@ -168,8 +114,8 @@ _add_spotlight_service(
 async def gerbil(request: Request, lang: str) -> Response:
     """Link a NIF document: its spans, or the mentions found in it if it has none."""
     # Parsing Turtle is slow enough to hold up other requests, so even a short document goes to a worker.
-    work = partial(nif.annotate, lang, await _read_body(request))
+    work = partial(nif.annotate, lang, await read_body(request))
     return Response(
-        await _while_connected(request, request.state.scheduler.in_worker(work)),
+        await while_connected(request, request.state.scheduler.in_worker(work)),
         media_type=f"{TURTLE}; charset=utf-8",
     )
