@@ -17,7 +17,7 @@ from liel_assets.defs.models import followers, trained_models
 from liel_assets.defs.needs import stale
 from liel_assets.defs.project import COLLECTIONS, REPORT, Project
 from liel_assets.defs.recipes import Declaration, UserFiles, own_versions, setting
-from liel_assets.defs.releases import TABLES, is_withdrawn, release_in_use, unpublished
+from liel_assets.defs.releases import STAYS_ROLLED_BACK, TABLES, is_withdrawn, release_in_use, unpublished
 from liel_assets.defs.resources import IN_TURN_TAG
 from liel_assets.defs.sources import find_source
 from liel_assets.errors import LielError
@@ -84,13 +84,14 @@ def _define_schedule(project: Project, name: str, job: Any) -> dg.ScheduleDefini
         if _due(now, context.instance, assets):
             keys = [now.key(path) for path in (*(asset.path for asset in assets), REPORT)]
             return dg.RunRequest(asset_selection=keys, tags=_tags(now.config, name))
-        return dg.SkipReason(f"{name} is up to date.")
+        return dg.SkipReason(_rollback_note(now.config, name) or f"{name} is up to date.")
 
     cron, is_on = project.config.cron, os.environ.get("LIEL_REFRESH") == "1"  # `liel ui` may set it
     try:
         return dg.schedule(
             cron,
             name=project.name("liel_refresh", name),
+            description=refresh.__doc__,
             job=job,
             execution_timezone="UTC",
             default_status=dg.DefaultScheduleStatus("RUNNING" if is_on else "STOPPED"),
@@ -99,6 +100,10 @@ def _define_schedule(project: Project, name: str, job: Any) -> dg.ScheduleDefini
         raise LielError(
             f'{project.config.home.config_file}: `cron` must be a schedule such as "0 3 * * *", not {cron!r}.'
         ) from None
+
+
+def _rollback_note(config: Config, name: str) -> str | None:
+    return f"{name} {STAYS_ROLLED_BACK.format(name)}." if is_withdrawn(config, name) else None
 
 
 def _tags(config: Config, group: str) -> dict[str, str]:
@@ -134,6 +139,8 @@ def _look(
                         subject,
                         digest(subject, work, [each.dagster_run.run_id for each in runs]),
                     )
+            elif note := _rollback_note(project.config, group):
+                notes.append(note)
         except (LielError, OSError) as error:
             problems.append(f"{name}: {error}")
 

@@ -20,14 +20,14 @@ def catch_up(
     if not any(stale(project.config, [each for each in project.declarations(kb) if each.path in skipped])):
         return
     context.log.info(f"The inputs of {kb} have changed since the first run, so its earlier steps run again.")
-    result = dg.materialize(
-        project.assets,
+    selection = [project.key(path) for path in skipped]
+    job = dg.define_asset_job(project.name("liel", kb), selection, executor_def=dg.in_process_executor)
+    definitions = dg.Definitions(project.assets, jobs=[job], resources=resources)
+    result = definitions.resolve_job_def(job.name).execute_in_process(
         {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}},
         context.instance,
-        resources,
         raise_on_error=False,
         tags={CATCHING_UP_TAG: context.run.run_id},
-        selection=dg.AssetSelection.assets(*map(project.key, skipped)),
     )
     if not result.success:
         reported = [event.step_failure_data.user_failure_data for event in result.get_step_failure_events()]

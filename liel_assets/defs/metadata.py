@@ -25,7 +25,7 @@ def describe_output(folder: Path, facts: Facts) -> dict[str, Any]:
     if folder.exists():
         metadata["folder"] = dg.MetadataValue.path(folder)
         if preview := _preview(folder, facts["status"] == "built"):
-            metadata["preview"] = dg.MetadataValue.md(preview)
+            metadata = {"preview": dg.MetadataValue.md(preview), **metadata}  # on the first screen
     if (summary := folder / "summary.md").exists():
         metadata["summary"] = dg.MetadataValue.md(summary.read_text(encoding="utf-8"))
         metadata["report"] = dg.MetadataValue.path(folder / "report.html")
