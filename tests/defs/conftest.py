@@ -1,7 +1,10 @@
 import os
 import shutil
+from functools import cache
 
 import pytest
+from alembic.script import ScriptDirectory
+from dagster._core.storage.event_log.sqlite import sqlite_event_log
 from filelock import FileLock
 
 from liel_assets import sample
@@ -9,7 +12,7 @@ from liel_assets.config.demo import prepare_demo
 from liel_assets.defs import automation
 from liel_assets.defs.instance import open_instance
 from liel_assets.store.home import Home
-from tests.defs.support import build, configure, liel
+from tests.defs.support import build, configure, liel, replace_dump
 
 
 @pytest.fixture(scope="package", autouse=True)
@@ -19,6 +22,22 @@ def own_dagster_home():
         # Else a server would upload what other Dagster projects on this machine have logged.
         patch.setenv("DAGSTER_DISABLE_TELEMETRY", "1")
         patch.setattr(automation, "SETTLING_SECONDS", 0)
+        yield
+
+
+@pytest.fixture(scope="package", autouse=True)
+def quick_run_history():
+    """Dagster compiles its SQL anew for each event, and reads its migrations for each run: half of a tiny build."""
+    engines, create_engine = {}, sqlite_event_log.create_engine
+
+    def kept_engine(address, **options):  # it holds no connection
+        if address not in engines:
+            engines[address] = create_engine(address, **options)
+        return engines[address]
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(sqlite_event_log, "create_engine", kept_engine)
+        patch.setattr(ScriptDirectory, "from_config", cache(ScriptDirectory.from_config))
         yield
 
 
@@ -66,6 +85,17 @@ def spanish_original(made_once):
 def spanish(spanish_original, tmp_path):
     """A home with only Spanish, built with --kb-only."""
     return shutil.copytree(spanish_original, tmp_path / "home")
+
+
+@pytest.fixture
+def republished(spanish_original, made_once, tmp_path):
+    """The same after a second release, which has the article Nuevo."""
+
+    def make(folder):
+        replace_dump(shutil.copytree(spanish_original, folder / "home"), "es", extra="Nuevo")
+        build(folder / "home", "--kb-only")
+
+    return shutil.copytree(made_once("republished", make)[0] / "home", tmp_path / "republished")
 
 
 @pytest.fixture

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import socket
 import subprocess
@@ -103,6 +104,10 @@ def export(lang, folder, *, extra=None, pages=slice(None)):
     for page in set(every) - set(every[pages]):
         root.remove(page)
     return etree.tostring(root, encoding="utf-8")
+
+
+def without_links(dump):
+    return re.sub(rb"\[\[([^\]|:]+)\|?([^\]]*)\]\]", rb"[[Nowhere|\1]]", dump, count=300)
 
 
 def replace_dump(home, lang, **changes):

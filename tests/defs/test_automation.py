@@ -1,9 +1,13 @@
 """The schedules and the sensors, under the real Dagster daemon and tick by tick."""
 
+import shutil
+import signal
 import socket
 import subprocess
 import sys
+import time
 from threading import Thread
+from types import SimpleNamespace
 
 import dagster as dg
 import pytest
@@ -12,6 +16,7 @@ from filelock import FileLock
 from liel_assets import Linker
 from liel_assets.defs import automation, build_definitions, needs
 from liel_assets.defs.instance import dagster_home, open_instance, was_refreshing
+from liel_assets.defs.releases import STAYS_ROLLED_BACK
 from liel_assets.store.home import Home
 from liel_assets.store.locks import hold_languages, is_building
 from liel_assets.store.release import current_release
@@ -36,39 +41,28 @@ CATALOGUE = "id,name\n007,Molinos Farrow\n"
 STATUS = dg.DagsterRunStatus
 
 
-def test_the_schedules_take_a_new_release_keep_a_rollback_and_survive_a_failing_language(home, tmp_path):
+@pytest.fixture(scope="module", autouse=True)
+def daemon(demo, tmp_path_factory):
+    """It waits for the next full minute, so it starts before the first test here, and the last one looks at it.
+
+    Its home has a damaged English dump, a new Spanish one on a mirror, and a Chinese release that was rolled back.
+    """
+    folder = tmp_path_factory.mktemp("daemon")
+    home = shutil.copytree(demo[0] / "demo", folder / "home")
     replace_dump(home, "zh", extra="新")
     build(home, "zh")
     liel(home, "rollback", "zh")
     kept = [current_release(home, lang) for lang in ("en", "zh")]
     (home / "dumps/en.xml").write_text("<mediawiki")
     (home / "liel.toml").write_text('cron = "* * * * *"\n' + (home / "liel.toml").read_text())
-    folder = str(dagster_home(Home(home)))
-    daemon = ["dagster-daemon", "run", "-w", CHECKOUT / "workspace.yaml"]
-    options = {"env": environment(home, DAGSTER_HOME=folder, LIEL_REFRESH="1"), "cwd": CHECKOUT}
-
-    def outcomes():
-        """Of each schedule's first tick: its run's job and success, or its reason to skip."""
-        found = {}
-        for state in instance.all_instigator_state():
-            ticks = instance.get_ticks(state.instigator_origin_id, state.selector_id)
-            if state.name.startswith("liel_refresh") and ticks:
-                runs = [instance.get_run_by_id(id) for id in ticks[-1].run_ids]
-                ended = [(run.job_name, run.is_success) for run in runs if run.is_finished]
-                found[state.name] = ticks[-1].skip_reason or ended
-        return len(found) == 3 and all(found.values()) and found
-
-    with WikimediaServer() as server, dg.DagsterInstance.from_config(folder) as instance:
-        server.add_dump("es", "20260101", [export("es", tmp_path, extra="Nuevo")])
+    history = str(dagster_home(Home(home)))
+    command = ["dagster-daemon", "run", "-w", CHECKOUT / "workspace.yaml"]
+    options = {"env": environment(home, DAGSTER_HOME=history, LIEL_REFRESH="1"), "cwd": CHECKOUT}
+    with WikimediaServer() as server, dg.DagsterInstance.from_config(history) as instance:
+        server.add_dump("es", "20260101", [export("es", folder, extra="Nuevo")])
         configure(home, "es", dump=None, mirror=server.url)
-        with running(daemon, tmp_path / "daemon.log", **options):
-            assert wait_for(outcomes, pause=1) == {
-                "liel_refresh_en": [("liel_en", False)],
-                "liel_refresh_es": [("liel_es", True)],
-                "liel_refresh_zh": "zh is up to date.",
-            }
-    assert has_article(home, "es", "Nuevo")
-    assert [current_release(home, lang) for lang in ("en", "zh")] == kept
+        with running(command, folder / "daemon.log", signal.SIGKILL, **options):
+            yield SimpleNamespace(home=home, instance=instance, kept=kept)
 
 
 def scheduled(home):
@@ -159,7 +153,8 @@ def test_the_sensor_asks_once_for_a_new_dump_and_names_a_missing_one(spanish, in
 
 def test_the_sensor_waits_for_a_file_that_is_still_being_written(spanish, instance, monkeypatch):
     replace_dump(spanish, "es", extra="Nuevo")
-    monkeypatch.setattr(automation.time, "sleep", lambda _: replace_dump(spanish, "es", extra="Otro"))
+    writing = SimpleNamespace(sleep=lambda _: replace_dump(spanish, "es", extra="Otro"), time=time.time)
+    monkeypatch.setattr(automation, "time", writing)
     sensor = Sensor(spanish, "liel_local_dumps", instance)
     assert (len(sensor.tick()), len(sensor.tick())) == (0, 1)
 
@@ -226,3 +221,26 @@ def test_files_that_are_added_while_the_ui_runs_call_for_a_reload_and_stop_no_ot
         assert "gained es/catalogue. Reload" in failure_of(result)
         replace_dump(home, "zh", extra="新")
         assert [request.job_name for request in sensor.tick()] == ["liel_zh"]
+
+
+def test_the_schedules_take_a_new_release_keep_a_rollback_and_survive_a_failing_language(daemon):
+    instance = daemon.instance
+
+    def outcomes():
+        """Of each schedule's first tick: its run's job and success, or its reason to skip."""
+        found = {}
+        for state in instance.all_instigator_state():
+            ticks = instance.get_ticks(state.instigator_origin_id, state.selector_id)
+            if state.name.startswith("liel_refresh") and ticks:
+                runs = [instance.get_run_by_id(id) for id in ticks[-1].run_ids]
+                ended = [(run.job_name, run.is_success) for run in runs if run.is_finished]
+                found[state.name] = ticks[-1].skip_reason or ended
+        return len(found) == 3 and all(found.values()) and found
+
+    assert wait_for(outcomes, pause=1) == {
+        "liel_refresh_en": [("liel_en", False)],
+        "liel_refresh_es": [("liel_es", True)],
+        "liel_refresh_zh": f"zh {STAYS_ROLLED_BACK.format('zh')}.",
+    }
+    assert has_article(daemon.home, "es", "Nuevo")
+    assert [current_release(daemon.home, lang) for lang in ("en", "zh")] == daemon.kept

@@ -71,12 +71,15 @@ def workers(redis, tmp_path):
     logs = {name: tmp_path / f"{name}.log" for name in ("one", "two")}
     with ExitStack() as stack:
         for name, log in logs.items():
-            stack.enter_context(running([*celery, *options, "-n", f"{name}@test"], log))
+            stack.enter_context(running([*celery, *options, "-n", f"{name}@test"], log, signal.SIGKILL))
         wait_for(lambda: all("ready." in log.read_text() for log in logs.values()))
         yield {f"{name}@test" for name in logs}
 
 
-def test_two_workers_share_the_parts_and_give_the_same_tables(postgres, redis, workers, tmp_path):
+def test_two_workers_share_the_parts_and_give_the_same_tables(
+    postgres, redis, workers, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("dagster_celery.core_execution_loop.TICK_SECONDS", 0.1)  # a wait after each step
     options = ["--kb-only", "--dump", f"es={write_parts('es', tmp_path / 'parts', 4)}"]
     local, shared = tmp_path / "local", tmp_path / "shared"
     (shared / "dagster").mkdir(parents=True)

@@ -27,7 +27,7 @@ CASES = [
     ("es/datasets/gold", "gold.jsonl", "evaluation.run:evaluate_dataset"),
     ("es/types", "seeds/es.toml", "build.types.step:build_types"),
     ("es/pages", "dumps/es.xml", "build.pages:parse_part"),
-    ("es/page_props", "dumps/es.xml", "wiki.page_props:write_page_props"),
+    ("es/page_props", "dumps/es.xml", "wiki.side_tables:write_side_tables"),
     ("collections/news", "news.csv", "build.collection:link_table"),
     ("collections/news", "own.csv", "build.collection:link_table"),
 ]

@@ -3,8 +3,8 @@
 import json
 import math
 import signal
-import subprocess
-import sys
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pytest
 
@@ -13,8 +13,8 @@ from liel_assets.defs.instance import open_instance
 from liel_assets.store.folders import content_files
 from liel_assets.store.home import Home
 from liel_assets.store.release import current_release
+from tests.defs.forked import disk_full_in, forked_build, killed_at
 from tests.defs.support import (
-    LIEL,
     answers,
     build,
     configure,
@@ -27,19 +27,6 @@ from tests.defs.support import (
 )
 from tests.wikimedia_server import Fault, WikimediaServer
 
-# Runs a build that kills itself just before a file operation on a path that matches.
-KILLED_BUILD = """
-import os, re, signal, sys
-from liel_assets.cli import main
-
-def kill_at(event, arguments):
-    if event in ("open", "os.rename", "os.link", "shutil.rmtree"):
-        if re.search(sys.argv[1], f"{event} {arguments}"):
-            os.kill(os.getpid(), signal.SIGKILL)
-
-sys.addaudithook(kill_at)
-main(sys.argv[2:])
-"""
 KILL_POINTS = [
     r"os.rename .*/\.release\.new",  # the old output is gone and the new one not yet in place
     r"open .*/\.parts/.*\.new/inventory",  # the first part is parsed but not recorded
@@ -59,8 +46,7 @@ def test_sigkill_at_many_points(spanish, tmp_path):
     configure(spanish, "es", dump=str(parts), threads=1)  # so that parts are read one at a time
     read = []
     for point in KILL_POINTS:
-        command = [sys.executable, "-c", KILLED_BUILD, point, "build", "--kb-only", "--home", spanish]
-        killed = subprocess.run(command, capture_output=True, text=True)
+        killed = forked_build(spanish, partial(killed_at, point))
         assert killed.returncode == -signal.SIGKILL, (point, killed.stderr)
         assert answers(spanish, "es") == before
         read += [number for number in (1, 2, 3) if f"reading part {number}" in killed.stderr]
@@ -77,28 +63,11 @@ def test_sigkill_at_many_points(spanish, tmp_path):
         assert all(run.is_finished for run in instance.get_runs())
 
 
-# Runs a build in which no file can grow, from the making of a folder that matches until it is cleared away.
-FULL_BUILD = """
-import re, resource, sys
-from liel_assets.cli import main
-
-soft, hard = resource.getrlimit(resource.RLIMIT_FSIZE)
-
-def limit(event, arguments):
-    if event in ("os.mkdir", "shutil.rmtree") and re.search(sys.argv[1], str(arguments[0])):
-        resource.setrlimit(resource.RLIMIT_FSIZE, (100 if event == "os.mkdir" else soft, hard))
-
-sys.addaudithook(limit)
-main(sys.argv[2:])
-"""
-
-
 def test_a_full_disk(spanish):
     before = answers(spanish, "es")
     replace_dump(spanish, "es", extra="Nuevo")
     for folder in ("/dagster$", r"\.new/0+$", r"\.database\.new$", r"/release-\d+$"):
-        command = [sys.executable, "-c", FULL_BUILD, folder, "build", "--kb-only", "--home", spanish]
-        full = subprocess.run(command, capture_output=True, text=True)
+        full = forked_build(spanish, partial(disk_full_in, folder))
         assert (full.returncode, "room" in full.stderr) == (1, True), full.stderr
         assert "Traceback" not in full.stderr
         assert answers(spanish, "es") == before
@@ -122,9 +91,9 @@ def test_a_corrupt_download(spanish, tmp_path):
 
 def test_two_builds_at_once(spanish):
     replace_dump(spanish, "es", extra="Nuevo")
-    command = [*LIEL, "build", "--kb-only", "--json", "--home", spanish]
-    builds = [subprocess.Popen(command, stdout=subprocess.PIPE) for _ in range(2)]
-    results = [json.loads(process.communicate()[0])["assets"] for process in builds]
+    with ThreadPoolExecutor(2) as threads:
+        builds = list(threads.map(forked_build, [spanish] * 2))
+    results = [json.loads(process.stdout)["assets"] for process in builds]
     assert [process.returncode for process in builds] == [0, 0]
     assert sorted(sorted({asset["status"] for asset in assets}) for assets in results) == [
         ["built"],

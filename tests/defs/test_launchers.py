@@ -1,6 +1,7 @@
 """Every way to start the assets shares one graph, one guard and one run history."""
 
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -44,7 +45,7 @@ def test_the_ui_shows_the_assets_and_the_command_lines_run(spanish, tmp_path, co
     port = free_port()
     query = "{ assetNodes { assetKey { path } } runsOrError { ... on Runs { results { status } } } }"
     with running(
-        [*command, "--port", port], tmp_path / "log", cwd=CHECKOUT, env=environment(spanish)
+        [*command, "--port", port], tmp_path / "log", signal.SIGKILL, cwd=CHECKOUT, env=environment(spanish)
     ) as server:
         wait_for(lambda: is_listening(port) or server.poll() is not None)
         reply = httpx.post(

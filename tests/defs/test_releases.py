@@ -55,20 +55,18 @@ def test_publishing_alone_does_not_get_round_a_check(spanish):
     assert answers(spanish, "es") == before
 
 
-def test_a_rollback_outlasts_builds_until_the_dump_changes(spanish):
-    first = answers(spanish, "es")
-    replace_dump(spanish, "es", extra="Nuevo")
-    build(spanish, "--kb-only")
-    liel(spanish, "rollback", "es")
-    assert "stays rolled back" in liel(spanish, "build").stderr
-    assert answers(spanish, "es") == first
-    assert status(spanish)["es"]["rolled_back"]
+def test_a_rollback_outlasts_builds_until_the_dump_changes(spanish_original, republished):
+    first = answers(spanish_original, "es")
+    liel(republished, "rollback", "es")
+    assert "stays rolled back" in liel(republished, "build").stderr
+    assert answers(republished, "es") == first
+    assert status(republished)["es"]["rolled_back"]
 
-    assert build(spanish, "--kb-only", "--republish") == {"es/publish"}
-    liel(spanish, "rollback", "es")
-    replace_dump(spanish, "es", extra="Otro")
-    build(spanish, "--kb-only")
-    assert has_article(spanish, "es", "Otro")
+    assert build(republished, "--kb-only", "--republish") == {"es/publish"}
+    liel(republished, "rollback", "es")
+    replace_dump(republished, "es", extra="Otro")
+    build(republished, "--kb-only")
+    assert has_article(republished, "es", "Otro")
 
 
 def test_a_new_setting_lifts_a_rollback_only_away_from_its_default(monkeypatch):

@@ -6,7 +6,7 @@ import dagster as dg
 import pytest
 
 from liel_assets.defs import build_definitions, running
-from tests.defs.support import build, export, has_article, liel, materialise, replace_dump
+from tests.defs.support import build, export, has_article, liel, materialise, replace_dump, without_links
 
 KB_ONLY = ("*es/database", "*es/index", "es/publish")
 
@@ -35,10 +35,6 @@ def test_a_build_with_nothing_to_do_makes_no_run(spanish, instance):
 def test_force_is_run_config_and_a_tag(spanish, asked):
     (event,) = materialise(spanish, "es/anchors", **asked).get_asset_materialization_events()
     assert event.materialization.metadata["status"].value == "built"
-
-
-def without_links(dump):
-    return re.sub(rb"\[\[([^\]|:]+)\|?([^\]]*)\]\]", rb"[[Nowhere|\1]]", dump, count=300)
 
 
 @pytest.mark.parametrize(
@@ -71,12 +67,10 @@ def test_a_failed_check_says_what_it_guards_and_what_to_do_in_the_ui(spanish):
     assert specs and all(spec.description for spec in specs)
 
 
-def test_a_rollback_does_not_need_the_run_history(spanish):
-    replace_dump(spanish, "es", extra="Nuevo")
-    build(spanish, "--kb-only")
-    (spanish / "dagster/history/runs.db").write_text("damaged")
-    assert "will not show it" in liel(spanish, "rollback", "es").stderr
-    assert not has_article(spanish, "es", "Nuevo")
+def test_a_rollback_does_not_need_the_run_history(republished):
+    (republished / "dagster/history/runs.db").write_text("damaged")
+    assert "will not show it" in liel(republished, "rollback", "es").stderr
+    assert not has_article(republished, "es", "Nuevo")
 
 
 def test_a_retry_policy_is_obeyed(spanish, monkeypatch):
