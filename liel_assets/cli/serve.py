@@ -28,8 +28,17 @@ _GRACE_SECONDS = 5  # for requests under way when the server is told to stop
     envvar="LIEL_ALLOW_HOST",
     help="Answer under this name as well as local ones, as behind a proxy. Repeatable.",
 )
+@click.option(
+    "--allow-origin",
+    multiple=True,
+    metavar="ORIGIN",
+    envvar="LIEL_ALLOW_ORIGIN",
+    help="Let pages of this site read the answers, as local ones may: https://refine.example.org. Repeatable.",
+)
 @with_options(OpenOptions)
-def command(home: Path, host: str, port: int, allow_host: tuple[str, ...], **files: Any) -> None:
+def command(
+    home: Path, host: str, port: int, allow_host: tuple[str, ...], allow_origin: tuple[str, ...], **files: Any
+) -> None:
     """Serve every built language over HTTP, with a web page."""
     # Imported here because `liel --help` loads this module.
     import uvicorn
@@ -52,7 +61,8 @@ def command(home: Path, host: str, port: int, allow_host: tuple[str, ...], **fil
     with _listen(host, port) as listener, suppress(KeyboardInterrupt):
         address = f"[{host}]" if ":" in host else host
         is_open_to_all = not allow_host and not is_loopback(listener.getsockname()[0])
-        app = create_app(home, served.overlay, [ANY_HOST] if is_open_to_all else [*allow_host, address])
+        hosts = [ANY_HOST] if is_open_to_all else [*allow_host, address]
+        app = create_app(home, served.overlay, hosts, allow_origin)
         # No access log: the query of a GET request holds the user's text.
         config = uvicorn.Config(
             app, log_level="warning", access_log=False, timeout_graceful_shutdown=_GRACE_SECONDS

@@ -7,18 +7,16 @@ from pathlib import Path
 from typing import Any
 
 from fastapi import FastAPI, Request, Response
-from fastapi.exceptions import RequestValidationError
+from fastapi.middleware.cors import CORSMiddleware
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
-from pydantic import ValidationError
 
 from liel_assets import __version__
-from liel_assets.errors import DocumentError, LielError
 from liel_assets.linking.own.overlay import NO_OVERLAY, Overlay
-from liel_assets.options import OptionError
 from liel_assets.serve.exchange import json_reply
 from liel_assets.serve.hosts import HostCheck, allowed_names
-from liel_assets.serve.jobs import RefusalError
+from liel_assets.serve.origins import LOOPBACK_ORIGINS, allowed_origins
+from liel_assets.serve.refusals import REFUSED, refusal_of
 from liel_assets.serve.routes import router
 from liel_assets.serve.scheduler import Scheduler
 from liel_assets.serve.served import Served
@@ -29,13 +27,18 @@ _PAGE_HEADERS = {"Content-Security-Policy": "default-src 'self'; base-uri 'none'
 
 
 def create_app(
-    home: Path | None = None, overlay: Overlay = NO_OVERLAY, allow_host: Sequence[str] = ()
+    home: Path | None = None,
+    overlay: Overlay = NO_OVERLAY,
+    allow_host: Sequence[str] = (),
+    allow_origin: Sequence[str] = (),
 ) -> FastAPI:
     """An application that serves whatever is published in the home (default: LIEL_HOME, else ./data).
 
-    Over loopback it answers only under local names and those of `allow_host` (default: LIEL_ALLOW_HOST).
+    Over loopback it answers only under local names and those of `allow_host` (default: LIEL_ALLOW_HOST). Pages
+    from loopback and from `allow_origin` (default: LIEL_ALLOW_ORIGIN) may read its answers.
     """
     allowed = allowed_names(allow_host or [os.environ.get("LIEL_ALLOW_HOST", "")])
+    origins = allowed_origins(allow_origin or [os.environ.get("LIEL_ALLOW_ORIGIN", "")])
     served = Served((home or default_home()).absolute(), overlay).with_files_read()
 
     @asynccontextmanager
@@ -52,11 +55,17 @@ def create_app(
         docs_url=None,
         redoc_url=None,
     )
+    app.add_middleware(
+        CORSMiddleware,
+        allow_origins=origins,
+        allow_origin_regex=LOOPBACK_ORIGINS,
+        allow_methods=["GET", "POST"],
+    )
     app.add_middleware(HostCheck, allowed=allowed)
     app.include_router(router)
     app.mount("/static", StaticFiles(directory=_STATIC))
     app.add_route("/", _page, include_in_schema=False)
-    for kind in (RefusalError, LielError, ValidationError, RequestValidationError):
+    for kind in REFUSED:
         app.add_exception_handler(kind, _refuse)
     return app
 
@@ -66,15 +75,5 @@ async def _page(request: Request) -> Response:
 
 
 async def _refuse(request: Request, error: Exception) -> Response:
-    match error:
-        case RefusalError():
-            status, cause = error.status, error.cause
-        case ValidationError() | RequestValidationError():
-            status, cause = 422, " ".join(f"'{each['loc'][-1]}': {each['msg']}." for each in error.errors())
-        case OptionError():
-            status, cause = 422, f"'{error.name}' {error.problem}"
-        case DocumentError():
-            status, cause = 422, str(error)
-        case _:  # the request is sound, but the knowledge base cannot be opened
-            status, cause = 503, str(error)
-    return json_reply({"detail": cause}, status)
+    refusal = refusal_of(error)
+    return json_reply({"detail": refusal.cause}, refusal.status)

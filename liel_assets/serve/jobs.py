@@ -1,6 +1,6 @@
 """The work that a request asks for, in a form that can be batched or sent to another process."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -27,8 +27,10 @@ from liel_assets.store.release import (
 from liel_assets.tables.wire import dump_json
 
 MAX_BODY_BYTES = 2_000_000
+MAX_DOCUMENTS = 10_000
 MAX_MENTIONS = 20_000
 MAX_TOP = 100
+MENTION_SIZE = 50  # a given mention costs about as much as a sentence of this many characters
 
 Result = TypeVar("Result")
 
@@ -166,15 +168,20 @@ class Job:
 
     @property
     def size(self) -> int:
-        """The work, counted in characters. A given mention costs about as much as a sentence."""
-        return len(self.document.text) + 50 * len(self.document.spans or ())
+        """The work, counted in characters."""
+        return len(self.document.text) + MENTION_SIZE * len(self.document.spans or ())
+
+    @property
+    def settings(self) -> Hashable:
+        """What jobs must share to be run together."""
+        return self.lang, self.release, self.model, *self.options.items()
 
     def run(self, served: Served) -> bytes:
         return run_together(served, [self])[0]
 
 
 def run_together(served: Served, jobs: Sequence[Job]) -> list[bytes]:
-    """The replies to jobs that share their language, release, model and options."""
+    """The replies to jobs that share their `settings`."""
     first = jobs[0]
     linker = current_linker(served, first.lang, first.model, first.release)
     linked = linker.link_many([job.document for job in jobs], **first.options)

@@ -5,39 +5,30 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Path, Query, Request, Response
 
-from liel_assets.errors import DocumentError
-from liel_assets.options import LinkOptions, OptionError, among, options_of
 from liel_assets.results import Candidate, Entity
-from liel_assets.serve import lookups, nif, schemas, spotlight
+from liel_assets.serve import link_requests, lookups, nif, schemas, spotlight
 from liel_assets.serve.exchange import JSON, json_reply, read_body, read_json, while_connected
-from liel_assets.serve.jobs import MAX_TOP, Job, RefusalError, check_mention_count
-from liel_assets.tables.wire import MAX_MENTION_CHARACTERS, checked_document
+from liel_assets.serve.jobs import MAX_TOP, RefusalError
+from liel_assets.tables.wire import MAX_MENTION_CHARACTERS
 
 TURTLE = "application/x-turtle"
-_SETTINGS = {*schemas.LinkRequest.model_fields, *options_of(LinkOptions)} - {"id", "text", "mentions"}
 
 router = APIRouter(responses={"4XX": {"model": schemas.Problem, "description": "Refused"}})
 
 
 @router.post(
     "/link",
-    response_model=schemas.LinkReply,
+    response_model=schemas.LinkReply | list[schemas.LinkReply | schemas.ErrorRecord],
     openapi_extra=schemas.request_body(JSON, schemas.link_request_schema()),
 )
 async def link(request: Request) -> Response:
-    """Link the given mentions of a text, or find and link them."""
-    given = await read_json(request)
-    if not isinstance(given, dict):
-        raise DocumentError('Send one object, such as {"lang": "en", "text": "..."}.')
-    asked = schemas.LinkRequest.model_validate(given)
-    if isinstance(spans := given.get("mentions", given.get("spans")), list):
-        check_mention_count(len(spans))
-    document = checked_document({name: value for name, value in given.items() if name not in _SETTINGS})
-    options = LinkOptions(**among(LinkOptions, given))
-    if options.top > MAX_TOP:
-        raise OptionError("top", f"must be at most {MAX_TOP}.")
-    job = Job(asked.lang, asked.model, vars(options), document, release=asked.release)
-    return Response(await while_connected(request, request.state.scheduler.answer(job)), media_type=JSON)
+    """Link the given mentions of a text, or find and link them. A list of such requests gets a list."""
+    given, scheduler = await read_json(request), request.state.scheduler
+    if isinstance(given, list):
+        work = scheduler.by_size(partial(link_requests.answer_each, given), link_requests.checked_size(given))
+    else:
+        work = scheduler.answer(link_requests.read_job(given))
+    return Response(await while_connected(request, work), media_type=JSON)
 
 
 @router.get("/entity", response_model=Entity)

@@ -54,11 +54,15 @@ class Scheduler:
             self._draining = asyncio.create_task(self._drain())
         return await reply
 
+    async def by_size(self, work: Callable[[Served], Result], size: int) -> Result:
+        """Call `work(served)` where a job of this size would run."""
+        return await (self.in_worker if size > MAX_SHORT_SIZE else self.look_up)(work)
+
     async def look_up(self, work: Callable[[Served], Result]) -> Result:
         """Call `work(served)`, which is quick, between the batches."""
         return await self._call(self._quick_worker, work)
 
-    async def in_worker(self, work: Callable[[Served], bytes]) -> bytes:
+    async def in_worker(self, work: Callable[[Served], Result]) -> Result:
         """Call `work(served)` in a worker for long jobs."""
         if self._long_requests >= MAX_LONG_REQUESTS:
             raise RefusalError(429, f"{MAX_LONG_REQUESTS} long requests are under way. Try again shortly.")
@@ -97,7 +101,7 @@ class Scheduler:
             size = 0
             while self._waiting and size < _MAX_BATCH_SIZE:
                 job, reply = self._waiting.popleft()
-                groups[job.lang, job.release, job.model, *job.options.items()].append((job, reply))
+                groups[job.settings].append((job, reply))
                 size += job.size
             for group in groups.values():
                 await self._run(group)

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, SkipValidation, WithJsonSchem
 from liel_assets.linking.linker import MODELS
 from liel_assets.options import LinkOptions, options_of
 from liel_assets.results import Link
-from liel_assets.serve.jobs import MAX_MENTIONS, MAX_TOP
+from liel_assets.serve.jobs import MAX_DOCUMENTS, MAX_MENTIONS, MAX_TOP
 
 _OFFSET = {"type": "integer", "minimum": 0}
 _SPANS = {
@@ -45,7 +45,7 @@ class LinkRequest(BaseModel):
 
 
 def link_request_schema() -> dict[str, Any]:
-    """That of `LinkRequest`, and beside its fields the options, which `LinkOptions` checks."""
+    """That of `LinkRequest`, and beside its fields the options, which `LinkOptions` checks. Or a list of such."""
     schema = LinkRequest.model_json_schema()
     for name, option in options_of(LinkOptions).items():
         schema["properties"][name] = {
@@ -54,7 +54,7 @@ def link_request_schema() -> dict[str, Any]:
             "description": option.help,
         }
     schema["properties"]["top"]["maximum"] = MAX_TOP
-    return schema
+    return schema | {"type": ["object", "array"], "items": schema, "maxItems": MAX_DOCUMENTS}
 
 
 class LinkReply(BaseModel):
@@ -71,6 +71,14 @@ class LinkReply(BaseModel):
     kb: str | None
     release: str | None
     warning: str | None = Field(None, description="Only on a text in none of the built languages.")
+
+
+class ErrorRecord(BaseModel):
+    """In a list, stands for a document that would be refused with this `status` if it were sent alone."""
+
+    id: str | int | None
+    error: str
+    status: int
 
 
 class Health(BaseModel):

@@ -73,7 +73,7 @@ def body(**fields):
         (b"", 400, "Not valid JSON"),
         (b'{"text": "\xff"}', 400, "not UTF-8"),
         (b"[" * 500_000, 400, "nested more than 100"),
-        (b"[]", 422, "one object"),
+        (b"7", 422, "one object"),
         (b'{"text": "Omaha"}', 422, "'lang': Field required"),
         (b'{"lang": "en"}', 422, "'text': Field required"),
         (body(text=5), 422, "string"),
@@ -139,3 +139,31 @@ def test_openapi_describes_what_is_sent(server):
 
 def test_only_loopback_is_served_by_default(server):
     assert {each.laddr.ip for each in psutil.Process(server.pid).net_connections()} == {"127.0.0.1"}
+
+
+@pytest.mark.parametrize("copies", [0, 1, 60])
+def test_each_document_of_a_list_gets_what_it_would_get_alone(server, copies):
+    requests = [
+        {"id": "a", "lang": "en", "text": "We drove from Omaha to Lincoln.", "day": 3},
+        {"id": 2, "lang": "fr", "text": "Paris"},
+        {"lang": "auto", "text": "Borges nació en Buenos Aires.", "top": 2},
+        {"id": [], "lang": "en", "text": 7},
+        "Omaha",
+        {"lang": "en", "text": "Omaha", "top": 101},
+        {"id": "b", "lang": "en", "text": "Lincoln", "mentions": [[0, 7]]},
+    ]
+    alone = [server.post("/link", json=each) for each in requests]
+    assert [reply.status_code for reply in alone] == [200, 404, 200, 422, 422, 422, 200]
+    expected = [
+        reply.json()
+        if reply.is_success
+        else {"id": 2 if at == 1 else None, "error": reply.json()["detail"], "status": reply.status_code}
+        for at, reply in enumerate(alone)
+    ]
+    assert server.post("/link", json=requests * copies).json() == expected * copies
+
+
+def test_the_limits_hold_for_a_list_as_a_whole(server):
+    document = {"lang": "en", "text": "Omaha"}
+    assert server.post("/link", json=[document] * 10_001).status_code == 413
+    assert server.post("/link", json=[document | {"mentions": [[0, 5]] * 7_000}] * 3).status_code == 413
