@@ -16,6 +16,7 @@ MODELS = {
     "model_bayes_weighted": "training.bayes:build_model",
     "model_joint": "training.joint:build_model",
     "model_detector": "training.detector:build_model",
+    "model_catalogue": "training.catalogues.model:build_model",
 }
 
 

@@ -3,28 +3,37 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
+
 from liel_assets.build.task import Task
 from liel_assets.catalogue.entries import Entries
 from liel_assets.catalogue.index import Catalogue
 from liel_assets.catalogue.indexing import index_entries
 from liel_assets.catalogue.rules import load_corrections, read_corrections, save_corrections
 from liel_assets.compute.progress import Facts
-from liel_assets.linking.own.overlay import UNKNOWN_ENTITY, listed
-from liel_assets.linking.own.targets import Directory, paired_with_wiki
+from liel_assets.linking.sources.catalogue.model import CatalogueModel
+from liel_assets.linking.sources.catalogue.sameness import LACKING, merged_with_wiki
+from liel_assets.linking.sources.directory import Directory
+from liel_assets.linking.sources.overlay import NO_SUCH_ENTITY, listed
 from liel_assets.store.index import Index
 from liel_assets.tables.reading import TableError
 
 
 def build_catalogue(task: Task, entries: Entries) -> Facts:
-    catalogue, notes = index_entries(entries), list(entries.notes)
-    facts: Facts = {"rows": len(catalogue), "names": catalogue.about["names"]}
-    if "index" in task.inputs:
-        catalogue, unknown = paired_with_wiki(catalogue, Index(task.inputs["index"]))
-        if unknown:
-            notes.append(f"The wiki lacks these titles in `same_as`: {listed(unknown)}.")
-    catalogue.about["lang"] = task.lang
+    """The shipped weights merge it with the wiki, so that new ones do not call for a new catalogue."""
+    wiki = Index(task.inputs["index"]) if "index" in task.inputs else None
+    catalogue = index_entries(entries, lang=task.lang, wiki=wiki)
+    catalogue = merged_with_wiki(catalogue, wiki, CatalogueModel.load(None).sameness)
     catalogue.save(task.out)
-    return facts | {"note": " ".join(notes)} if notes else facts
+    facts: Facts = {"rows": len(catalogue), "names": catalogue.about["names"]}
+    if wiki is not None:
+        facts["merged"] = len(np.unique(catalogue["merged.entity"]))
+    notes = list(entries.notes)
+    if lacking := catalogue.about.get(LACKING):
+        notes.append(f"The wiki lacks these titles in `same_as`: {listed(lacking)}.")
+    if notes:
+        facts["note"] = " ".join(notes)
+    return facts
 
 
 def build_corrections(task: Task, paths: Sequence[Path], earlier: Sequence[Path]) -> Facts:
@@ -38,7 +47,7 @@ def build_corrections(task: Task, paths: Sequence[Path], earlier: Sequence[Path]
         for each, entity in zip(rows, directory.find([each.entity for each in rows]), strict=True):
             if each.entity and entity is None:
                 if each.entity not in once_known:
-                    raise TableError(path, each.row, UNKNOWN_ENTITY.format(entity=each.entity))
+                    raise TableError(path, each.row, NO_SUCH_ENTITY.format(entity=each.entity))
                 lost.append(f"{each.entity} (row {each.row})")
             corrections[" ".join(each.text.split())] = each  # a later file wins
         if lost:

@@ -1,9 +1,8 @@
 """Turn entries, and what labels say of them, into a `Catalogue`."""
 
 import re
-import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 
@@ -11,20 +10,25 @@ import numpy as np
 
 from liel_assets.catalogue.entries import Entry
 from liel_assets.catalogue.index import (
-    ACRONYM,
-    COMMON,
-    JOINED,
+    CORE,
     LABELLED,
     MAIN,
-    PROPER,
+    SENTENCE_CASE,
+    START,
     STRINGS,
     Arrays,
     Catalogue,
-    filter_slots,
 )
-from liel_assets.catalogue.spelling import Spellings, can_vary, edge_keys, typo_keys
+from liel_assets.catalogue.language import NO_LANGUAGE, commonest_words, commonness, languages_of, word_shares
+from liel_assets.catalogue.names import (
+    CHARACTERS_AT_ONCE,
+    function_words,
+    in_chunks,
+    joined_columns,
+    read_names,
+)
+from liel_assets.catalogue.spelling import Spellings, edge_keys, typo_keys
 from liel_assets.catalogue.synonyms import learn_variation
-from liel_assets.catalogue.terms import CONJUNCTION, CONTENT, LEGAL_FORM, Terms
 from liel_assets.compute.arrays import (
     Array,
     Bools,
@@ -33,9 +37,11 @@ from liel_assets.compute.arrays import (
     best_first,
     chunk_bounds,
     distinct,
+    find,
     offsets_of,
     owners,
     pack,
+    range_maxima,
     ranges,
     rank_in_run,
     run_lengths,
@@ -43,19 +49,20 @@ from liel_assets.compute.arrays import (
     sums,
     unpack,
 )
+from liel_assets.compute.key_search import key_filter
+from liel_assets.store.index import Index
+from liel_assets.store.types import TYPE_NAMES
 from liel_assets.text.hashing import Keys, scramble
 from liel_assets.text.texts import Texts
 
 CONTEXT_TERMS = 48  # of an entry's description, and of the words around its labels
 MAX_DESCRIPTION_CHARACTERS = 2000  # the rest is shown, but is no evidence
 
-_QUALIFIED = re.compile(r"(.*\S) +\([^()]*\)")
-_CHARACTERS_AT_ONCE = 2**20
-_ACRONYM_LETTERS = 5
-_COMMON_SHARE = (
-    0.1  # of entries that are seen to be common nouns, for all to be taken as such; and of those, proper
-)
+_TRAILING_WORD = re.compile(r"(.+?)(?:, | \()(\w{2,3})\)?( [-(].*)?")
+_MOST_SHARERS = 12  # of a mere start of a name; one that more entries have is not kept
+_LANGUAGE_SAMPLE = 500  # entries
 _UNSEEN_ENTRIES = 50  # keeps every word of a tiny catalogue from looking frequent
+_TYPE_CODES = {name or "": code for code, name in enumerate(TYPE_NAMES)}
 
 
 @dataclass
@@ -66,196 +73,211 @@ class Lessons:
     contexts: dict[int, list[str]] = field(default_factory=lambda: defaultdict(list))
 
 
-def index_entries(entries: Sequence[Entry], lessons: Lessons | None = None) -> Catalogue:
-    lessons = lessons or Lessons()
-    texts, names = _all_names(entries, lessons)
-    described, words, terms = _read_names(texts)
-    del texts
-    names |= described
-    entity, size = names["entity"], len(entries)
-    name, term = owners(names["size"]), terms["key"].searchsorted(words["key"]).astype(np.int32)
+def index_entries(
+    entries: Sequence[Entry],
+    lessons: Lessons | None = None,
+    lang: str = NO_LANGUAGE,
+    wiki: Index | None = None,
+) -> Catalogue:
+    """`lang` is the language of the texts to link, if that is known. The `wiki` only says how common words are."""
+    lessons, size = lessons or Lessons(), len(entries)
+    sample = entries[:: size // _LANGUAGE_SAMPLE + 1]
+    [own_lang] = languages_of(
+        Texts.of([" ".join(f"{each.name} {each.description[:100]}" for each in sample)]), lang
+    )
+    texts, sources = _all_names(entries, lessons, own_lang)
+    slight = function_words(own_lang)
+    names, words, terms = read_names(texts, sources["flags"], slight, own_lang, wiki)
+    names |= {column: sources[column].take(names["source"]) for column in ("entity", "uses")}
+    names = _distinctive(names)
+    words["term"] = terms["key"].searchsorted(words.pop("key")).astype(np.int32)
 
     # Names of one entity with the same words in any order are one for matching in part.
-    _, leaders, group = np.unique(scramble(entity) + names["bag"], return_index=True, return_inverse=True)
-    names["uses"] = sums(group, names["uses"], len(leaders)).take(group).astype(np.float32)
-    is_leader = np.zeros(len(entity), np.bool_)
-    is_leader[leaders] = True
-    leading = np.flatnonzero(is_leader.take(name))
-    name_of, term_of = name.take(leading), term.take(leading)
+    _, leaders, group = np.unique(
+        scramble(names["entity"]) + names["bag"], return_index=True, return_inverse=True
+    )
+    is_whole = (names["flags"] & (CORE | START)) == 0
+    names["uses"] = sums(group, names["uses"] * is_whole, len(leaders)).take(group).astype(np.float32)
+    leaders = np.sort(leaders[is_whole.take(leaders)])
+    name_of, word_of = _words_of(names, leaders, words["is_content"])
+    entity, term_of = names["entity"], words["term"].take(word_of)
 
     spread = np.bincount(distinct(pack(term_of, entity.take(name_of))) >> 32, minlength=len(terms["key"]))
-    synonyms, optional = learn_variation(entity, names["bag"], name_of, term_of, terms["key"], spread)
-    terms["weight"] = (_rarity(spread, size) * (1 - optional / 2)).astype(np.float32)
-    names["mass"] = sums(name, terms["weight"].take(term), len(entity)).astype(np.float32)
-    names["flags"] |= _case_flags(entries, names, group) | (names["is_joined"] * np.uint8(JOINED))
+    bags = names["bag"] - names["numbers"]
+    synonyms, optional = learn_variation(entity, bags, name_of, term_of, terms["key"], spread)
+    terms["weight"] = term_weights(spread, size, terms.pop("share")) * (1 - optional / 2).astype(np.float32)
+    names |= _weights_of_names(names, terms["weight"].take(words["term"]), words["is_content"])
 
-    popularity = np.log1p(np.fromiter((entry.popularity for entry in entries), np.float64, size))
+    popularity = np.log1p(_popularity(entries))
     uses = sums(entity.take(leaders), names["uses"].take(leaders), size)
-    likeliest = np.argsort(-(popularity + np.log1p(uses)).take(entity), kind="stable")
     lightest = best_first(term_of, -names["mass"].take(name_of))
-    in_names = distinct(pack(entity.take(name), words["context"]))
-    descriptions = {
-        row: entry.description[:MAX_DESCRIPTION_CHARACTERS]
-        for row, entry in enumerate(entries)
-        if entry.description
+    in_names = distinct(pack(entity.take(name_of), words.pop("context").take(word_of)))
+    described = {
+        row: each.description[:MAX_DESCRIPTION_CHARACTERS]
+        for row, each in enumerate(entries)
+        if each.description
     }
+    around_labels = {row: " ".join(each) for row, each in lessons.contexts.items()}
+    wholes = terms.pop("whole")
     tables = {
         "entity": {
             "names": np.bincount(entity.take(leaders), minlength=size).astype(np.int32),
             "popularity": popularity.astype(np.float32),
+            "standing": _standing(popularity),
             "uses": uses.astype(np.float32),
+            "kind": np.fromiter((_TYPE_CODES[entry.type] for entry in entries), np.int8, size),
             "is_own": np.fromiter((bool(entry.id) for entry in entries), np.bool_, size),
-            "is_in_wiki": np.fromiter((bool(entry.same_as) for entry in entries), np.bool_, size),
+            "is_common": sums(entity, is_whole & ((names["flags"] & SENTENCE_CASE) != 0), size) > 0,
+            "article": np.full(size, -1, np.int32),
         },
         **{f"entity_{field}": _strings([getattr(entry, field) for entry in entries]) for field in STRINGS},
-        "name": {
-            column: names[column]
-            for column in ("entity", "key", "bag", "flags", "mass", "uses", "stops", "commas")
-        },
+        # Nothing reads these but a later format's migration.
+        "given": _strings(texts) | sources,
+        "name": {column: values for column, values in names.items() if column not in ("source", "body_end")},
+        "word": words,
         "term": terms,
-        "name_terms": {"offsets": offsets_of(names["size"]), "term": term},
+        "with_ending": {"keys": np.sort(wholes), "term": wholes.argsort().astype(np.int32)},
         "postings": _rows(term_of.take(lightest), len(spread), name=name_of.take(lightest).astype(np.int32)),
         "synonyms": _rows(synonyms.term, len(spread), term=synonyms.other, similarity=synonyms.similarity),
         "by_id": _keyed(_forms([entry.id for entry in entries]), np.arange(size)),
-        "by_name": _by_name(names, likeliest),
         "by_spelling": _by_spelling(terms, spread),
-        "descriptions": _prose(descriptions, size, in_names),
-        "contexts": _prose({row: " ".join(each) for row, each in lessons.contexts.items()}, size, in_names),
-        "twins": {"wiki_id": np.zeros(0, np.int64), "entity": np.zeros(0, np.int64)},
+        "descriptions": _prose(described, size, in_names, own_lang, wiki),
+        "contexts": _prose(around_labels, size, in_names, own_lang, wiki),
+        "function_words": {"keys": slight},
+        "merged": {"article": np.zeros(0, np.int64), "entity": np.zeros(0, np.int64), "score": np.zeros(0)},
         "modifiers": {"keys": np.zeros(0, np.uint64)},
         "phrases": {"keys": np.zeros(0, np.uint64), "seen": np.zeros(0), "labelled": np.zeros(0)},
     }
+    is_main = is_whole & ((names["flags"] & MAIN) != 0) & (names["size"] > 1)
     about = {
+        "lang": lang,
         "entities": int(tables["entity"]["is_own"].sum()),
-        "names": len(entity),
-        "acronyms": int(np.count_nonzero((names["flags"] & (ACRONYM | MAIN)) == ACRONYM)),
-        "longest": int(names["words"].max(initial=0)),
-        "unknown_weight": float(_rarity(np.ones(1), size)[0]),
+        "names": len(texts),
+        "longest": int(names["size"].max(initial=0)),
+        "common_nouns": float(np.sum((names["flags"][is_main] & SENTENCE_CASE) != 0) / (is_main.sum() + 1)),
+        "plurals": _share_with_plural(names, group, is_whole),
+        "has_popularity": bool(popularity.any()),
+        "is_labelled": bool(lessons.names),
     }
     arrays = {f"{table}.{column}": each for table in tables for column, each in tables[table].items()}
-    return Catalogue(arrays, about)
+    return Catalogue(arrays | names_by_key(arrays), about)
 
 
-def _all_names(entries: Sequence[Entry], lessons: Lessons) -> tuple[list[str], Arrays]:
+def term_weights(spread: Array, entries: int, shares: Floats) -> Floats:
+    """From 0 to 1: inverse document frequency, with entries for documents, and less for a language's common words."""
+    rarity = np.log(1 + (entries + _UNSEEN_ENTRIES) / (np.maximum(spread, 1) + 1))
+    return (rarity / np.log(1 + (entries + _UNSEEN_ENTRIES) / 2) * (1 - 0.8 * commonness(shares))).astype(
+        np.float32
+    )
+
+
+def _all_names(entries: Sequence[Entry], lessons: Lessons, lang: str) -> tuple[list[str], Arrays]:
     """Each entry's name, its aliases, and then the texts that labels give it."""
-    given = [_given_names(entry) for entry in entries]
+    articles = set(commonest_words(lang))
+    given = [(_in_order(entry.name, articles), *entry.aliases) if entry.id else () for entry in entries]
     taught = [(row, *each) for row, counts in lessons.names.items() for each in counts.items()]
     texts = [*chain.from_iterable(given), *(text for _, text, _ in taught)]
     counts = np.fromiter(map(len, given), np.int64, len(given))
-    flags, uses = np.full(len(texts), LABELLED, np.uint8), np.zeros(len(texts))
+    flags, uses = np.full(len(texts), LABELLED, np.uint8), np.zeros(len(texts), np.float32)
     flags[: counts.sum()] = np.where(ranges(0, counts) == 0, MAIN, 0)
     uses[counts.sum() :] = [count for _, _, count in taught]
     entity = np.concatenate([owners(counts), np.array([row for row, _, _ in taught], np.int64)])
     return texts, {"entity": entity.astype(np.int32), "flags": flags, "uses": uses}
 
 
-def _given_names(entry: Entry) -> tuple[str, ...]:
-    if not entry.id:
-        return ()
-    unqualified = entry.name.endswith(")") and _QUALIFIED.fullmatch(entry.name)
-    return (entry.name, *entry.aliases, unqualified[1]) if unqualified else (entry.name, *entry.aliases)
-
-
-def _in_chunks(texts: Sequence[str]) -> Iterator[tuple[int, Terms]]:
-    sizes = np.fromiter(map(len, texts), np.int64, len(texts)) + 1
-    for first, stop in chunk_bounds(sizes, _CHARACTERS_AT_ONCE) or [(0, 0)]:
-        # A text's ligatures and loose accents are settled in its view, so those of names must be too.
-        yield (
-            first,
-            Terms.of([unicodedata.normalize("NFKC", text.replace("™", "")) for text in texts[first:stop]]),
-        )
-
-
-def _joined(chunks: Sequence[Arrays]) -> Arrays:
-    return {column: np.concatenate([chunk[column] for chunk in chunks]) for column in chunks[0]}
-
-
-def _read_names(texts: Sequence[str]) -> tuple[Arrays, Arrays, Arrays]:
-    """Columns for each name, for each word of those that is no filler, and for each distinct term."""
-    names: list[Arrays] = []
-    words: list[Arrays] = []
-    terms: list[Arrays] = []
-    for _, chunk in _in_chunks(texts):
-        content = np.flatnonzero(chunk.is_content)
-        names.append(_describe_names(chunk))
-        words.append({"key": chunk.keys.take(content), "context": chunk.context_keys.take(content)})
-        new = content.take(np.unique(words[-1]["key"], return_index=True)[1])
-        letters, sizes = chunk.spelling(new)
-        varies = can_vary(sizes, chunk.has_digit.take(new))
-        terms.append({"key": chunk.keys.take(new), "letters": letters, "size": sizes, "varies": varies})
-    seen = _joined(terms)
-    keys, kept = np.unique(seen["key"], return_index=True)
-    sizes = seen["size"].take(kept)
-    terms_once = {
-        "key": keys,
-        "letters": seen["letters"].take(ranges(offsets_of(seen["size"]).take(kept), sizes)),
-        "first": offsets_of(sizes)[:-1],
-        "size": sizes,
-        "varies": seen["varies"].take(kept),
-    }
-    return _joined(names), _joined(words), terms_once
-
-
-def _describe_names(terms: Terms) -> Arrays:
-    texts = terms.texts
-
-    def inside(before: Ints) -> Ints:
-        return before.take(texts.ends) - before.take(texts.starts)
-
-    def count(words: Bools) -> Ints:
-        return np.bincount(terms.owner[words], minlength=len(texts)).astype(np.int32)
-
-    capitals, lower_case = inside(terms.capitals_before), inside(terms.lower_case_before)
-    words = np.diff(terms.offsets).astype(np.int32)
-    is_lower = terms.capitals_before.take(terms.ends) == terms.capitals_before.take(terms.starts)
-    is_lower &= terms.lower_case_before.take(terms.ends) > terms.lower_case_before.take(terms.starts)
-    is_last = terms.offsets.take(terms.owner + 1) == np.arange(1, len(terms) + 1)
-    return {
-        "key": texts.keys(),
-        "bag": terms.bags,
-        "words": words,
-        "size": count(terms.is_content),
-        "stops": np.minimum(inside(terms.stops_before), 255).astype(np.uint8),
-        "commas": np.minimum(inside(terms.commas_before), 255).astype(np.uint8),
-        "is_acronym": (capitals > lower_case) & (capitals + lower_case <= _ACRONYM_LETTERS),
-        "is_joined": count(terms.kinds == CONJUNCTION) > 0,
-        "is_company": count((terms.kinds == LEGAL_FORM) & ~terms.is_content) > 0,
-        "ends_in_lower_case": count(is_last & is_lower & (terms.kinds == CONTENT)) > 0,
-    }
-
-
-def _case_flags(entries: Sequence[Entry], names: Arrays, group: Ints) -> Array:
-    """Whether each name needs a capital. "Asthma" and "Apple" look alike, so the rest of the catalogue tells."""
-    entity, is_given = names["entity"], (names["flags"] & LABELLED) == 0
-
-    def entities_with(chosen: Bools) -> Bools:
-        return np.bincount(entity[chosen], minlength=len(entries)) > 0
-
-    is_proper = np.fromiter((entry.type not in ("", "other") for entry in entries), np.bool_, len(entries))
-    is_proper |= entities_with(names["is_company"])
-    # Two spellings of one word are a singular and its plural.
-    lone = np.flatnonzero((names["words"] == 1) & ~names["is_acronym"] & is_given)
-    spellings = np.bincount(
-        group[lone[np.unique(names["key"][lone], return_index=True)[1]]], minlength=len(group)
+def _in_order(name: str, articles: Container[str]) -> str:
+    """A list that is sorted by name writes "Walt Disney Company (The)"."""
+    match = _TRAILING_WORD.fullmatch(name) if ", " in name or "(" in name else None
+    return (
+        f"{match[2]} {match[1]}{match[3] or ''}"
+        if match and match[2].istitle() and match[2].lower() in articles
+        else name
     )
-    is_common = entities_with((names["ends_in_lower_case"] & is_given) | (spellings.take(group) > 1))
-    seen = is_common[~is_proper].sum()
-    is_common |= seen > _COMMON_SHARE * len(entries) and is_proper.sum() < _COMMON_SHARE * seen
-    is_common = (is_common & ~is_proper).take(entity) | names["ends_in_lower_case"]
-    flags = np.select([names["is_acronym"], is_common, is_proper.take(entity)], [ACRONYM, COMMON, PROPER])
-    return flags.astype(np.uint8)
 
 
-def _rarity(spread: Array, entries: int) -> Floats:
-    """Inverse document frequency, with entries for documents."""
-    return np.log(1 + (entries + _UNSEEN_ENTRIES) / (spread + 1))
+def _distinctive(names: Arrays) -> Arrays:
+    """The names with the number of entries that share each, but for the starts that too many share."""
+    _, key = np.unique(names["letters"], return_inverse=True)
+    sharers = np.bincount(distinct(pack(key, names["entity"])) >> 32).take(key)
+    kept = np.flatnonzero(((names["flags"] & START) == 0) | (sharers <= _MOST_SHARERS))
+    kept = kept.take(((names["flags"].take(kept) & (CORE | START)) != 0).argsort(kind="stable"))
+    return {
+        column: values.take(kept)
+        for column, values in (names | {"sharers": sharers.astype(np.int32)}).items()
+    }
 
 
-def _by_name(names: Arrays, order: Ints) -> Arrays:
-    """Names by their letters and by their bag of words, in this order under each key."""
-    keys = np.stack([names["key"], np.where(names["bag"] == names["key"], 0, names["bag"])], axis=1)
-    keys = keys.take(order, axis=0).ravel()
-    return _keyed(keys[keys != 0], order.repeat(2)[keys != 0])
+def _words_of(names: Arrays, chosen: Ints, is_content: Bools) -> tuple[Ints, Ints]:
+    """Pairs of a name and a word of it that counts in its bag."""
+    sizes = names["size"].take(chosen)
+    name, place = chosen.repeat(sizes), ranges(0, sizes)
+    word = names["first"].take(name) + place
+    counts = is_content.take(word) | (place == 0) | (place == names["size"].take(name) - 1)
+    return name[counts], word[counts]
+
+
+def _weights_of_names(names: Arrays, weights: Floats, is_content: Bools) -> Arrays:
+    """The `mass` of each name's words; and for a mere start, how many words it `lacks` and the weightiest of them."""
+    stop, before = (
+        names["first"] + names["size"],
+        np.append(0, np.cumsum(weights * is_content, dtype=np.float64)),
+    )
+    return {
+        "mass": np.maximum(before.take(stop) - before.take(names["first"]), 0.1).astype(np.float32),
+        "lacks": np.minimum(names["body_end"] - stop, 255).astype(np.uint8),
+        "lacking_weight": range_maxima(weights, stop, names["body_end"]),
+    }
+
+
+def _popularity(entries: Sequence[Entry]) -> Floats:
+    """An entry without one has that of all the entries whose descriptions list it, as its towns list a state."""
+    given = np.fromiter((entry.popularity for entry in entries), np.float64, len(entries))
+    if given.all() or not given.any():
+        return given
+    by_description, by_part = defaultdict[str, float](float), defaultdict[str, float](float)
+    for entry in entries:
+        by_description[entry.description] += entry.popularity
+    for description, total in by_description.items():
+        for part in description.split(", "):
+            by_part[part] += total
+    for row in np.flatnonzero(given == 0).tolist():
+        given[row] = by_part.get(entries[row].name, 0)
+    return given
+
+
+def _standing(popularity: Floats) -> Floats:
+    """How far each entry's popularity lies above the usual, whatever its unit. 0 where none is given."""
+    given = popularity[popularity > 0]
+    usual, spread = (given.mean(), max(given.std(), 0.5)) if len(given) else (0, 1)
+    return ((popularity > 0) * np.clip((popularity - usual) / spread, -2, 4)).astype(np.float32)
+
+
+def _share_with_plural(names: Arrays, group: Ints, is_whole: Bools) -> float:
+    """Of the entries, those with one name in two numbers. Only common nouns have a plural."""
+    given = np.flatnonzero(is_whole & ((names["flags"] & LABELLED) == 0) & (names["size"] == 1))
+    spellings = given.take(
+        np.unique(scramble(group.take(given)) + names["letters"].take(given), return_index=True)[1]
+    )
+    has_two = np.bincount(group.take(spellings), minlength=len(group)).take(group.take(spellings)) > 1
+    return len(distinct(names["entity"].take(spellings[has_two]))) / (
+        len(distinct(names["entity"].take(given))) + 5
+    )
+
+
+def names_by_key(arrays: Arrays) -> Arrays:
+    """The table `by_name`: by letters and by bag of words. Under each key, main names of popular entries come first."""
+    flags, letters, bag = (
+        arrays["name.flags"],
+        arrays["name.letters"] + arrays["name.numbers"],
+        arrays["name.bag"],
+    )
+    popularity = (arrays["entity.popularity"] + np.log1p(arrays["entity.uses"])).take(arrays["name.entity"])
+    order = np.lexsort((-popularity, (flags & (MAIN | LABELLED)) == 0, flags & START))
+    keys = np.stack([letters, np.where(bag == letters, 0, bag)], axis=1).take(order, axis=0).ravel()
+    return {
+        f"by_name.{column}": each
+        for column, each in _keyed(keys[keys != 0], order.repeat(2)[keys != 0]).items()
+    }
 
 
 def _by_spelling(terms: Arrays, spread: Ints) -> Arrays:
@@ -263,7 +285,7 @@ def _by_spelling(terms: Arrays, spread: Ints) -> Arrays:
     varying = varying.take(np.argsort(-spread.take(varying), kind="stable"))
     spellings = Spellings(terms["letters"], terms["first"], terms["size"])
     keys, items = [], []
-    for first, stop in chunk_bounds(terms["size"].take(varying), _CHARACTERS_AT_ONCE) or [(0, 0)]:
+    for first, stop in chunk_bounds(terms["size"].take(varying), CHARACTERS_AT_ONCE) or [(0, 0)]:
         for keys_of in (typo_keys, edge_keys):
             word, found = keys_of(spellings.take(varying[first:stop]))
             keys.append(found)
@@ -271,21 +293,23 @@ def _by_spelling(terms: Arrays, spread: Ints) -> Arrays:
     return _keyed(np.concatenate(keys), np.concatenate(items))
 
 
-def _prose(texts: Mapping[int, str], size: int, in_names: Ints) -> Arrays:
+def _prose(texts: Mapping[int, str], size: int, in_names: Ints, lang: str, wiki: Index | None) -> Arrays:
     """The weightiest words of each entry's text, but for those of its names, which every mention holds."""
     rows, chunks = np.fromiter(texts, np.int64, len(texts)), []
-    for first, terms in _in_chunks(list(texts.values())):
-        # Short words are grammar in most scripts, and a small catalogue has no frequencies to show it.
-        letters = terms.ends - terms.starts
-        strength = np.where(terms.is_ideograph, 0.5, np.clip((letters - 2) / 4, 0, 1) ** 2)
+    for first, terms in in_chunks(list(texts.values())):
+        # A small catalogue has no frequencies to show which words are grammar, but the language has.
+        shares = word_shares(
+            terms.texts.tokens.take(terms.segment), np.zeros(len(terms), np.int64), [lang], wiki
+        )
+        strength = np.clip(2.5 - 3.6 * commonness(shares), 0, 1) * np.where(
+            terms.sizes > 1, 1, terms.is_ideograph / 2
+        )
         keys = pack(rows.take(first + terms.owner), terms.context_keys)[strength > 0]
         keys, at, counts = np.unique(keys, return_index=True, return_counts=True)
         weights = (strength[strength > 0].take(at) * (1 + np.log(counts))).astype(np.float32)
-        is_new = (
-            in_names.take(in_names.searchsorted(keys), mode="clip") != keys if len(in_names) else keys < 0
-        )
+        is_new = ~find(in_names, keys)[1]
         chunks.append({"keys": keys[is_new], "weights": weights[is_new]})
-    found = _joined(chunks)
+    found = joined_columns(chunks)
     row, word = unpack(found["keys"])
     _, which, spread = np.unique(word, return_inverse=True, return_counts=True)
     weights = found["weights"] * (np.log((len(texts) + 1) / spread) / np.log(len(texts) + 1.001)).take(which)
@@ -314,11 +338,9 @@ def _keyed(keys: Keys, items: Ints) -> Arrays:
     order = keys.argsort(kind="stable")
     keys = keys.take(order)
     starts = run_starts(keys)
-    slots = np.zeros(8 << len(starts).bit_length(), np.bool_)
-    slots[filter_slots(keys, len(slots))] = True
     return {
         "keys": keys.take(starts),
         "offsets": offsets_of(run_lengths(starts, len(keys))),
         "item": items.take(order).astype(np.int32),
-        "filter": slots,
+        "filter": key_filter(keys.take(starts)),
     }

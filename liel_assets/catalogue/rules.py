@@ -10,7 +10,7 @@ from liel_assets.errors import LielError
 from liel_assets.tables.reading import TableError, open_table
 
 CORRECTIONS_FILE = "corrections.json"
-CORRECTIONS_FORMAT = 2
+CORRECTIONS_FORMAT = 3
 
 
 class Correction(NamedTuple):

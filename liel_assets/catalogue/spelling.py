@@ -11,6 +11,7 @@ from liel_assets.text.hashing import Keys, SpanHasher, scramble
 
 SHORTEST, LONGEST = 3, 28  # stems outside these lengths match only exactly
 TYPO_SIMILARITY = 0.9
+CUT_SIMILARITY = 0.8  # of a word to a longer one that it starts: "Univ" to "University"
 
 _BASE = 0x9E3779B97F4A7C15
 _POWERS = np.array([pow(_BASE, power, 2**64) for power in range(LONGEST)], np.uint64)
@@ -50,7 +51,7 @@ def edge_keys(words: Spellings) -> tuple[Ints, Keys]:
     offsets = offsets_of(words.sizes)
     hasher = SpanHasher(words.letters.take(ranges(words.firsts, words.sizes)))
     found = []
-    for salt, (size, at_end) in enumerate(((4, False), (7, False), (7, True)), 1):
+    for salt, (size, at_end) in enumerate(((3, False), (4, False), (7, False), (7, True)), 1):
         word = np.flatnonzero(words.sizes >= size)
         starts = offsets.take(word + 1) - size if at_end else offsets.take(word)
         found.append((word, hasher(starts, starts + size) + np.uint64(salt)))
@@ -75,6 +76,7 @@ def similarity(left: Spellings, right: Spellings) -> tuple[Floats, Bools]:
     )
     shared = 2 * (head + tail) / (left.sizes + right.sizes)
     related = np.where((shared >= 0.6) & (head + tail >= 4), 0.85 * shared, 0)
+    related = np.maximum(related, CUT_SIMILARITY * ((head == left.sizes) & (right.sizes > left.sizes + 1)))
     return np.where(is_typo, TYPO_SIMILARITY, related), is_typo
 
 

@@ -43,7 +43,7 @@ def command(
     # Imported here because `liel --help` loads this module.
     import uvicorn
 
-    from liel_assets.linking.own.overlay import Overlay
+    from liel_assets.linking.sources.overlay import Overlay
     from liel_assets.serve.app import create_app
     from liel_assets.serve.hosts import ANY_HOST, is_loopback
     from liel_assets.serve.served import Served

@@ -13,7 +13,7 @@ from liel_assets.defs.guard import Guard
 from liel_assets.defs.releases import is_withdrawn, unpublished
 from liel_assets.store.publishing import weights_in_use
 
-MODELS = ("model_liel", "model_bayes_weighted", "model_joint", "model_detector")
+MODELS = ("model_liel", "model_bayes_weighted", "model_joint", "model_detector", "model_catalogue")
 
 
 def trained_models(config: Config) -> list[str]:
@@ -123,7 +123,14 @@ def _define_training(kb: Group) -> list[dg.AssetsDefinition]:
 
         return build_model(task)
 
-    return [examples, model_liel, model_bayes_weighted, model_joint, model_detector]
+    @kb.step(["index", "examples", "priors"], training=True)
+    def model_catalogue(task: Task) -> Facts:
+        """The networks that link to any catalogue, trained on catalogues drawn from the wiki."""
+        from liel_assets.training.catalogues.model import build_model
+
+        return build_model(task)
+
+    return [examples, model_liel, model_bayes_weighted, model_joint, model_detector, model_catalogue]
 
 
 def _search_on_dataset(task: Task, dataset: Path, name: str) -> Facts:

@@ -15,7 +15,7 @@ from liel_assets.config.reading import Config
 from liel_assets.defs.project import COLLECTIONS
 from liel_assets.defs.recipes import Declaration, UserFiles, is_reusable, make_recipe
 from liel_assets.defs.releases import is_withdrawn, unpublished
-from liel_assets.defs.sources import Source, find_source, recorded_source
+from liel_assets.defs.sources import DumpSource, find_source, recorded_source
 from liel_assets.errors import LielError
 
 LOOK_SECONDS = 10.0
@@ -47,11 +47,11 @@ def _is_up_to_date(config: Config, asset: Declaration) -> bool:
     return is_reusable(config, asset)
 
 
-def _look_for_source(config: Config, kb: str) -> Source | None:
+def _look_for_source(config: Config, kb: str) -> DumpSource | None:
     """None if the mirror gives no answer in time."""
     if config.languages[kb].dump:
         return find_source(config, kb)
-    found: list[Source] = []
+    found: list[DumpSource] = []
 
     def look() -> None:
         with suppress(LielError, OSError):

@@ -24,7 +24,7 @@ _DOWNLOAD_RECORD = "liel-download.json"
 
 
 @dataclass(frozen=True)
-class Source:
+class DumpSource:
     """One dump. `version` changes whenever its content may have; `remote` is a `RemoteDump` as JSON."""
 
     version: str
@@ -45,21 +45,21 @@ class Source:
         return RemoteDump.from_json(self.remote)
 
 
-def recorded_source(outputs: Outputs, kb: str) -> Source | None:
+def recorded_source(outputs: Outputs, kb: str) -> DumpSource | None:
     manifest = outputs.manifest(f"{kb}/release")
-    return Source(**manifest.recipe.settings) if manifest else None
+    return DumpSource(**manifest.recipe.settings) if manifest else None
 
 
 def every_file(files: DumpFiles) -> list[Path]:
     return [path for path in (*files.parts, *(getattr(files, role) for role in SIDE_FILES)) if path]
 
 
-def local_source(dump: Path) -> Source:
+def local_source(dump: Path) -> DumpSource:
     files = find_dump_files(dump)
     paths = every_file(files)
     fingerprints = [fingerprint(path) for path in paths]
     size, lasting = sum(path.stat().st_size for path in paths), digest(list(map(lasting_part, fingerprints)))
-    return Source(digest(fingerprints), str(dump), len(files.parts), size, lasting_version=lasting)
+    return DumpSource(digest(fingerprints), str(dump), len(files.parts), size, lasting_version=lasting)
 
 
 def _refuse_gap(folder: Path) -> None:
@@ -72,7 +72,7 @@ def _refuse_gap(folder: Path) -> None:
 
 def find_source(
     config: Config, kb: str, progress: Progress = lambda message: None, *, retry: bool = True
-) -> Source:
+) -> DumpSource:
     """The local dump as it is now, or the newest complete one on the server."""
     language = config.languages[kb]
     if language.dump:
@@ -108,7 +108,7 @@ def find_source(
         return replace(pinned, language_links=language.language_links)
     parts = sum(file.role == "pages" for file in found.files)
     label = f"the dump of {found.date} from {found.mirror}"
-    return Source(
+    return DumpSource(
         found.fingerprint[:16],
         label,
         parts,

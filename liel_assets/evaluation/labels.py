@@ -11,7 +11,6 @@ from liel_assets.build.task import Task
 from liel_assets.catalogue.entries import Entry
 from liel_assets.catalogue.index import Catalogue
 from liel_assets.compute.progress import Facts
-from liel_assets.documents import Document
 from liel_assets.errors import LielError
 from liel_assets.evaluation.answer_key import TitleKey, answer_key
 from liel_assets.evaluation.benchmark import Benchmark
@@ -19,10 +18,14 @@ from liel_assets.evaluation.datasets import read_datasets
 from liel_assets.evaluation.gold import OWN_PREFIX, Dataset, GoldDocument, Mention, text_digest
 from liel_assets.evaluation.metrics import values
 from liel_assets.linking.linker import Linker
-from liel_assets.linking.own.overlay import UNKNOWN_ENTITY, listed
-from liel_assets.linking.own.targets import Target
+from liel_assets.linking.sources.catalogue.model import CatalogueModel
+from liel_assets.linking.sources.overlay import NO_SUCH_ENTITY, listed
+from liel_assets.linking.sources.wiki import WikiSource
+from liel_assets.results import OWN
 from liel_assets.store.folders import link_folder
-from liel_assets.training.labels import Labelled, Teacher
+from liel_assets.training.catalogues.exercises import Marked
+from liel_assets.training.catalogues.labels import Teacher, stand_in
+from liel_assets.training.labelled import Label
 
 HELD_OUT_EVERY = 5  # documents
 METRICS = {"accuracy": "accuracy", "link_f1": "F1 from raw text"}
@@ -45,10 +48,12 @@ def build_labels(
             catalogue.save(Path(scratch))
             return Linker(index, models, own=Path(scratch))
 
-        wiki = Linker(index, models) if index else None
-        trial = try_labels(labels.documents, entries, before, wiki, linker_of)
+        entries, texts = _marked(labels.documents, entries, TitleKey(before))
+        teacher = Teacher(
+            entries, task.lang, WikiSource(index, models) if index else None, CatalogueModel.load(models)
+        )
+        trial = try_labels(labels.documents, texts, teacher, before, linker_of)
     if trial.catalogue is not None:
-        trial.catalogue.about["lang"] = task.lang
         trial.catalogue.save(task.out)
     elif untaught:
         link_folder(untaught, task.out)
@@ -118,7 +123,7 @@ def read_labels(paths: Sequence[Path], linker: Linker, once_known: Collection[st
                         gone[mention.entity.removeprefix(OWN_PREFIX)] = None
                     else:
                         name = mention.entity.removeprefix(OWN_PREFIX)
-                        raise LielError(f"{place}: {UNKNOWN_ENTITY.format(entity=name)}")
+                        raise LielError(f"{place}: {NO_SUCH_ENTITY.format(entity=name)}")
                     known.add(mention.entity or "")
                 # A later copy of a document is its correction, and must not be held out from its own twin.
                 documents[text_digest(document.text)] = replace(document, mentions=tuple(mentions.values()))
@@ -150,36 +155,49 @@ class Trial(NamedTuple):
     after: dict[str, float]
 
 
+def _marked(
+    documents: Sequence[GoldDocument], entries: Sequence[Entry], key: TitleKey
+) -> tuple[list[Entry], list[Marked]]:
+    """The entries and those that stand in for other answers; and the documents, whose labels lead to their rows."""
+    own_rows, added = {entry.id: row for row, entry in enumerate(entries)}, dict[Entry, int]()
+
+    def row_of(mention: Mention, text: str) -> int:
+        if (entity := key.entity(mention)) and entity.source == OWN:
+            return own_rows[str(entity.id)]
+        return added.setdefault(
+            stand_in(entity.title if entity else None, text[slice(*mention.span)]), len(entries) + len(added)
+        )
+
+    labels = [
+        sorted(Label(*each.span, row_of(each, document.text)) for each in document.mentions)
+        for document in documents
+    ]
+    texts = [
+        Marked(document.text, its, [label[:2] for label in its])
+        for document, its in zip(documents, labels, strict=True)
+    ]
+    return [*entries, *added], texts
+
+
 def try_labels(
     documents: Sequence[GoldDocument],
-    entries: Sequence[Entry],
+    texts: Sequence[Marked],
+    teacher: Teacher,
     before: Linker,
-    wiki: Linker | None,
     linker_of: Callable[[Catalogue], Linker],
 ) -> Trial:
-    """`before` links to the entries and the wiki, without labels. `wiki` links to the wiki alone."""
-    teacher, key = Teacher(entries, before.directory.wiki), TitleKey(before)
-    given = [Document(each.text, tuple(mention.span for mention in each.mentions)) for each in documents]
-    links = (
-        wiki.link_many(given)
-        if wiki
-        else ([Target().link(*span, each.text, 1.0) for span in each.spans or ()] for each in given)
-    )
-    labelled = [
-        Labelled(document, list(map(key.entity, gold.mentions)), linked)
-        for document, gold, linked in zip(given, documents, links, strict=True)
-    ]
+    """`texts` are the documents as the teacher takes them. `before` links without labels."""
     held_out = slice(HELD_OUT_EVERY - 1 if len(documents) >= HELD_OUT_EVERY else 1, None, HELD_OUT_EVERY)
-    taught = list(labelled)
+    taught = list(texts)
     del taught[held_out]
-    weights = teacher.fit_weights(taught)
+    adjustments = teacher.fit_adjustments(taught)
     benchmark = Benchmark(Dataset("labels", documents[held_out]), before)
-    scores = [_scores(benchmark, each) for each in (before, linker_of(teacher.teach(taught, weights)))]
+    scores = [_scores(benchmark, each) for each in (before, linker_of(teacher.teach(taught, adjustments)))]
     catalogue = None
     if all(scores[1].get(metric, 0) >= scores[0].get(metric, 0) for metric in METRICS):
-        catalogue = teacher.teach(labelled, weights)
+        catalogue = teacher.teach(texts, adjustments)
         catalogue.about["labelled"] = [text_digest(each.text) for each in documents]
-    return Trial(catalogue, len(labelled) - len(taught), *scores)
+    return Trial(catalogue, len(texts) - len(taught), *scores)
 
 
 def _scores(benchmark: Benchmark, linker: Linker) -> dict[str, float]:

@@ -8,15 +8,17 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
+from liel_assets.catalogue.language import NO_LANGUAGE
 from liel_assets.compute.compiling import announce_compiling
 from liel_assets.documents import Document, Span, as_document
 from liel_assets.errors import LielError
-from liel_assets.linking.answers.titles_in import with_titles_in
 from liel_assets.linking.batches.sections import batched
 from liel_assets.linking.models.loading import BAYES_ROWS, MODELS
-from liel_assets.linking.own.overlay import NO_OVERLAY, Layers, Overlay
 from liel_assets.linking.pipeline import Pipeline
+from liel_assets.linking.reading.cells import cells_of, link_of_cell
 from liel_assets.linking.reading.languages import Languages
+from liel_assets.linking.sources.overlay import NO_OVERLAY, Overlay
+from liel_assets.linking.sources.wiki import WikiSource
 from liel_assets.options import LinkOptions, OpenOptions, taking
 from liel_assets.results import OWN, Candidate, Entity, Link, LinkedDocument
 from liel_assets.store.release import (
@@ -31,7 +33,6 @@ from liel_assets.store.release import (
 __all__ = ["BAYES_ROWS", "MODELS", "Linker"]
 
 Frame = TypeVar("Frame")
-NO_LANGUAGE = "und"  # ISO 639's code for an undetermined one
 
 
 class Linker:
@@ -49,19 +50,20 @@ class Linker:
         release: str = "unpublished",
         own: Path | None = None,
         overlay: Overlay = NO_OVERLAY,
+        lang: str = NO_LANGUAGE,
     ) -> None:
         announce_compiling()
-        self._pipeline = Pipeline(index, models, model) if index and overlay.wiki else None
-        self._wiki = self._pipeline.index if self._pipeline else None
-        self._layers = Layers(self._wiki, own, overlay)
-        self.directory = self._layers.directory
-        self.lang = (
-            self._wiki.lang if self._wiki else self._layers.catalogues[0].about.get("lang", NO_LANGUAGE)
-        )
+        wiki = WikiSource(index, models, model) if index and overlay.wiki else None
+        self._pipeline = Pipeline(wiki, models, own, overlay, lang)
+        self.directory = self._pipeline.directory
+        self._wiki = self.directory.wiki
+        self.lang = self._wiki.lang if self._wiki else self.directory.catalogues[0].about["lang"]
         self.kb, self.model, self.release = self._wiki.name if self._wiki else OWN, model, release
         self._published: Release | None = None
         index, models, own = (folder and folder.absolute() for folder in (index, models, own))
-        self._reopen: Callable[[], Linker] = partial(type(self), index, models, model, release, own, overlay)
+        self._reopen: Callable[[], Linker] = partial(
+            type(self), index, models, model, release, own, overlay, lang
+        )
 
     @classmethod
     @taking(OpenOptions)
@@ -114,8 +116,8 @@ class Linker:
 
     @classmethod
     def of_catalogue(cls, overlay: Overlay, kb: str | None = OWN, model: str = "joint") -> Self:
-        """The linker of the overlay's entities alone, under the name `kb`."""
-        linker = cls(None, None, model, overlay=overlay)
+        """The linker of the overlay's entities alone, under the name `kb`, which may be the language of its texts."""
+        linker = cls(None, None, model, overlay=overlay, lang=kb if kb and kb != OWN else NO_LANGUAGE)
         linker.kb = kb or OWN
         linker._reopen = partial(cls.of_catalogue, overlay, kb, model)
         return linker
@@ -128,7 +130,7 @@ class Linker:
         """How many `entities` and `articles` the wiki has, whether it is `partial`, and the `own` entities, if any."""
         entities, articles = (len(self._wiki), self._wiki.articles) if self._wiki else (0, 0)
         size = {"entities": entities, "articles": articles, "partial": entities > articles}
-        own = sum(each.about["entities"] for each in self._layers.catalogues)
+        own = sum(each.about["entities"] for each in self.directory.catalogues)
         return size | {"own": own} if own else size
 
     @taking(LinkOptions)
@@ -167,6 +169,21 @@ class Linker:
 
         return link_frame(self.link_many, frame, column, id_column, keep, options)
 
+    @taking(LinkOptions)
+    def match(
+        self, names: Iterable[str | None], context: Iterable[str | None] | None = None, **options: Any
+    ) -> list[Link]:
+        """One link for each name, in order, where each is a whole cell of a table. An empty one is unmatched.
+
+        `context` has, for each, some text that tells namesakes apart. The options are those of `link`.
+        """
+        if isinstance(names, str):
+            raise LielError("match takes a list of names. For one name, give a list of one.")
+        checked, cells = LinkOptions(**options), cells_of(names, context)
+        sized = ((each, len(each.text), 1) for each in cells if each.spans)
+        found = (links for batch in batched(sized) for links in self._link(batch, checked, are_cells=True))
+        return [link_of_cell(each, next(found) if each.spans else ()) for each in cells]
+
     def entity(self, title: str) -> Entity | None:
         """The entity with this title, as written in a link or a URL, or else this own name. Redirects are followed."""
         return next(self.entities([title]))
@@ -175,12 +192,12 @@ class Linker:
         """`entity` for each title, lazily and several times as fast."""
         remaining = iter(titles)
         while batch := list(islice(remaining, 4096)):
-            for title, entity in zip(batch, self.directory.by_title(batch), strict=True):
-                yield entity or self.directory.by_name(title)
+            for title, number in zip(batch, self.directory.by_title(batch), strict=True):
+                yield self.directory.entity(self.directory.by_name(title) if number is None else number)
 
     def entity_by_qid(self, qid: str) -> Entity | None:
         """The entity with this Wikidata id, such as "Q42"."""
-        return self.directory.by_qid(qid)
+        return self.directory.entity(self.directory.by_qid(qid))
 
     @property
     def other_languages(self) -> list[str]:
@@ -196,7 +213,7 @@ class Linker:
 
     def own_entity(self, id: str) -> Entity | None:
         """The entity with this id in the user's catalogue."""
-        return self.directory.by_id([id])[0]
+        return self.directory.entity(self.directory.by_id([id])[0])
 
     def candidates(self, name: str, top: int = 10) -> list[Candidate]:
         """The entities that a name may stand for without any context, likeliest first."""
@@ -204,28 +221,21 @@ class Linker:
 
     def restore_case(self, text: str) -> str:
         """The text with the capitals of its names, where a headline, shouting or casual typing hides them."""
-        return self._pipeline.restore_case([text])[0] if self._pipeline else text
+        return self._pipeline.wiki.restore_case(text) if self._pipeline.wiki else text
 
-    def _link(self, documents: Sequence[Document], options: LinkOptions) -> Iterator[LinkedDocument]:
+    def _link(
+        self, documents: Sequence[Document], options: LinkOptions, are_cells: bool = False
+    ) -> Iterator[LinkedDocument]:
         try:
-            yield from self._link_by_layers(documents, options)
+            for document, links in zip(
+                documents, self._pipeline.link(documents, options, are_cells), strict=True
+            ):
+                yield LinkedDocument(links, document.id, document.text, self.release, self.kb, document.extra)
         except (IndexError, ValueError, ArithmeticError, MemoryError) as error:
             if self._published and not isinstance(error, LielError):
                 self._published.check(verify=True)  # opening only samples large files
                 self._published = None  # intact, and too large to read at every failure
             raise
-
-    def _link_by_layers(
-        self, documents: Sequence[Document], options: LinkOptions
-    ) -> Iterator[LinkedDocument]:
-        of_wiki = self._pipeline.link(documents, options) if self._pipeline else None
-        linked: Iterable[list[Link]] = self._layers.link(documents, of_wiki, options)
-        if options.titles_in and self._wiki:
-            linked = with_titles_in(self._wiki, options.titles_in, list(linked))
-        for document, links in zip(documents, linked, strict=True):
-            if options.types:
-                links = [link for link in links if link.type in options.types]
-            yield LinkedDocument(links, document.id, document.text, self.release, self.kb, document.extra)
 
 
 @lru_cache(maxsize=1)
@@ -246,17 +256,19 @@ class AutoLinker(Linker):
         self._reopen = partial(AutoLinker, linkers)
 
     def __getattr__(self, name: str) -> Any:
-        if name in ("_wiki", "_pipeline", "_layers", "directory"):
+        if name in ("_wiki", "_pipeline", "directory"):
             raise LielError(
                 f"This needs one knowledge base. Name one of {', '.join(self.linkers)}, not `auto`."
             )
         raise AttributeError(name)
 
-    def _link(self, documents: Sequence[Document], options: LinkOptions) -> Iterator[LinkedDocument]:
+    def _link(
+        self, documents: Sequence[Document], options: LinkOptions, are_cells: bool = False
+    ) -> Iterator[LinkedDocument]:
         names = self._languages.of_documents(documents)
         linked = {
             name: linker._link(
-                [each for each, its in zip(documents, names, strict=True) if its == name], options
+                [each for each, its in zip(documents, names, strict=True) if its == name], options, are_cells
             )
             for name, linker in self.linkers.items()
             if name in names
@@ -266,6 +278,9 @@ class AutoLinker(Linker):
 
     def _unlinked(self, document: Document, options: LinkOptions) -> LinkedDocument:
         spans = () if options.types else document.spans or ()
-        links = (Link(*span, document.text[slice(*span)], None, None, None, 0.0) for span in spans)
+        links = (
+            Link(start, end, document.text[start:end], title=None, url=None, qid=None, score=0.0)
+            for start, end in spans
+        )
         warning = f"Not linked: the text is in none of the built languages ({', '.join(self.linkers)})."
         return LinkedDocument(links, document.id, document.text, None, None, document.extra, warning)

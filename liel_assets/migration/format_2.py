@@ -4,12 +4,11 @@ import json
 from pathlib import Path
 from typing import Any
 
-from liel_assets.catalogue.index import ABOUT_FILE, CATALOGUE_FORMAT
 from liel_assets.catalogue.rules import Correction, save_corrections
-from liel_assets.linking.own.weights import RANKING, SPOTTING
-from liel_assets.migration.weights import carry_weights_over, names_in
-from liel_assets.store.folders import link_folder
-from liel_assets.store.index import INDEX_FORMAT
+from liel_assets.migration.catalogue_2 import write_catalogue
+from liel_assets.migration.weights import carry_weights_over
+from liel_assets.store.folders import link_file, link_folder
+from liel_assets.store.index import INDEX_FORMAT, Index
 
 
 def to_format_3(old: Path, new: Path) -> None:
@@ -26,18 +25,12 @@ def _write_index(old: Path, new: Path) -> None:
 
 def _write_own(old: Path, new: Path) -> None:
     if (old / "catalogue.json").exists():
-        _write_catalogue(old, new)
+        index, models = new.with_name("index"), new.with_name("models")
+        write_catalogue(old, new, Index(index) if index.exists() else None, models)
     if (old / "corrections.json").exists():
         _write_corrections(old, new)
-    link_folder(old, new)
-
-
-def _write_catalogue(old: Path, new: Path) -> None:
-    """The arrays hold the names, counts and contexts that labels taught. Their weights last while the features do."""
-    about = _read(old / "catalogue.json") | {"format": CATALOGUE_FORMAT}
-    if names_in(about.get("weights")) != names_in({"ranking": RANKING, "spotting": SPOTTING}):
-        about.pop("weights", None)
-    (new / ABOUT_FILE).write_text(json.dumps(about))
+    if (known := old / "labelled_entities.json").exists():
+        link_file(known, new / known.name)
 
 
 def _write_corrections(old: Path, new: Path) -> None:

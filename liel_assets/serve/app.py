@@ -12,7 +12,7 @@ from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 
 from liel_assets import __version__
-from liel_assets.linking.own.overlay import NO_OVERLAY, Overlay
+from liel_assets.linking.sources.overlay import NO_OVERLAY, Overlay
 from liel_assets.serve.exchange import json_reply
 from liel_assets.serve.hosts import HostCheck, allowed_names
 from liel_assets.serve.origins import LOOPBACK_ORIGINS, allowed_origins

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from liel_assets.documents import Document
 from liel_assets.errors import LielError
 from liel_assets.linking.linker import AutoLinker, Linker
-from liel_assets.linking.own.overlay import Overlay
+from liel_assets.linking.sources.overlay import Overlay
 from liel_assets.results import OWN, LinkedDocument
 from liel_assets.serve.served import Served, loaded_overlay
 from liel_assets.store.changes import Stamp, stamp

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from liel_assets.catalogue.index import ABOUT_FILE
 from liel_assets.linking.linker import Linker
-from liel_assets.linking.own.overlay import NO_OVERLAY, Overlay
+from liel_assets.linking.sources.overlay import NO_OVERLAY, Overlay
 from liel_assets.results import OWN
 from liel_assets.store.changes import Stamp, stamp, unchanged
 from liel_assets.store.release import built_languages, current_release

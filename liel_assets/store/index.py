@@ -40,6 +40,7 @@ class Index:
     """
 
     def __init__(self, folder: Path) -> None:
+        self.folder = folder
         try:
             about = json.loads((folder / "index.json").read_bytes())
             check_format(folder, about["format"], INDEX_FORMAT)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from liel_assets.compute.arrays import best_of_each
+from liel_assets.compute.arrays import Ints, best_of_each
 from liel_assets.results import Entity
 from liel_assets.store import marks
 from liel_assets.store.index import Index
@@ -14,9 +14,14 @@ from liel_assets.store.types import TYPE_NAMES
 from liel_assets.text.texts import Texts
 from liel_assets.text.titles import article_url, capitalise, tidy
 
+_TITLES_AT_ONCE = 4096
+
 
 def rows_of_titles(index: Index, titles: Sequence[str]) -> list[int | None]:
     """Follows redirects. The exact title wins over one in the other Chinese script."""
+    if len(titles) > _TITLES_AT_ONCE:
+        batches = (titles[at : at + _TITLES_AT_ONCE] for at in range(0, len(titles), _TITLES_AT_ONCE))
+        return [row for batch in batches for row in rows_of_titles(index, batch)]
     ways = [
         (title, tidied := tidy(title), capitalise(tidied.partition("#")[0], index.lang)) for title in titles
     ]
@@ -42,6 +47,13 @@ def row_of_page(index: Index, page_id: int) -> int | None:
 def _row_of_number(table: Rows, number: int) -> int | None:
     _, places = table.take(table.rows_of(np.array([number], np.uint64)))
     return int(table["entity"][places[0]]) if len(places) else None
+
+
+def titles_in(index: Index, lang: str, rows: Ints) -> list[str | None]:
+    """The title in that language's Wikipedia of the entity in each row. A negative row has none."""
+    if lang == index.name:
+        return [index.titles.string(row) if row >= 0 else None for row in rows.tolist()]
+    return index.language_links.titles(lang, rows)
 
 
 def as_qid(number: int) -> str | None:

@@ -7,9 +7,11 @@ from liel_assets.compute.progress import Facts
 from liel_assets.linking.mentions.detection import Detector
 from liel_assets.linking.models.joint.model import Joint
 from liel_assets.linking.models.loading import load_model
+from liel_assets.linking.sources.catalogue.model import CatalogueModel
 from liel_assets.linking.weights import TRAINED_MODELS, has_weights, identity_of, read_weights, write_weights
 from liel_assets.store.index import Index
 from liel_assets.training.calibration import calibrated
+from liel_assets.training.catalogues.model import log_likelihood as catalogue_likelihood
 from liel_assets.training.detector import log_likelihood
 from liel_assets.training.examples import development_pages, mentions_in, passages_of
 from liel_assets.training.labelled import Labelled, right_answers
@@ -31,7 +33,7 @@ def choose_weights(
     repeats = [with_repeats(opened, page) for page in pages]
     # Users' text is rarely a Wikipedia page, so `joint` is judged and calibrated mostly on passages.
     mixed = pages[::3] + passages_of(opened, repeats, mentions_in(pages)) if pages else []
-    texts = {"joint": mixed, "detector": repeats}
+    texts = {"joint": mixed, "detector": repeats, "catalogue": repeats}
     facts: Facts = {"rows": len(TRAINED_MODELS)}
     for model in TRAINED_MODELS:
         rivals = [*(folder for folder in trained if has_weights(folder, model)), None] if pages else []
@@ -50,6 +52,8 @@ def _best(index: Index, model: str, folders: list[Path | None], texts: list[Labe
     def score(folder: Path | None) -> float:
         if model == "detector":
             return log_likelihood(Detector.from_json(read_weights(folder, model)["weights"]), index, texts)
+        if model == "catalogue":
+            return catalogue_likelihood(CatalogueModel.load(folder), index.folder, texts)
         return right_answers(load_model(model, folder), index, texts)
 
     distinct: dict[str, Path | None] = {}

@@ -11,7 +11,7 @@ from liel_assets.evaluation.causes import errors_by_cause
 from liel_assets.evaluation.datasets import read_datasets
 from liel_assets.evaluation.gold import Dataset, GoldDocument, Mention
 from liel_assets.evaluation.metrics import values
-from liel_assets.linking.own.targets import Directory
+from liel_assets.linking.sources.directory import Directory
 from liel_assets.results import Candidate, Entity, Link, LinkedDocument
 from tests.evaluation import samples
 

@@ -151,14 +151,6 @@ def test_weights_that_the_release_trained_stay(lone):
     assert read_weights(release.models, "bayes-weighted")["weights"] == stored["weights"]
 
 
-def test_lessons_outlive_the_weights_that_were_fitted_to_them(home):
-    def rename(about):
-        about["weights"]["ranking"]["no longer computed"] = about["weights"]["ranking"].pop("name: any")
-
-    edit(current_release(home, "firms"), "own/catalogue.json", rename)
-    assert_answers_stay(home, "firms", "names", "counts", "contexts", "catalogue")
-
-
 def test_its_export_is_imported(home, tmp_path):
     liel(tmp_path / "other", "import", tmp_path / "en.liel")
     shutil.rmtree(home)

@@ -16,7 +16,7 @@ from liel_assets.linking.mentions.span_features import span_features
 from liel_assets.linking.mentions.tagging import ScoredSpans, tag_names
 from liel_assets.linking.mentions.words import Reader, Words
 from liel_assets.linking.models.network import Network
-from liel_assets.linking.spans import best_apart
+from liel_assets.linking.spans import best_apart, strength
 from liel_assets.options import DEFAULT_THRESHOLD
 from liel_assets.text.cldr import capitalises_nouns
 
@@ -76,8 +76,7 @@ class Detector:
 
 def _apart(spans: ScoredSpans) -> ScoredSpans:
     """The likeliest spans that do not overlap."""
-    # A part of a name is often a name too, so the whole wins unless it is clearly less likely.
-    order = np.argsort(-spans.confidence * (spans.ends - spans.starts) ** 0.3, kind="stable")
+    order = np.argsort(-strength(spans.confidence, spans.ends - spans.starts), kind="stable")
     chosen = best_apart(spans.starts.tolist(), spans.ends.tolist(), order.tolist())
     return rows_at(spans, np.array(chosen, np.int64))
 

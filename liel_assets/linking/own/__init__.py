@@ -1,1 +1,0 @@
-"""The user's own entities, corrections and `only`, laid over the wiki's links."""

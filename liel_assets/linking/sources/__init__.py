@@ -1,0 +1,1 @@
+"""What proposes spans and candidates: the wiki, each catalogue and the corrections."""

@@ -1,0 +1,148 @@
+"""Every entity that a link can lead to, under one number: those of the wiki, and those of each catalogue."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from liel_assets.catalogue.index import Catalogue
+from liel_assets.compute.arrays import Bools, Ints, find
+from liel_assets.linking.models.ranking import NIL
+from liel_assets.results import OWN, WIKI, Entity
+from liel_assets.store import lookup
+from liel_assets.store.index import Index
+from liel_assets.text.texts import Texts
+from liel_assets.text.titles import article_url
+
+UNKNOWN_ENTITY = -2  # surely something that no source has, where NIL only leaves that open
+NO_MENTION = -3
+_ROWS = 2**32  # the numbers kept for each source. The wiki's are its rows.
+_ENTRIES_CACHED = 2**15
+
+
+class Directory:
+    """A later catalogue wins over an earlier one, and an entry over the article that it is the same as."""
+
+    def __init__(self, wiki: Index | None, catalogues: Sequence[Catalogue]) -> None:
+        self.wiki, self.catalogues = wiki, catalogues
+        self._entry = lru_cache(_ENTRIES_CACHED)(self._read_entry)
+
+    def numbers_of(self, catalogue: Catalogue, rows: Ints) -> Ints:
+        return rows + _ROWS * (1 + self.catalogues.index(catalogue))
+
+    def articles_of(self, entities: Ints) -> Ints:
+        """The wiki's row of each entity, or NIL."""
+        articles = np.where((entities >= 0) & (entities < _ROWS), entities, NIL)
+        for number, catalogue in enumerate(self.catalogues, 1):
+            is_its = entities // _ROWS == number
+            articles[is_its] = catalogue["entity.article"].take(entities[is_its] % _ROWS)
+        return articles
+
+    def standing_for(self, entities: Ints) -> Ints:
+        """The entity that links give for each: the user's entry for an article, and no entry that labels added."""
+        entities, articles = entities.copy(), self.articles_of(entities)
+        for number, catalogue in enumerate(self.catalogues, 1):
+            its = np.flatnonzero(entities // _ROWS == number)
+            added = its[~catalogue["entity.is_own"].take(entities.take(its) % _ROWS)]
+            entities[added] = np.where(articles.take(added) == NIL, UNKNOWN_ENTITY, articles.take(added))
+        for catalogue in reversed(self.catalogues):
+            rows = catalogue.entries_of(np.where(entities < _ROWS, entities, NIL))
+            entities = np.where(rows == NIL, entities, self.numbers_of(catalogue, rows))
+        return entities
+
+    def link_fields(self, entities: Ints, titles_in: str | None = None) -> list[dict[str, Any]]:
+        """For each entity, the fields of a `Link` that depend on it alone."""
+        described: list[dict[str, Any]] = []
+        wiki, ids, qids = self.wiki, [], []
+        if wiki is not None:
+            ids, qids = wiki.ids_of(entities).tolist(), wiki.qids_of(entities).tolist()
+        for at, number in enumerate(entities.tolist()):
+            if number < 0:
+                described.append({"title": None, "url": None, "qid": None})
+            elif wiki is not None and number < _ROWS:
+                title = wiki.titles.string(number)
+                url, qid = article_url(wiki.article_url, title) or None, lookup.as_qid(qids[at])
+                described.append(
+                    {"title": title, "url": url, "qid": qid, "entity_id": str(ids[at]), "source": WIKI}
+                )
+            else:
+                entry = self._entry(number)
+                fields = {"title": entry.title, "url": entry.url or None, "qid": entry.qid}
+                described.append(fields | {"entity_id": entry.id, "source": OWN})
+                if entry.type:
+                    described[-1]["type"] = entry.type
+        if wiki is not None and titles_in:
+            titles = lookup.titles_in(wiki, titles_in, self.articles_of(entities))
+            for fields, its_title in zip(described, titles, strict=True):
+                fields["title_in"] = its_title
+        return described
+
+    def entity(self, number: int | None) -> Entity | None:
+        if number is None or number < 0:
+            return None
+        return lookup.entity_at(self.wiki, number) if self.wiki and number < _ROWS else self._entry(number)
+
+    def _read_entry(self, number: int) -> Entity:
+        """What the entry leaves empty comes from the article that it is the same as."""
+        catalogue, row = self.catalogues[number // _ROWS - 1], number % _ROWS
+        entry = catalogue.entry(row)
+        article = self.entity(int(catalogue["entity.article"][row])) if self.wiki else None
+        article = article or Entity(entry.id, entry.name, "", None, "", False, False, 0)
+        return replace(
+            article,
+            id=entry.id,
+            title=entry.name,
+            url=entry.url or article.url,
+            description=entry.description or article.description,
+            source=OWN,
+            type=entry.type or article.type,
+        )
+
+    def find(self, names: Sequence[str]) -> list[int | None]:
+        """Each name as an own id; else as a title or a Wikidata id; else as the name of just one own entry."""
+        found = []
+        for name, own, titled in zip(names, self.by_id(names), self.by_title(names), strict=True):
+            ways = (
+                (own, titled)
+                if own is not None or titled is not None
+                else (self.by_qid(name), self.by_name(name))
+            )
+            found.append(next((each for each in ways if name and each is not None), None))
+        return found
+
+    def by_id(self, ids: Sequence[str]) -> list[int | None]:
+        found: list[int | None] = [None] * len(ids)
+        for number, catalogue in enumerate(self.catalogues, 1):
+            for at, row in enumerate(catalogue.rows_of_ids(ids) if ids else ()):
+                found[at] = found[at] if row is None else number * _ROWS + row
+        return found
+
+    def by_title(self, titles: Sequence[str]) -> list[int | None]:
+        """Redirects are followed."""
+        if self.wiki is None or not titles:
+            return [None] * len(titles)
+        return self._of_articles(lookup.rows_of_titles(self.wiki, titles))
+
+    def by_qid(self, qid: str) -> int | None:
+        return None if self.wiki is None else self._of_articles([lookup.row_of_qid(self.wiki, qid)])[0]
+
+    def by_name(self, name: str) -> int | None:
+        numbered = enumerate(self.catalogues, 1)
+        named = [number * _ROWS + row for number, each in numbered for row in each.rows_named(name)]
+        return named[0] if len(named) == 1 else None
+
+    def knows(self, names: Sequence[str]) -> Bools:
+        """Whether the wiki's dictionary or a catalogue has each name."""
+        keys = Texts.of(names).keys()
+        is_known = (
+            np.zeros(len(keys), np.bool_) if self.wiki is None else find(self.wiki.names["keys"], keys)[1]
+        )
+        for catalogue in self.catalogues:
+            is_known[catalogue.names_spelt(names, 1)[0]] = True
+        return is_known
+
+    def _of_articles(self, rows: Sequence[int | None]) -> list[int | None]:
+        entities = self.standing_for(np.array([NIL if row is None else row for row in rows], np.int64))
+        return [None if number == NIL else number for number in entities.tolist()]

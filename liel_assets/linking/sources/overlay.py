@@ -1,0 +1,116 @@
+"""The files that a caller lays over a release: catalogues, corrections, and the list of entities to keep."""
+
+import logging
+from collections.abc import Iterable, Sequence
+from dataclasses import astuple
+from pathlib import Path
+from typing import Any
+
+from liel_assets.catalogue.entries import Entries, read_entries
+from liel_assets.catalogue.index import Catalogue, has_catalogue
+from liel_assets.catalogue.indexing import index_entries
+from liel_assets.catalogue.rules import Correction, load_corrections, read_corrections, read_only
+from liel_assets.compute.lazy import lazy
+from liel_assets.linking.sources.catalogue.model import CatalogueModel
+from liel_assets.linking.sources.catalogue.sameness import LACKING, merged_with_wiki
+from liel_assets.linking.sources.directory import NO_MENTION, Directory
+from liel_assets.options import OpenOptions
+from liel_assets.store.index import Index
+from liel_assets.tables.reading import TableError
+
+NO_SUCH_ENTITY = (
+    "{entity!r} is neither an id in the catalogue nor a title in the wiki. "
+    "Correct it, or add it to the catalogue."
+)
+_NAMES_SHOWN = 5
+_log = logging.getLogger("liel")
+
+
+class Overlay(OpenOptions):
+    """What the files that a caller adds to a release hold. Each is read once."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Overlay, astuple(self)  # the paths, without what was read from them
+
+    @lazy
+    def entries(self) -> Entries:
+        return read_entries(self.entities, self.entity_columns)
+
+    @lazy
+    def _indexed(self) -> dict[str, Catalogue]:
+        """By the language of the texts."""
+        return {}
+
+    @lazy
+    def corrected(self) -> dict[Path, list[Correction]]:
+        return {file: read_corrections(file) for file in self.corrections}
+
+    @lazy
+    def wanted(self) -> dict[Path, dict[str, int]]:
+        return {file: read_only(file) for file in self.only}
+
+    def catalogues(
+        self, kept: Path | None, lang: str, wiki: Index | None, model: CatalogueModel
+    ) -> list[Catalogue]:
+        """That of a release's folder `kept`, and then this one."""
+        catalogues = [Catalogue.open(kept)] if has_catalogue(kept) else []
+        if self.entities:
+            if lang not in self._indexed:
+                self._indexed[lang] = index_entries(self.entries, lang=lang, wiki=wiki)
+            catalogues.append(merged_with_wiki(self._indexed[lang], wiki, model.sameness))
+        return catalogues
+
+    def corrected_texts(self, directory: Directory, kept: Path | None) -> dict[str, int]:
+        """The entity of each corrected text. Later files win.
+
+        A kept correction whose entity is gone leaves its text unlinked, since the old link was wrong. These files
+        may serve several languages, so theirs hold only in those that have the entity.
+        """
+        entities: dict[str, int] = {}
+        for number, corrections in enumerate([load_corrections(kept), *self.corrected.values()]):
+            for each, entity in zip(
+                corrections, directory.find([each.entity for each in corrections]), strict=True
+            ):
+                if entity is not None or not each.entity or number == 0:
+                    entities.pop(each.text, None)
+                    entities[each.text] = NO_MENTION if entity is None else entity
+        return entities
+
+    def wanted_entities(self, directory: Directory) -> list[int]:
+        found = directory.find([name for names in self.wanted.values() for name in names])
+        return [each for each in found if each is not None]
+
+    def check(self, directories: Sequence[Directory]) -> None:
+        """Refuse or report the entities that the files name and that none of these knowledge bases has."""
+
+        def unknown(names: Iterable[str]) -> list[str]:
+            missing = [name for name in names if name]
+            for each in directories:
+                missing = [
+                    name for name, found in zip(missing, each.find(missing), strict=True) if found is None
+                ]
+            return missing
+
+        for file, corrections in self.corrected.items():
+            rows = {each.entity: each.row for each in reversed(corrections)}
+            if names := unknown(each.entity for each in corrections):
+                raise TableError(file, rows[names[0]], NO_SUCH_ENTITY.format(entity=names[0]))
+        for file, wanted in self.wanted.items():
+            if len(names := unknown(wanted)) == len(wanted):
+                raise TableError(file, wanted[names[0]], NO_SUCH_ENTITY.format(entity=names[0]))
+            if places := [f"{name} (row {wanted[name]})" for name in names]:
+                _log.warning("%s: nothing can link to these unknown entities: %s.", file, listed(places))
+        for note in self.entries.notes if self.entities else ():
+            _log.warning("%s", note)
+        if self.entities and directories:
+            lacking = [set(each.catalogues[-1].about.get(LACKING, ())) for each in directories]
+            if names := sorted(set.intersection(*lacking)):
+                _log.warning("The wiki lacks these titles in `same_as`: %s.", listed(names))
+
+
+NO_OVERLAY = Overlay()
+
+
+def listed(names: Sequence[str]) -> str:
+    more = len(names) - _NAMES_SHOWN
+    return ", ".join(names[:_NAMES_SHOWN]) + f" and {more:,} more" * (more > 0)

@@ -1,0 +1,310 @@
+"""Draw a catalogue from the wiki, with passages that name some of its entries and much that only looks like them."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from random import Random
+
+import numpy as np
+
+from liel_assets.catalogue.entries import Entry
+from liel_assets.linking.models.ranking import NIL
+from liel_assets.store.types import ORGANIZATION, OTHER, PERSON, PLACE, UNKNOWN
+from liel_assets.text.rewrites import Rewritten
+from liel_assets.training.catalogues.exercises import Marked
+from liel_assets.training.catalogues.habits import Habits, legal_form, misspelt
+from liel_assets.training.catalogues.labels import stand_in
+from liel_assets.training.catalogues.stock import CONCEPT, Stock, Thing, part_of, with_replaced
+from liel_assets.training.passages import passage_bounds
+
+_NAMES = (PERSON, ORGANIZATION, PLACE, OTHER, UNKNOWN)
+_KINDS = (
+    (PERSON,),
+    (ORGANIZATION,),
+    (ORGANIZATION,),
+    (PLACE,),
+    (PLACE,),
+    (CONCEPT,),
+    (CONCEPT,),
+    _NAMES,
+    (*_NAMES, CONCEPT),
+)
+_COVERAGES = (
+    0,
+    0.1,
+    0.5,
+    0.9,
+    0.9,
+    1,
+)  # of the things of its kind that the passages name, a catalogue has so many
+_CASES = {"": 40, "lower case": 2, "Title Case": 1, "UPPER CASE": 1}
+_MISSPELT, _PADDED = 0.02, 0.1  # of the mentions of entries; and of organizations, which get a legal form
+_JOINED = 0.03  # of them lose a space or a hyphen
+_WITH_LABELS = 0.2  # of the catalogues
+_LOOSE = 0.35  # of the marked names of concepts
+_WORD = re.compile(r"[^\W\d_]{2,}")
+
+
+class Drawing:
+    """A catalogue of about `size` entries. `articles` has the wiki's row of each, or NIL if the wiki lacks it.
+
+    `rows` has the entry of each thing of the stock that has one.
+    """
+
+    def __init__(self, stock: Stock, size: int, random: Random) -> None:
+        self.stock, self.size, self.random = stock, size, random
+        self.kinds, self.habits = random.choice(_KINDS), Habits.draw(stock, random)
+        self.has_labels = random.random() < _WITH_LABELS
+        self.entries, self.articles, self.rows = list[Entry](), list[int](), dict[int, int]()
+        self._pool = stock.rows[np.isin(stock.kinds, self.kinds)]
+        self._pool = self._pool if len(self._pool) else stock.rows
+        self._others = stock.some_of(self._pool, max(size, 200), random).tolist()
+        self.stretches = self._some_stretches()
+        named = list(dict.fromkeys(label.entity for each in self.stretches for label in each.labels))
+        wanted = [entity for entity in named if self._is_of_its_kind(entity)]
+        covered = random.sample(wanted, min(round(random.choice(_COVERAGES) * len(wanted)), size * 2 // 3))
+        self._add_named(covered)
+        self._add_namesakes(named)
+        self._add_lookalikes()
+        for row in sorted(set(self._others[: max(size - len(self.entries), 0)]).difference(named, self.rows)):
+            self.rows[row] = self._add(stock.things[row], row, row)
+
+    def _is_of_its_kind(self, entity: int) -> bool:
+        """What the wiki lacks has no type, and so may be in any catalogue of names."""
+        kind = self.stock.things[entity].kind
+        return kind in self.kinds or (
+            entity < 0 and kind != CONCEPT and self.kinds != (CONCEPT,) and entity % 3 == 0
+        )
+
+    def _some_stretches(self) -> list[Marked]:
+        """Those that name most things of its kind, among three times as many."""
+        stretches, count = self.stock.stretches, 3 + round(self.size**0.33)
+        drawn = self.random.sample(stretches, min(3 * count, len(stretches)))
+        return sorted(drawn, key=self._interest, reverse=True)[:count]
+
+    def _interest(self, stretch: Marked) -> int:
+        """A thing with a qualifier has namesakes, and so teaches more."""
+        entities = {label.entity for label in stretch.labels if self._is_of_its_kind(label.entity)}
+        return sum(1 + 3 * bool(self.stock.things[entity].qualifier) for entity in entities)
+
+    def _add(self, thing: Thing, described: int, article: int = NIL) -> int:
+        """An entry for a thing, with the description of the entity `described`."""
+        random, stock = self.random, self.stock
+        if thing.kind == UNKNOWN and len(self.kinds) == 1:
+            thing = thing._replace(kind=self.kinds[0])
+        if (
+            thing.kind == ORGANIZATION
+            and thing.name.count(" ") < 2
+            and random.random() < 0.3 * self.habits.formal_names
+        ):
+            thing = thing._replace(name=f"{thing.name} {random.choice(stock.trade_words)}")
+        description = stock.description(described, random) if self.habits.descriptions else ""
+        if (
+            thing.kind != PLACE and random.random() < 0.3
+        ):  # as a user's own notes, which say nothing that the wiki does
+            description = " ".join(random.choices(stock.trade_words, k=random.randint(1, 4)))
+        self.entries.append(self.habits.entry(str(len(self.entries)), thing, description, random))
+        self.articles.append(article)
+        return len(self.entries) - 1
+
+    def add_as_another(self, name: str) -> int:
+        """An entry of this name that is something else in all other ways."""
+        other = max(
+            self.random.choices(self._others, k=3), key=lambda row: bool(self.stock.things[row].qualifier)
+        )
+        thing = self.stock.things[other]
+        return self._add(thing._replace(name=name, pages=min(thing.pages, self.random.randint(1, 9))), other)
+
+    def _add_named(self, covered: Sequence[int]) -> None:
+        """A user's own things are often called as something in the wiki is, or by an everyday word."""
+        random, things, renamed = self.random, self.stock.things, {}
+        for entity in covered:
+            thing = things[entity]
+            if thing.kind != CONCEPT and random.random() < 0.3 / (1 + np.log10(self.size)):
+                other = min(
+                    (things[row] for row in random.choices(self._others, k=3)), key=lambda each: each.pages
+                ).name
+                surname = self.stock.surnames[int(len(self.stock.surnames) * random.random() ** 3)]
+                renamed[entity] = random.choice(
+                    [other, other.split()[-1], surname, surname, self._some_word(4).title()]
+                )
+                self.rows[entity] = self._add(thing._replace(name=renamed[entity], aliases=()), entity)
+            else:
+                self.rows[entity] = self._add(thing, entity, max(entity, NIL))
+        self.stretches = [self._rewritten(each, renamed) for each in self.stretches]
+
+    def _rewritten(self, stretch: Marked, renamed: Mapping[int, str]) -> Marked:
+        """From the last label, so that the others stay where they are."""
+        random, text, is_local = self.random, stretch.text, self.random.random() < 0.6
+        for label, following in reversed([*zip(stretch.labels, [*stretch.labels[1:], None], strict=False)]):
+            if label.entity not in self.rows:
+                continue
+            name, kind = (
+                renamed.get(label.entity) or text[label.start : label.end],
+                self.stock.things[label.entity].kind,
+            )
+            if following and text[label.end : following.start] == ", " and kind == PLACE and is_local:
+                # Local news names a region once, if at all.
+                region = next((each for each in stretch.labels if each.start == following.start), None)
+                label = label._replace(end=region.end) if region and random.random() < 0.8 else label
+            elif random.random() < _MISSPELT:
+                name = misspelt(name, random)
+            elif kind != PERSON and random.random() < _JOINED:
+                name = (
+                    name.replace("-", "", 1)
+                    if "-" in name
+                    else name.replace(" ", random.choice(["", "-"]), 1)
+                )
+            elif kind == ORGANIZATION and random.random() < _PADDED:
+                name = f"{name} {legal_form(random)}"
+            if name != text[label.start : label.end]:
+                stretch = with_replaced(stretch, label, name)
+        return stretch
+
+    def _add_namesakes(self, named: Sequence[int]) -> None:
+        """The larger a catalogue, the likelier that it has a name by chance. Places and people have many namesakes."""
+        random, is_crowded = self.random, self.kinds in ((PLACE,), (PERSON,))
+        chance = 0.05 + self.size / (self.size + 20_000) * (0.8 if is_crowded else 0.1)
+        most = len(self.entries) + self.size // 2 + 1
+        self._add_rivals()
+        for entity in random.sample(named, len(named)) if self.kinds != (CONCEPT,) else ():
+            thing = self.stock.things[entity]
+            name = thing.name if self._is_of_its_kind(entity) else thing.name.split()[-1]
+            likelihood = chance * (1 if self._is_of_its_kind(entity) else 0.4) / len(name.split()) ** 2
+            likelihood += 0.3 * (thing.kind == PLACE and self.kinds == (PLACE,) and thing.pages > 20)
+            if (
+                thing.kind == CONCEPT
+                or not name[0].isupper()
+                or len(self.entries) >= most
+                or random.random() > likelihood
+            ):
+                continue
+            real = [
+                row
+                for row in self.stock.namesakes.get(name, ())
+                if row not in named and self._is_of_its_kind(row)
+            ]
+            for row in real[: self.size // 100]:
+                if row not in self.rows:
+                    self.rows[row] = self._add(self.stock.things[row], row, row)
+            for _ in range(min(int(random.paretovariate(0.9)), 30) if is_crowded and self.size > 1000 else 1):
+                self.add_as_another(name)
+
+    def _add_rivals(self) -> None:
+        """Even a small list has two entries of one name, of which one may lie in a region that the text also names."""
+        random, things = self.random, self.stock.things
+        regions = [things[entity].qualifier for entity in self.rows if things[entity].qualifier] or [""]
+        share = 0.4 if self.has_labels or self.habits.descriptions else 0.05
+        for entity, row in list(self.rows.items()):
+            if things[entity].kind != CONCEPT and random.random() < share * (
+                1 if things[entity].qualifier else 0.3
+            ):
+                rival = self.add_as_another(things[entity].name)
+                changed = {"name": self.entries[row].name}
+                if (
+                    self.entries[row].description
+                    and random.random() < 0.3
+                    and (region := random.choice(regions)) != things[entity].qualifier
+                ):
+                    changed["description"] = region
+                popularity = self.entries[row].popularity * random.lognormvariate(-0.5, 2)
+                self.entries[rival] = self.entries[rival]._replace(popularity=popularity, **changed)
+
+    def _add_lookalikes(self) -> None:
+        """Ordinary words of the passages as names and as aliases, neighbouring words as one, and parts of names."""
+        random = self.random
+        for _ in range(min(round(6 + self.size**0.45 * random.random()), self.size + 1)):
+            word, stretch = self._some_word(2), random.choice(self.stretches)
+            words, label = _WORD.findall(stretch.text) or ["a"], random.choice(stretch.labels)
+            at, name = random.randrange(len(words)), stretch.text[label.start : label.end].split()
+            if self.kinds != (CONCEPT,) and len(name) > 1 and name[-1].istitle() and random.random() < 0.8:
+                cut = random.randrange(1, len(name))
+                self.add_as_another(" ".join(random.choice([name[cut:], name[cut:], name[:cut]])))
+            elif self.kinds != (CONCEPT,) and random.random() < 0.8:
+                ways = [word, word, word, f"{word}s", f"{word} {random.choice(self.stock.trade_words)}"]
+                self.add_as_another(
+                    random.choice([*ways, "".join(words[at : at + 2]), " ".join(words[at : at + 2])]).title()
+                )
+            elif len(word) < 6:
+                row = self.add_as_another(self.stock.things[random.choice(self._others)].name)
+                alias = (
+                    word.upper()
+                    if self.kinds == (CONCEPT,)
+                    else random.choice([word, word.upper(), word.title()])
+                )
+                self.entries[row] = self.entries[row]._replace(aliases=(alias,))
+
+    def _some_word(self, shortest: int) -> str:
+        """Often the longest of several, which is likelier to be rare."""
+        random, words = self.random, _WORD.findall(self.random.choice(self.stretches).text)
+        words = [word for word in words if word.islower() and len(word) >= shortest] or ["word"]
+        return max(random.choices(words, k=random.choice([1, 1, 4, 12])), key=len)
+
+    def with_loose_names(self, stretch: Marked) -> Marked:
+        """Who marks a common noun by hand takes in the words that describe it, in any of its forms."""
+        for label in reversed(stretch.labels):
+            thing = self.stock.things[label.entity]
+            if label.entity in self.rows and thing.kind == CONCEPT and self.random.random() < _LOOSE:
+                name = self.random.choice(
+                    [thing.name.lower(), stretch.text[label.start : label.end], *thing.aliases[:2]]
+                )
+                stretch = with_replaced(stretch, label, self._loose(name.split() or [name]))
+        return stretch
+
+    def _loose(self, words: list[str]) -> str:
+        random, at = self.random, self.random.randrange(len(words))
+        for _ in range(random.choice([1, 1, 2])):
+            ways = [[self._some_word(5), *words]] * 4 + [[*words[:at], self._some_word(5), *words[at:]]]
+            if len(words[at]) > 6:
+                other_form = words[at][: -random.randint(1, 3)] + self._some_word(5)[-random.randint(1, 3) :]
+                ways += [
+                    [*words[:at], each, *words[at + 1 :]]
+                    for each in (other_form, other_form, misspelt(words[at], random))
+                ]
+            if len(words) > 1:
+                ways += [[words[-1], "of the", *words[:-1]], [*words[:-1], self._some_word(5)]]
+            words = random.choice(ways)
+        return " ".join(words)
+
+    def add_famous_namesakes(self) -> None:
+        """Small towns are called after large ones far more often than firms are after firms."""
+        share = 0.7 if self.kinds == (PLACE,) else 0.1
+        for row in self._others[: self.size] if self.kinds != (CONCEPT,) else ():
+            name = self.stock.things[row].name
+            if self.stock.things[row].pages > 4 and self.random.random() < share / len(name.split()) ** 2:
+                if row in self.rows and self.random.random() < 0.5:
+                    self.entries[self.rows[row]] = Entry(str(self.rows[row]), "")
+                self.add_as_another(name)
+
+    def add_stand_ins(self, stretches: Sequence[Marked], has_wiki: bool) -> None:
+        """As labels do for what the catalogue lacks."""
+        for entity in dict.fromkeys(label.entity for each in stretches for label in each.labels):
+            if entity not in self.rows:
+                title = self.stock.index.titles.string(entity) if has_wiki and entity >= 0 else None
+                self.rows[entity] = len(self.entries)
+                self.entries.append(stand_in(title, self.stock.things[entity].name))
+
+    def passages(self, stretches: Sequence[Marked], others: float = 1) -> Iterator[Marked]:
+        """With labels that lead to the catalogue's rows. Of those for other kinds of things, a share `others` stays."""
+        random = self.random
+        for stretch in stretches:
+            labels = [
+                label._replace(entity=self.rows.get(label.entity, NIL))
+                for label in stretch.labels
+                if label.entity in self.rows or random.random() < others
+            ]
+            # A word in lower case is a mention only of what the catalogue has.
+            listed = {
+                label[:2] for label in labels if label.entity != NIL and stretch.text[label.start].islower()
+            }
+            names = (span for span in stretch.mentions if not stretch.text[span[0]].islower())
+            whole = stretch._replace(labels=labels, mentions=[*listed, *names])
+            for bounds in (
+                passage_bounds(whole.text, random) if random.random() < 0.6 else [(0, len(whole.text))]
+            ):
+                passage, [case] = part_of(whole, *bounds), random.choices(list(_CASES), list(_CASES.values()))
+                yield passage._replace(text=Rewritten(passage.text, case).text) if case else passage
+
+    @staticmethod
+    def halves(stretch: Marked) -> tuple[Marked, Marked]:
+        middle = stretch.text.find(". ", len(stretch.text) // 2) + 2
+        return part_of(stretch, 0, middle), part_of(stretch, middle, len(stretch.text))

@@ -1,0 +1,132 @@
+"""Catalogues, corrections and `only` over the sample wiki."""
+
+import pytest
+
+from liel_assets import LielError, Linker
+from liel_assets.catalogue.entries import Entry
+from liel_assets.catalogue.indexing import index_entries
+from liel_assets.linking.sources.overlay import Overlay
+from tests.random_wiki import unmarked
+
+DRIVE = "We drove from Omaha to Lincoln to see the university campus."
+WAR = "Lincoln was the president who won the Civil War against the Confederacy and ended slavery."
+
+
+@pytest.fixture
+def opened(sample_home, table):
+    def open_with(lang="en", **tables):
+        return Linker.open(lang, sample_home, **{name: table(*rows) for name, rows in tables.items()})
+
+    return open_with
+
+
+def answers(linker, text, spans=None):
+    return {
+        link.text: link.entity_id if link.source == "own" else link.title for link in linker.link(text, spans)
+    }
+
+
+def test_an_unrelated_catalogue_changes_nothing(opened):
+    linker = opened(entities=[("id", "name"), ("1", "Quillfeather Press"), ("2", "gout")])
+    for text in (DRIVE, WAR, "She works for Farrow Mills."):
+        assert linker.link(text, top=3, explain=True) == opened().link(text, top=3, explain=True)
+
+
+def test_own_and_wiki_links_stand_side_by_side(opened):
+    linker = opened(entities=[("id", "name"), ("1", "Quillfeather Press"), ("2", "gout")])
+    assert answers(linker, "Abraham Lincoln read of gout at Quillfeather Press.") == {
+        "Abraham Lincoln": "Abraham Lincoln",
+        "gout": "2",
+        "Quillfeather Press": "1",
+    }
+
+
+def test_an_entry_beats_its_namesake_unless_the_context_says_otherwise(opened):
+    linker = opened(entities=[("id", "name", "description"), ("c1", "Lincoln", "Supplier of welding robots")])
+    assert answers(linker, "Please pay Lincoln soon.")["Lincoln"] == "c1"
+    assert answers(linker, "Lincoln sent the welding robots.", [(0, 7)])["Lincoln"] == "c1"
+    assert answers(linker, WAR)["Lincoln"] == "Abraham Lincoln"
+    assert answers(linker, "I admire Abraham Lincoln.") == {"Abraham Lincoln": "Abraham Lincoln"}
+    [link] = linker.link("Please pay Lincoln soon.", [(11, 18)], top=9)
+    assert [each.source for each in link.candidates][:2] == ["own", "wiki"]
+    assert sum(each.score for each in link.candidates) <= 1.001
+
+
+def test_same_as_inherits_the_names_and_contexts_of_the_wiki(opened):
+    linker = opened(entities=[("id", "name", "same_as"), ("o7", "Prairie office", "Lincoln,_Nebraska")])
+    link = linker.link(DRIVE, top=1)[1]
+    assert (link.title, link.entity_id, link.candidates[0].entity_id) == ("Prairie office", "o7", "o7")
+    assert link.url.endswith("/Lincoln,_Nebraska")
+    assert answers(linker, WAR)["Lincoln"] == "Abraham Lincoln"
+
+
+def test_a_same_as_that_the_wiki_lacks_is_reported(opened, caplog):
+    opened(entities=[("id", "name", "same_as"), ("1", "A firm", "No such page")])
+    assert "No such page" in caplog.text
+
+
+def test_corrections_hold_for_found_and_given_mentions(opened):
+    linker = opened(
+        entities=[("id", "name"), ("007", "Quillfeather Press")],
+        corrections=[("text", "entity"), ("Lincoln", "Omaha"), ("Omaha", ""), ("the printers", "007")],
+    )
+    text, spans = unmarked("[The printers] drove from [Omaha] to [Lincoln] with [Abraham Lincoln].")
+    expected = {"The printers": "007", "Lincoln": "Omaha, Nebraska", "Abraham Lincoln": "Abraham Lincoln"}
+    assert answers(linker, text) == expected
+    assert answers(linker, text, spans) == expected | {"Omaha": None}
+    assert linker.link(text, spans)[1].cluster
+    assert linker.link(text, threshold=1)[0].score == 1
+
+
+def test_a_correction_needs_its_capitals_and_whole_words(opened):
+    linker = opened(corrections=[("text", "entity"), ("US", "Omaha"), ("Big O", "Omaha")])
+    assert answers(linker, "Tell us of the big o and the BUS.").keys() <= {"BUS"}
+    assert set(answers(linker, "In the U.S. and the BIG\nO.").values()) == {"Omaha, Nebraska"}
+
+
+def test_a_correction_for_an_unknown_entity_names_its_row(opened):
+    with pytest.raises(LielError, match=r"table-0.csv, row 3: 'Omahaa' is neither"):
+        opened(corrections=[("text", "entity"), ("a", "Omaha"), ("b", "Omahaa")])
+
+
+def test_two_corrections_of_one_text_are_refused(opened):
+    with pytest.raises(LielError, match=r"row 3: .* in row 2"):
+        opened(corrections=[("text", "entity"), ("a", "Omaha"), ("a", "")])
+
+
+def test_only_drops_other_links_and_moves_none(opened, caplog):
+    linker = opened(only=[("entity",), ("Omaha",), ("Abraham Lincoln",), ("Atlantis II",)])
+    assert "Atlantis II (row 4)" in caplog.text
+    assert answers(linker, DRIVE) == {"Omaha": "Omaha, Nebraska"}
+    _, lincoln = linker.link(DRIVE, [(14, 19), (23, 30)], top=5)
+    assert lincoln.title is None
+    assert [each.title for each in lincoln.candidates] == ["Abraham Lincoln"]
+
+
+def test_under_auto_a_correction_holds_where_its_entity_is(opened):
+    linker = opened("auto", corrections=[("text", "entity"), ("Lincoln", "Omaha")])
+    assert answers(linker, DRIVE)["Lincoln"] == "Omaha, Nebraska"
+
+
+def test_a_familiar_word_is_not_taken_for_part_of_an_entrys_name(opened):
+    linker = opened(entities=[("id", "name"), ("1", "River syndrome"), ("2", "Quillfeather Press")])
+    assert answers(linker, "River and Quillfeather", [(0, 5), (10, 22)])["Quillfeather"] == "2"
+    assert answers(linker, "River and Quillfeather", [(0, 5), (10, 22)])["River"] != "1"
+
+
+def test_a_mentions_answer_does_not_depend_on_its_batch(opened):
+    linker = opened(entities=[("id", "name"), ("1", "Omaha Steaks"), ("2", "Lincoln Welding")])
+    documents = [DRIVE, {"text": "Lincoln and Omaha", "spans": [(0, 7), (12, 17)]}, WAR]
+    alone = [next(linker.link_many([each], top=9)) for each in documents]
+    assert list(linker.link_many(documents, top=9)) == alone
+
+
+def test_a_file_comes_on_top_of_a_kept_catalogue(sample_builds, table, tmp_path):
+    index_entries([Entry("k1", "Quillfeather Press"), Entry("k2", "Norvale Mills")]).save(tmp_path)
+    overlay = Overlay(table(("id", "name"), ("f1", "Norvale Mills")))
+    linker = Linker(sample_builds["en"].index, None, own=tmp_path, overlay=overlay)
+    assert answers(linker, "Quillfeather Press left Norvale Mills for Omaha.") == {
+        "Quillfeather Press": "k1",
+        "Norvale Mills": "f1",
+        "Omaha": "Omaha, Nebraska",
+    }
