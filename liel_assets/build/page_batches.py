@@ -34,6 +34,7 @@ _PAGES: dict[str, Any] = {
     "latitude": pl.Float64,
     "longitude": pl.Float64,
     "prose": pl.String,
+    "lead_length": pl.Int32,
 }
 
 _parser_for = lru_cache(1)(WikitextParser)
@@ -85,6 +86,7 @@ def parse_batch(chunk: bytes, site: Site, kept_share: float) -> PageBatch:
             "prose": [
                 decode(prose.codes[start:end]) if draw < kept_share else None for start, end, draw in spans
             ],
+            "lead_length": parsed.lead_lengths,
         },
         schema=_PAGES,
     )

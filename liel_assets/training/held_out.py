@@ -20,13 +20,13 @@ links AS (
     SELECT source AS row, list({start: start, "end": "end", target: target} ORDER BY position) AS links
     FROM occurrences WHERE NOT counted AND start >= 0 GROUP BY source
 )
-SELECT held_out, pages.id, pages.title, prose, links
+SELECT held_out, pages.id, pages.title, prose, lead_length, links
 FROM pages JOIN links USING (row) JOIN parsed_pages USING (shard, page) ORDER BY pages.draw, row
 """
 
 
 def read_held_out(folder: Path, split: str) -> list[dict[str, Any]]:
-    """The documents of one split, in a fixed pseudo-random order. Each has its `page` id."""
+    """The documents of one split, in a fixed pseudo-random order. Each has its `page` id and its `lead`'s length."""
     with (folder / f"{split}.jsonl").open("rb") as lines:
         return [json.loads(line) for line in lines]
 
@@ -41,9 +41,9 @@ def build_held_out(task: Task) -> Facts:
             for split in SPLITS
         }
         for frame in sql.frames(_PAGES, 256):
-            for split, page, title, text, links in frame.iter_rows():
+            for split, page, title, text, lead, links in frame.iter_rows():
                 mentions = [mention for link in links if (mention := _mention(index, text, **link))]
-                document = {"id": title, "page": page, "text": text, "mentions": mentions}
+                document = {"id": title, "page": page, "text": text, "lead": lead, "mentions": mentions}
                 files[split].write(json.dumps(document, ensure_ascii=False) + "\n")
                 counts[split] += 1
     facts: Facts = {"rows": sum(counts.values())} | {

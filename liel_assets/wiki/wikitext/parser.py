@@ -42,7 +42,7 @@ class Parsed(NamedTuple):
     `links` has `page, target, text, start, end, listed`, in reading order. `start` and `end` are positions in
     `prose`, or -1 for links in templates, tables, captions and references. `categories` has `page, category`,
     and `templates` has `page, template`: each page's distinct templates, in lower case. `language_links` has
-    `page, position, lang, title`.
+    `page, position, lang, title`. `lead_lengths` counts the characters of each page's prose before its first heading.
     """
 
     prose: Texts
@@ -51,6 +51,7 @@ class Parsed(NamedTuple):
     language_links: pl.DataFrame
     templates: pl.DataFrame
     leads: list[Lead]
+    lead_lengths: Ints
     is_disambiguation: Bools
 
 
@@ -121,8 +122,9 @@ class WikitextParser:
             page=page_of[linking[is_foreign]], position=linking[is_foreign]
         )
         used = pl.DataFrame({"page": page_of[called], "template": names}).unique(maintain_order=True)
-        leads = _leads(prose, out, kinds, firsts)
-        return Parsed(prose, link_table, categories, language_links, used, leads, is_disambiguation)
+        lengths = _lead_lengths(prose, out, kinds, firsts)
+        leads = _leads(prose, lengths, out, kinds, firsts)
+        return Parsed(prose, link_table, categories, language_links, used, leads, lengths, is_disambiguation)
 
     def _with_prefixes_in_links(self, page: str) -> str:
         """`a[[b]]` as `[[b|ab]]`, and `a[[b|c]]` as `[[b|ac]]`, where `b` is an article."""
@@ -200,17 +202,22 @@ def _head_ends(nodes: Array) -> Ints:
     return np.where(nodes[:, FIRST_CHILD], np.minimum(ends, nodes[:, FIRST_CHILD] + 2), ends)
 
 
-def _leads(prose: Texts, out: Rendered, kinds: Ints, first: Codes) -> list[Lead]:
+def _lead_lengths(prose: Texts, out: Rendered, kinds: Ints, first: Codes) -> Ints:
+    """The lead ends at the first heading that has prose before it."""
+    places = out.spans[:, 0]
+    headings = places[(places >= 0) & (kinds == markup.LINE) & (first == markup.EQUALS)]
+    next_heading = np.append(headings, len(prose.codes))[headings.searchsorted(prose.starts, side="right")]
+    return np.minimum(prose.ends, next_heading) - prose.starts
+
+
+def _leads(prose: Texts, lengths: Ints, out: Rendered, kinds: Ints, first: Codes) -> list[Lead]:
     """From each node's kind and first character."""
     places = out.spans[:, 0]
     in_prose = places >= 0
-    headings = places[in_prose & (kinds == markup.LINE) & (first == markup.EQUALS)]
     is_indent = (kinds == markup.MARK) & (
         (first == markup.COLON) | (first == markup.STAR) | (first == markup.HASH)
     )
-    # The lead ends at the first heading that has prose before it.
-    next_heading = np.append(headings, len(prose.codes))[headings.searchsorted(prose.starts, side="right")]
-    ends = np.minimum(np.minimum(prose.ends, prose.starts + _OPENING_CHARACTERS), next_heading)
+    ends = prose.starts + np.minimum(lengths, _OPENING_CHARACTERS)
     is_bold = out.emphasis[:, 2] > 0
     tables = (out.emphasis[is_bold, :2], out.emphasis[~is_bold, :2], places[in_prose & is_indent, None])
     bold, italic, indents = (_rows_within(table, prose.starts, ends) for table in tables)

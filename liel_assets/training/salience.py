@@ -1,0 +1,93 @@
+"""Train salience without labels: an article's lead is a summary of its body, in every language."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
+from pathlib import Path
+from random import Random
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from liel_assets.build.task import Task
+from liel_assets.compute.arrays import Bools
+from liel_assets.compute.progress import Facts
+from liel_assets.documents import Document
+from liel_assets.linking.answers.salience import Chains, chains_of
+from liel_assets.linking.linker import Linker
+from liel_assets.linking.models.network import Network
+from liel_assets.linking.weights import write_weights
+from liel_assets.results import Link
+from liel_assets.store.index import Index
+from liel_assets.text.titles import bare
+from liel_assets.training.examples import origin, too_few
+from liel_assets.training.held_out import read_held_out
+from liel_assets.training.labelled import from_document
+from liel_assets.training.network import Plan, choices_of, fit_network
+from liel_assets.training.repeats import with_repeats
+
+SALIENCE = Plan(hidden=4, steps=2000, decay=1e-3)
+MAX_PAGES, MIN_PAGES = 400, 20
+STRETCHES = 4  # of each body
+SHORTEST, LONGEST = 300, 8000  # characters of a stretch
+
+
+class Summary(NamedTuple):
+    """A lead, and the titles of the entities that it names."""
+
+    text: str
+    titles: set[str]
+
+    def names(self, chain: Sequence[Link]) -> bool:
+        if chain[0].title:
+            return chain[0].title in self.titles
+        return any(link.text in self.text for link in chain)
+
+
+class Summarised(NamedTuple):
+    """The entities that liel finds in the bodies of so many `pages`, and whether the lead `names` each."""
+
+    pages: int
+    chains: Chains
+    names: Bools
+
+    def log_likelihood(self, network: Network) -> float:
+        signed = np.where(self.names, -1, 1) * network(self.chains.features)
+        return -float(self.chains.sureness @ np.logaddexp(0, signed))
+
+
+def build_model(task: Task) -> Facts:
+    pages, chains, is_named = summarised(task.inputs["index"], task.inputs["held_out"], "train")
+    if pages < MIN_PAGES or not is_named.any():
+        return too_few("salience")
+    # An entity counts as far as its link is right, since salience is multiplied by that afterwards.
+    examples = chains.features, np.arange(len(is_named)), is_named, chains.sureness
+    network = fit_network(choices_of([examples]), SALIENCE)
+    write_weights(task.out, "salience", network.to_json(), origin(Index(task.inputs["index"]), pages))
+    return {"rows": len(is_named), "salient": int(is_named.sum())}
+
+
+def summarised(index: Path, held_out: Path, split: str) -> Summarised:
+    """The bodies are linked from raw text with the shipped weights, so the examples have a linker's mistakes."""
+    with_body = (page for page in read_held_out(held_out, split) if len(page["text"]) > page["lead"] + SHORTEST)
+    pages, opened = list(islice(with_body, MAX_PAGES)), Index(index)
+    summaries = [_summary(opened, page) for page in pages]
+    chains = chains_of(list(Linker(index, None).link_many(each for page in pages for each in _stretches(page))))
+    of_page = zip(chains.links, (chains.document // STRETCHES).tolist(), strict=True)
+    return Summarised(len(pages), chains, np.array([summaries[page].names(links) for links, page in of_page], bool))
+
+
+def _summary(index: Index, page: Mapping[str, Any]) -> Summary:
+    labels = with_repeats(index, from_document(index, page)).labels
+    rows = {entity for _, end, entity in labels if end <= page["lead"] and entity >= 0}
+    return Summary(page["text"][: page["lead"]], {page["id"], *map(index.titles.string, rows)})
+
+
+def _stretches(page: Mapping[str, Any]) -> Iterator[Document]:
+    """Parts of the body, as long as users' documents are. Half open it, and half stand under the title."""
+    body, random = page["text"][page["lead"] :], Random(page["page"])
+    for number in range(STRETCHES):
+        length = int(SHORTEST * (LONGEST / SHORTEST) ** random.random())
+        anywhere = body.rfind("\n", 0, random.randrange(max(len(body) - length, 1))) + 1
+        start = 0 if number < STRETCHES / 2 else anywhere
+        heading = f"{bare(page['id'])}\n\n" if number % 2 else ""
+        yield Document(heading + body[start : start + length], held_out_page=page["page"])
