@@ -17,6 +17,7 @@ MODELS = {
     "model_joint": "training.joint:build_model",
     "model_detector": "training.detector:build_model",
     "model_catalogue": "training.catalogues.model:build_model",
+    "model_salience": "training.salience:build_model",
 }
 
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from liel_assets.linking.answers.clustering import cluster_nils
     from liel_assets.linking.linker import Linker
     from liel_assets.options import LinkOptions, OpenOptions
-    from liel_assets.results import Candidate, Entity, Explanation, Link, LinkedDocument
+    from liel_assets.results import Candidate, Entity, Explanation, Link, LinkedDocument, SalientEntity
     from liel_assets.tables.link_rows import to_frame
 
 __version__ = "0.2.0"
@@ -31,6 +31,7 @@ __all__ = [
     "LinkedDocument",
     "Linker",
     "OpenOptions",
+    "SalientEntity",
     "cluster_nils",
     "to_frame",
 ]

@@ -176,6 +176,7 @@ class LinkOptions(_Checked):
         (), SOME_TYPES, f"Keep only links of these types, joined by commas: {', '.join(TYPES)}.", "TYPES"
     )
     titles_in: str | None = option(None, LANGUAGE, "Also give each article's title in this language.", "LANG")
+    about: bool = option(False, FLAG, "Give each document's entities, the most salient first.")
 
 
 @dataclass(frozen=True)

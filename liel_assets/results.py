@@ -1,6 +1,6 @@
 """What the linker returns. JSON, tables, OpenAPI and spaCy take their fields from these classes."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any, get_args
 
@@ -107,10 +107,46 @@ _PLAIN = plain_fields(Link)
 _NESTED = [each.name for each in fields(Link) if each.name not in _PLAIN]
 
 
+@dataclass(frozen=True, slots=True)
+class SalientEntity:
+    """An entity or NIL cluster of a document, with how many `mentions` it has there.
+
+    `salience` is the probability that its links are right and that a summary of the document would name it. The
+    other fields are those of its fullest mention.
+    """
+
+    text: str
+    title: str | None
+    entity_id: str | None
+    source: str | None
+    url: str | None
+    qid: str | None
+    type: str | None
+    cluster: str | None
+    title_in: str | None
+    mentions: int
+    salience: float
+
+    @classmethod
+    def of(cls, links: Sequence[Link], salience: float) -> "SalientEntity":
+        # A demonym is longer than its country's name, but of the type `other`.
+        fullest = max(links, key=lambda link: (link.type not in (None, "other"), len(link.text)))
+        shared = {name: getattr(fullest, name) for name in _AS_IN_A_LINK}
+        return cls(**shared, mentions=len(links), salience=salience)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The entity as it stands in a JSON document."""
+        return as_json(self)
+
+
+_AS_IN_A_LINK = [each.name for each in fields(SalientEntity) if each.name in Link.__dataclass_fields__]
+
+
 class LinkedDocument(list[Link]):
     """A document's links, as a list that also knows the document, and the `kb` and release that answered.
 
     `extra` holds the input's other fields. A text in none of the built languages has a `warning` and no `kb`.
+    `about` is None unless it was asked for, and then the document's entities, the most salient first.
     """
 
     def __init__(
@@ -122,6 +158,7 @@ class LinkedDocument(list[Link]):
         kb: str | None = None,
         extra: Mapping[str, Any] | None = None,
         warning: str | None = None,
+        about: list[SalientEntity] | None = None,
     ) -> None:
         super().__init__(links)
         self.id = id
@@ -130,6 +167,7 @@ class LinkedDocument(list[Link]):
         self.kb = kb
         self.extra = extra or {}
         self.warning = warning
+        self.about = about
 
     @property
     def mentions(self) -> list[Link]:
@@ -148,5 +186,9 @@ class LinkedDocument(list[Link]):
             **self.extra,
             "mentions": [link.to_dict() for link in self],
         }
+        if self.about is not None:
+            if "about" in values:
+                values["input_about"] = values.pop("about")
+            values["about"] = [each.to_dict() for each in self.about]
         values |= {"kb": self.kb, "release": self.release}
         return values | {"warning": self.warning} if self.warning else values

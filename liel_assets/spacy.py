@@ -22,11 +22,15 @@ _NUMERIC_LABELS = ["CARDINAL", "DATE", "MONEY", "ORDINAL", "PERCENT", "QUANTITY"
 _GROUPS = (OpenOptions, LinkOptions)
 
 Span.set_extension("liel", default=None, force=True)
+Doc.set_extension("liel_about", default=None, force=True)
 
 
 @dataclass(frozen=True)
 class LielComponent:
-    """Sets `kb_id_` on each entity, and `span._.liel` to its link in the JSON shape."""
+    """Sets `kb_id_` on each entity, and `span._.liel` to its link in the JSON shape.
+
+    With `about` it also sets `doc._.liel_about`.
+    """
 
     lang: str
     home: str | None
@@ -63,6 +67,8 @@ class LielComponent:
                     )
                     linked_entity.id = entity.id
                     linked_entity._.liel = link.to_dict()
+                if links.about is not None:
+                    doc._.liel_about = [each.to_dict() for each in links.about]
                 yield doc
 
     def _given_entities(self, doc: Doc) -> list[Span] | None:

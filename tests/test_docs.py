@@ -23,6 +23,7 @@ PAGES = [
     "docs/linking.md",
     "docs/own-entities.md",
     "docs/types.md",
+    "docs/about.md",
     "docs/tables.md",
     "docs/shipping.md",
     "docs/http.md",

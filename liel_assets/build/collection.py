@@ -21,13 +21,20 @@ SHOWN_ROWS = 20
 Grid = list[list[Any]]
 """A row of headings, and rows of values."""
 
-_COUNTS = "SELECT count(title), count(*) - count(title) FROM links"
+_LINKS = """
+CREATE VIEW links AS SELECT kb, text, title, entity_id, source, type, {mentions} AS weight
+FROM read_parquet(getvariable('files'), hive_partitioning = false, union_by_name = true)
+"""
+_COUNTS = """
+SELECT coalesce(sum(weight) FILTER (title IS NOT NULL), 0), coalesce(sum(weight) FILTER (title IS NULL), 0) FROM links
+"""
 _ENTITIES = f"""
-SELECT title AS entity, source, kb, any_value(type) AS type, count(*) AS mentions FROM links WHERE title IS NOT NULL
+SELECT title AS entity, source, kb, any_value(type) AS type, sum(weight)::BIGINT AS mentions
+FROM links WHERE title IS NOT NULL
 GROUP BY title, source, kb, entity_id ORDER BY mentions DESC, title LIMIT {SHOWN_ROWS}
 """
 _UNKNOWN = f"""
-SELECT text AS name, mode(type) AS type, count(*) AS mentions FROM links WHERE title IS NULL
+SELECT text AS name, mode(type) AS type, sum(weight)::BIGINT AS mentions FROM links WHERE title IS NULL
 GROUP BY text ORDER BY mentions DESC, text LIMIT {SHOWN_ROWS}
 """
 _ANSWERS = """
@@ -82,14 +89,11 @@ def _link_in_worker(
     return _link(unpickled(linker), options, batch)
 
 
-def summarise(task: Task, files: Sequence[Path]) -> tuple[Facts, dict[str, Grid]]:
-    """The counts of links, the commonest entities and the commonest unknown names."""
+def summarise(task: Task, files: Sequence[Path], about: bool) -> tuple[Facts, dict[str, Grid]]:
+    """The counts of links, and the commonest entities and unknown names. With `about`, a row is many links."""
     with connect(task) as sql:
         sql.set(files=[glob.escape(str(file)) for file in files])
-        sql.run(
-            "CREATE VIEW links AS SELECT kb, text, title, entity_id, source, type "
-            "FROM read_parquet(getvariable('files'), hive_partitioning = false, union_by_name = true)"
-        )
+        sql.run(_LINKS.format(mentions="mentions" if about else 1))
         linked, unknown = sql.one(_COUNTS)
         grids = {"commonest_entities": _grid(sql, _ENTITIES), "commonest_unknown_names": _grid(sql, _UNKNOWN)}
     return {"linked_mentions": linked, "unknown_mentions": unknown}, grids

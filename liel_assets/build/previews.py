@@ -17,7 +17,7 @@ _SHOWN = {
     "occurrences": ("source", "text", "target", "start", "end"),
 }
 """The columns of the tables that also have internal ones."""
-_LINK_COLUMNS = ("text", "title", "source", "entity_id", "type", "score")
+_LINK_COLUMNS = ("text", "title", "source", "entity_id", "type")
 _ENTRY_COLUMNS = ("id", "name", "type", "description")
 _TABLES = """
 SELECT table_name AS table, estimated_size AS rows, column_count AS columns FROM duckdb_tables() ORDER BY ALL
@@ -60,9 +60,8 @@ def _first_links(folder: Path) -> pl.DataFrame | None:
     heads = (pl.read_parquet(file, n_rows=ROWS, glob=False) for file in sorted(folder.glob("*.parquet")))
     if (head := next((head for head in heads if len(head)), None)) is None:
         return None
-    return head.select(*head.columns[:2], *_LINK_COLUMNS).with_columns(
-        pl.col("score").cast(pl.Float64).round(3)
-    )
+    measure = pl.col("score" if "score" in head.columns else "salience")
+    return head.select(*head.columns[:2], *_LINK_COLUMNS, measure.cast(pl.Float64).round(3))
 
 
 def _first_own_rows(folder: Path) -> pl.DataFrame:

@@ -35,10 +35,19 @@ def command(home: object, files: tuple[str, ...]) -> None:
                 raise LielError(harmless(f"{record.place}: {error}")) from None
             lines.append(line)
     for position, document in zip(linked, cluster_nils(list(linked.values())), strict=True):
-        for mention, link in zip(lines[position]["mentions"], document, strict=True):
-            mention["cluster"] = link.cluster
+        _set_clusters(lines[position], document)
     for line in lines:
         click.echo(dump_json(line))
+
+
+def _set_clusters(line: dict[str, Any], document: LinkedDocument) -> None:
+    new = {}
+    for mention, link in zip(line["mentions"], document, strict=True):
+        new[mention.get("cluster")] = mention["cluster"] = link.cluster
+    for entity in line["about"] if isinstance(line.get("about"), list) else ():
+        match entity:
+            case {"cluster": str(old)}:
+                entity["cluster"] = new.get(old, old)
 
 
 def _is_error_record(line: Any) -> bool:

@@ -4,7 +4,7 @@ import re
 
 import click
 
-from liel_assets.results import OWN, Explanation, Link, LinkedDocument
+from liel_assets.results import OWN, Explanation, Link, LinkedDocument, SalientEntity
 from liel_assets.text.grids import aligned_grid
 
 # Controls, line separators, surrogates, and the marks that reorder the rest of a line.
@@ -17,26 +17,49 @@ def harmless(text: str) -> str:
 
 
 def format_document(document: LinkedDocument) -> str:
-    """A row for each link, under the document's id if it has one."""
+    """A row for each link, or with `about` for each entity, under the document's id if it has one."""
     lines = [] if document.id is None else [click.style(harmless(str(document.id)), underline=True)]
+    lines += _link_lines(document) if document.about is None else _entity_lines(document.about)
+    if not document:
+        lines.append(document.warning or "No mentions.")
+    return "".join(f"{line}\n" for line in lines)
+
+
+def _entity_lines(about: list[SalientEntity]) -> list[str]:
+    rows = [
+        [
+            f"{each.salience:.2f}",
+            f"{each.mentions}×",
+            click.style(harmless(each.text), bold=True),
+            _typed(each),
+        ]
+        for each in about
+    ]
+    return aligned_grid(rows, right=[1])
+
+
+def _link_lines(document: LinkedDocument) -> list[str]:
+    lines = []
     rows = [
         [
             click.style(f"{link.start}-{link.end}", dim=True),
             click.style(harmless(link.text), bold=True),
             f"{link.score:.2f}",
-            _answer(link) + (click.style(f"  [{link.type}]", dim=True) if link.type else ""),
+            _typed(link),
         ]
         for link in document
     ]
     indent = " " * max((len(click.unstyle(row[0])) + 4 for row in rows), default=0)
     for link, line in zip(document, aligned_grid(rows, right=[0]), strict=True):
         lines += [line, *(indent + detail for detail in _details(link))]
-    if not document:
-        lines.append(document.warning or "No mentions.")
-    return "".join(f"{line}\n" for line in lines)
+    return lines
 
 
-def _answer(link: Link) -> str:
+def _typed(link: Link | SalientEntity) -> str:
+    return _answer(link) + (click.style(f"  [{link.type}]", dim=True) if link.type else "")
+
+
+def _answer(link: Link | SalientEntity) -> str:
     if link.title is None:
         return click.style(f"unknown ({harmless(link.cluster or 'NIL')})", fg="yellow")
     id = f"own {link.entity_id}" if link.source == OWN else link.qid

@@ -35,9 +35,9 @@ def define_collections(project: Project) -> list[dg.AssetsDefinition]:
 
 def _define_asset(project: Project, name: str) -> dg.AssetsDefinition:
     group = Group(project, COLLECTIONS, __name__)
-    description = (
-        f"One row for each link in {project.config.collections[name].path}, as a Parquet file for each table."
-    )
+    settings = project.config.collections[name]
+    row = "entity of a text" if settings.about else "link"
+    description = f"One row for each {row} in {settings.path}, as a Parquet file for each table."
 
     deps = [f"/{kb}/publish" for kb in project.config.linked_to(name)]
     # Checks go by name, and a collection may have any.
@@ -149,7 +149,7 @@ def _collect(guard: Guard, plan: CollectionPlan, force: bool) -> dg.MaterializeR
             folders.remove_folder(unused)
 
         counts = [facts for _, facts, _ in parts.values()]
-        facts, grids = summarise(task, list(outputs.values()))
+        facts, grids = summarise(task, list(outputs.values()), plan.collection.about)
         facts |= {name: sum(int(each[name]) for each in counts) for name in counts[0]}
         facts |= {"files": len(parts), "releases": _described(plan.releases)}
         if notes := [f"{what}: {facts[count]:,}." for count, what in _NOTES.items() if facts[count]]:
@@ -174,6 +174,8 @@ def _changes(guard: Guard, plan: CollectionPlan, task: Task, outputs: dict[str, 
     if last is None or not guard.outputs.is_whole(guard.path):
         return {}
     before = last.recipe.settings
+    if plan.collection.about or before.get("about"):
+        return {}  # such rows have no spans to compare
     if before["releases"] == plan.releases:
         return {name: text for name, text in _summary(guard).items() if name == title}
     files = guard.files.recorded(plan.files)

@@ -13,7 +13,14 @@ from liel_assets.defs.guard import Guard
 from liel_assets.defs.releases import is_withdrawn, unpublished
 from liel_assets.store.publishing import weights_in_use
 
-MODELS = ("model_liel", "model_bayes_weighted", "model_joint", "model_detector", "model_catalogue")
+MODELS = (
+    "model_liel",
+    "model_bayes_weighted",
+    "model_joint",
+    "model_detector",
+    "model_catalogue",
+    "model_salience",
+)
 
 
 def trained_models(config: Config) -> list[str]:
@@ -130,7 +137,15 @@ def _define_training(kb: Group) -> list[dg.AssetsDefinition]:
 
         return build_model(task)
 
-    return [examples, model_liel, model_bayes_weighted, model_joint, model_detector, model_catalogue]
+    @kb.step(["index", "held_out"], training=True)
+    def model_salience(task: Task) -> Facts:
+        """The network that orders a document's entities, taught by which of a body's entities its lead names."""
+        from liel_assets.training.salience import build_model
+
+        return build_model(task)
+
+    models = model_liel, model_bayes_weighted, model_joint, model_detector, model_catalogue, model_salience
+    return [examples, *models]
 
 
 def _search_on_dataset(task: Task, dataset: Path, name: str) -> Facts:

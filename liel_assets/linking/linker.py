@@ -12,6 +12,7 @@ from liel_assets.catalogue.language import NO_LANGUAGE
 from liel_assets.compute.compiling import announce_compiling
 from liel_assets.documents import Document, Span, as_document
 from liel_assets.errors import LielError
+from liel_assets.linking.answers.salience import Salience
 from liel_assets.linking.batches.sections import batched
 from liel_assets.linking.models.loading import BAYES_ROWS, MODELS
 from liel_assets.linking.pipeline import Pipeline
@@ -20,7 +21,7 @@ from liel_assets.linking.reading.languages import Languages
 from liel_assets.linking.sources.overlay import NO_OVERLAY, Overlay
 from liel_assets.linking.sources.wiki import WikiSource
 from liel_assets.options import LinkOptions, OpenOptions, taking
-from liel_assets.results import OWN, Candidate, Entity, Link, LinkedDocument
+from liel_assets.results import OWN, Candidate, Entity, Link, LinkedDocument, SalientEntity
 from liel_assets.store.release import (
     AUTO,
     Release,
@@ -59,6 +60,7 @@ class Linker:
         self._wiki = self.directory.wiki
         self.lang = self._wiki.lang if self._wiki else self.directory.catalogues[0].about["lang"]
         self.kb, self.model, self.release = self._wiki.name if self._wiki else OWN, model, release
+        self._salience = Salience(models)
         self._published: Release | None = None
         index, models, own = (folder and folder.absolute() for folder in (index, models, own))
         self._reopen: Callable[[], Linker] = partial(
@@ -227,10 +229,14 @@ class Linker:
         self, documents: Sequence[Document], options: LinkOptions, are_cells: bool = False
     ) -> Iterator[LinkedDocument]:
         try:
-            for document, links in zip(
-                documents, self._pipeline.link(documents, options, are_cells), strict=True
-            ):
-                yield LinkedDocument(links, document.id, document.text, self.release, self.kb, document.extra)
+            links = self._pipeline.link(documents, options, are_cells)
+            linked = [
+                LinkedDocument(its, document.id, document.text, self.release, self.kb, document.extra)
+                for document, its in zip(documents, links, strict=True)
+            ]
+            if options.about:
+                self._salience.set_about(linked)
+            yield from linked
         except (IndexError, ValueError, ArithmeticError, MemoryError) as error:
             if self._published and not isinstance(error, LielError):
                 self._published.check(verify=True)  # opening only samples large files
@@ -283,4 +289,5 @@ class AutoLinker(Linker):
             for start, end in spans
         )
         warning = f"Not linked: the text is in none of the built languages ({', '.join(self.linkers)})."
-        return LinkedDocument(links, document.id, document.text, None, None, document.extra, warning)
+        about: list[SalientEntity] | None = [] if options.about else None
+        return LinkedDocument(links, document.id, document.text, None, None, document.extra, warning, about)

@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field, SkipValidation, WithJsonSchem
 
 from liel_assets.linking.linker import MODELS
 from liel_assets.options import LinkOptions, options_of
-from liel_assets.results import Link
+from liel_assets.results import Link, SalientEntity
 from liel_assets.serve.jobs import MAX_DOCUMENTS, MAX_MENTIONS, MAX_TOP
 
 _OFFSET = {"type": "integer", "minimum": 0}
@@ -68,6 +68,7 @@ class LinkReply(BaseModel):
     id: str | int | None
     text: str
     mentions: list[Link]
+    about: list[SalientEntity] | None = Field(None, description="Only with `about`.")
     kb: str | None
     release: str | None
     warning: str | None = Field(None, description="Only on a text in none of the built languages.")

@@ -50,7 +50,10 @@ class TextRows:
         columns: dict[str, Any] = {} if self.file is None else {FILE: [self.file] * len(links.positions)}
         if not self.id_column:
             columns[POSITION] = np.array(links.positions, np.int64) + self.first
-        columns |= {output: self.rows.taken(name, links.positions) for name, output in self.kept.items()}
+        free = output_names(list(self.kept.values()), links.columns)  # the options may have added columns
+        columns |= {
+            free[output]: self.rows.taken(name, links.positions) for name, output in self.kept.items()
+        }
         return columns | links.columns
 
 

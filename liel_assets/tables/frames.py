@@ -12,7 +12,14 @@ from liel_assets.documents import Document
 from liel_assets.errors import LielError, needing_full_install
 from liel_assets.results import LinkedDocument
 from liel_assets.tables.header import choose_columns
-from liel_assets.tables.link_rows import POSITION, LinkRows, arrow_types, cell_documents, output_names
+from liel_assets.tables.link_rows import (
+    POSITION,
+    LinkRows,
+    arrow_types,
+    cell_documents,
+    link_columns,
+    output_names,
+)
 
 # Only this many rows are Python objects at a time.
 _SLICE_ROWS = 8192
@@ -50,7 +57,7 @@ class _Pandas:
         import pyarrow as pa
 
         types = arrow_types()
-        return pa.table({name: pa.array(values, types[name]) for name, values in rows.columns.items()})
+        return pa.table({name: pa.array(values, types.get(name)) for name, values in rows.columns.items()})
 
     def joined(self, links: list[Any], positions: Any, kept: dict[str, str], numbered: bool) -> Any:
         import pyarrow as pa
@@ -75,9 +82,8 @@ def link_frame(
     header = [name for name in frame.columns if isinstance(name, str)]
     names = choose_columns(header, [column, *filter(None, [id_column]), *keep], ["id", "lang"], "The frame")
     id_name = names.get(id_column or "id")
-    kept = output_names(
-        dict.fromkeys(filter(None, [id_name, *(names[name] for name in keep)])), [] if id_name else [POSITION]
-    )
+    reserved = link_columns(options) + [POSITION] * (id_name is None)
+    kept = output_names(dict.fromkeys(filter(None, [id_name, *(names[name] for name in keep)])), reserved)
 
     links, positions, foreign = [], [], 0
     for first in range(0, max(len(frame), 1), _SLICE_ROWS):

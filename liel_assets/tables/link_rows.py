@@ -1,4 +1,4 @@
-"""Links as the rows of a table, beside the columns that the caller keeps."""
+"""Links, or with `about` each document's entities, as the rows of a table, beside the columns that the caller keeps."""
 
 import json
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
@@ -6,9 +6,11 @@ from dataclasses import dataclass, fields
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, get_args, get_origin
 
+import numpy as np
+
 from liel_assets.documents import Document
-from liel_assets.errors import DocumentError, needing_full_install
-from liel_assets.results import ASKED_BY, Link, LinkedDocument, as_json, plain_fields
+from liel_assets.errors import DocumentError, LielError, needing_full_install
+from liel_assets.results import ASKED_BY, Link, LinkedDocument, SalientEntity, as_json, plain_fields
 
 if TYPE_CHECKING:
     import polars as pl
@@ -27,6 +29,8 @@ _STRUCTS = {
     if get_origin(each.type) is tuple
 }
 _TYPES: dict[str, Any] = {"kb": str, **_PLAIN, **dict.fromkeys(_NESTED, str)}
+# Arrays carry their own type, which leaves these names free for the columns kept beside links.
+_ONLY_OF_ENTITIES = {"mentions": np.int64, "salience": np.float64}
 
 
 @dataclass(frozen=True)
@@ -34,36 +38,38 @@ class LinkRows:
     """For each link, the position of its text and its fields. `foreign` counts texts in no built language."""
 
     positions: list[int]
-    columns: dict[str, list[Any]]
+    columns: dict[str, Any]
     foreign: int
 
     @classmethod
     def of(cls, linked: Iterable[LinkedDocument], options: Mapping[str, Any]) -> "LinkRows":
         """`options` are those that the documents were linked with. Some add a column."""
         positions: list[int] = []
-        columns: dict[str, list[Any]] = {name: [] for name in link_columns(options)}
+        columns: dict[str, Any] = {name: [] for name in link_columns(options)}
         cells = [(column, _cell_of(name)) for name, column in columns.items() if name != "kb"]
         foreign = 0
         for position, document in enumerate(linked):
             foreign += document.warning is not None
-            if not document:
+            if not (rows := document.about if options.get("about") else document):
                 continue
-            positions += [position] * len(document)
-            columns["kb"] += [document.kb] * len(document)
+            positions += [position] * len(rows)
+            columns["kb"] += [document.kb] * len(rows)
             for column, cell in cells:
-                column += map(cell, document)
+                column += map(cell, rows)
+        for name in _ONLY_OF_ENTITIES.keys() & columns:
+            columns[name] = np.array(columns[name], _ONLY_OF_ENTITIES[name])
         return cls(positions, columns, foreign)
 
     def to_polars(self) -> "pl.DataFrame":
         import polars as pl
 
         types = _TYPES | {name: pl.List(pl.Struct(struct)) for name, struct in _STRUCTS.items()}
-        return pl.DataFrame(self.columns, schema={name: types[name] for name in self.columns})
+        return pl.DataFrame(self.columns, schema={name: types.get(name) for name in self.columns})
 
 
-def _cell_of(name: str) -> Callable[[Link], Any]:
+def _cell_of(name: str) -> Callable[[Link | SalientEntity], Any]:
     value_of = attrgetter(name)
-    if name in _PLAIN:
+    if name not in _NESTED:
         return value_of
     if name in _STRUCTS:
         return lambda link: as_json(value_of(link))
@@ -71,8 +77,9 @@ def _cell_of(name: str) -> Callable[[Link], Any]:
 
 
 def link_columns(options: Mapping[str, Any]) -> list[str]:
-    asked = [name for name, each in _NESTED.items() if options.get(each.metadata.get(ASKED_BY, ""))]
-    return ["kb", *_PLAIN, *asked]
+    record = SalientEntity if options.get("about") else Link
+    asked = [each.name for each in fields(record) if options.get(each.metadata.get(ASKED_BY, ""))]
+    return ["kb", *plain_fields(record), *asked]
 
 
 def arrow_types() -> "dict[str, pa.DataType]":
@@ -111,8 +118,8 @@ def cell_documents(texts: Sequence[Any], langs: Sequence[Any] | None) -> Iterabl
         yield Document(text, lang=lang if isinstance(lang, str) else None)
 
 
-def to_frame(documents: Iterable[LinkedDocument]) -> "pl.DataFrame":
-    """One row for each link. `document` is the document's id, or its position where it has none."""
+def to_frame(documents: Iterable[LinkedDocument], about: bool = False) -> "pl.DataFrame":
+    """One row for each link, or with `about` each entity. `document` is the document's id, or else its position."""
     with needing_full_install("`to_frame`"):
         import polars as pl  # slow to import, and most callers never need it
 
@@ -120,10 +127,12 @@ def to_frame(documents: Iterable[LinkedDocument]) -> "pl.DataFrame":
 
     def noting_ids() -> Iterable[LinkedDocument]:
         for position, document in enumerate(documents):
+            if about and document.about is None:
+                raise LielError("These documents were linked without `about=True`.")
             ids.append(position if document.id is None else document.id)
             yield document
 
-    rows = LinkRows.of(noting_ids(), {})
+    rows = LinkRows.of(noting_ids(), {"about": about})
     if any(isinstance(id, str) for id in ids):
         ids = list(map(str, ids))
     column = pl.Series(POSITION, ids, dtype=None if ids else pl.Int64)

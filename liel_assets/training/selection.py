@@ -1,9 +1,11 @@
 """Choose the weights that a language's next release holds."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache, partial
 from pathlib import Path
 
 from liel_assets.compute.progress import Facts
+from liel_assets.linking.answers.salience import Salience
 from liel_assets.linking.mentions.detection import Detector
 from liel_assets.linking.models.joint.model import Joint
 from liel_assets.linking.models.loading import load_model
@@ -14,8 +16,9 @@ from liel_assets.training.calibration import calibrated
 from liel_assets.training.catalogues.model import log_likelihood as catalogue_likelihood
 from liel_assets.training.detector import log_likelihood
 from liel_assets.training.examples import development_pages, mentions_in, passages_of
-from liel_assets.training.labelled import Labelled, right_answers
+from liel_assets.training.labelled import right_answers
 from liel_assets.training.repeats import with_repeats
+from liel_assets.training.salience import pages_with_body, summarised
 
 MIN_CALIBRATION_MENTIONS = 200
 
@@ -33,11 +36,23 @@ def choose_weights(
     repeats = [with_repeats(opened, page) for page in pages]
     # Users' text is rarely a Wikipedia page, so `joint` is judged and calibrated mostly on passages.
     mixed = pages[::3] + passages_of(opened, repeats, mentions_in(pages)) if pages else []
-    texts = {"joint": mixed, "detector": repeats, "catalogue": repeats}
+    bodies = pages_with_body(held_out, "dev") if held_out else []
+    summaries = cache(partial(summarised, index, bodies))
+
+    def score(model: str, folder: Path | None) -> float:
+        if model == "salience":
+            return summaries().log_likelihood(Salience(folder).network)
+        if model == "detector":
+            return log_likelihood(Detector.from_json(read_weights(folder, model)["weights"]), opened, repeats)
+        if model == "catalogue":
+            return catalogue_likelihood(CatalogueModel.load(folder), index, repeats)
+        return right_answers(load_model(model, folder), opened, mixed if model == "joint" else pages)
+
     facts: Facts = {"rows": len(TRAINED_MODELS)}
     for model in TRAINED_MODELS:
-        rivals = [*(folder for folder in trained if has_weights(folder, model)), None] if pages else []
-        folder = _best(opened, model, [*rivals, incumbent], texts.get(model, pages))
+        can_judge = bodies if model == "salience" else pages
+        rivals = [*(folder for folder in trained if has_weights(folder, model)), None] if can_judge else []
+        folder = _best(model, [*rivals, incumbent], partial(score, model))
         stored = read_weights(folder, model)
         if model == "joint" and mentions_in(mixed) >= MIN_CALIBRATION_MENTIONS:
             stored["weights"] = calibrated(Joint.from_json(stored["weights"]), opened, mixed).to_json()
@@ -46,16 +61,8 @@ def choose_weights(
     return facts
 
 
-def _best(index: Index, model: str, folders: list[Path | None], texts: list[Labelled]) -> Path | None:
+def _best(model: str, folders: list[Path | None], score: Callable[[Path | None], float]) -> Path | None:
     """The first of the folders whose weights score best."""
-
-    def score(folder: Path | None) -> float:
-        if model == "detector":
-            return log_likelihood(Detector.from_json(read_weights(folder, model)["weights"]), index, texts)
-        if model == "catalogue":
-            return catalogue_likelihood(CatalogueModel.load(folder), index.folder, texts)
-        return right_answers(load_model(model, folder), index, texts)
-
     distinct: dict[str, Path | None] = {}
     for folder in folders:
         distinct.setdefault(identity_of(folder, model), folder)

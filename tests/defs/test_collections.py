@@ -172,3 +172,15 @@ def test_a_users_asset_links_through_the_resource(spanish):
 
     result = dg.materialize([places], resources={"liel": LielResource(home=spanish)})
     assert "Sevilla" in result.output_for_node("places")
+
+
+def test_with_about_the_rows_are_entities_and_the_counts_stay(news):
+    write(news, "c", f"{UNKNOWN} {UNKNOWN}")
+    before = metadata(news)
+    with (news / "liel.toml").open("a") as file:
+        file.write("about = true\n")
+    after, counts = metadata(news), ["linked_mentions", "unknown_mentions"]
+    assert [after[name] for name in counts] == [before[name] for name in counts]
+    query = f"SELECT text, mentions, salience FROM '{news}/work/collections/news/c_*.parquet'"
+    entities = Linker.open("es", news).link(f"{UNKNOWN} {UNKNOWN}", about=True).about
+    assert duckdb.sql(query).fetchall() == [(each.text, 2, each.salience) for each in entities] != []

@@ -30,7 +30,7 @@ def test_every_language_answers_as_python_does(server, sample_home, lang):
 @pytest.mark.parametrize("repeats", [1, MAX_SHORT_SIZE // 50])
 def test_options_reach_the_linker_for_short_and_long_texts(server, sample_home, repeats):
     text = f"{CITY.text}\r\n" * repeats
-    options = {"top": 2, "explain": True, "concepts": True, "threshold": 0}
+    options = {"top": 2, "explain": True, "concepts": True, "threshold": 0, "about": True}
     reply = server.post("/link", json={"lang": "en", "text": text, "model": "prior", **options})
     assert reply.json() == Linker.open("en", home=sample_home, model="prior").link(text, **options).to_dict()
 

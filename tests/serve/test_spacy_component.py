@@ -84,3 +84,12 @@ def test_bad_settings_fail_when_the_component_is_added(pipeline):
         pipeline(lang="fr")
     with pytest.raises(LielError, match="kb_id"):
         pipeline(kb_id="name")
+
+
+def test_about_is_set_on_the_doc_and_survives_saving(pipeline, english):
+    nlp = pipeline(about=True)
+    doc = spacy.tokens.Doc(nlp.vocab).from_bytes(nlp(CITY.text).to_bytes())
+    assert (
+        list(doc._.liel_about) == [each.to_dict() for each in english.link(CITY.text, about=True).about] != []
+    )
+    assert pipeline()(CITY.text)._.liel_about is None

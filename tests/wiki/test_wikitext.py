@@ -250,3 +250,18 @@ def test_an_abbreviation_ends_no_description(sentence):
 )  # fmt: skip
 def test_bold_names_are_the_aliases_in_the_lead(wikitext, names):
     assert parser_for("en").parse([wikitext.replace("***", "'''")]).leads[0].names == names
+
+
+def test_the_lead_ends_at_the_first_heading_after_some_prose():
+    pages = [
+        "Io is a moon.\n== Orbit ==\nIt is near.\n== Name ==\nShort.",
+        "== Io ==\nA moon.",
+        "",
+        "No more.",
+    ]
+    parsed = parser_for("en").parse(pages)
+    leads = [
+        "".join(map(chr, parsed.prose.codes[start : start + length])).strip()
+        for start, length in zip(parsed.prose.starts, parsed.lead_lengths, strict=True)
+    ]
+    assert leads == ["Io is a moon.", "A moon.", "", "No more."]

@@ -189,7 +189,7 @@ def _blocks(is_seen: Bools) -> list[Ints]:
     """The rows to type at a time. Bare titles would crowd out of the first block the evidence that it teaches from."""
     if len(is_seen) <= ENTITIES_AT_ONCE:
         return [np.arange(len(is_seen))]
-    blocks = []
+    blocks: list[Ints] = []
     for rows in (np.flatnonzero(is_seen), np.flatnonzero(~is_seen)):
         count = -(-len(rows) // ENTITIES_AT_ONCE)
         blocks += [rows[first::count] for first in range(count)]

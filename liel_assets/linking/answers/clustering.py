@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 from scipy import sparse
@@ -10,7 +11,7 @@ from scipy import sparse
 from liel_assets.compute.arrays import Floats, Ints, best_first, chunk_bounds, pack, run_starts, unpack
 from liel_assets.linking.answers.cluster_ids import may_stand_for
 from liel_assets.linking.batches.sections import MAX_NAME_CHARACTERS, batched
-from liel_assets.results import Link, LinkedDocument
+from liel_assets.results import Link, LinkedDocument, SalientEntity
 from liel_assets.text.characters import simplified
 from liel_assets.text.short_forms import comparable, short_forms
 from liel_assets.text.texts import Texts, word_ids
@@ -20,6 +21,8 @@ SHORT_FORM_SIMILARITY = 0.1  # for a short form in one to mean a longer name in 
 RIVALS_COMPARED = 20  # bounds the work for a name that is everywhere
 _WORD_BITS = 20
 _WORDS_AT_ONCE = 2**20
+
+Named = TypeVar("Named", Link, SalientEntity)
 
 
 def cluster_nils(documents: Sequence[LinkedDocument]) -> list[LinkedDocument]:
@@ -40,14 +43,16 @@ def cluster_nils(documents: Sequence[LinkedDocument]) -> list[LinkedDocument]:
     leader_of = dict(zip(keys, leaders, strict=True))
     numbers = {each: number for number, each in enumerate(dict.fromkeys(map(leader_of.get, names)), 1)}
 
-    def renumbered(number: int, link: Link) -> Link:
+    def renumbered(number: int, link: Named) -> Named:
         if link.title is not None:
             return link
         return replace(link, cluster=f"NIL{numbers[leader_of[number, link.cluster or link.text]]}")
 
-    return [
-        each.with_links(renumbered(number, link) for link in each) for number, each in enumerate(documents)
-    ]
+    clustered = []
+    for number, document in enumerate(documents):
+        clustered.append(document.with_links(renumbered(number, link) for link in document))
+        clustered[-1].about = document.about and [renumbered(number, each) for each in document.about]
+    return clustered
 
 
 def _leaders(names: list[str], document_of: list[int], documents: Sequence[LinkedDocument]) -> list[int]:

@@ -17,7 +17,7 @@ DECIMALS = 4
 _PARTS = 8  # of a text, over which an entity may be spread
 
 
-class Chains(NamedTuple):
+class EntityChains(NamedTuple):
     """For each entity or NIL cluster of some documents: its `links`, in which `document`, and the `sureness` of the
     surest. No feature reads another entity's links, so a filter on links changes no salience.
     """
@@ -30,19 +30,20 @@ class Chains(NamedTuple):
 
 class Salience:
     def __init__(self, models: Path | None) -> None:
-        self._network = Network.from_json(read_weights(models, "salience")["weights"])
+        self.network = Network.from_json(read_weights(models, "salience")["weights"])
 
-    def about(self, documents: Sequence[LinkedDocument]) -> list[list[SalientEntity]]:
-        """Each document's entities, the most salient first, and else in the order of the text."""
+    def set_about(self, documents: Sequence[LinkedDocument]) -> None:
+        """Give each document its entities, the most salient first, and else in the order of the text."""
         chains = chains_of(documents)
-        saliences = (sigmoid(self._network(chains.features)) * chains.sureness).round(DECIMALS)
+        saliences = (sigmoid(self.network(chains.features)) * chains.sureness).round(DECIMALS)
         about: list[list[SalientEntity]] = [[] for _ in documents]
         for at in np.argsort(-saliences, kind="stable").tolist():
             about[chains.document[at]].append(SalientEntity.of(chains.links[at], float(saliences[at])))
-        return about
+        for document, its in zip(documents, about, strict=True):
+            document.about = its
 
 
-def chains_of(documents: Sequence[LinkedDocument]) -> Chains:
+def chains_of(documents: Sequence[LinkedDocument]) -> EntityChains:
     grouped = list(map(_by_entity, documents))
     chains = [chain for its in grouped for chain in its]
     size = len(chains)
@@ -60,7 +61,7 @@ def chains_of(documents: Sequence[LinkedDocument]) -> Chains:
         "place: spread": sums(parts // _PARTS, None, size) / _PARTS,
         "place: opens sentences": sums(chain, opens_sentence, size) / counts,
     }
-    return Chains(chains, document, maxima(chain, sureness, size), features)
+    return EntityChains(chains, document, maxima(chain, sureness, size), features)
 
 
 def _by_entity(links: Sequence[Link]) -> list[list[Link]]:

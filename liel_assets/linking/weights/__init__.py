@@ -7,7 +7,7 @@ from typing import Any
 from liel_assets.errors import LielError, check_format
 
 WEIGHTS_FORMAT = 2
-TRAINED_MODELS = ("liel", "bayes-weighted", "joint", "detector", "catalogue")
+TRAINED_MODELS = ("liel", "bayes-weighted", "joint", "detector", "catalogue", "salience")
 SHIPPED = Path(__file__).parent
 
 
