@@ -9,7 +9,7 @@ from html import unescape
 from pathlib import Path
 
 from liel_assets.documents import Span
-from liel_assets.results import OWN, Candidate, Link
+from liel_assets.results import OWN, Candidate, Link, SalientEntity
 from liel_assets.text.titles import capitalise, tidy
 
 _TYPES_OF_LABELS = (
@@ -32,7 +32,7 @@ class Mention:
 
     `stated` is the text that the file says the span holds, where it says so. `query` is TAC's id for the
     mention. Only a system's output has `candidates`. `entity_id` stands beside a title that may be an own name.
-    A mention that is not `is_linked` has only a `type`.
+    A mention that is not `is_linked` has only a `type`. Only a listed entity has a `salience`.
     """
 
     start: int
@@ -46,6 +46,7 @@ class Mention:
     entity_id: str | None = None
     type: str | None = None
     is_linked: bool = True
+    salience: float = 0
 
     @property
     def span(self) -> Span:
@@ -135,7 +136,7 @@ def plain_title(name: str) -> str:
     return name if name.startswith(OWN_PREFIX) else capitalise(tidy(_WIKI_URL.sub("", name)))
 
 
-def name_of(answer: Link | Candidate) -> str | None:
+def name_of(answer: Link | Candidate | SalientEntity) -> str | None:
     """What an answer is scored by: the wiki's title, or the own id, since own names need not be unique."""
     return f"{OWN_PREFIX}{answer.entity_id}" if answer.source == OWN else answer.title
 

@@ -5,7 +5,7 @@ those of a precision and of a recall, and stand for their harmonic mean.
 """
 
 from collections import Counter
-from collections.abc import Collection, Hashable, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -145,3 +145,16 @@ def _cluster(entity: str | None, cluster: str | None, position: int) -> Hashable
 def _sizes(clusters: Sequence[Hashable]) -> Array:
     counts = Counter(clusters)
     return np.array([counts[cluster] for cluster in clusters], dtype=float)
+
+
+def ndcg(gains: Sequence[Mapping[str, float]], ranked: Sequence[Sequence[str]], first: int) -> Array:
+    """The mean nDCG of each document's `first` distinct names, over the documents where any has a gain."""
+
+    def discounted(values: Iterable[float]) -> float:
+        return sum(value / np.log2(rank + 2) for rank, value in zip(range(first), values, strict=False))
+
+    tally = np.zeros((len(gains), 2))
+    for row, (gain, names) in enumerate(zip(gains, ranked, strict=True)):
+        if ideal := discounted(sorted(gain.values(), reverse=True)):
+            tally[row] = discounted(gain.get(name, 0) for name in dict.fromkeys(names)) / ideal, 1
+    return tally

@@ -32,6 +32,8 @@ LABELS = {
     "entity_f1": "F1 of entities",
     "sure_entity_precision": "Precision of sure entities",
     "sure_entity_recall": "Recall of sure entities",
+    "salience_ndcg": "nDCG by salience",
+    "counting_ndcg": "nDCG by counting mentions",
     "type_accuracy": "Type accuracy, spans given",
     "typed_precision": "Typed precision",
     "typed_recall": "Typed recall",

@@ -1,4 +1,5 @@
 import json
+import math
 
 import pytest
 from click.testing import CliRunner
@@ -61,9 +62,25 @@ def test_documents_that_list_their_entities_show_false_links(evaluate, tmp_path)
     assert line["sure_entity_recall"] <= line["entity_recall"]
 
 
+def test_salience_is_scored_on_the_documents_that_have_some(evaluate, tmp_path):
+    text = "Henry Ford made cars. " * 3 + "Some were sold in Detroit, it is said."
+    gains = [{"Henry Ford": 1, "Detroit": 3, "detroit": 2}, {"Henry Ford": 4}, {"Detroit": 0}]
+    documents = [
+        {"text": text, "entities": [{"title": title, "salience": gain} for title, gain in each.items()]}
+        for each in gains
+    ]
+    [line] = evaluate(write_jsonl(tmp_path / "listed.jsonl", documents))
+    swapped = (1 + 3 / math.log2(3)) / (3 + 1 / math.log2(3))
+    assert line["salience_ndcg"] == line["counting_ndcg"] == pytest.approx((swapped + 1) / 2)
+
+
 @pytest.mark.parametrize(
     ("second", "cause"),
-    [({"entities": [3]}, "an entity is a title"), ({"mentions": []}, "either every document")],
+    [
+        ({"entities": [3]}, "an entity is a title"),
+        ({"mentions": []}, "either every document"),
+        ({"entities": [{"title": "A", "salience": "high"}]}, 'a "salience" is a number'),
+    ],
 )
 def test_a_bad_list_of_entities_is_refused_by_its_line(sample_home, tmp_path, second, cause):
     path = write_jsonl(tmp_path / "listed.jsonl", [{"text": "a", "entities": ["A"]}, {"text": "b"} | second])

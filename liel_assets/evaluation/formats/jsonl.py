@@ -1,6 +1,7 @@
 """liel's own documents, one JSON object a line."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,9 @@ _decode = json.JSONDecoder(parse_float=_number).decode
 
 def read(path: Path, name: str) -> list[Dataset]:
     return [Dataset(name, read_documents(path, need_links=False))]
+
+
+_MAX_SALIENCE = 1_000_000
 
 
 def read_documents(path: Path, *, need_text: bool = True, need_links: bool = True) -> list[GoldDocument]:
@@ -62,10 +66,19 @@ def _listed_entity(fields: Any) -> Mention:
         case str(title):
             return Mention(0, 0, title or None)
         case dict() if _names_an_entity(fields):
-            return _mention(fields | {"start": 0, "end": 0})
+            return replace(_mention(fields | {"start": 0, "end": 0}), salience=_salience(fields))
     raise ValueError(
         f'an entity is a title, or an object with a "title" or an own "entity_id"; got {str(fields)[:80]}.'
     )
+
+
+def _salience(fields: dict[str, Any]) -> float:
+    match fields.get("salience"):
+        case None:
+            return 0
+        case int() | float() as salience if 0 <= salience <= _MAX_SALIENCE:
+            return salience
+    raise ValueError(f'a "salience" is a number from 0 to {_MAX_SALIENCE:,}; got {str(fields)[:80]}.')
 
 
 def _mention(fields: Any) -> Mention:
