@@ -31,13 +31,6 @@ LAYERS = [
 ]
 LAZY_UPWARD = {"migration"}
 """Opening an old release migrates it. The last test shows that opening a current one loads none of that."""
-UNTIL_RENAMED = {
-    "Choices",
-    "Examples",
-    "Labelled",
-    "Mention",
-    "Reading",
-}
 HEAVY = {"liel_assets.migration", "dagster", "duckdb", "lxml", "polars", "pyarrow"}
 
 
@@ -97,7 +90,7 @@ def test_no_class_name_is_defined_twice():
         node.name for file in ROOT.rglob("*.py") for node in nodes_in(file) if isinstance(node, ast.ClassDef)
     )
     assert names["Linker"] == 1
-    assert {name for name, count in names.items() if count > 1} - UNTIL_RENAMED == set()
+    assert {name for name, count in names.items() if count > 1} == set()
 
 
 def test_every_package_has_its_place():

@@ -7,13 +7,13 @@ from typing import Protocol
 
 from liel_assets.errors import LielError
 from liel_assets.evaluation.formats.tac import read_kb
-from liel_assets.evaluation.gold import OWN_PREFIX, Dataset, Mention, plain_title, wiki_of
+from liel_assets.evaluation.gold import OWN_PREFIX, Dataset, GoldMention, plain_title, wiki_of
 from liel_assets.linking.linker import Linker
 from liel_assets.results import OWN, Entity
 
 
 class AnswerKey(Protocol):
-    def gold(self, mention: Mention) -> tuple[str | None, bool]:
+    def gold(self, mention: GoldMention) -> tuple[str | None, bool]:
         """The mention's label (None for NIL), and whether the linker can give that answer at all."""
 
     def label(self, title: str) -> str | None:
@@ -33,21 +33,21 @@ class TitleKey:
         self._linker = linker
         self._resolved: dict[tuple[str, str | None], Entity | None] = {}
 
-    def gold(self, mention: Mention) -> tuple[str | None, bool]:
+    def gold(self, mention: GoldMention) -> tuple[str | None, bool]:
         if mention.entity is None:
             return None, True
         if (entity := self.entity(mention)) is None:
             return plain_title(mention.entity), False
         return f"{OWN_PREFIX}{entity.id}" if entity.source == OWN else entity.title, _is_answer(entity)
 
-    def entity(self, mention: Mention) -> Entity | None:
+    def entity(self, mention: GoldMention) -> Entity | None:
         if mention.entity is None:
             return None
         if (key := (mention.entity, mention.entity_id)) not in self._resolved:
             self._resolved[key] = self._look_up(mention.entity, mention)
         return self._resolved[key]
 
-    def _look_up(self, name: str, mention: Mention) -> Entity | None:
+    def _look_up(self, name: str, mention: GoldMention) -> Entity | None:
         if mention.by_qid:
             return self._linker.entity_by_qid(name)
         if name.startswith(OWN_PREFIX):
@@ -96,7 +96,7 @@ class TacKey:
                 f"{linker.lang} from a dump that has its langlinks file, or both it and en with their page_props."
             )
 
-    def gold(self, mention: Mention) -> tuple[str | None, bool]:
+    def gold(self, mention: GoldMention) -> tuple[str | None, bool]:
         return mention.entity, mention.entity is None or mention.entity in self._reachable
 
     def label(self, title: str) -> str | None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import TypedDict
 
 from liel_assets.evaluation.benchmark import Benchmark
-from liel_assets.evaluation.gold import GoldDocument, Mention
+from liel_assets.evaluation.gold import GoldDocument, GoldMention
 from liel_assets.evaluation.metrics import Outcome
 
 CAUSES = {
@@ -50,7 +50,7 @@ def cause_of(outcome: Outcome, broken: bool = False) -> str:
 
 def errors_by_cause(benchmark: Benchmark, outcomes: Sequence[Outcome]) -> dict[str, Errors]:
     """How many errors have each cause, with a seeded sample of them in context."""
-    wrong: dict[str, list[tuple[GoldDocument, Mention, Outcome]]] = {cause: [] for cause in CAUSES}
+    wrong: dict[str, list[tuple[GoldDocument, GoldMention, Outcome]]] = {cause: [] for cause in CAUSES}
     for (document, mention), outcome in zip(benchmark.dataset.mentions, outcomes, strict=True):
         if not outcome.is_right:
             wrong[cause_of(outcome, mention.is_broken(document.text))].append((document, mention, outcome))
@@ -64,7 +64,7 @@ def errors_by_cause(benchmark: Benchmark, outcomes: Sequence[Outcome]) -> dict[s
     }
 
 
-def _example(benchmark: Benchmark, document: GoldDocument, mention: Mention, outcome: Outcome) -> Mistake:
+def _example(benchmark: Benchmark, document: GoldDocument, mention: GoldMention, outcome: Outcome) -> Mistake:
     text, start, end = document.text, max(0, mention.start), max(0, mention.end)
     return Mistake(
         before=("…" if start > _CONTEXT else "") + text[max(0, start - _CONTEXT) : start],

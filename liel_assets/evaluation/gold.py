@@ -27,7 +27,7 @@ OWN_PREFIX = "own:"
 
 
 @dataclass(frozen=True, slots=True)
-class Mention:
+class GoldMention:
     """A span and what it names: a title, an own id, a TAC KB id, or with `by_qid` a Wikidata id. None is NIL.
 
     `stated` is the text that the file says the span holds, where it says so. `query` is TAC's id for the
@@ -72,10 +72,10 @@ class GoldDocument:
 
     id: str | None
     text: str
-    mentions: tuple[Mention, ...]
+    mentions: tuple[GoldMention, ...]
     page: int | None = None
     line: int | None = field(default=None, compare=False)
-    entities: tuple[Mention, ...] | None = None
+    entities: tuple[GoldMention, ...] | None = None
 
 
 @dataclass(frozen=True)
@@ -89,7 +89,7 @@ class Dataset:
     tac_kb: Sequence[Path] | None = None
 
     @property
-    def mentions(self) -> list[tuple[GoldDocument, Mention]]:
+    def mentions(self) -> list[tuple[GoldDocument, GoldMention]]:
         return [(document, mention) for document in self.documents for mention in document.mentions]
 
     @property
@@ -115,7 +115,7 @@ def _spelling(text: str) -> str:
     return re.sub(r"\s+", " ", unicodedata.normalize("NFC", unescape(text)))
 
 
-def fit_line_ends(text: str, mentions: Sequence[Mention]) -> str:
+def fit_line_ends(text: str, mentions: Sequence[GoldMention]) -> str:
     """The text with the line ends that its offsets count.
 
     Some benchmarks count CRLF as two characters. Others were written with LF and gained their CRs in a

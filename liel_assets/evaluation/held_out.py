@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from liel_assets.evaluation.gold import Dataset, GoldDocument, Mention
+from liel_assets.evaluation.gold import Dataset, GoldDocument, GoldMention
 from liel_assets.training.held_out import read_held_out
 
 HELD_OUT = "held-out"
@@ -18,7 +18,7 @@ def held_out_dataset(folder: Path | None) -> Dataset | None:
     total = 0
     for page in read_held_out(folder, "test") if folder and folder.is_dir() else ():
         mentions = tuple(
-            Mention(each["start"], each["end"], each["title"], each.get("cluster"))
+            GoldMention(each["start"], each["end"], each["title"], each.get("cluster"))
             for each in page["mentions"]
         )
         documents.append(GoldDocument(str(page["id"]), page["text"], mentions, page["page"]))

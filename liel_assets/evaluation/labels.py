@@ -15,7 +15,7 @@ from liel_assets.errors import LielError
 from liel_assets.evaluation.answer_key import TitleKey, answer_key
 from liel_assets.evaluation.benchmark import Benchmark
 from liel_assets.evaluation.datasets import read_datasets
-from liel_assets.evaluation.gold import OWN_PREFIX, Dataset, GoldDocument, Mention, text_digest
+from liel_assets.evaluation.gold import OWN_PREFIX, Dataset, GoldDocument, GoldMention, text_digest
 from liel_assets.evaluation.metrics import values
 from liel_assets.linking.linker import Linker
 from liel_assets.linking.sources.catalogue.model import CatalogueModel
@@ -136,7 +136,7 @@ def _by_title(dataset: Dataset, linker: Linker) -> Sequence[GoldDocument]:
         return dataset.documents
     key = answer_key(dataset, linker)
 
-    def titled(mentions: Sequence[Mention]) -> tuple[Mention, ...]:
+    def titled(mentions: Sequence[GoldMention]) -> tuple[GoldMention, ...]:
         return tuple(
             replace(each, entity=each.entity and key.title(each.entity))
             for each in mentions
@@ -161,7 +161,7 @@ def _marked(
     """The entries and those that stand in for other answers; and the documents, whose labels lead to their rows."""
     own_rows, added = {entry.id: row for row, entry in enumerate(entries)}, dict[Entry, int]()
 
-    def row_of(mention: Mention, text: str) -> int:
+    def row_of(mention: GoldMention, text: str) -> int:
         if (entity := key.entity(mention)) and entity.source == OWN:
             return own_rows[str(entity.id)]
         return added.setdefault(

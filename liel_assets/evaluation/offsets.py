@@ -4,7 +4,7 @@ import unicodedata
 from pathlib import Path
 
 from liel_assets.errors import LielError
-from liel_assets.evaluation.gold import Dataset, Mention, plain_title
+from liel_assets.evaluation.gold import Dataset, GoldMention, plain_title
 from liel_assets.text.characters import is_unspaced
 
 # What a mistake's start and end lack, and its cause.
@@ -19,7 +19,7 @@ _FEWEST_CUT = 3
 def check_offsets(dataset: Dataset, path: Path) -> None:
     """Refuse a dataset if over a third of its spans cut through words, and one shift would mend them.
 
-    A span whose text the file states is checked against that instead, by `Mention.is_broken`.
+    A span whose text the file states is checked against that instead, by `GoldMention.is_broken`.
     """
     spans = [(document.text, mention) for document, mention in dataset.mentions if mention.stated is None]
     cut = [(text, mention) for text, mention in spans if _is_whole(text, mention) is False]
@@ -37,7 +37,7 @@ def check_offsets(dataset: Dataset, path: Path) -> None:
         )
 
 
-def _is_whole(text: str, mention: Mention, shift: tuple[int, int] = (0, 0)) -> bool | None:
+def _is_whole(text: str, mention: GoldMention, shift: tuple[int, int] = (0, 0)) -> bool | None:
     """Whether a span holds whole words, or None where that cannot be told."""
     start, end = mention.start + shift[0], mention.end + shift[1]
     if not 0 <= start < end <= len(text):

@@ -9,7 +9,7 @@ from liel_assets.errors import LielError
 from liel_assets.evaluation.datasets import recognise
 from liel_assets.evaluation.formats.jsonl import read_documents
 from liel_assets.evaluation.formats.tac_links import entity_and_cluster, read_links
-from liel_assets.evaluation.gold import GoldDocument, Mention, plain_title
+from liel_assets.evaluation.gold import GoldDocument, GoldMention, plain_title
 from liel_assets.evaluation.metrics import NO_ANSWER, MentionTallies, Outcome, Tallies, set_overlap
 
 
@@ -64,7 +64,7 @@ def _score_documents(gold_path: Path, predicted_path: Path) -> Scored:
         answers, spans = {each.span: each for each in given}, {each.span for each in wanted}
         unscored += [(title(each.entity), each.cluster) for each in given if each.span not in spans]
         for mention in wanted:
-            link = answers.get(mention.span, Mention(0, 0, NO_ANSWER))
+            link = answers.get(mention.span, GoldMention(0, 0, NO_ANSWER))
             entity, answer = title(mention.entity), title(link.entity)
             ranked = [each for each in (answer, *map(title, link.candidates)) if each]
             best = next(iter(ranked), None)
@@ -87,7 +87,7 @@ def _score_documents(gold_path: Path, predicted_path: Path) -> Scored:
 
 def _align(
     gold: Sequence[GoldDocument], predicted: Sequence[GoldDocument], path: Path
-) -> list[Sequence[Mention]]:
+) -> list[Sequence[GoldMention]]:
     """The predicted mentions for each gold document: by id where all have their own, else by position."""
     matches: Sequence[GoldDocument | None] = predicted
     if _have_own_ids(gold) and _have_own_ids(predicted):

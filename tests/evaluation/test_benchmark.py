@@ -9,7 +9,7 @@ from liel_assets.errors import LielError
 from liel_assets.evaluation.benchmark import Benchmark
 from liel_assets.evaluation.causes import errors_by_cause
 from liel_assets.evaluation.datasets import read_datasets
-from liel_assets.evaluation.gold import Dataset, GoldDocument, Mention
+from liel_assets.evaluation.gold import Dataset, GoldDocument, GoldMention
 from liel_assets.evaluation.metrics import values
 from liel_assets.linking.sources.directory import Directory
 from liel_assets.results import Candidate, Entity, Link, LinkedDocument
@@ -63,7 +63,7 @@ def dataset(*texts):
     for words in texts:
         text = " ".join(word for word, *_ in words)
         mentions = tuple(
-            Mention(text.index(word), text.index(word) + len(word), *gold) for word, *gold in words
+            GoldMention(text.index(word), text.index(word) + len(word), *gold) for word, *gold in words
         )
         documents.append(GoldDocument("same id", text, mentions))
     return Dataset("test", documents)
@@ -112,7 +112,7 @@ def test_each_error_has_its_cause_and_a_lacking_entity_is_never_nil(linker):
 
 
 def test_a_span_outside_its_text_is_counted_and_wrong_even_for_nil(linker):
-    document = GoldDocument("a", "Aa", (Mention(0, 2, "A"), Mention(5, 9, None)))
+    document = GoldDocument("a", "Aa", (GoldMention(0, 2, "A"), GoldMention(5, 9, None)))
     benchmark = Benchmark(Dataset("test", [document]), linker)
     outcomes = benchmark.link(linker)
     assert [each.is_right for each in outcomes] == [True, False]

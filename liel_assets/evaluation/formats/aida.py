@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from liel_assets.evaluation.formats.files import FormatError, numbered_lines
-from liel_assets.evaluation.gold import Dataset, GoldDocument, Mention, wiki_of
+from liel_assets.evaluation.gold import Dataset, GoldDocument, GoldMention, wiki_of
 
 SPLITS = ("train", "testa", "testb")
 _ESCAPES = re.compile(r"(?:\\u[0-9a-fA-F]{4})+")
@@ -19,7 +19,7 @@ class _Draft:
     id: str
     pieces: list[str] = field(default_factory=list)
     length: int = 0
-    mentions: list[Mention] = field(default_factory=list)
+    mentions: list[GoldMention] = field(default_factory=list)
 
     def add(self, token: str, new_sentence: bool) -> tuple[int, int]:
         if new_sentence and self.pieces:
@@ -66,7 +66,7 @@ def _add_token(draft: _Draft, columns: list[str], after_blank: bool) -> None:
         case [token] if not re.search(r"[ ,;|][BI][ ,;|]", token):
             pass
         case [_, "B" | "b", stated, entity, *more]:
-            draft.mentions.append(Mention(start, end, _title(entity, more), stated=stated))
+            draft.mentions.append(GoldMention(start, end, _title(entity, more), stated=stated))
         case [_, "I" | "i", _, _, *_]:
             if not draft.mentions or draft.mentions[-1].end != start - 1:
                 raise ValueError("a token marked I must follow one marked B or I.")

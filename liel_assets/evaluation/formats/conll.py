@@ -8,7 +8,7 @@ from pathlib import Path
 
 from liel_assets.errors import LielError
 from liel_assets.evaluation.formats.files import EncodingError, FormatError, numbered_lines
-from liel_assets.evaluation.gold import Dataset, GoldDocument, Mention, type_of_label
+from liel_assets.evaluation.gold import Dataset, GoldDocument, GoldMention, type_of_label
 from liel_assets.text.characters import is_unspaced
 
 TAG = r"(?:O|[BIESLU]-[A-Za-z]\S*)"
@@ -33,7 +33,7 @@ def read(path: Path, name: str, encoding: str | None = None) -> list[Dataset]:
         raise LielError(f"{error} Or name its encoding: CoNLL-2002 needs `--encoding latin-1`.") from None
     token_column, tag_column = _columns(path, [row for each in sentences for row in each.rows])
     has_documents = any(each.opens_document for each in sentences)
-    drafts: list[tuple[list[str], list[Mention]]] = []
+    drafts: list[tuple[list[str], list[GoldMention]]] = []
     length = 0
     for sentence in sentences:
         if sentence.opens_document or not has_documents or not drafts:
@@ -102,12 +102,12 @@ def _placed(tokens: list[str], written: str) -> tuple[str, list[tuple[int, int]]
     return written, spans
 
 
-def _mentions(spans: list[tuple[int, int]], tags: list[str]) -> list[Mention]:
+def _mentions(spans: list[tuple[int, int]], tags: list[str]) -> list[GoldMention]:
     """Reads IOB1, IOB2, BIOES and BILOU alike: a name goes on only under the label of the token before it."""
-    mentions: list[Mention] = []
+    mentions: list[GoldMention] = []
     for (start, end), before, tag in zip(spans, ["O", *tags], tags, strict=False):
         if tag[0] in "IEL" and before[0] in "BI" and before[2:] == tag[2:]:
             mentions[-1] = replace(mentions[-1], end=end)
         elif tag != "O":
-            mentions.append(Mention(start, end, None, type=type_of_label(tag[2:]), is_linked=False))
+            mentions.append(GoldMention(start, end, None, type=type_of_label(tag[2:]), is_linked=False))
     return mentions

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from liel_assets.evaluation.formats.files import FormatError, numbered_lines
-from liel_assets.evaluation.gold import OWN_PREFIX, Dataset, GoldDocument, Mention, type_of_label
+from liel_assets.evaluation.gold import OWN_PREFIX, Dataset, GoldDocument, GoldMention, type_of_label
 from liel_assets.results import OWN, WIKI
 
 
@@ -61,10 +61,10 @@ def _document(fields: Any, need_text: bool, line: int) -> GoldDocument:
     return GoldDocument(_name(fields.get("id")), text, mentions, line=line, entities=entities)
 
 
-def _listed_entity(fields: Any) -> Mention:
+def _listed_entity(fields: Any) -> GoldMention:
     match fields:
         case str(title):
-            return Mention(0, 0, title or None)
+            return GoldMention(0, 0, title or None)
         case dict() if _names_an_entity(fields):
             return replace(_mention(fields | {"start": 0, "end": 0}), salience=_salience(fields))
     raise ValueError(
@@ -81,13 +81,13 @@ def _salience(fields: dict[str, Any]) -> float:
     raise ValueError(f'a "salience" is a number from 0 to {_MAX_SALIENCE:,}; got {str(fields)[:80]}.')
 
 
-def _mention(fields: Any) -> Mention:
+def _mention(fields: Any) -> GoldMention:
     match fields:
         case {"start": int(start), "end": int(end)} if _names_an_entity(fields):
             stated = fields.get("text") if isinstance(fields.get("text"), str) else None
             cluster, candidates = _name(fields.get("cluster")), _candidates(fields.get("candidates") or [])
             id = None if fields.get("source") == WIKI else _name(fields.get("entity_id"))
-            return Mention(
+            return GoldMention(
                 start,
                 end,
                 _entity(fields),
@@ -99,7 +99,7 @@ def _mention(fields: Any) -> Mention:
             )
         case {"start": int(start), "end": int(end), "type": str()} if "title" not in fields:
             stated = fields.get("text") if isinstance(fields.get("text"), str) else None
-            return Mention(start, end, None, stated=stated, type=_type(fields), is_linked=False)
+            return GoldMention(start, end, None, stated=stated, type=_type(fields), is_linked=False)
     raise ValueError(
         'a mention needs an integer "start" and "end", and a "title" (null for NIL), the "entity_id" of an '
         f'own entity or a "type"; got {str(fields)[:80]}.'

@@ -12,7 +12,7 @@ from rdflib.term import Node
 
 from liel_assets.evaluation.formats.files import FormatError, read_text, whole_number
 from liel_assets.evaluation.formats.nif_terms import NIF, STRUCTURE
-from liel_assets.evaluation.gold import OWN_PREFIX, Dataset, GoldDocument, Mention, fit_line_ends, wiki_of
+from liel_assets.evaluation.gold import OWN_PREFIX, Dataset, GoldDocument, GoldMention, fit_line_ends, wiki_of
 
 IDENTITY = Namespace("http://www.w3.org/2005/11/its/rdf#").taIdentRef
 _OWN_URN = "urn:liel:own:"
@@ -27,7 +27,7 @@ def read(path: Path, name: str) -> list[Dataset]:
     wikis = Counter(wiki for uri in graph.objects(None, IDENTITY) if (wiki := wiki_of(str(uri))))
     wiki = max(sorted(wikis), key=wikis.__getitem__, default=None)
     texts = {context: str(text) for context, text in graph.subject_objects(NIF.isString)}
-    mentions: dict[Node, list[Mention]] = defaultdict(list)
+    mentions: dict[Node, list[GoldMention]] = defaultdict(list)
     for span in _spans(graph):
         context = graph.value(span, NIF.referenceContext)
         if context is None or context not in texts:
@@ -67,7 +67,7 @@ def _spans(graph: Graph) -> set[Node]:
     return phrases | set(graph.subjects(IDENTITY))
 
 
-def _mention(path: Path, graph: Graph, span: Node, wiki: str | None) -> Mention:
+def _mention(path: Path, graph: Graph, span: Node, wiki: str | None) -> GoldMention:
     start, end = (
         whole_number(path, None, f"nif:{name} of {str(span)!r}", str(graph.value(span, NIF[name])))
         for name in ("beginIndex", "endIndex")
@@ -75,9 +75,9 @@ def _mention(path: Path, graph: Graph, span: Node, wiki: str | None) -> Mention:
     stated = next(map(str, graph.objects(span, NIF.anchorOf)), None)
     uris = sorted(map(str, graph.objects(span, IDENTITY)))
     if titles := [uri for uri in uris if wiki and wiki_of(uri) == wiki]:
-        return Mention(start, end, titles[0], stated=stated)
+        return GoldMention(start, end, titles[0], stated=stated)
     if items := [match[1] for uri in uris if (match := _WIKIDATA.fullmatch(uri))]:
-        return Mention(start, end, items[0], stated=stated, by_qid=True)
+        return GoldMention(start, end, items[0], stated=stated, by_qid=True)
     if ids := [unquote(uri.removeprefix(_OWN_URN)) for uri in uris if uri.startswith(_OWN_URN)]:
-        return Mention(start, end, OWN_PREFIX + ids[0], stated=stated)
-    return Mention(start, end, None, cluster=next(iter(uris), None), stated=stated)
+        return GoldMention(start, end, OWN_PREFIX + ids[0], stated=stated)
+    return GoldMention(start, end, None, cluster=next(iter(uris), None), stated=stated)

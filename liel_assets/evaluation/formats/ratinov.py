@@ -8,7 +8,7 @@ from pathlib import Path
 
 from liel_assets.evaluation.formats import files
 from liel_assets.evaluation.formats.files import FormatError
-from liel_assets.evaluation.gold import Dataset, GoldDocument, Mention, fit_line_ends
+from liel_assets.evaluation.gold import Dataset, GoldDocument, GoldMention, fit_line_ends
 from liel_assets.store.changes import files_under
 
 _FIELDS = ("SurfaceForm", "Offset", "Length", "ChosenAnnotation")
@@ -35,7 +35,7 @@ def _document(path: Path, texts: dict[str, Path]) -> GoldDocument:
         stated, offset, length, url = (_value(path, line, instance, field) for field in _FIELDS)
         start = files.whole_number(path, line, "Offset", offset)
         end = start + files.whole_number(path, line, "Length", length)
-        mentions.append(Mention(start, end, None if url in _NIL else url, stated=stated))
+        mentions.append(GoldMention(start, end, None if url in _NIL else url, stated=stated))
         line += instance.count("\n")
     return GoldDocument(path.name, fit_line_ends(files.read_source(source), mentions), tuple(mentions))
 

@@ -10,7 +10,7 @@ from liel_assets.errors import LielError
 from liel_assets.evaluation.formats import files
 from liel_assets.evaluation.formats.files import FormatError
 from liel_assets.evaluation.formats.tac_links import cells_of, entity_and_cluster, read_links
-from liel_assets.evaluation.gold import Dataset, GoldDocument, Mention, fit_line_ends
+from liel_assets.evaluation.gold import Dataset, GoldDocument, GoldMention, fit_line_ends
 from liel_assets.store.changes import files_under
 
 _MARKUP = re.compile(r"<[^<>]*>")
@@ -52,7 +52,7 @@ def read_kb(paths: Sequence[Path]) -> Iterator[tuple[str, str]]:
             yield files.required(path, entity, "id").upper(), files.required(path, entity, "wiki_title")
 
 
-def _queries(path: Path) -> Iterator[tuple[str, Mention]]:
+def _queries(path: Path) -> Iterator[tuple[str, GoldMention]]:
     for query in files.xml_elements(path, "query"):
         id, stated, docid = (files.required(path, query, name) for name in ("id", "name", "docid"))
         start, end = 0, 0
@@ -61,7 +61,7 @@ def _queries(path: Path) -> Iterator[tuple[str, Mention]]:
                 files.required_number(path, query, "beg"),
                 files.required_number(path, query, "end") + 1,
             )
-        yield docid, Mention(start, end, None, stated=stated, query=id)
+        yield docid, GoldMention(start, end, None, stated=stated, query=id)
 
 
 def _gold_links(path: Path, root: Path, others: Sequence[Path], queries: Sequence[str]) -> dict[str, str]:
@@ -79,7 +79,7 @@ def _gold_links(path: Path, root: Path, others: Sequence[Path], queries: Sequenc
     return links
 
 
-def _document(docid: str, source: Path, mentions: Sequence[Mention]) -> GoldDocument:
+def _document(docid: str, source: Path, mentions: Sequence[GoldMention]) -> GoldDocument:
     text = fit_line_ends(files.read_source(source), mentions)
     # Spaces keep the offsets, and keep tag names out of the context.
     prose = list(_MARKUP.sub(lambda tag: " " * len(tag[0]), text))
@@ -91,7 +91,7 @@ def _document(docid: str, source: Path, mentions: Sequence[Mention]) -> GoldDocu
     return GoldDocument(docid, "".join(prose), placed)
 
 
-def _first_occurrence(mention: Mention, readings: Sequence[str]) -> Mention:
+def _first_occurrence(mention: GoldMention, readings: Sequence[str]) -> GoldMention:
     """Queries before 2012 have no offsets. One whose name is nowhere in the text stays a broken span."""
     name = r"\s+".join(map(re.escape, str(mention.stated).split()))
     for pattern in (rf"(?<!\w){name}(?!\w)", name, f"(?i){name}"):

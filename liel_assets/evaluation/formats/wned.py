@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from liel_assets.evaluation.formats import files
-from liel_assets.evaluation.gold import Dataset, GoldDocument, Mention, fit_line_ends
+from liel_assets.evaluation.gold import Dataset, GoldDocument, GoldMention, fit_line_ends
 
 
 def read(path: Path, name: str) -> list[Dataset]:
@@ -18,9 +18,9 @@ def read(path: Path, name: str) -> list[Dataset]:
     return [Dataset(name, documents)]
 
 
-def _mention(path: Path, annotation: files.Element) -> Mention:
+def _mention(path: Path, annotation: files.Element) -> GoldMention:
     start = files.required_number(path, annotation, "offset")
     end = start + files.required_number(path, annotation, "length")
     title = files.required(path, annotation, "wikiName")
     stated = files.required(path, annotation, "mention")
-    return Mention(start, end, None if title in ("", "NIL") else title, stated=stated)
+    return GoldMention(start, end, None if title in ("", "NIL") else title, stated=stated)
