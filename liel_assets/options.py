@@ -85,6 +85,14 @@ def _files(value: Any) -> tuple[Path, ...]:
     return tuple(path for at, path in enumerate(paths) if path not in paths[at + 1 :])
 
 
+def _names(value: Any) -> tuple[str, ...]:
+    names = [name.strip() for name in _one_or_more(value, str)]
+    if not all(names):
+        raise ValueError
+    # SQL engines and spreadsheets ignore the letter case of a column.
+    return tuple({name.casefold(): name for name in names}.values())
+
+
 def _entity_columns(value: Any) -> EntityColumns:
     if isinstance(value, Mapping):
         value = [(role, column) for role, columns in value.items() for column in _one_or_more(columns, str)]
@@ -114,6 +122,7 @@ PROBABILITY = Kind("a number from 0 to 1", {"type": "number", "minimum": 0, "max
 LANGUAGE = Kind("the code in a Wikipedia's address, such as en", {"type": "string"}, _language)
 SOME_TYPES = Kind(f"one or more of {', '.join(TYPES)}", _STRINGS, _types)
 FILES = Kind("the path of a table, or a list of them", _STRINGS, _files)
+NAMES = Kind("a name, or a list of them", _STRINGS, _names)
 COLUMNS_BY_ROLE = Kind(
     "roles with their columns, such as name=Company",
     {"type": "object", "additionalProperties": _STRINGS},
@@ -197,6 +206,13 @@ class OpenOptions(_Checked):
         f"Which column of your entities has a role: {', '.join(ROLES)}.",
         "ROLE=COLUMN",
         "--entity-column",
+    )
+    entity_fields: tuple[str, ...] = option(
+        (),
+        NAMES,
+        "A fact to return with each link: description, latitude, longitude or a column of your entities.",
+        "NAME",
+        "--entity-field",
     )
 
     def __post_init__(self) -> None:

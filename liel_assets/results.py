@@ -11,6 +11,8 @@ TYPES = ("person", "organization", "place", "other")
 ASKED_BY = "asked_by"
 """In the metadata of a field that is no plain value: the option without which a table has no column for it."""
 
+FieldValue = str | int | float | bool | None
+
 
 @dataclass(frozen=True, slots=True)
 class Entity:
@@ -29,6 +31,7 @@ class Entity:
     inlinks: int
     source: str = WIKI
     type: str | None = None
+    fields: dict[str, FieldValue] | None = field(default=None, hash=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +64,7 @@ class Link:
     A mention of something that the knowledge base lacks (NIL) has no `title`, and shares its `cluster` with
     the other mentions of that thing. `score` is the probability of the answer, NIL included. `source` says
     whether `entity_id` is an id of the wiki or of the user's own catalogue. `type` is person, organization,
-    place or other, or None where liel cannot tell.
+    place or other, or None where liel cannot tell. `fields` has the facts that `entity_fields` asked for.
     """
 
     start: int
@@ -79,6 +82,7 @@ class Link:
     type: str | None = None
     title_in: str | None = None
     confidence: float | None = None
+    fields: dict[str, FieldValue] | None = field(default=None, hash=False)
 
     def to_dict(self) -> dict[str, Any]:
         """The link as it stands in a JSON document. Only a plain field is there when it is None."""
@@ -126,6 +130,7 @@ class SalientEntity:
     title_in: str | None
     mentions: int
     salience: float
+    fields: dict[str, FieldValue] | None = field(default=None, hash=False)
 
     @classmethod
     def of(cls, links: Sequence[Link], salience: float) -> "SalientEntity":
@@ -136,7 +141,7 @@ class SalientEntity:
 
     def to_dict(self) -> dict[str, Any]:
         """The entity as it stands in a JSON document."""
-        return as_json(self)
+        return {name: value for name, value in as_json(self).items() if name != "fields" or value}
 
 
 _AS_IN_A_LINK = [each.name for each in fields(SalientEntity) if each.name in Link.__dataclass_fields__]

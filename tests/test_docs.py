@@ -14,6 +14,7 @@ from pathlib import Path
 
 import pytest
 
+from liel_assets import sample
 from tests.liel_process import COLOUR, on_terminal, serving
 
 ROOT = Path(__file__).parents[1]
@@ -41,7 +42,7 @@ def address(sample_home):
 @pytest.fixture
 def shell(sample_home, tmp_path):
     """The options of a process that runs an example."""
-    shutil.copytree(sample_home, tmp_path / "data" / "demo")
+    shutil.copy(sample.COMPANIES, shutil.copytree(sample_home, tmp_path / "data" / "demo"))
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     environment = {name: value for name, value in os.environ.items() if name != "LIEL_HOME"}
     return {"cwd": tmp_path, "env": environment | {"PATH": path, "no_proxy": "127.0.0.1"}}

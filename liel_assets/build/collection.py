@@ -68,7 +68,7 @@ def link_table(
     if processes:
         work = partial(processes.call, _link_in_worker, pickle.dumps(linker), options)
     counts = {"rows": 0, "texts": 0, "texts_in_no_language": 0}
-    with ParquetRows(out, arrow_types()) as writer:
+    with ParquetRows(out, arrow_types(linker.fields)) as writer:
         for columns, texts, foreign in ordered_map(work, tables, workers):
             writer.write(columns)
             counts["rows"] += len(columns["kb"])
@@ -79,7 +79,7 @@ def link_table(
 
 
 def _link(linker: Linker, options: Mapping[str, Any], batch: TextRows) -> tuple[dict[str, Any], int, int]:
-    links = LinkRows.of(batch.link(linker.link_many, options), options)
+    links = LinkRows.of(batch.link(linker.link_many, options), options, linker.fields)
     return batch.beside(links), len(batch.rows), links.foreign
 
 

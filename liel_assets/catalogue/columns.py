@@ -30,6 +30,7 @@ class CatalogueTable(NamedTuple):
     reader: TableReader
     roles: dict[str, list[str]]
     chosen: set[str]
+    fields: Sequence[str]
 
     def advice(self) -> list[str]:
         """A sentence on the columns that look meant for a role and are not read, if there are any."""
@@ -41,25 +42,31 @@ class CatalogueTable(NamedTuple):
             column: role
             for role in dict.fromkeys([*vacant, "aliases"])
             for column in _looking_meant(role, self.reader.header)
-            if folded(column) not in map(folded, read) and (role in vacant or self.roles[role])
+            if folded(column) not in map(folded, [*read, *self.fields])
+            and (role in vacant or self.roles[role])
         }
         options = " ".join(_option(role, column) for column, role in unused.items())
         listed = ", ".join(map(repr, unused))
         return [f"{self.reader.path}: not used: {listed}. If that is wrong, add {options}."] if unused else []
 
 
-def open_catalogue(paths: Sequence[Path], named: EntityColumns = ()) -> list[CatalogueTable]:
-    """A table that has none of the columns named for a role uses the one that is called as the role is."""
-    tables = [_open(path, named) for path in paths]
-    for _, column in named:
+def open_catalogue(
+    paths: Sequence[Path], named: EntityColumns = (), fields: Sequence[str] = (), required: Sequence[str] = ()
+) -> list[CatalogueTable]:
+    """A table that has none of the columns named for a role uses the one that is called as the role is.
+
+    `fields` are read where a table has them. Some table must have each of those that are `required`.
+    """
+    tables = [_open(path, named, [*fields, *required]) for path in paths]
+    for column in [*(column for _, column in named), *required]:
         if column and not any(column in table.reader.names for table in tables):
             raise missing_column(column, tables[0].reader.header, paths[0])
     return tables
 
 
-def _open(path: Path, named: EntityColumns) -> CatalogueTable:
+def _open(path: Path, named: EntityColumns, fields: Sequence[str]) -> CatalogueTable:
     wishes = {role: [column for its, column in named if its == role] for role in ROLES}
-    reader = _with_header_found(path, wishes)
+    reader = _with_header_found(path, wishes, fields)
     roles = {}
     for role, columns in wishes.items():
         present = list({reader.names[each]: each for each in columns if each in reader.names}.values())
@@ -68,13 +75,13 @@ def _open(path: Path, named: EntityColumns) -> CatalogueTable:
                 path, None, f"only one of {present[0]!r} and {present[1]!r} can be its `{role}`."
             )
         roles[role] = present or ([] if "" in columns else [role])
-    return CatalogueTable(reader, roles, {role for role, _ in named})
+    return CatalogueTable(reader, roles, {role for role, _ in named}, fields)
 
 
-def _with_header_found(path: Path, wishes: dict[str, list[str]]) -> TableReader:
+def _with_header_found(path: Path, wishes: dict[str, list[str]], fields: Sequence[str]) -> TableReader:
     """A row, or a sheet, with an id and a name is likelier to be the header than one with a name alone."""
     choices = {role: [*filter(None, columns), role] for role, columns in wishes.items()}
-    wanted = [column for columns in choices.values() for column in columns]
+    wanted = [column for columns in (*choices.values(), fields) for column in columns]
     errors = []
     for with_id in [*([id] for id in choices["id"]), []]:
         for name in choices["name"]:

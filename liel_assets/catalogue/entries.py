@@ -8,7 +8,9 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from liel_assets.catalogue.columns import CatalogueTable, open_catalogue
+from liel_assets.catalogue.fields import read_field
 from liel_assets.options import EntityColumns
+from liel_assets.results import FieldValue
 from liel_assets.tables.numbers import read_numbers
 from liel_assets.tables.reading import TableError
 from liel_assets.tables.row_batch import RowBatch
@@ -49,6 +51,7 @@ class Entry(NamedTuple):
     type: str = ""
     popularity: float = 0.0
     same_as: str = ""
+    fields: tuple[tuple[str, FieldValue], ...] = ()
 
 
 class Entries(list[Entry]):
@@ -59,11 +62,16 @@ class Entries(list[Entry]):
         self.notes: list[str] = []
 
 
-def read_entries(paths: Sequence[Path], columns: EntityColumns = ()) -> Entries:
-    """The entries of all the files. In a table without ids, a name is an id. Raises `TableError`."""
+def read_entries(
+    paths: Sequence[Path],
+    columns: EntityColumns = (),
+    fields: Sequence[str] = (),
+    required: Sequence[str] = (),
+) -> Entries:
+    """The entries of the tables that `open_catalogue` opens. Without ids, a name is an id. Raises `TableError`."""
     entries = Entries()
     firsts: dict[str, tuple[int, Path, int]] = {}
-    for table in open_catalogue(paths, columns):
+    for table in open_catalogue(paths, columns, fields, required):
         path, has_ids = table.reader.path, not table.reader.names.keys().isdisjoint(table.roles["id"])
         batches, nameless = _named_rows(table)
         if not any(batches):
@@ -105,6 +113,7 @@ def _entries_of(
     for rows in batches:
         texts = (_texts(rows, roles[role]) for role in ("id", "name", "description", "url", "type"))
         cells = zip(_lists(rows, roles["aliases"]), _lists(rows, roles["same_as"]), *texts, strict=True)
+        fields = {name: read_field(rows, name) for name in table.fields}
         for place, (aliases, same_as, id, name, description, url, kind) in enumerate(cells):
             if not id:
                 raise rows.error(place, f"`{roles['id'][0]}` is empty. Fill it in, or delete the row.")
@@ -120,6 +129,7 @@ def _entries_of(
                 _TYPES.get(kind.casefold(), "other"),
                 next(popularities),
                 _same_as(same_as) if same_as else "",
+                tuple((name, values[place]) for name, values in fields.items()) if fields else (),
             )
             yield rows.numbers[place], entry
 

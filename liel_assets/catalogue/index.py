@@ -13,13 +13,17 @@ from liel_assets.catalogue.terms import Terms
 from liel_assets.compute.arrays import Array, Ints, value_at
 from liel_assets.compute.key_search import search
 from liel_assets.errors import LielError, check_format
+from liel_assets.results import FieldValue
 from liel_assets.store.rows import Rows, load, save_array
+from liel_assets.tables.field_types import FieldTypes
+from liel_assets.tables.header import folded
 from liel_assets.text.hashing import Keys
 from liel_assets.text.texts import Texts
 
 CATALOGUE_FORMAT = 3
 ABOUT_FILE = "catalogue.json"
 STRINGS = ("id", "name", "description", "url", "type", "same_as")
+_FIELD_TYPES: dict[str, type] = {kind.__name__: kind for kind in (str, int, float, bool)}
 
 # Flags of a name.
 MAIN = 1  # the entry's `name` or a part of it, not an alias
@@ -59,6 +63,7 @@ class Catalogue:
         for values in arrays.values():
             values.flags.writeable = False  # as mapped ones are, so that no kernel is compiled twice
         self._strings = [Rows(**self._table(f"entity_{field}")) for field in STRINGS]
+        self._fields = Rows(**self._table("entity_fields")) if "fields" in about else None
         self.by_id, self.by_name, self.by_spelling = (
             KeyedItems(**self._table(name)) for name in ("by_id", "by_name", "by_spelling")
         )
@@ -96,6 +101,16 @@ class Catalogue:
         """An entry, without its aliases and popularity."""
         id, name, description, url, kind, same_as = (table.string(row) for table in self._strings)
         return Entry(id, name, (), description, url, kind, same_as=same_as)
+
+    @property
+    def field_types(self) -> FieldTypes:
+        """The fields that the entries were read with."""
+        return {name: _FIELD_TYPES[kind] for name, kind in self.about.get("fields", {}).items()}
+
+    def fields(self, row: int) -> dict[str, FieldValue]:
+        """An entry's fields, by their folded names. One that labels added has none."""
+        values = json.loads(self._fields.string(row)) if self._fields is not None else ()
+        return dict(zip(map(folded, self.about.get("fields", ())), values, strict=False))
 
     def strings(self, field: str, rows: Ints) -> list[str]:
         """One of the `STRINGS` of each of these entries."""

@@ -1,5 +1,6 @@
 """Turn entries, and what labels say of them, into a `Catalogue`."""
 
+import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Mapping, Sequence
@@ -52,6 +53,7 @@ from liel_assets.compute.arrays import (
 from liel_assets.compute.key_search import key_filter
 from liel_assets.store.index import Index
 from liel_assets.store.types import TYPE_NAMES
+from liel_assets.tables.field_types import field_type
 from liel_assets.text.hashing import Keys, scramble
 from liel_assets.text.texts import Texts
 
@@ -159,6 +161,15 @@ def index_entries(
         "has_popularity": bool(popularity.any()),
         "is_labelled": bool(lessons.names),
     }
+    if names_of_fields := dict(entries[0].fields) if entries else {}:
+        given = [dict(entry.fields) for entry in entries]
+        tables["entity_fields"] = _strings(
+            json.dumps(list(each.values()), ensure_ascii=False) for each in given
+        )
+        about["fields"] = {
+            name: field_type(name, (type(each.get(name)) for each in given)).__name__
+            for name in names_of_fields
+        }
     arrays = {f"{table}.{column}": each for table in tables for column, each in tables[table].items()}
     return Catalogue(arrays | names_by_key(arrays), about)
 

@@ -41,7 +41,7 @@ class Work:
     def _table(self, linker: Linker, batch: TextRows) -> Output:
         linked = batch.link(linker.link_many, self.options)
         if self.shape == ROWS:
-            links = LinkRows.of(linked, self.options)
+            links = LinkRows.of(linked, self.options, linker.fields)
             return Output(batch.beside(links), links.foreign)
         documents = list(linked)
         for document, id in zip(documents, batch.ids(), strict=True):
@@ -59,7 +59,7 @@ class Work:
             harmless(f"{record.place}: {each['error']}") for record, each in pairs if isinstance(each, dict)
         ]
         if self.shape == ROWS:
-            links = LinkRows.of(linked, self.options)
+            links = LinkRows.of(linked, self.options, linker.fields)
             ids = [
                 record.line if each.id is None else each.id
                 for record, each in pairs

@@ -105,7 +105,7 @@ def command(
         if not output and not jsonl and sys.stdout.isatty():
             shape = READABLE
         stream = stack.enter_context(whole_file(output)) if output else sys.stdout.buffer
-        writer = _Writer(stream, stack.enter_context(row_writer(stream, suffix)), shape)
+        writer = _Writer(stream, stack.enter_context(row_writer(stream, suffix, linker.fields)), shape)
         if output and sys.stderr.isatty():
             batches = _with_progress(batches, files)
         work = Work(options, shape)

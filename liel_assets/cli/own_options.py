@@ -7,23 +7,24 @@ from typing import Any
 import click
 
 from liel_assets.catalogue.columns import open_catalogue
+from liel_assets.catalogue.fields import needing_columns
 from liel_assets.cli.options import click_option
 from liel_assets.config import values
-from liel_assets.config.reading import Language
+from liel_assets.config.reading import CATALOGUE_OPTIONS, Language
 from liel_assets.errors import LielError
 from liel_assets.options import OpenOptions, options_of
 from liel_assets.store.home import KB_NAME, Home
 from liel_assets.tables.reading import open_table
 from liel_assets.wiki.names import is_known_wikipedia
 
-OWN_OPTIONS = ("entities", "corrections", "labels", "language", "no_wiki", "entity_columns")
+OWN_OPTIONS = ("entities", "corrections", "labels", "language", "no_wiki", *CATALOGUE_OPTIONS)
 
 
 def own_options(command: Callable[..., Any]) -> Callable[..., Any]:
     files: dict[str, Any] = {"metavar": "NAME=FILE", "multiple": True}
     options = (
         click.option("--entities", **files, help="Keep this table of your own entities. Repeatable."),
-        click_option("entity_columns", options_of(OpenOptions)["entity_columns"]),
+        *(click_option(name, options_of(OpenOptions)[name]) for name in CATALOGUE_OPTIONS),
         click.option(
             "--corrections", **files, help="Keep these texts that always, or never, link. Repeatable."
         ),
@@ -88,21 +89,27 @@ def _choose_columns(
     changes: dict[str, dict[str, Any]],
 ) -> None:
     """Add the columns to the changes of the catalogues that are given, or else of those being built, and try them."""
-    columns, given = options["entity_columns"], [name for name in changes if "entities" in changes[name]]
-    kept = [name for name in names if name in configured and configured[name].entities]
-    if columns and not (given or kept):
-        raise click.UsageError(
-            "--entity-column needs --entities, or the name of a knowledge base that has some."
-        )
-    for name in given or kept * bool(columns):
+    columns, fields = options["entity_columns"], options["entity_fields"]
+    concerned = [name for name in changes if "entities" in changes[name]]
+    if (columns or fields) and not concerned:
+        concerned = [name for name in names if name in configured and configured[name].entities]
+        if not concerned:
+            raise click.UsageError(
+                "--entity-column and --entity-field need --entities, or the name of a knowledge base that has some. "
+                "A wiki's own fields need no build: ask for them when you link."
+            )
+    for name in concerned:
         keys, before = changes.setdefault(name, {}), configured.get(name, Language())
         paths = [home.root / path for path in keys.get("entities", before.entities)]
-        open_catalogue(paths, columns or before.entity_columns)
+        required = needing_columns(fields or before.entity_fields, has_wiki=True)
+        open_catalogue(paths, columns or before.entity_columns, required=required)
         if columns:
             roles = {role: [column for its, column in columns if its == role] for role, _ in columns}
             keys["entity_columns"] = {
                 role: each[0] if len(each) == 1 else each for role, each in roles.items()
             }
+        if fields:
+            keys["entity_fields"] = list(fields)
 
 
 def _name_and_file(key: str, option: str, names: Sequence[str]) -> tuple[str, str]:

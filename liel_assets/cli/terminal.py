@@ -68,7 +68,9 @@ def _answer(link: Link | SalientEntity) -> str:
 
 
 def _details(link: Link) -> list[str]:
-    lines = [
+    facts = [f"{name}: {value}" for name, value in (link.fields or {}).items() if value is not None]
+    lines = [harmless("; ".join(facts))] if facts else []
+    lines += [
         f"{rank}. {candidate.score:.2f}  {harmless(candidate.title)}"
         for rank, candidate in enumerate(link.candidates, 1)
     ]

@@ -22,6 +22,8 @@ from liel_assets.wiki.names import is_known_wikipedia, may_be_wikipedia
 FORMAT = 1
 OWN_ASSETS = {"catalogue": "entities", "labels": "labels", "corrections": "corrections"}
 """The assets that are made of the user's files, each with the key that names those."""
+CATALOGUE_OPTIONS = ("entity_columns", "entity_fields")
+"""The keys that say how `entities` are read."""
 
 
 class TomlTable(BaseModel):
@@ -57,6 +59,7 @@ class Language(Inherited):
     wiki: values.Flag = True
     entities: values.Locations = ()
     entity_columns: Annotated[EntityColumns, values.as_option(OpenOptions, "entity_columns")] = ()
+    entity_fields: Annotated[tuple[str, ...], values.as_option(OpenOptions, "entity_fields")] = ()
     labels: values.Locations = ()
     corrections: values.Locations = ()
 
@@ -64,8 +67,9 @@ class Language(Inherited):
     def _names_only_what_it_has(self) -> Self:
         if self.bayes_dataset and self.bayes_dataset not in self.datasets:
             raise ValueError("has a `bayes_dataset` that is not one of the names in its `datasets`.")
-        if self.entity_columns and not self.entities:
-            raise ValueError("has `entity_columns`, but no `entities` for them.")
+        for key in CATALOGUE_OPTIONS:
+            if getattr(self, key) and not self.entities:
+                raise ValueError(f"has `{key}`, but no `entities` for them.")
         return self
 
     @property

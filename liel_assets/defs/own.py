@@ -14,7 +14,7 @@ from liel_assets.store.publishing import kept_own_folders, weights_in_use
 if TYPE_CHECKING:
     from liel_assets.catalogue.entries import Entries
 
-_CATALOGUE = ("entities", "entity_columns", "language")
+_CATALOGUE = ("entities", "entity_columns", "entity_fields", "language")
 
 
 def define_for_every_kb(kb: Group) -> list[dg.AssetsDefinition]:
@@ -63,8 +63,11 @@ def define_for_every_kb(kb: Group) -> list[dg.AssetsDefinition]:
 
 def _entries(guard: Guard) -> "Entries":
     from liel_assets.catalogue.entries import read_entries
+    from liel_assets.catalogue.fields import needing_columns
 
-    return read_entries(guard.language.entities, guard.language.entity_columns)
+    kb = guard.language
+    required = needing_columns(kb.entity_fields, kb.wiki)
+    return read_entries(kb.entities, kb.entity_columns, kb.entity_fields, required)
 
 
 def _earlier(guard: Guard) -> list[Path]:

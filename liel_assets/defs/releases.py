@@ -4,7 +4,7 @@ from dataclasses import fields
 
 from liel_assets.build.outputs import Outputs
 from liel_assets.build.task import Settings
-from liel_assets.config.reading import OWN_ASSETS, Config
+from liel_assets.config.reading import CATALOGUE_OPTIONS, OWN_ASSETS, Config
 from liel_assets.defs.checks import Figures
 from liel_assets.defs.recipes import own_versions
 from liel_assets.store.changes import digest
@@ -80,6 +80,6 @@ def origin(config: Config, kb: str) -> str:
         if (value := getattr(language, field.name)) != field.default or field.name in _ALWAYS_IN_ORIGIN
     }
     settings |= {"memory_limit": None, "threads": None, **own_versions(language.own_files)}
-    settings |= {name: value for name in ("entity_columns",) if (value := getattr(language, name))}
+    settings |= {name: value for name in CATALOGUE_OPTIONS if (value := getattr(language, name))}
     source = Outputs(config.home).manifest(f"{kb}/release")
     return digest(source and (source.recipe.settings.get("lasting_version") or source.version), settings)

@@ -21,7 +21,7 @@ from liel_assets.linking.reading.languages import Languages
 from liel_assets.linking.sources.overlay import NO_OVERLAY, Overlay
 from liel_assets.linking.sources.wiki import WikiSource
 from liel_assets.options import LinkOptions, OpenOptions, taking
-from liel_assets.results import OWN, Candidate, Entity, Link, LinkedDocument, SalientEntity
+from liel_assets.results import OWN, Candidate, Entity, FieldValue, Link, LinkedDocument, SalientEntity
 from liel_assets.store.release import (
     AUTO,
     Release,
@@ -30,6 +30,7 @@ from liel_assets.store.release import (
     kept_release,
     wikipedia_releases,
 )
+from liel_assets.tables.field_types import merged_fields
 
 __all__ = ["BAYES_ROWS", "MODELS", "Linker"]
 
@@ -41,6 +42,7 @@ class Linker:
 
     It holds no state that linking changes, so threads may share it. It keeps answering from its release after
     a newer one is published; open another to follow. It pickles as the way to open it again, not as its data.
+    `fields` has the name and the type of each fact that its links carry.
     """
 
     def __init__(
@@ -57,7 +59,7 @@ class Linker:
         wiki = WikiSource(index, models, model) if index and overlay.wiki else None
         self._pipeline = Pipeline(wiki, models, own, overlay, lang)
         self.directory = self._pipeline.directory
-        self._wiki = self.directory.wiki
+        self._wiki, self.fields = self.directory.wiki, self.directory.fields
         self.lang = self._wiki.lang if self._wiki else self.directory.catalogues[0].about["lang"]
         self.kb, self.model, self.release = self._wiki.name if self._wiki else OWN, model, release
         self._salience = Salience(models)
@@ -169,7 +171,7 @@ class Linker:
         """
         from liel_assets.tables.frames import link_frame
 
-        return link_frame(self.link_many, frame, column, id_column, keep, options)
+        return link_frame(self.link_many, frame, column, id_column, keep, options, self.fields)
 
     @taking(LinkOptions)
     def match(
@@ -184,7 +186,7 @@ class Linker:
         checked, cells = LinkOptions(**options), cells_of(names, context)
         sized = ((each, len(each.text), 1) for each in cells if each.spans)
         found = (links for batch in batched(sized) for links in self._link(batch, checked, are_cells=True))
-        return [link_of_cell(each, next(found) if each.spans else ()) for each in cells]
+        return [link_of_cell(each, next(found) if each.spans else (), self._no_facts()) for each in cells]
 
     def entity(self, title: str) -> Entity | None:
         """The entity with this title, as written in a link or a URL, or else this own name. Redirects are followed."""
@@ -225,6 +227,9 @@ class Linker:
         """The text with the capitals of its names, where a headline, shouting or casual typing hides them."""
         return self._pipeline.wiki.restore_case(text) if self._pipeline.wiki else text
 
+    def _no_facts(self) -> dict[str, FieldValue] | None:
+        return dict.fromkeys(self.fields) or None
+
     def _link(
         self, documents: Sequence[Document], options: LinkOptions, are_cells: bool = False
     ) -> Iterator[LinkedDocument]:
@@ -258,6 +263,7 @@ class AutoLinker(Linker):
         self.lang = self.kb = AUTO
         self.model = linkers[0].model
         self.release = ", ".join(f"{each.kb} {each.release}" for each in linkers)
+        self.fields = merged_fields([each.fields for each in linkers])
         self._languages = Languages({each.kb: each._wiki for each in linkers if each._wiki})
         self._reopen = partial(AutoLinker, linkers)
 
@@ -285,7 +291,7 @@ class AutoLinker(Linker):
     def _unlinked(self, document: Document, options: LinkOptions) -> LinkedDocument:
         spans = () if options.types else document.spans or ()
         links = (
-            Link(start, end, document.text[start:end], title=None, url=None, qid=None, score=0.0)
+            Link(start, end, document.text[start:end], None, None, None, 0.0, fields=self._no_facts())
             for start, end in spans
         )
         warning = f"Not linked: the text is in none of the built languages ({', '.join(self.linkers)})."

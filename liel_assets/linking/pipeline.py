@@ -38,14 +38,13 @@ class Pipeline:
         self._sources: list[Source] = [wiki] if wiki else []
         if overlay.entities or has_catalogue(kept):
             model = CatalogueModel.load(models)
-            self.directory = Directory(
-                index, overlay.catalogues(kept, index.lang if index else lang, index, model)
-            )
+            catalogues = overlay.catalogues(kept, index.lang if index else lang, index, model)
+            self.directory = Directory(index, catalogues, overlay.entity_fields)
             self._sources += [
                 CatalogueSource(each, self.directory, model) for each in self.directory.catalogues
             ]
         elif wiki:
-            self.directory = Directory(index, [])
+            self.directory = Directory(index, [], overlay.entity_fields)
         else:
             raise LielError("Without a wiki there is nothing to link to. Give a catalogue with `--entities`.")
         if corrected := overlay.corrected_texts(self.directory, kept):

@@ -75,6 +75,7 @@ def _entries(arrays: Arrays) -> tuple[list[Entry], Lessons, Ints]:
             **{field: table.string(row) for field, table in tables.items()},
             aliases=tuple(aliases[row]),
             popularity=popularity,
+            fields=(),
         )
         for row, popularity in enumerate(np.expm1(arrays["entity.popularity"].astype(np.float64)).tolist())
     ]

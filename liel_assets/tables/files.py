@@ -9,11 +9,10 @@ import numpy as np
 
 from liel_assets.errors import DocumentError
 from liel_assets.results import LinkedDocument
-from liel_assets.tables.link_rows import POSITION, LinkRows, cell_documents, output_names
+from liel_assets.tables.link_rows import FILE, POSITION, LinkRows, cell_documents, output_names
 from liel_assets.tables.reading import TableError, open_table
 from liel_assets.tables.row_batch import RowBatch
 
-FILE = "file"
 _BATCH_CHARACTERS = 250_000
 
 
@@ -21,7 +20,7 @@ _BATCH_CHARACTERS = 250_000
 class TextRows:
     """Rows to link, of which the first is at position `first` in its table.
 
-    `kept` maps the columns to return to their names in the output. Without an id, rows go by position.
+    `kept` maps the columns to return to their spellings in the file. Without an id, rows go by position.
     """
 
     rows: RowBatch
@@ -50,10 +49,8 @@ class TextRows:
         columns: dict[str, Any] = {} if self.file is None else {FILE: [self.file] * len(links.positions)}
         if not self.id_column:
             columns[POSITION] = np.array(links.positions, np.int64) + self.first
-        free = output_names(list(self.kept.values()), links.columns)  # the options may have added columns
-        columns |= {
-            free[output]: self.rows.taken(name, links.positions) for name, output in self.kept.items()
-        }
+        outputs = output_names(self.kept.values(), [*columns, *links.columns])
+        columns |= {outputs[each]: self.rows.taken(name, links.positions) for name, each in self.kept.items()}
         return columns | links.columns
 
 
@@ -71,8 +68,7 @@ class TextTables:
         self._id_column = id_column or ("id" if "id" in names else None)
         # By spelling, since two requests in different letter case may mean one column.
         asked = {names[name]: name for name in filter(None, [self._id_column, *keep])}
-        reserved = [FILE] * any(files.values()) + [POSITION] * (self._id_column is None)
-        self._kept = {asked[spelling]: output for spelling, output in output_names(asked, reserved).items()}
+        self._kept = {name: spelling for spelling, name in asked.items()}
         required = [column, *filter(None, [self._id_column]), *keep]
         self._tables = [open_table(path, required, ["lang"]) for path in files]
         self.size, self.bytes_read = sum(table.size for table in self._tables), 0

@@ -11,12 +11,14 @@ import numpy as np
 from liel_assets.documents import Document
 from liel_assets.errors import LielError, needing_full_install
 from liel_assets.results import LinkedDocument
+from liel_assets.tables.field_types import FieldTypes
 from liel_assets.tables.header import choose_columns
 from liel_assets.tables.link_rows import (
     POSITION,
     LinkRows,
     arrow_types,
     cell_documents,
+    field_columns,
     link_columns,
     output_names,
 )
@@ -56,7 +58,7 @@ class _Pandas:
     def packed(self, rows: LinkRows) -> Any:
         import pyarrow as pa
 
-        types = arrow_types()
+        types = arrow_types(rows.fields)
         return pa.table({name: pa.array(values, types.get(name)) for name, values in rows.columns.items()})
 
     def joined(self, links: list[Any], positions: Any, kept: dict[str, str], numbered: bool) -> Any:
@@ -76,13 +78,14 @@ def link_frame(
     id_column: str | None,
     keep: Sequence[str],
     options: Mapping[str, Any],
+    fields: FieldTypes,
 ) -> Any:
     kind = _kind_of(frame)
     keep = [keep] if isinstance(keep, str) else keep
     header = [name for name in frame.columns if isinstance(name, str)]
     names = choose_columns(header, [column, *filter(None, [id_column]), *keep], ["id", "lang"], "The frame")
     id_name = names.get(id_column or "id")
-    reserved = link_columns(options) + [POSITION] * (id_name is None)
+    reserved = [*link_columns(options), *field_columns(fields).values(), *([] if id_name else [POSITION])]
     kept = output_names(dict.fromkeys(filter(None, [id_name, *(names[name] for name in keep)])), reserved)
 
     links, positions, foreign = [], [], 0
@@ -90,7 +93,7 @@ def link_frame(
         some = slice(first, first + _SLICE_ROWS)
         langs = kind.values(names["lang"], some) if "lang" in names else None
         documents: Iterable[Document] = cell_documents(kind.values(names[column], some), langs)
-        rows = LinkRows.of(link_many(documents, **options), options)
+        rows = LinkRows.of(link_many(documents, **options), options, fields)
         links.append(kind.packed(rows))
         positions.append(np.array(rows.positions, np.int64) + first)
         foreign += rows.foreign

@@ -1,8 +1,11 @@
 """Links, or with `about` each document's entities, as the rows of a table, beside the columns that the caller keeps."""
 
 import json
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
+from functools import partial
+from itertools import chain
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, get_args, get_origin
 
@@ -11,6 +14,7 @@ import numpy as np
 from liel_assets.documents import Document
 from liel_assets.errors import DocumentError, LielError, needing_full_install
 from liel_assets.results import ASKED_BY, Link, LinkedDocument, SalientEntity, as_json, plain_fields
+from liel_assets.tables.field_types import FieldTypes, field_type
 
 if TYPE_CHECKING:
     import polars as pl
@@ -19,9 +23,12 @@ if TYPE_CHECKING:
 POSITION = "document"
 """The column that tells the texts apart where they have no ids."""
 
-_CLASH_PREFIX = "input_"
+FILE = "file"
+"""The column that tells several tables apart."""
+
+_NO_FIELDS: FieldTypes = {}
 _PLAIN = plain_fields(Link)
-_NESTED = {each.name: each for each in fields(Link) if each.name not in _PLAIN}
+_NESTED = {each.name: each for each in fields(Link) if each.name not in (*_PLAIN, "fields")}
 # A tuple of records, such as the candidates, is a list of structs. Any other nested field is JSON text.
 _STRUCTS = {
     name: plain_fields(get_args(each.type)[0])
@@ -40,13 +47,18 @@ class LinkRows:
     positions: list[int]
     columns: dict[str, Any]
     foreign: int
+    fields: FieldTypes
 
     @classmethod
-    def of(cls, linked: Iterable[LinkedDocument], options: Mapping[str, Any]) -> "LinkRows":
-        """`options` are those that the documents were linked with. Some add a column."""
+    def of(
+        cls, linked: Iterable[LinkedDocument], options: Mapping[str, Any], fields: FieldTypes = _NO_FIELDS
+    ) -> "LinkRows":
+        """`options` are those that the documents were linked with. Some add a column, as each of the `fields` does."""
         positions: list[int] = []
         columns: dict[str, Any] = {name: [] for name in link_columns(options)}
         cells = [(column, _cell_of(name)) for name, column in columns.items() if name != "kb"]
+        for name, heading in field_columns(fields).items():
+            cells.append((columns.setdefault(heading, []), partial(_field_of, name, fields[name])))
         foreign = 0
         for position, document in enumerate(linked):
             foreign += document.warning is not None
@@ -58,12 +70,12 @@ class LinkRows:
                 column += map(cell, rows)
         for name in _ONLY_OF_ENTITIES.keys() & columns:
             columns[name] = np.array(columns[name], _ONLY_OF_ENTITIES[name])
-        return cls(positions, columns, foreign)
+        return cls(positions, columns, foreign, fields)
 
     def to_polars(self) -> "pl.DataFrame":
         import polars as pl
 
-        types = _TYPES | {name: pl.List(pl.Struct(struct)) for name, struct in _STRUCTS.items()}
+        types = _types(self.fields) | {name: pl.List(pl.Struct(struct)) for name, struct in _STRUCTS.items()}
         return pl.DataFrame(self.columns, schema={name: types.get(name) for name in self.columns})
 
 
@@ -76,13 +88,27 @@ def _cell_of(name: str) -> Callable[[Link | SalientEntity], Any]:
     return lambda link: json.dumps(as_json(value), ensure_ascii=False) if (value := value_of(link)) else None
 
 
+def _field_of(name: str, kind: type, link: Link | SalientEntity) -> Any:
+    value = link.fields.get(name) if link.fields else None
+    return value if value is None else kind(value)
+
+
+def field_columns(fields: Collection[str]) -> dict[str, str]:
+    """A field has its own name, or `field_` before it where every table of links may have that name."""
+    return _free_names(fields, [*_TYPES, *_ONLY_OF_ENTITIES, "id", FILE, POSITION], "field_")
+
+
+def _types(fields: FieldTypes) -> dict[str, Any]:
+    return _TYPES | {column: fields[name] for name, column in field_columns(fields).items()}
+
+
 def link_columns(options: Mapping[str, Any]) -> list[str]:
     record = SalientEntity if options.get("about") else Link
     asked = [each.name for each in fields(record) if options.get(each.metadata.get(ASKED_BY, ""))]
     return ["kb", *plain_fields(record), *asked]
 
 
-def arrow_types() -> "dict[str, pa.DataType]":
+def arrow_types(fields: FieldTypes = _NO_FIELDS) -> "dict[str, pa.DataType]":
     """The type of each of a link's columns, so that it is the same in a batch where all are null."""
     import pyarrow as pa
 
@@ -91,19 +117,24 @@ def arrow_types() -> "dict[str, pa.DataType]":
     def in_arrow(kinds: Mapping[str, type]) -> "dict[str, pa.DataType]":
         return {name: arrow[kind] for name, kind in kinds.items()}
 
-    return in_arrow(_TYPES) | {name: pa.list_(pa.struct(in_arrow(each))) for name, each in _STRUCTS.items()}
+    return in_arrow(_types(fields)) | {
+        name: pa.list_(pa.struct(in_arrow(each))) for name, each in _STRUCTS.items()
+    }
 
 
 def output_names(kept: Collection[str], reserved: Iterable[str] = ()) -> dict[str, str]:
     """A kept column has its own name, or `input_` before it where a link's field has that name."""
+    return _free_names(kept, [*_TYPES, *reserved], "input_")
+
+
+def _free_names(wanted: Collection[str], reserved: Iterable[str], prefix: str) -> dict[str, str]:
     # SQL engines and spreadsheets ignore letter case.
-    taken = {*_TYPES, *reserved}
-    own = {name.lower() for name in kept}
+    taken, own = {name.lower() for name in reserved}, {name.lower() for name in wanted}
     names = {}
-    for name in kept:
+    for name in wanted:
         free = name
         while free.lower() in taken or (free != name and free.lower() in own):
-            free = _CLASH_PREFIX + free
+            free = prefix + free
         names[name] = free
     return names
 
@@ -123,17 +154,20 @@ def to_frame(documents: Iterable[LinkedDocument], about: bool = False) -> "pl.Da
     with needing_full_install("`to_frame`"):
         import polars as pl  # slow to import, and most callers never need it
 
-    ids: list[str | int] = []
-
-    def noting_ids() -> Iterable[LinkedDocument]:
-        for position, document in enumerate(documents):
-            if about and document.about is None:
-                raise LielError("These documents were linked without `about=True`.")
-            ids.append(position if document.id is None else document.id)
-            yield document
-
-    rows = LinkRows.of(noting_ids(), {"about": about})
+    linked = list(documents)
+    if about and any(each.about is None for each in linked):
+        raise LielError("These documents were linked without `about=True`.")
+    ids = [position if each.id is None else each.id for position, each in enumerate(linked)]
+    rows = LinkRows.of(linked, {"about": about}, _fields_in(linked))
     if any(isinstance(id, str) for id in ids):
         ids = list(map(str, ids))
     column = pl.Series(POSITION, ids, dtype=None if ids else pl.Int64)
     return rows.to_polars().insert_column(0, column.gather(pl.Series(rows.positions, dtype=pl.Int64)))
+
+
+def _fields_in(documents: Iterable[LinkedDocument]) -> FieldTypes:
+    kinds: dict[str, set[type]] = defaultdict(set)
+    for link in chain.from_iterable(documents):
+        for name, value in (link.fields or {}).items():
+            kinds[name].add(type(value))
+    return {name: field_type(name, each) for name, each in kinds.items()}

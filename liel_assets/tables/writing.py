@@ -11,6 +11,7 @@ from typing import Any, BinaryIO
 
 from liel_assets.errors import LielError, needing_full_install
 from liel_assets.store.overwriting import refuse_overwriting
+from liel_assets.tables.field_types import FieldTypes
 from liel_assets.tables.link_rows import arrow_types
 from liel_assets.tables.row_batch import FORMULA_STARTS, as_list
 from liel_assets.tables.wire import dump_json, json_value
@@ -36,7 +37,9 @@ def output_format(output: Path | None, inputs: Sequence[str | Path]) -> str:
 
 
 @contextmanager
-def row_writer(stream: BinaryIO, suffix: str) -> Iterator[Callable[[Columns], None]]:
+def row_writer(
+    stream: BinaryIO, suffix: str, fields: FieldTypes | None = None
+) -> Iterator[Callable[[Columns], None]]:
     """A function that writes a batch of rows, given as lists or arrays."""
     if suffix != PARQUET:
         yield (
@@ -46,7 +49,7 @@ def row_writer(stream: BinaryIO, suffix: str) -> Iterator[Callable[[Columns], No
     with needing_full_install("Writing Parquet"):
         from liel_assets.tables.parquet_writing import ParquetRows  # slow to import
 
-    with ParquetRows(stream, arrow_types()) as writer:
+    with ParquetRows(stream, arrow_types(fields or {})) as writer:
         yield writer.write
 
 

@@ -221,3 +221,25 @@ def test_fifty_labelled_documents_help_with_diseases(test_data, tmp_path):
         liel(tmp_path, "evaluate", "--lang", "diseases", folder / "ncbi-dev.jsonl", "--json").stdout
     )
     assert scores["in_kb_accuracy"] > 0.85
+
+
+def test_a_release_keeps_the_named_fields_and_no_other_column(tmp_path):
+    home = tmp_path / "home"
+    listing = write(tmp_path, "own.csv", "name,Sector,Owner\nMolinos Farrow,Milling,Quiverly\n")
+    assert (
+        "no column 'Secter'"
+        in liel(home, "build", "crm", "--entities", listing, "--entity-field", "Secter", fails=True).output
+    )
+    build(home, "crm", "--entities", listing, "--entity-field", "Sector")
+    liel(home, "export", "crm", tmp_path / "crm.liel")
+    listing.unlink()
+    liel(tmp_path / "elsewhere", "import", tmp_path / "crm.liel")
+    for asked, name in (((), "Sector"), (["sector"], "sector")):
+        (link,) = Linker.open("crm", tmp_path / "elsewhere", entity_fields=asked).link(TEXT)
+        assert link.fields == {name: "Milling"}
+    with pytest.raises(
+        LielError, match=r"no entity has the field 'Owner'.*Sector.*liel build --entity-field"
+    ):
+        Linker.open("crm", home, entity_fields="Owner")
+    stored = b"".join(path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
+    assert b"Milling" in stored and b"quiverly" not in stored.lower()

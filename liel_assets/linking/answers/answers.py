@@ -40,6 +40,9 @@ def answers_of(
     described = directory.link_fields(entities, options.titles_in)
     for fields, score in zip(described, ranking.probability.take(best).tolist(), strict=True):
         fields["score"] = round(score, DECIMALS)
+    if directory.fields:
+        for fields, facts in zip(described, directory.facts_of(entities), strict=True):
+            fields["fields"] = facts
     if options.top:
         for fields, listed in zip(described, _candidates(ranking, directory, only, options.top), strict=True):
             fields["candidates"] = listed

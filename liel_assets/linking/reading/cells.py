@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from liel_assets.documents import Document
 from liel_assets.errors import DocumentError, LielError
-from liel_assets.results import Link
+from liel_assets.results import FieldValue, Link
 
 
 def cells_of(names: Iterable[str | None], context: Iterable[str | None] | None) -> list[Document]:
@@ -25,7 +25,7 @@ def _cell(name: str | None, context: str | None) -> Document:
     return Document(f"{name}\n\n{context}" if context else name, ((0, len(name)),))
 
 
-def link_of_cell(cell: Document, links: Sequence[Link]) -> Link:
+def link_of_cell(cell: Document, links: Sequence[Link], no_facts: dict[str, FieldValue] | None) -> Link:
     """A cell that is empty, or whose answer is not of a wanted type, is unmatched."""
     end = cell.spans[0][1] if cell.spans else len(cell.text)
-    return links[0] if links else Link(0, end, cell.text[:end], title=None, url=None, qid=None, score=1.0)
+    return links[0] if links else Link(0, end, cell.text[:end], None, None, None, score=1.0, fields=no_facts)

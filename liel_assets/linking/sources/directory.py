@@ -1,5 +1,6 @@
 """Every entity that a link can lead to, under one number: those of the wiki, and those of each catalogue."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -7,12 +8,15 @@ from typing import Any
 
 import numpy as np
 
+from liel_assets.catalogue.fields import DESCRIPTION
 from liel_assets.catalogue.index import Catalogue
 from liel_assets.compute.arrays import Bools, Ints, find
 from liel_assets.linking.models.ranking import NIL
-from liel_assets.results import OWN, WIKI, Entity
+from liel_assets.results import OWN, WIKI, Entity, FieldValue
 from liel_assets.store import lookup
 from liel_assets.store.index import Index
+from liel_assets.tables.field_types import AXES, field_type
+from liel_assets.tables.header import folded
 from liel_assets.text.texts import Texts
 from liel_assets.text.titles import article_url
 
@@ -23,10 +27,20 @@ _ENTRIES_CACHED = 2**15
 
 
 class Directory:
-    """A later catalogue wins over an earlier one, and an entry over the article that it is the same as."""
+    """A later catalogue wins over an earlier one, and an entry over the article that it is the same as.
 
-    def __init__(self, wiki: Index | None, catalogues: Sequence[Catalogue]) -> None:
+    `fields` has the type of each fact to return: those that are `asked` for, or else those that the catalogues keep.
+    """
+
+    def __init__(
+        self, wiki: Index | None, catalogues: Sequence[Catalogue], asked: Sequence[str] = ()
+    ) -> None:
         self.wiki, self.catalogues = wiki, catalogues
+        kept = [pair for each in catalogues for pair in each.field_types.items()]
+        self.fields = {
+            name: field_type(name, (kind for its, kind in kept if folded(its) == folded(name)))
+            for name in asked or dict(kept)
+        }
         self._entry = lru_cache(_ENTRIES_CACHED)(self._read_entry)
 
     def numbers_of(self, catalogue: Catalogue, rows: Ints) -> Ints:
@@ -79,10 +93,29 @@ class Directory:
                 fields["title_in"] = its_title
         return described
 
+    def facts_of(self, entities: Ints) -> list[dict[str, FieldValue]]:
+        """The `fields` of each entity. What an entry leaves empty comes from the article that it is the same as."""
+        keys, articles = {name: folded(name) for name in self.fields}, self.articles_of(entities)
+        points = self.wiki.coordinates.of(articles).tolist() if self.wiki else [()] * len(entities)
+        facts = []
+        for number, article, point in zip(entities.tolist(), articles.tolist(), points, strict=True):
+            known: dict[str, FieldValue] = {
+                axis: degrees for axis, degrees in zip(AXES, point, strict=False) if not math.isnan(degrees)
+            }
+            if number >= _ROWS:
+                own = self.catalogues[number // _ROWS - 1].fields(number % _ROWS)
+                known[DESCRIPTION] = self._entry(number).description or None
+                known |= {key: value for key, value in own.items() if value is not None}
+            elif self.wiki and article != NIL and DESCRIPTION in keys.values():
+                known[DESCRIPTION] = self.wiki.descriptions.string(article) or None
+            facts.append({name: known.get(key) for name, key in keys.items()})
+        return facts
+
     def entity(self, number: int | None) -> Entity | None:
         if number is None or number < 0:
             return None
-        return lookup.entity_at(self.wiki, number) if self.wiki and number < _ROWS else self._entry(number)
+        entity = lookup.entity_at(self.wiki, number) if self.wiki and number < _ROWS else self._entry(number)
+        return replace(entity, fields=self.facts_of(np.array([number]))[0]) if self.fields else entity
 
     def _read_entry(self, number: int) -> Entity:
         """What the entry leaves empty comes from the article that it is the same as."""

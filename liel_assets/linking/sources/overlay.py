@@ -6,7 +6,9 @@ from dataclasses import astuple
 from pathlib import Path
 from typing import Any
 
+from liel_assets.catalogue.columns import open_catalogue
 from liel_assets.catalogue.entries import Entries, read_entries
+from liel_assets.catalogue.fields import DESCRIPTION, WIKI_FIELDS, needing_columns
 from liel_assets.catalogue.index import Catalogue, has_catalogue
 from liel_assets.catalogue.indexing import index_entries
 from liel_assets.catalogue.rules import Correction, load_corrections, read_corrections, read_only
@@ -14,8 +16,9 @@ from liel_assets.compute.lazy import lazy
 from liel_assets.linking.sources.catalogue.model import CatalogueModel
 from liel_assets.linking.sources.catalogue.sameness import LACKING, merged_with_wiki
 from liel_assets.linking.sources.directory import NO_MENTION, Directory
-from liel_assets.options import OpenOptions
+from liel_assets.options import OpenOptions, OptionError
 from liel_assets.store.index import Index
+from liel_assets.tables.header import folded
 from liel_assets.tables.reading import TableError
 
 NO_SUCH_ENTITY = (
@@ -34,7 +37,7 @@ class Overlay(OpenOptions):
 
     @lazy
     def entries(self) -> Entries:
-        return read_entries(self.entities, self.entity_columns)
+        return read_entries(self.entities, self.entity_columns, self.entity_fields)
 
     @lazy
     def _indexed(self) -> dict[str, Catalogue]:
@@ -91,6 +94,7 @@ class Overlay(OpenOptions):
                 ]
             return missing
 
+        self._check_fields(directories)
         for file, corrections in self.corrected.items():
             rows = {each.entity: each.row for each in reversed(corrections)}
             if names := unknown(each.entity for each in corrections):
@@ -106,6 +110,25 @@ class Overlay(OpenOptions):
             lacking = [set(each.catalogues[-1].about.get(LACKING, ())) for each in directories]
             if names := sorted(set.intersection(*lacking)):
                 _log.warning("The wiki lacks these titles in `same_as`: %s.", listed(names))
+
+    def _check_fields(self, directories: Sequence[Directory]) -> None:
+        releases = [each.catalogues[: -1 if self.entities else None] for each in directories]
+        kept = [name for catalogues in releases for each in catalogues for name in each.field_types]
+        has_wiki = any(each.wiki is not None for each in directories)
+        lacking = [
+            name
+            for name in needing_columns(self.entity_fields, has_wiki)
+            if folded(name) not in map(folded, kept)
+        ]
+        if lacking and self.entities:
+            open_catalogue(self.entities, self.entity_columns, required=lacking)
+        elif lacking:
+            known = ", ".join(dict.fromkeys([*(WIKI_FIELDS if has_wiki else [DESCRIPTION]), *kept]))
+            raise OptionError(
+                "entity_fields",
+                f"is wrong: no entity has the field {lacking[0]!r}. They have {known}. "
+                "A release keeps only the columns that `liel build --entity-field` names.",
+            )
 
 
 NO_OVERLAY = Overlay()
