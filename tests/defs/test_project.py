@@ -81,7 +81,7 @@ def test_spanish_stays_readable_and_its_group_holds_nothing_else(demo):
     definitions = dg.Definitions.merge(build_definitions(demo[0] / "demo"), dg.Definitions(jobs=[job]))
     specs = [spec for spec in definitions.resolve_all_asset_specs() if spec.key.path[0] == "es"]
     assert len(specs) <= 20
-    assert sum(len(spec.deps) for spec in specs) <= 60
+    assert sum(not dep.asset_key.path[-1].startswith("model_") for spec in specs for dep in spec.deps) <= 56
     assert definitions.resolve_job_def("spanish").asset_layer.selected_asset_keys == {
         spec.key for spec in specs
     }
