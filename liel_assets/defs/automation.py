@@ -203,7 +203,7 @@ def _unpublished_files(project: Project, instance: dg.DagsterInstance, name: str
         release_in_use(config, name),
     )
     files = source, seeds, own_versions(language.own_files)
-    return Pending(paths, digest(assets, language.model_dump(mode="json"), files, current and current.id))
+    return Pending(paths, digest(assets, repr(language), files, current and current.id))
 
 
 def _has_tables(config: Config, name: str) -> bool:

@@ -1,14 +1,11 @@
 """Where Dagster keeps its run history: in DAGSTER_HOME if that is set, else in the home."""
 
 import os
-import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 import dagster as dg
-import sqlalchemy
 import yaml
 
 from liel_assets.store.folders import write_atomically
@@ -56,7 +53,7 @@ def open_instance(home: Home) -> Iterator[dg.DagsterInstance]:
     file = folder / "dagster.yaml"
     theirs, ours = yaml.safe_load(file.read_bytes() if file.exists() else "") or {}, yaml.safe_load(SETTINGS)
     overrides = {key: ours[key] for key in ("telemetry", "compute_logs") if key not in theirs}
-    with _sqlite_kept_open(), dg.DagsterInstance.local_temp(str(folder), overrides) as instance:
+    with dg.DagsterInstance.local_temp(str(folder), overrides) as instance:
         yield instance
 
 
@@ -66,30 +63,3 @@ def was_refreshing(home: Home) -> bool:
         return any(
             each.name == "liel_refresh" and each.is_running for each in instance.all_instigator_state()
         )
-
-
-@contextmanager
-def _sqlite_kept_open() -> Iterator[None]:
-    """Dagster connects anew for each event, and SQLite syncs the disk at each commit and each last close.
-
-    That is most of the cost of a small build. A power cut can now lose the last events, but damages nothing.
-    """
-    kept: dict[str, sqlite3.Connection] = {}
-
-    def keep(connection: Any, record: Any) -> None:
-        if isinstance(connection, sqlite3.Connection):
-            file = connection.execute("PRAGMA database_list").fetchone()[2]
-            if file and connection.execute("PRAGMA journal_mode").fetchone()[0] == "wal":
-                connection.execute("PRAGMA synchronous = NORMAL")
-                os.utime(file)  # the UI watches this file, not its write-ahead log
-                if file not in kept:
-                    kept[file] = sqlite3.connect(file, check_same_thread=False)
-                    kept[file].execute("PRAGMA schema_version")
-
-    sqlalchemy.event.listen(sqlalchemy.Engine, "connect", keep)
-    try:
-        yield
-    finally:
-        sqlalchemy.event.remove(sqlalchemy.Engine, "connect", keep)
-        for connection in kept.values():
-            connection.close()

@@ -6,6 +6,7 @@ import pytest
 from alembic.script import ScriptDirectory
 from dagster._core.storage.event_log.sqlite import sqlite_event_log
 from filelock import FileLock
+from sqlalchemy.event import listen
 
 from liel_assets import sample
 from liel_assets.config.demo import prepare_demo
@@ -27,12 +28,13 @@ def own_dagster_home():
 
 @pytest.fixture(scope="package", autouse=True)
 def quick_run_history():
-    """Dagster compiles its SQL anew for each event, and reads its migrations for each run: half of a tiny build."""
+    """Dagster compiles its SQL and syncs the disk for each event, and reads its migrations for each run."""
     engines, create_engine = {}, sqlite_event_log.create_engine
 
     def kept_engine(address, **options):  # it holds no connection
         if address not in engines:
             engines[address] = create_engine(address, **options)
+            listen(engines[address], "connect", lambda opened, _: opened.execute("PRAGMA synchronous = OFF"))
         return engines[address]
 
     with pytest.MonkeyPatch.context() as patch:
