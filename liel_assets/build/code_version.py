@@ -32,7 +32,8 @@ def code_version(module: str, function: str) -> str:
     own = _find_source(module)
     assert own, module
     nodes = _named_by(function, own)
-    code = "\n".join(ast.unparse(node) for node in nodes)
+    lines = own.read_text(encoding="utf-8").split("\n")
+    code = _bare_code("\n".join(line for node in nodes for line in _lines_of(node, lines)))
     pending = _imported_by(ast.Module(nodes, []), own)
     sources: set[Path] = set()
     while pending:
@@ -42,6 +43,11 @@ def code_version(module: str, function: str) -> str:
     data = {path for source in sources for path in _data_files(source.parent)}
     hashes = [_read(source)[0] for source in sorted(sources)] + [_hash_file(path) for path in sorted(data)]
     return hashlib.sha256(code.encode() + b"".join(hashes)).hexdigest()[:16]
+
+
+def _lines_of(node: ast.stmt, lines: list[str]) -> list[str]:
+    first = [*getattr(node, "decorator_list", ()), node][0]
+    return lines[first.lineno - 1 : node.end_lineno]
 
 
 def _named_by(function: str, source: Path) -> list[ast.stmt]:
@@ -86,7 +92,8 @@ def _read(source: Path) -> tuple[bytes, list[Path | None]]:
 def _bare_code(text: str) -> str:
     """Without comments and docstrings.
 
-    Python's parser would add 0.2 s to a build with nothing to do, a fifth of it. A test holds the two together.
+    Python's parser would add 0.2 s to a build with nothing to do. Worse, it prints one module in seven differently
+    in 3.11 and 3.12, so a new Python would rebuild every wiki. A test holds the two together.
     """
     code = _STRING_OR_LINE_END.sub(lambda match: match[1] or "\n", "\n" + text)
     return _STRING_OR_DOCSTRING.sub(r"\1", code).strip()
