@@ -16,7 +16,7 @@ from liel_assets.errors import LielError
 from liel_assets.results import TYPES
 from liel_assets.store.home import LANGUAGE_CODE
 
-DEFAULT_THRESHOLD = 0.1
+DEFAULT_THRESHOLD = 0.25
 ROLES = ("id", "name", "aliases", "description", "url", "type", "popularity", "same_as")
 """What a column of a catalogue can be."""
 

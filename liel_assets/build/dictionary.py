@@ -59,11 +59,11 @@ GROUP BY key, entity, form, links ORDER BY key, count DESC, links DESC NULLS LAS
 """
 
 _WHOLE_NAMES = """
-SELECT bare(title) AS name, entity, least(coalesce(pages, 0), 2 ** 31 - 1)::INT AS pages,
+SELECT bare(title) AS name, entity, least(coalesce(pages, 0), 2 ** 31 - 1)::INT AS pages, is_title,
     entity >= (SELECT count(page) FROM entities) AND coalesce(pages, 0) < 2 AS is_obscure
 FROM (
-    SELECT title, entity FROM answers
-    UNION ALL SELECT title, entity FROM redirects ANTI JOIN ambiguous USING (entity) WHERE NOT to_section
+    SELECT title, entity, true AS is_title FROM answers
+    UNION ALL SELECT title, entity, false FROM redirects ANTI JOIN ambiguous USING (entity) WHERE NOT to_section
 ) LEFT JOIN popularity USING (entity)
 """
 
@@ -113,7 +113,7 @@ def _keyed_parts(frame: pl.DataFrame) -> Columns:
     known = frame.filter(frame["pages"].to_numpy() >= MIN_LINKS_TO_ABBREVIATE)
     pieces = []
     spans = partial(_spans, is_obscure=frame["is_obscure"].to_numpy())
-    for names, keys_of in ((frame, spans), (known, _abbreviations)):
+    for names, keys_of in ((frame, spans), (known, _abbreviations), (known.filter("is_title"), _acronyms)):
         name, keys = keys_of(texts_of(names["name"]))
         pieces.append((keys, names["entity"].to_numpy()[name], names["pages"].to_numpy()[name]))
     return dict(zip(("key", "entity", "pages"), map(np.concatenate, zip(*pieces, strict=True)), strict=True))
@@ -133,8 +133,14 @@ def _spans(names: Texts, is_obscure: Bools) -> NameKeys:
     )
 
 
+def _acronyms(titles: Texts) -> NameKeys:
+    """Not of redirects: among the many of a well-known entity, some have any two initials."""
+    name, keys = parts.acronyms(titles)
+    return NameKeys(name, parts.salted(keys, Part.INITIALS))
+
+
 def _abbreviations(names: Texts) -> NameKeys:
-    initials = joined([parts.acronyms(names), parts.ideograph_pairs(names, names.words)])
+    initials = parts.ideograph_pairs(names, names.words)
     stems = joined([parts.stems(names, dropped) for dropped in (1, 2)])
     keys = [parts.salted(initials.keys, Part.INITIALS), parts.salted(stems.keys, Part.STEM)]
     return NameKeys(np.concatenate([initials.name, stems.name]), np.concatenate(keys))

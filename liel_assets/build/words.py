@@ -12,6 +12,7 @@ from liel_assets.build.task import Task
 from liel_assets.compute.arrays import Ints, wide
 from liel_assets.compute.compiling import kernel
 from liel_assets.compute.progress import Facts
+from liel_assets.store.everyday import write_everyday_words
 from liel_assets.store.rows import load
 from liel_assets.store.vocabulary import CASE_OF_FLAGS, CASES, STOP_WORDS_SHARE, Vocabulary
 from liel_assets.text.characters import Codes
@@ -65,6 +66,7 @@ def build_words(task: Task) -> Facts:
         _count_cases(counts, 32 - bits, shard.tokens, *shard.counted_spans(), CASE_OF_FLAGS)
     frequencies = np.asarray(sum(counts[:, case].astype(np.int64) for case in range(CASES)))
     _numbered(counts, frequencies, pages).save(task.out)
+    write_everyday_words(task.out, task.lang)
     return {"rows": int(np.count_nonzero(frequencies)), "words": int(total)}
 
 

@@ -7,6 +7,7 @@ from typing import Any
 from liel_assets.catalogue.rules import Correction, save_corrections
 from liel_assets.migration.catalogue_2 import write_catalogue
 from liel_assets.migration.weights import carry_weights_over
+from liel_assets.store.everyday import write_everyday_words
 from liel_assets.store.folders import link_file, link_folder
 from liel_assets.store.index import INDEX_FORMAT, Index
 
@@ -19,7 +20,9 @@ def to_format_3(old: Path, new: Path) -> None:
 
 
 def _write_index(old: Path, new: Path) -> None:
-    (new / "index.json").write_text(json.dumps(_read(old / "index.json") | {"format": INDEX_FORMAT}))
+    about = _read(old / "index.json")
+    (new / "index.json").write_text(json.dumps(about | {"format": INDEX_FORMAT}))
+    write_everyday_words(new, about["lang"])
     link_folder(old, new)
 
 

@@ -11,6 +11,7 @@ from liel_assets.compute.lazy import lazy
 from liel_assets.errors import LielError, check_format
 from liel_assets.store import marks
 from liel_assets.store.coordinates import Coordinates
+from liel_assets.store.everyday import EverydayWords
 from liel_assets.store.language_links import LanguageLinks
 from liel_assets.store.rows import Rows, load
 from liel_assets.store.title_keys import TitleKeys
@@ -77,6 +78,7 @@ class Index:
         self.phrase_scale = float(load(folder / "phrases.scale.npy")[0])
 
         self.vocabulary = Vocabulary.open(folder)
+        self.everyday = EverydayWords.open(folder)
         self.usage = Usage.open(folder)
         self.variants = Rows.open(folder, "variants", "keys", "raw", "length", "probability", "is_outside")
         self.name_tagger = load(folder / NAME_TAGGER_FILE)

@@ -6,7 +6,7 @@ import numpy as np
 
 from liel_assets.compute.arrays import Floats, value_at
 from liel_assets.text.characters import Codes
-from liel_assets.text.texts import Texts
+from liel_assets.text.texts import NO_FLAGS, Texts
 
 RAREST_SHARE = 1e-6  # of all words; the lists end here
 _LISTS = "small"  # every language has one of this size, so a share means the same in each
@@ -19,7 +19,7 @@ def everyday_shares(lang: str, tokens: Codes) -> Floats:
 
     It is 0 for a rare word, and for every word of a language without a list. Common names are listed too.
     """
-    return value_at(*everyday_words(lang), tokens & ~np.uint32(7))
+    return value_at(*everyday_words(lang), tokens & NO_FLAGS)
 
 
 @cache
@@ -31,5 +31,5 @@ def everyday_words(lang: str) -> tuple[Codes, Floats]:
     listed = wordfreq.get_frequency_dict(lang, _LISTS) if lang in wordfreq.available_languages(_LISTS) else {}
     # An entry may be several of liel's words, as "don't" is, and several may have one token, as "si" and "sí" do.
     texts = Texts.of(list(listed))
-    tokens, token = np.unique(texts.tokens & ~np.uint32(7), return_inverse=True)
+    tokens, token = np.unique(texts.tokens & NO_FLAGS, return_inverse=True)
     return tokens, np.bincount(token, np.array(list(listed.values()))[texts.words.text]).astype(np.float64)

@@ -6,6 +6,7 @@ from itertools import combinations
 _IDEOGRAPHS = re.compile("[\u3400-\u9fff]+")
 _SEPARATORS = re.compile(r"[\s·•・‧]+")
 _POSSESSIVE = re.compile(r"['’]s?$")
+_QUALIFIER = re.compile(r" ?[(（].*|, .*")
 _MAX_WORDS, _MAX_IDEOGRAPHS = 8, 14
 
 
@@ -13,6 +14,11 @@ def comparable(name: str) -> str:
     """A name as `short_forms` writes it: no case, full stops or possessive."""
     bare = _POSSESSIVE.sub("", name) if "'" in name or "’" in name else name
     return " ".join(name_words(bare)).replace(".", "").casefold()
+
+
+def unqualified(title: str) -> str:
+    """A title without its "(film)" or ", Nebraska"."""
+    return _QUALIFIER.sub("", title)
 
 
 def name_words(name: str) -> list[str]:

@@ -19,7 +19,7 @@ CAPITALISED = 1
 ALL_CAPS = 2
 OPENS_SENTENCE = 4
 _NO_BREAKS = np.zeros(0, np.bool_)
-_HALF, _NO_FLAGS = np.uint64(32), ~np.uint32(7)
+_HALF, NO_FLAGS = np.uint64(32), ~np.uint32(7)
 
 
 class Segments(NamedTuple):
@@ -238,7 +238,7 @@ def _tokens(entries: Codes, starts: Ints, ends: Ints) -> Codes:
 @helper
 def tokens_of(keys: Any) -> Any:
     """The tokens of the words with these keys, without flags."""
-    return np.uint32(keys >> _HALF) & _NO_FLAGS
+    return np.uint32(keys >> _HALF) & NO_FLAGS
 
 
 def word_ids(tokens: Codes, bits: int) -> NDArray[np.int32]:

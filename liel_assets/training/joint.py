@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,12 +19,22 @@ from liel_assets.store.index import Index
 from liel_assets.training.examples import Examples, mentions_in, origin, too_few
 from liel_assets.training.labelled import Labelled, batches, first_mentions, worth_to_users
 from liel_assets.training.network import Plan, choices_of, fit_network
+from liel_assets.training.passages import called_by_titles, parts_of
 
 FIRST = Plan(hidden=16, steps=500, decay=3e-4)
 FIRST_PASS_MENTIONS = 30_000
 WHOLE_PAGE_MENTIONS = 17_000
-TITLES_ONLY_EVERY = 5  # batches
+BY_TITLE_MENTIONS, BY_TITLE_PART = 20_000, 30  # in all, and in one text
+NIL_WEIGHT, STRANGER_WEIGHT = 0.5, 1.0  # the latter for a name of one word, as users write more of those
 MIN_LINKS = 1000
+
+
+class Lesson(NamedTuple):
+    """Texts with the wiki that answers them. In texts `by_title`, everything goes by its exact title."""
+
+    wiki: Index
+    texts: list[Labelled]
+    by_title: bool = False
 
 
 def build_model(task: Task) -> Facts:
@@ -41,43 +52,61 @@ def train(
 ) -> Facts:
     if mentions_in(examples.pages) < MIN_LINKS:
         return too_few("joint")
-    texts = examples.passages + first_mentions(examples.pages, WHOLE_PAGE_MENTIONS)
+    model = fit_joint([(index, examples)], without, progress)
+    write_weights(out, "joint", model.to_json(), origin(index, len(examples.pages)))
+    return {"rows": mentions_in(examples.passages), "features": len(model.second.features)}
+
+
+def fit_joint(
+    wikis: Sequence[tuple[Index, Examples]], without: str | None = None, progress: Progress = lambda _: None
+) -> Joint:
+    lessons = [lesson for index, examples in wikis for lesson in _lessons(index, examples)]
     progress("Fitting the first pass")
-    sample = texts[:: mentions_in(texts) // FIRST_PASS_MENTIONS + 1]
-    first = fit_network(choices_of(_choices(index, sample, None), without), FIRST)
+    step = sum(mentions_in(lesson.texts) for lesson in lessons) // FIRST_PASS_MENTIONS + 1
+    sample = [lesson._replace(texts=lesson.texts[::step]) for lesson in lessons]
+    first = fit_network(choices_of(_choices(sample, None), without), FIRST)
     progress("Fitting the second pass")
-    choices = choices_of(_choices(index, texts, first), without)
-    write_weights(
-        out,
-        "joint",
-        Joint(
-            first, fit_network(choices, _second_plan(mentions_in(examples.pages))), Calibration()
-        ).to_json(),
-        origin(index, len(examples.pages)),
-    )
-    return {"rows": len(choices.sizes), "features": len(choices.names)}
+    plan = _second_plan(sum(mentions_in(examples.pages) for _, examples in wikis))
+    return Joint(first, fit_network(choices_of(_choices(lessons, first), without), plan), Calibration())
+
+
+def _lessons(index: Index, examples: Examples) -> list[Lesson]:
+    """Passages like users' text, pages as editors linked them, and pages that call everything by its title."""
+    parts = (part for page in reversed(examples.pages) for part in parts_of(page, BY_TITLE_PART))
+    by_title = [called_by_titles(index, part) for part in first_mentions(parts, BY_TITLE_MENTIONS)]
+    return [
+        Lesson(index, examples.passages),
+        Lesson(index, first_mentions(examples.pages, WHOLE_PAGE_MENTIONS)),
+        Lesson(index, by_title, by_title=True),
+    ]
 
 
 def _second_plan(links: int) -> Plan:
     """Fewer links get fewer steps and more decay. Else the network learns what holds only in a small wiki."""
-    steps = min(max(links // 32, 400), 1500)
-    return Plan(hidden=48, steps=steps, decay=0.06 / steps**0.5)
+    steps = min(max(links // 16, 400), 6000)
+    return Plan(hidden=48, steps=steps, decay=0.06 / steps**0.5, dropout=0.3)
 
 
-def _weights(index: Index, options: Options, is_gold: Bools, size: int) -> Floats:
-    gold, weights = options.take(np.flatnonzero(is_gold)), np.full(size, 0.5)
+def _weights(lesson: Lesson, options: Options, is_gold: Bools, size: int) -> Floats:
+    if lesson.by_title:
+        return np.ones(size)
+    gold, weights = options.take(np.flatnonzero(is_gold)), np.full(size, NIL_WEIGHT)
+    is_short_name = options.table["mention: one word"] > options.table["mention: lower case"]
+    weights[options.owner[is_short_name]] = STRANGER_WEIGHT
     is_shortened = gold.table["name: is title or redirect"] + gold.table["mention: lower case"] == 0
-    weights[gold.owner] = worth_to_users(index, gold.entity, is_shortened)
+    weights[gold.owner] = worth_to_users(lesson.wiki, gold.entity, is_shortened)
     return weights
 
 
 def _choices(
-    index: Index, texts: Sequence[Labelled], first: Network | None
+    lessons: Sequence[Lesson], first: Network | None
 ) -> Iterator[tuple[Features, Ints, Bools, Floats]]:
     """A query whose answer is not among its options teaches NIL."""
-    for number, (batch, gold) in enumerate(batches(index, texts), 1):
-        queries = Queries(batch)
-        options = all_options(queries, titles_only=number % TITLES_ONLY_EVERY == 0)
-        options = shortlist(queries, options, first) if first else options
-        is_gold = options.entity == gold[queries.first][options.owner]
-        yield options.features, options.owner, is_gold, _weights(index, options, is_gold, len(queries))
+    for lesson in lessons:
+        titles_only_every = 2 if lesson.by_title else 5  # batches
+        for number, (batch, gold) in enumerate(batches(lesson.wiki, lesson.texts), 1):
+            queries = Queries(batch)
+            options = all_options(queries, titles_only=number % titles_only_every == 0)
+            options = shortlist(queries, options, first) if first else options
+            is_gold = options.entity == gold[queries.first][options.owner]
+            yield options.features, options.owner, is_gold, _weights(lesson, options, is_gold, len(queries))

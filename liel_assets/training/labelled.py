@@ -81,4 +81,4 @@ def right_answers(model: Model, index: Index, texts: Sequence[Labelled]) -> int:
 
 def worth_to_users(index: Index, entities: Ints, is_shortened: Bools) -> Floats:
     """Editors link obscure things by their titles. Users write of known things, and shorten their names."""
-    return (saturated(index.linking_pages.take(entities) + 0.5, 3) + 0.1) * (1 + is_shortened)
+    return (saturated(index.linking_pages.take(entities) + 0.5, 3) + 0.35) * (1 + is_shortened)

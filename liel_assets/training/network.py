@@ -35,9 +35,12 @@ class Choices(NamedTuple):
 
 
 class Plan(NamedTuple):
+    """Each query sees all but a share of the hidden units, the `dropout`, which steadies them on unusual text."""
+
     hidden: int
     steps: int
     decay: float
+    dropout: float = 0.0
 
 
 def choices_of(parts: Iterable[tuple[Features, Ints, Bools, Floats]], without: str | None = None) -> Choices:
@@ -104,9 +107,10 @@ def fit_network(choices: Choices, plan: Plan) -> Network:
             queries = cumulative[:-1].searchsorted(random.random(QUERIES_IN_STEP))
             options = ranges(offsets[queries], choices.sizes[queries])
             inputs = (choices.features.take(options, axis=0).astype(np.float32) - mean) / scale
-            _, gradients = loss_and_gradients(
-                parameters, inputs, choices.sizes[queries], choices.is_gold[options]
-            )
+            sizes, is_gold = choices.sizes[queries], choices.is_gold[options]
+            is_kept = random.random((QUERIES_IN_STEP, plan.hidden), np.float32) >= plan.dropout
+            kept = is_kept.repeat(sizes, axis=0) * np.float32(1 / (1 - plan.dropout))
+            _, gradients = loss_and_gradients(parameters, inputs, sizes, is_gold, kept)
             warm_up, cool_down = step / 50, 1 - step / (plan.steps + 1)
             optimiser.step(gradients, LEARNING_RATE * min(warm_up, cool_down))
     hidden, bias, output, linear, offset = (each.astype(np.float64) for each in parameters)
@@ -122,11 +126,11 @@ def fit_network(choices: Choices, plan: Plan) -> Network:
 
 
 def loss_and_gradients(
-    parameters: Parameters, inputs: Floats, sizes: Ints, is_gold: Bools
+    parameters: Parameters, inputs: Floats, sizes: Ints, is_gold: Bools, kept: Floats | float = 1.0
 ) -> tuple[float, Parameters]:
-    """The mean negative log-likelihood of the gold options, where "none of them" scores 0."""
+    """The mean negative log-likelihood of the gold options, where "none of them" scores 0. `kept` scales the units."""
     hidden, bias, output, linear, offset = parameters
-    active = np.maximum(inputs @ hidden + bias, 0)
+    active = np.maximum(inputs @ hidden + bias, 0) * kept
     scores = active @ output + inputs @ linear + offset
     starts, query = offsets_of(sizes)[:-1], owners(sizes)
     highest = np.maximum(np.maximum.reduceat(scores, starts), 0)
@@ -134,7 +138,7 @@ def loss_and_gradients(
     totals = np.add.reduceat(shares, starts) + np.exp(-highest)
     loss = (np.sum(np.log(totals) + highest) - scores[is_gold].sum()) / len(sizes)
     error = (shares / totals[query] - is_gold) / len(sizes)
-    inner = (active > 0) * error[:, None]
+    inner = (active > 0) * kept * error[:, None]
     return float(loss), Parameters(
         (inputs.T @ inner) * output,
         inner.sum(axis=0) * output,

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import accumulate, pairwise
 from random import Random
 
 import numpy as np
@@ -13,22 +14,22 @@ from liel_assets.linking.candidates.padding import ROLE_WEIGHT, SUFFIX_WEIGHT, u
 from liel_assets.linking.candidates.variants import base_names
 from liel_assets.linking.models.ranking import NIL
 from liel_assets.store.index import Index
-from liel_assets.store.types import ORGANIZATION, PERSON
+from liel_assets.store.types import ORGANIZATION, PERSON, UNKNOWN
 from liel_assets.text.characters import UPPER, decode
 from liel_assets.text.rewrites import Rewritten
-from liel_assets.text.short_forms import acronym, name_words
 from liel_assets.text.texts import Texts
 from liel_assets.training.labelled import Label, Labelled
+from liel_assets.training.short_names import WELL_KNOWN_SHARE, CasualNames
 
 SENTENCES = (1, 1, 1, 1, 1, 2, 2, 3, 5, 10, 25)  # a passage's length is drawn from these
 SHORTENED_SHARE = 0.35  # of the names of well-known entities
 PADDED_SHARE = 0.2  # of the others may get a role or a legal suffix
 INFLECTED_SHARE = 0.04  # get an ending
 RESPELT_SHARE = 0.1  # of names lose their accents or change their case
-WELL_KNOWN_SHARE = 0.001  # of all pages link to such an entity
+# The shares of a passage's people and other names that give way to one that the wiki does not know.
+STRANGERS = [(0.05, 0.02), (0.1, 0.05), (0.2, 0.05), (0.7, 0.1)]
 
 _SENTENCE_END = re.compile(r"(?<=\w{4}[.!?]) +|[\n。！？]")
-_IDEOGRAPHS = re.compile("[\u3400-\u9fff]{4,}")
 
 
 class Passages:
@@ -37,7 +38,7 @@ class Passages:
     def __init__(self, index: Index, pages: Sequence[Labelled]) -> None:
         self._index, self._random = index, Random(0)
         self._roles, self._suffixes = roles(index, pages), legal_suffixes(index, pages)
-        self._ending = commonest_ending(index, pages)
+        self._ending, self._short_names = commonest_ending(index, pages), CasualNames(index, pages)
 
     def of(self, page: Labelled) -> Iterator[Labelled]:
         starts = [label.start for label in page.labels]
@@ -54,28 +55,31 @@ class Passages:
         return [label for label in labels if manner > 0.45 or self._random.random() < 0.5]
 
     def _casual(self, page: Labelled, start: int, end: int) -> Labelled:
-        pieces, labels, length = [], [], 0
+        pieces, labels, length, strangers = [], [], 0, self._random.choice(STRANGERS)
         for label in page.labels:
             name, comma, region = page.text[label.start : label.end].partition(", ")
             # Editors link "Ames, Iowa" as one name, where users mark Ames.
-            if not (region.istitle() and len(region) > 3 and self._random.random() < 0.7):
+            if not (name and region.istitle() and len(region) > 3 and self._random.random() < 0.7):
                 name, comma, region = name + comma + region, "", ""
-            name, entity = self._casual_name(name, label.entity)
+            name, entity = self._casual_name(name, label.entity, strangers)
             pieces += [page.text[start : label.start], name, comma, region]
             length += label.start - start
             labels.append(Label(length, length + len(name), entity))
             length, start = length + len(name + comma + region), label.end
         return Labelled("".join(pieces) + page.text[start:end], labels, page.page)
 
-    def _casual_name(self, name: str, entity: int) -> tuple[str, int]:
+    def _casual_name(self, name: str, entity: int, strangers: tuple[float, float]) -> tuple[str, int]:
         """Some names of well-known entities are cut short. Others gain a word, or are spelt otherwise."""
-        random = self._random
+        random, kind = self._random, UNKNOWN if entity == NIL else self._index.types.of(np.array([entity]))[0]
+        is_replaced = not name[0].islower() and random.random() < strangers[int(kind != PERSON)]
+        if is_replaced and (other := self._short_names.stranger(kind, random)):
+            return self._padded(other, NIL, kind) if random.random() < PADDED_SHARE else (other, NIL)
         pages = 0 if entity == NIL else int(self._index.linking_pages[entity])
         fame = (pages + 0.5) / (pages + 2 + WELL_KNOWN_SHARE * self._index.articles)
         if random.random() < SHORTENED_SHARE * fame**0.5:
-            return _shortened(name, random), entity
+            return self._short_names.shortened(name, entity, kind, random), entity
         if name[0].isupper() and entity != NIL and random.random() < PADDED_SHARE:
-            return self._padded(name, entity)
+            return self._padded(name, entity, kind)
         if (
             name[0].isupper()
             and name[-1].islower()
@@ -90,9 +94,9 @@ class Passages:
             )
         return name, entity
 
-    def _padded(self, name: str, entity: int) -> tuple[str, int]:
+    def _padded(self, name: str, entity: int, kind: int) -> tuple[str, int]:
         """A legal suffix keeps an organization what it is, and makes anything else an unknown one."""
-        random, (kind,) = self._random, self._index.types.of(np.array([entity]))
+        random = self._random
         if kind == PERSON and self._roles and random.random() < 0.25:
             return f"{random.choice(self._roles)} {name}", entity
         if not self._suffixes or (kind != ORGANIZATION and (" " in name or random.random() < 0.85)):
@@ -103,9 +107,34 @@ class Passages:
         return padded, entity if kind == ORGANIZATION else NIL
 
 
+def parts_of(page: Labelled, size: int) -> Iterator[Labelled]:
+    """Stretches of the page with this many labels each."""
+    for first in range(0, len(page.labels), size):
+        labels = page.labels[first : first + size]
+        shift, end = labels[0].start, max(label.end for label in labels)
+        moved = [Label(start - shift, end - shift, entity) for start, end, entity in labels]
+        yield Labelled(page.text[shift:end], moved, page.page)
+
+
+def called_by_titles(index: Index, page: Labelled) -> Labelled:
+    """The page as a writer would have it who calls everything by its full name."""
+    pieces, labels, copied, length = [], [], 0, 0
+    for start, end, entity in page.labels:
+        name = page.text[start:end] if entity == NIL else index.titles.string(entity)
+        pieces += [page.text[copied:start], name]
+        length, copied = length + max(start - copied, 0) + len(name), end
+        labels.append(Label(length - len(name), length, entity))
+    return Labelled("".join(pieces) + page.text[copied:], labels, page.page)
+
+
+def sentences_of(text: str) -> list[str]:
+    ends = [match.end() for match in _SENTENCE_END.finditer(text)]
+    return [text[start:end] for start, end in pairwise([0, *ends, len(text)])]
+
+
 def passage_bounds(text: str, random: Random) -> Iterator[tuple[int, int]]:
     """Stretches of whole sentences that cover the text."""
-    ends = [match.end() for match in _SENTENCE_END.finditer(text)] + [len(text)]
+    ends = list(accumulate(map(len, sentences_of(text))))
     start = sentence = 0
     while sentence < len(ends):
         sentence += random.choice(SENTENCES)
@@ -158,23 +187,3 @@ def commonest_ending(index: Index, pages: Sequence[Labelled]) -> str:
         if len(bases.run)
         else ""
     )
-
-
-def _shortened(name: str, random: Random) -> str:
-    """A surname, a first word or initials; of ideographs, the first or last few."""
-    words = name_words(name)
-    if _IDEOGRAPHS.fullmatch(name):
-        size = random.randint(2, max(2, len(name) // 2 + 1))
-        return random.choice([name[:size], name[:size], name[-size:]])
-    if len(words) < 2 or name[0].islower() or name[0].isdigit():
-        return name
-    forms = [words[-1], words[0]] if len(words) > 2 else [words[-1], words[-1], words[0]]
-    if len(words) > 2:
-        forms += [acronym(name), " ".join(words[:-1]), " ".join(words[1:]), f"{words[0]} {words[-1]}"]
-    shortest = 3 if name[0].isupper() else 2
-    forms = [
-        form
-        for form in forms
-        if len(form) >= shortest and not form[0].islower() and not form.split()[-1].islower()
-    ]
-    return random.choice(forms) if forms else name

@@ -1,20 +1,14 @@
 """Label what editors leave unlinked: later mentions of a linked entity, its surname, and the page's subject."""
 
-import re
 from collections import defaultdict
 
-import numpy as np
-
-from liel_assets.linking.candidates.merging import find_candidates
 from liel_assets.store.index import Index
-from liel_assets.text.short_forms import acronym, name_ends, name_words
+from liel_assets.text.short_forms import acronym, name_ends, name_words, unqualified
 from liel_assets.text.texts import Texts
 from liel_assets.training.labelled import Label, Labelled
-from liel_assets.training.passages import WELL_KNOWN_SHARE
+from liel_assets.training.short_names import well_known
 
-_QUALIFIER = re.compile(r" ?[(（].*|, .*")
 _MAX_WORDS = 8
-_SURE_PRIOR = 0.7
 
 
 def with_repeats(index: Index, page: Labelled) -> Labelled:
@@ -56,7 +50,7 @@ def _unambiguous_names(index: Index, page: Labelled) -> dict[str, int]:
     """Each name that the page gives to one entity only."""
     written: dict[str, set[int]] = defaultdict(set)
     shortened: dict[str, set[int]] = defaultdict(set)
-    subject = _QUALIFIER.sub("", index.titles.string(page.page))
+    subject = unqualified(index.titles.string(page.page))
     for name, entity in [
         (subject, page.page),
         *((page.text[start:end], entity) for start, end, entity in page.labels),
@@ -76,10 +70,10 @@ def _unambiguous_names(index: Index, page: Labelled) -> dict[str, int]:
             shortened[initials].add(entity)
     # Editors seldom link France beside Air France. Without this, a part of a name would always mean the whole.
     parts = {part for name in written if name != subject for part in _capitalised_ends(name)}
-    well_known = _well_known(index, sorted(parts.difference(name_words(subject)[-1:])))
+    sure = well_known(index, sorted(parts.difference(name_words(subject)[-1:])))
     names = {
         name: entities
-        for name, entities in (shortened | well_known | written).items()
+        for name, entities in (shortened | sure | written).items()
         if len(name) > 1 and not name.isdigit()
     }
     return {name: min(entities) for name, entities in names.items() if len(entities) == 1}
@@ -90,14 +84,6 @@ def _capitalised_ends(name: str) -> list[str]:
     return [end for end in ends if end[0].isupper() and end.rpartition(" ")[2][0].isupper()]
 
 
-def _well_known(index: Index, names: list[str]) -> dict[str, set[int]]:
-    """The names that are often linked, and mostly to one entity."""
-    found = find_candidates(index, Texts.of(names), held_out=np.ones(len(names), np.bool_))
-    is_sure = found.exact_links > _SURE_PRIOR * found.exact_total
-    found = found.take(is_sure & (found.exact_links >= 2 + WELL_KNOWN_SHARE * index.articles))
-    return {names[name]: {entity} for name, entity in zip(found.owner, found.entity.tolist(), strict=True)}
-
-
 def _resembles(word: str, title: str) -> bool:
-    words = name_words(_QUALIFIER.sub("", title).casefold())
+    words = name_words(unqualified(title).casefold())
     return len(words) <= 2 and any(each[:4] == word[:4].casefold() for each in words)

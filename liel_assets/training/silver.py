@@ -10,22 +10,64 @@ from liel_assets.linking.mentions.proposals import propose
 from liel_assets.linking.mentions.words import Words, following
 from liel_assets.store import usage
 from liel_assets.store.index import Index
+from liel_assets.store.types import OTHER
 from liel_assets.text import gaps
+from liel_assets.text.rewrites import upper_cased
 from liel_assets.text.texts import Texts
 from liel_assets.training.labelled import Label, Labelled
 
 _ROLE_RATE = 0.055  # of a word's uses are right before a linked name
 _SURE_PROBABILITY = 0.15
+_CONCEPT_SHARE = (
+    0.4  # a word that has a capital less often than this owes one at a sentence's start to its place
+)
 _NAME_RATE = 0.015  # of a word's uses are as a link by itself, as for "German"
 
 
 class Silver(NamedTuple):
-    """A text with the spans of its `mentions`, and the stretches where the right spans are `unsure`."""
+    """A text with the spans of its `names` and `concepts`, and the stretches where the right spans are `unsure`."""
 
     text: str
-    mentions: list[Span]
+    names: list[Span]
+    concepts: list[Span]
     unsure: list[Span]
-    page: int
+
+    def part(self, start: int, end: int) -> "Silver":
+        """Spans are cut at its edges."""
+
+        def within(spans: list[Span]) -> list[Span]:
+            inside = ((left, right) for left, right in spans if left < end and right > start)
+            return [(max(left, start) - start, min(right, end) - start) for left, right in inside]
+
+        return Silver(self.text[start:end], *map(within, self[1:]))
+
+    def with_inserted(self, at: int, text: str, extends: bool = False) -> "Silver":
+        """The new text is part of no span, unless it `extends` those that end there."""
+
+        def moved(spans: list[Span]) -> list[Span]:
+            return [
+                (start + len(text) * (start >= at), end + len(text) * (end + extends > at))
+                for start, end in spans
+            ]
+
+        return Silver(self.text[:at] + text + self.text[at:], *map(moved, self[1:]))
+
+    def with_renamed(self, start: int, end: int, name: str) -> "Silver":
+        """The spans that hold the old name hold the new one."""
+        growth = len(name) - (end - start)
+
+        def moved(spans: list[Span]) -> list[Span]:
+            return [(left + growth * (left >= end), right + growth * (right >= end)) for left, right in spans]
+
+        return Silver(self.text[:start] + name + self.text[end:], *map(moved, self[1:]))
+
+    def opened(self) -> "Silver":
+        """With the capital that opens a sentence."""
+        return self.with_rewritten(0, "".join(upper_cased(self.text[:1])))
+
+    def with_rewritten(self, at: int, text: str) -> "Silver":
+        """The new text takes the place of as many characters."""
+        return self._replace(text=self.text[:at] + text + self.text[at + len(text) :])
 
 
 def silver_of(index: Index, page: Labelled) -> Silver:
@@ -34,7 +76,7 @@ def silver_of(index: Index, page: Labelled) -> Silver:
         marker.mark_link(label)
     marker.mark_known_names()
     marker.mark_unlinked()
-    return Silver(page.text, marker.spans(marker.mentions), marker.spans(marker.unsure), page.page)
+    return Silver(page.text, *map(marker.spans, (marker.names, marker.concepts, marker.unsure)))
 
 
 def is_honorific(words: Words) -> Bools:
@@ -50,7 +92,8 @@ class _Marker:
     def __init__(self, index: Index, text: str) -> None:
         self.index, self.text = index, text
         self.words = words = Words(index, Texts.of([text]))
-        self.mentions: list[Span] = []
+        self.names: list[Span] = []
+        self.concepts: list[Span] = []
         self.unsure: list[Span] = []
         self.linked_from = np.full(len(words) + 1, -1)
         rates = words.place_rates
@@ -75,8 +118,12 @@ class _Marker:
         )
         if first > last:
             return
-        if not words.capitalised[first : last + 1].any():  # a concept, or a name in a script without case
-            self._mark(first, last)
+        is_common = words.opens[first] and words.usually_capitalised[first] < _CONCEPT_SHARE
+        is_common = is_common and (
+            label.entity < 0 or self.index.types.of(np.array([label.entity]))[0] >= OTHER
+        )
+        if not words.capitalised[first + is_common : last + 1].any():
+            self._mark(first, last, self.concepts if words.has_case[first] else self.names)
             return
         written = self.text[label.start : label.end]
         title = self.index.titles.string(label.entity) if label.entity >= 0 else written
@@ -108,8 +155,8 @@ class _Marker:
             and not words.is_abbreviation[last]
         ):
             # The whole is proposed only where it is no pair of names.
-            self.mentions += [(first, commas[0] - 1), (commas[0], last)]
-        self._mark(first, last)
+            self.names += [(first, commas[0] - 1), (commas[0], last)]
+        self._mark(first, last, self.names)
 
     def mark_known_names(self) -> None:
         """Often linked names of several words that stand unlinked, with no other capital beside them but a role."""
@@ -134,7 +181,7 @@ class _Marker:
                 # What stands before a role is the rest of the role, or the name of a country or a company.
                 named = [word for word in range(first, roles[0]) if words.usually_capitalised[word] > 0.8]
                 if named == list(range(first, first + len(named))) and named:
-                    self.mentions.append((first, named[-1]))
+                    self.names.append((first, named[-1]))
                 elif named:
                     self.unsure.append((first, named[-1]))
                 first = roles[-1] + 1
@@ -151,12 +198,12 @@ class _Marker:
         if first == last and words.opens[first] and share[0] < 0.85 and not self.name_follows[last]:
             return
         if start == first and is_modifier and self.linked_from[last + 1] >= 0 and first == last:
-            self.mentions.append((first, last))
+            self.names.append((first, last))
         elif (start, end) != (first, last) or (words.opens[first] and share[0] < 0.7):
             self.unsure.append((start, end))
         elif first < last or after_role or share[0] > 0.6:
             has_hyphen = (words.gaps[first + 1 : last + 1] == gaps.HYPHEN).any()
-            (self.unsure if has_hyphen or share.max() < 0.5 else self.mentions).append((first, last))
+            (self.unsure if has_hyphen or share.max() < 0.5 else self.names).append((first, last))
         elif words.frequency[first] < 300 or words.place_rates[first, usage.ALONE] > _NAME_RATE:
             self.unsure.append((first, last))
 
@@ -179,8 +226,8 @@ class _Marker:
                 break
         return word
 
-    def _mark(self, first: int, last: int) -> None:
-        self.mentions.append((first, last))
+    def _mark(self, first: int, last: int, marked: list[Span]) -> None:
+        marked.append((first, last))
         self.linked_from[first : last + 1] = first
 
     def _word(self, word: int) -> str:

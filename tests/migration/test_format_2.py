@@ -89,8 +89,8 @@ def test_an_entry_keeps_its_facts(lone):
     assert (entry.url, entry.type) == ("https://example.org/farrow", "organization")
 
 
-# Weights that were fitted to labels may be lost, at a cost of three points.
-@pytest.mark.parametrize(("number", "name", "margin"), [(1, "wiki alone", 0.01), (0, "with own files", 0.03)])
+# The shipped weights replace those of `joint`, and weights that were fitted to labels may be lost.
+@pytest.mark.parametrize(("number", "name", "margin"), [(1, "wiki alone", 0.02), (0, "with own files", 0.03)])
 def test_it_is_as_accurate_as_it_was(lone, number, name, margin):
     release = read_history(lone, "en").releases[number]
     linker, right = Linker.open("en", lone, release=release.id), []

@@ -42,7 +42,7 @@ def test_a_page_is_marked_with_its_names_and_without_their_roles(tmp_path):
         "so [Judge] [Ada Bex] met Judge Zyll Quorr there in [Ames, Iowa] on Monday, by Wex of Yarl."
     )
     silver = silver_of(index, Labelled(text, [Label(*span, -1) for span in spans]))
-    assert {text[start:end] for start, end in silver.mentions} == {
+    assert {text[start:end] for start, end in silver.names} == {
         "Ada Bex",
         "Zyll Quorr",
         "Ames",

@@ -69,13 +69,15 @@ def test_every_feature_of_joint_varies(index, examples):
     queries = Queries(batch)
     features = shortlist(queries, all_options(queries), load_model("joint", None).first).features
     assert {*features} == {*load_model("joint", None).second.features}
-    assert unvaried(features) <= {"mention: link texts vary", "name: found by initials"}
+    of_acronyms = {"name: found by initials", "mention: in capitals", "mention: letters"}
+    assert unvaried(features) <= {"mention: link texts vary", "coreference: qualified", *of_acronyms}
 
 
 def test_every_group_of_the_detectors_features_varies(index, examples):
     words = Words(index, Texts.of([page.text for page in examples.pages]))
     spans = propose(words, np.ones(len(examples.pages), np.bool_), concepts=True)
-    for features in (span_features(words, spans), features_of(casing_features(words, np.arange(len(words))))):
+    of_spans = span_features(words, words.opens, spans, concepts=True)
+    for features in (of_spans, features_of(casing_features(words, np.arange(len(words))))):
         constant = unvaried(features)
         assert {*map(group_of, features)} == {group_of(name) for name in features if name not in constant}
         assert len(constant) < len(features) / 6

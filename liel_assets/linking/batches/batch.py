@@ -10,6 +10,7 @@ from liel_assets.compute.compiling import kernel
 from liel_assets.compute.lazy import lazy
 from liel_assets.linking.batches.sections import NOT_HELD_OUT, Section
 from liel_assets.linking.batches.word_bags import WordBags
+from liel_assets.linking.mentions.qualifiers import with_qualifiers
 from liel_assets.linking.types.features import context_features, name_features, neighbours, scores
 from liel_assets.store.index import Index
 from liel_assets.store.rows import Ragged
@@ -36,7 +37,7 @@ class Batch:
     def __init__(
         self, index: Index, sections: Sequence[Section], joined: Callable[[list[str]], Texts] = Texts.of
     ) -> None:
-        self.index = index
+        self.index, sections = index, with_qualifiers(index, sections)
         self.texts = joined([section.text for section in sections])
         self.held_out = np.array([section.held_out for section in sections])
         numbers: dict[tuple[str, bool], int] = {}
@@ -50,6 +51,7 @@ class Batch:
         self.mentions = np.array(mentions, np.int64).reshape(-1, 5).T.copy()
         self.section, self.name, self.antecedent, self.starts, self.ends = self.mentions
         self.names = Texts.of([" ".join(name.split()) for name, _ in numbers])
+        self.name_has_comma = np.array([", " in name for name, _ in numbers], np.bool_)
         self.name_is_held_out = np.array([masked for _, masked in numbers], np.bool_)
 
     def __len__(self) -> int:

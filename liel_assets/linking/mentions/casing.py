@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from liel_assets.compute.arrays import ranges
+from liel_assets.compute.arrays import Bools, ranges
 from liel_assets.linking.batches.sections import batched_chunks
 from liel_assets.linking.mentions.casing_features import casing_features
 from liel_assets.linking.mentions.doubts import doubtful_words
 from liel_assets.linking.mentions.words import Reader, Words
 from liel_assets.linking.models.network import Network
 from liel_assets.store.vocabulary import CAPITALS
-from liel_assets.text.characters import decode, is_mostly_cased, with_case
+from liel_assets.text.characters import decode, encode, is_mostly_cased, with_case
 
 
 def restore_case(reader: Reader, network: Network, texts: Sequence[str]) -> list[str]:
@@ -24,6 +24,13 @@ def restore_case(reader: Reader, network: Network, texts: Sequence[str]) -> list
         for chunk, start in zip(chunks, words.texts.starts.tolist(), strict=True):
             restored[chunk.document].append(joined[start : start + len(chunk.text)] if joined else chunk.text)
     return ["".join(chunks) or text for chunks, text in zip(restored, texts, strict=True)]
+
+
+def guessed_capitals(words: Words, restored: Sequence[str], written: Sequence[str]) -> Bools:
+    """Which words of the `restored` texts start with a capital that their writer did not give them."""
+    if restored == written:
+        return np.zeros(len(words), np.bool_)
+    return words.starts_upper & (encode("\n".join(written))[words.starts] != words.texts.codes[words.starts])
 
 
 def _restored(network: Network, words: Words) -> str | None:

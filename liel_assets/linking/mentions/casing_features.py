@@ -17,7 +17,17 @@ from liel_assets.text.characters import Codes, with_case
 from liel_assets.text.texts import CAPITALISED, Texts
 
 _LONGEST_PHRASE = 10
-_OF_A_WORD = ("share", "log-odds", "frequency", "stop word", "one letter", "number")
+_OF_A_WORD = (
+    "share",
+    "log-odds",
+    "frequency",
+    "stop word",
+    "one letter",
+    "number",
+    "everyday",
+    "colloquial",
+    "share in everyday text",
+)
 _OF_ITS_PLACES = {
     "starts names": usage.FIRST,
     "is inside names": usage.INSIDE,
@@ -32,7 +42,7 @@ _RECORD = record_of(
     *named("before", "joined", "tied"),
     *named("after", "joined", "full stop"),
     *named("alone", "a name", "linked with a capital"),
-    *named("phrase", "a name", "a concept", "starts a name", "ends a name", "words"),
+    *named("phrase", "a name", "a concept", "starts a name", "ends a name", "words", "rarest word"),
     *named("title", "has the capital", "has the capital at all", "lacks the capital"),
 )
 # For each side, the column of each feature that all sides have.
@@ -81,7 +91,13 @@ def casing_features(words: Words, chosen: Ints) -> Array:
     title, in_titles = index.title_words.take(phrases.entity)
     tokens = index.title_words["token"].take(in_titles)
     _by_phrases(
-        table, row_of, words.ids, spots, links, _TitleWords(title, tokens, index.vocabulary.ids(tokens))
+        table,
+        row_of,
+        words.ids,
+        words.table,
+        spots,
+        links,
+        _TitleWords(title, tokens, index.vocabulary.ids(tokens)),
     )
     return table
 
@@ -117,6 +133,9 @@ def _by_words(
                 values[at, column["stop word"]] = word.is_stop
                 values[at, column["one letter"]] = word.letters == 1
                 values[at, column["number"]] = is_number[position]
+                values[at, column["everyday"]] = word.everyday
+                values[at, column["colloquial"]] = word.colloquial
+                values[at, column["share in everyday text"]] = word.capitalised_by_all
                 for each in range(len(_PLACES)):
                     rate = places[side, at, _PLACES[each]] / (word.frequency + 3)
                     values[at, column["places"][each]] = math.sqrt(rate)
@@ -142,7 +161,13 @@ def _phrases_around(row_of: Ints, words: Array, gaps_before: Ints) -> tuple[Ints
 
 @kernel()
 def _by_phrases(
-    table: Array, row_of: Ints, words: Ints, phrases: Phrases, linked: _Links, titles: _TitleWords
+    table: Array,
+    row_of: Ints,
+    words: Ints,
+    uses: Array,
+    phrases: Phrases,
+    linked: _Links,
+    titles: _TitleWords,
 ) -> None:
     """The most that the dictionary's phrases over a word say: "new york" is seldom linked in lower case."""
     first, size, _ = phrases
@@ -155,6 +180,9 @@ def _by_phrases(
             capitals, stop = capitals + (title_tokens[stop] & CAPITALISED != 0), stop + 1
         capitalised, strength = 1 - lower_case_links[at] / (links[at] + 0.3), math.sqrt(link_probability[at])
         as_name = strength * capitalised * saturated(links[at] + 0.5, 1.0)
+        rarest = 0.0
+        for word in range(first[at], first[at] + size[at]):
+            rarest = max(rarest, 1 - uses[word].everyday)
         for word in range(first[at], first[at] + size[at]):
             if row_of[word] < 0:
                 continue
@@ -177,6 +205,7 @@ def _by_phrases(
             row["phrase: a concept"] = max(row["phrase: a concept"], strength * (1 - capitalised))
             row["phrase: starts a name"] = max(row["phrase: starts a name"], as_name * is_first)
             row["phrase: ends a name"] = max(row["phrase: ends a name"], as_name * is_last)
+            row["phrase: rarest word"] = max(row["phrase: rarest word"], rarest)
             row["phrase: words"] = max(row["phrase: words"], length * capitalised)
             row["title: has the capital"] = max(row["title: has the capital"], strength * has_capital)
             row["title: has the capital at all"] = has_capital | (row["title: has the capital at all"] > 0)

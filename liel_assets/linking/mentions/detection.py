@@ -10,6 +10,7 @@ from liel_assets.compute.arrays import Bools, joined, rows_at, sigmoid
 from liel_assets.documents import Span
 from liel_assets.linking.batches.bags import Bags
 from liel_assets.linking.batches.sections import NOT_HELD_OUT, Section, batched_chunks
+from liel_assets.linking.mentions.casing import guessed_capitals
 from liel_assets.linking.mentions.nouns import without_common_nouns
 from liel_assets.linking.mentions.proposals import propose
 from liel_assets.linking.mentions.span_features import span_features
@@ -36,12 +37,17 @@ class Detector:
         return {"spans": self.spans.to_json(), "casing": self.casing.to_json()}
 
     def find(
-        self, reader: Reader, documents: Sequence[Section], concepts: bool, threshold: float
+        self,
+        reader: Reader,
+        documents: Sequence[Section],
+        written: Sequence[str],
+        concepts: bool,
+        threshold: float,
     ) -> list[dict[Span, float]]:
         """For each document, spans that do not overlap, each with the probability that it is a mention.
 
-        Spans that cannot reach the threshold are left out. Those that pass the default one stay, so that a stricter
-        threshold takes no evidence from the others.
+        `written` has their texts before case was restored. Spans that cannot reach the threshold are left out. Those
+        that pass the default one stay, so that a stricter threshold takes no evidence from the others.
         """
         found: list[dict[Span, float]] = [{} for _ in documents]
         for chunks in batched_chunks([document.text for document in documents]):
@@ -50,9 +56,11 @@ class Detector:
                 continue
             if capitalises_nouns(reader.index.lang):
                 words = without_common_nouns(words)
+            as_written = [written[each.document][each.start : each.start + len(each.text)] for each in chunks]
+            is_guessed = guessed_capitals(words, [chunk.text for chunk in chunks], as_written)
             held_out = np.array([documents[chunk.document].held_out != NOT_HELD_OUT for chunk in chunks])
             shifts = (np.array([chunk.start for chunk in chunks]) - words.texts.starts).tolist()
-            spans = self._scored(words, held_out, concepts, min(threshold, DEFAULT_THRESHOLD))
+            spans = self._scored(words, is_guessed, held_out, concepts, min(threshold, DEFAULT_THRESHOLD))
             starts, ends, confidence = _without_months(words, _apart(spans))
             chunk_of = words.texts.offsets.searchsorted(starts, side="right") - 1
             for chunk, start, end, value in zip(
@@ -61,14 +69,18 @@ class Detector:
                 found[chunks[chunk].document][start + shifts[chunk], end + shifts[chunk]] = value
         return found
 
-    def _scored(self, words: Words, held_out: Bools, concepts: bool, at_least: float) -> ScoredSpans:
+    def _scored(
+        self, words: Words, is_guessed: Bools, held_out: Bools, concepts: bool, at_least: float
+    ) -> ScoredSpans:
         """Where the wiki has a tagger, names without case are its to find."""
         has_tagger = len(words.index.name_tagger) > 0
         spans, found = propose(words, held_out, concepts or has_tagger), []
         if has_tagger:
             found.append(tag_names(words, spans, at_least))
             spans = rows_at(spans, np.flatnonzero(concepts | (spans.is_name & ~words.caseless[spans.first])))
-        scores = self.spans(span_features(words, spans)) if len(spans.first) else np.zeros(0)
+        scores = (
+            self.spans(span_features(words, is_guessed, spans, concepts)) if len(spans.first) else np.zeros(0)
+        )
         found.append(ScoredSpans(spans.starts, spans.ends, sigmoid(scores).round(4)))
         scored = joined(found)
         return rows_at(scored, np.flatnonzero(scored.confidence >= at_least))

@@ -8,14 +8,17 @@ from liel_assets.linking.mentions.proposals import Proposals
 from liel_assets.linking.mentions.words import Words, following
 from liel_assets.linking.models.network import Features, named, saturated
 from liel_assets.store import usage
+from liel_assets.store.types import OTHER, PERSON
 from liel_assets.text import gaps
 from liel_assets.text.names import word_stems
 
 
-def span_features(words: Words, spans: Proposals) -> Features:
-    return (
-        _dictionary(words, spans) | _shape(words, spans) | _edges(words, spans) | _overlapping(words, spans)
-    )
+def span_features(words: Words, is_guessed: Bools, spans: Proposals, concepts: bool) -> Features:
+    """With `concepts`, a common noun counts as a mention. A word's capital `is_guessed` if liel restored it."""
+    features = _dictionary(words, spans) | _shape(words, spans) | _edges(words, spans)
+    features["case: concepts count"] = words.has_case[spans.first] & concepts
+    features["case: capital is guessed"] = is_guessed[spans.first]
+    return features | _overlapping(words, spans)
 
 
 def _dictionary(words: Words, spans: Proposals) -> Features:
@@ -32,11 +35,15 @@ def _dictionary(words: Words, spans: Proposals) -> Features:
     as_written = (written.links + written.is_title + 0.3) / (
         np.maximum(phrases.links + phrases.is_title, written.links) + 0.6
     )
+    kinds = index.types.probabilities(phrases.entity) * (entities < len(index))[:, None]
     return {
+        "links: to a person": kinds[:, PERSON],
+        "links: to a thing": kinds[:, OTHER],
         "links: probability": phrases.link_probability,
         "links: log probability": np.log(phrases.link_probability + 0.001) / 3,
         "links: count": saturated(phrases.links, 3),
         "links: in dictionary": spans.variation > 0,
+        "links: demonym": find(index.types.demonyms, words.texts.keys(spans.starts, spans.ends))[1],
         "links: share of span in title": np.minimum(in_title / spans.size, 1),
         "links: share of title in span": np.minimum(
             in_title / np.maximum(index.title_units.lengths(entities), 1), 1
@@ -82,6 +89,10 @@ def _shape(words: Words, spans: Proposals) -> Features:
         "case: opens sentence": words.opens[first],
         "case: least usual capital": range_maxima(words.capitalised * (1 - shares), first, last + 1),
         "case: most usual capital": range_maxima(shares, first, last + 1),
+        "case: most usual capital in everyday text": range_maxima(words.capitalised_by_all, first, last + 1),
+        "everyday: words are listed": words.has_case[first] & (len(words.index.everyday.tokens) > 0),
+        "everyday: rarest word": range_maxima(1 - words.everyday, first, last + 1),
+        "everyday: most colloquial word": range_maxima(words.colloquial, first, last + 1),
         "inside: small word": words.count(is_small, first + 1, last - 1) > 0,
         "inside: least connecting word": range_maxima(
             is_small * (1 - rates[:, usage.INSIDE]), first + 1, last
@@ -111,6 +122,9 @@ def _edges(words: Words, spans: Proposals) -> Features:
         "rarity": np.where(
             words.is_stop, 0, np.maximum(words.rarity / 8.5, 1 - np.log1p(words.frequency) / 8.5)
         ),
+        "everyday": words.everyday,
+        "colloquial": words.colloquial,
+        "capitalised by all": words.capitalised_by_all,
         "unknown": words.frequency == 0,
         "stop word": words.is_stop,
         "short": (words.letters <= 3) & words.has_case,
@@ -120,18 +134,22 @@ def _edges(words: Words, spans: Proposals) -> Features:
         **{f"stands {name}": rates[:, place] for name, place in _PLACES.items()},
     }
     table = np.array(list(columns.values()), np.float32)
+    in_lower_case = _written_so_elsewhere(words, words.has_case & ~words.capitalised) & words.capitalised
     spare = words.index.usage.spare(words.ids[np.array([first, last, after])])
     features: Features = {
         "before: joined": joined_before,
         "after: joined": joined_after,
         "before: tied": _is_tie(words.gaps[first]),
         "after: tied": _is_tie(words.gaps[last + 1]),
+        "after: comma": words.gaps[last + 1] == gaps.COMMA,
+        "after: ends sentence": np.append(words.opens, True)[last + 1],
         "after: apostrophe": words.gaps[last + 1] == gaps.APOSTROPHE,
         "first: spare": spare[0, :, 0],
         "first: spare as a suffix": spare[0, :, 1],
         "last: spare": spare[1, :, 1],
         "after: spare": spare[2, :, 1] * joined_after,
-        "first: capitalised elsewhere": _capitalised_elsewhere(words, first),
+        "first: capitalised elsewhere": _written_so_elsewhere(words, words.capitalised & ~words.opens)[first],
+        "case: share in lower case elsewhere": words.count(in_lower_case, first, last) / spans.size,
     }
     sides: dict[str, tuple[Ints, Bools | bool]] = {
         "first": (first, True),
@@ -159,10 +177,10 @@ def _is_tie(kinds: Ints) -> Bools:
     return (kinds == gaps.HYPHEN) | (kinds == gaps.TOUCHING)
 
 
-def _capitalised_elsewhere(words: Words, chosen: Ints) -> Bools:
-    within = np.flatnonzero(words.capitalised & ~words.opens)
-    seen = Bags(len(words.texts), words.text[within], words.ids[within])
-    return seen.weight_of(words.text[chosen], words.ids[chosen]) > (words.capitalised & ~words.opens)[chosen]
+def _written_so_elsewhere(words: Words, is_so: Bools) -> Bools:
+    """Whether each word has another use in its text that is written so."""
+    seen = Bags(len(words.texts), words.text[is_so], words.ids[is_so])
+    return seen.weight_of(words.text, words.ids) > is_so
 
 
 def _overlapping(words: Words, spans: Proposals) -> Features:

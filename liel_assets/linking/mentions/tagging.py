@@ -39,7 +39,7 @@ def tag_names(words: Words, known: Proposals, at_least: float) -> ScoredSpans:
     counts = np.maximum(lasts.searchsorted(reach, side="right") - nearest, 0)
     starts, lasts = starts.repeat(counts), lasts[ranges(nearest, counts)]
     inner = 1 - range_maxima(1 - tags[:, INSIDE], starts + 1, lasts)
-    confidence = np.minimum(np.minimum(tags[starts, BEGINS], tags[lasts, ENDS]), inner)
+    confidence = np.minimum(np.sqrt(tags[starts, BEGINS] * tags[lasts, ENDS]), inner)
     has_edges = words.texts.has(chars.WORD, starts) & words.texts.has(chars.WORD, lasts)
     return ScoredSpans(
         starts[has_edges], lasts[has_edges] + 1, confidence[has_edges].astype(np.float64).round(4)

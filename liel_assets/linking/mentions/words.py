@@ -1,5 +1,6 @@
 """How each word of some texts is written, and how the wiki writes it."""
 
+import math
 from functools import cache
 
 import numpy as np
@@ -15,15 +16,17 @@ from liel_assets.text import characters as chars
 from liel_assets.text import gaps
 from liel_assets.text.characters import Codes
 from liel_assets.text.cldr import calendar
-from liel_assets.text.texts import ALL_CAPS, CAPITALISED, OPENS_SENTENCE, Segments, Texts
+from liel_assets.text.everyday import RAREST_SHARE
+from liel_assets.text.texts import ALL_CAPS, CAPITALISED, NO_FLAGS, OPENS_SENTENCE, Segments, Texts
 
 _LONGEST_ABBREVIATION = 5
 _NO_WORD = np.array([False])
 _FLAGS = (
     "has_case all_caps starts_upper capitalised is_stop is_abbreviation after_abbreviation opens is_joined"
 )
+_OF_EVERYDAY_USE = ("everyday", "colloquial", "capitalised_by_all")
 _WORD = np.dtype(
-    [(name, np.float64) for name in ("frequency", "usually_capitalised")]
+    [(name, np.float64) for name in ("frequency", "usually_capitalised", *_OF_EVERYDAY_USE)]
     + [(name, np.int64) for name in ("letters", "count_capitals")]
     + [(name, np.bool_) for name in _FLAGS.split()],
     align=True,
@@ -36,12 +39,16 @@ class Words:
     `capitalised` also holds for "iPhone". A word `opens` a sentence, a line or a table's cell. It `is_abbreviation`
     as an initial, or as a short word that the wiki nearly always ends with a full stop, and `after_abbreviation`
     where that full stop seems not to end the sentence too.
+
+    From 0 to 1, `everyday` is how common the word is in everyday text, and `colloquial` how much commoner than in the
+    wiki. `usually_capitalised` is the wiki's share of capitals, and `capitalised_by_all` an estimate for everyday text.
     """
 
     letters, frequency, is_stop = column(), column(), column()
     has_case, all_caps, starts_upper, capitalised = column(), column(), column(), column()
     usually_capitalised, count_capitals = column(), column()
     is_abbreviation, after_abbreviation, opens = column(), column(), column()
+    everyday, colloquial, capitalised_by_all = column(), column(), column()
 
     def __init__(self, index: Index, texts: Texts, use_case: bool = True) -> None:
         self.index, self.texts, vocabulary = index, texts, index.vocabulary
@@ -55,6 +62,8 @@ class Words:
         _describe_use(
             self.table, texts.tokens, self.gaps, self.counts, self.rarity, stopped, vocabulary.unknown_share
         )
+        listed = find(index.everyday.tokens, texts.tokens & NO_FLAGS)
+        _describe_everyday_use(self.table, self.counts, *listed, index.everyday.shares, vocabulary.total)
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -173,6 +182,24 @@ def _describe_use(
         )
         is_stopped |= (stopped[at] > 0.55 * word.frequency + 3) & (word.letters <= _LONGEST_ABBREVIATION)
         word.is_abbreviation = follows_abbreviation = is_stopped | (word.starts_upper & ~is_long)
+
+
+@kernel(boundscheck=True)
+def _describe_everyday_use(
+    table: Array, counts: Array, places: Ints, is_listed: Bools, shares: Floats, total: int
+) -> None:
+    """Fill in how everyday text differs from the wiki's, which has `total` words. `shares` is by a word's place."""
+    for at in range(len(table)):
+        word, excess = table[at], 1.0
+        if is_listed[at] & word.has_case:  # without case, nothing would tell a common name from a common word
+            share = np.float64(shares[places[at]])
+            excess = max((share * total + 3) / (word.frequency + 3), 1.0)
+            word.everyday = min(0.2 + math.log10(share / RAREST_SHARE) / 4, 1.0)
+            word.colloquial = min(math.log10(excess) / 2, 1.0)
+        # The uses that the wiki lacks are mostly those in lower case: "yes" is more often a band there.
+        lower_case = counts[at, LOWER_CASE]
+        known = counts[at, CAPITAL] + counts[at, CAPITALS] + lower_case + 1
+        word.capitalised_by_all = word.usually_capitalised * known / (known + lower_case * (excess - 1))
 
 
 class Reader:

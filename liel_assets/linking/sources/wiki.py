@@ -45,10 +45,12 @@ class WikiSource:
         self, readings: Readings, earlier: Sequence[Sequence[Mention]], options: LinkOptions
     ) -> list[list[Mention]]:
         assert readings.reader
-        unmarked = [
-            Section(each.text, held_out=each.held_out) for each in readings.each if each.given is None
-        ]
-        found = iter(self._detector.find(readings.reader, unmarked, options.concepts, options.threshold))
+        unmarked = [each for each in readings.each if each.given is None]
+        texts = [Section(each.text, held_out=each.held_out) for each in unmarked]
+        written = [each.view.text or " " for each in unmarked]
+        found = iter(
+            self._detector.find(readings.reader, texts, written, options.concepts, options.threshold)
+        )
         spans = (next(found) if each.given is None else {} for each in readings.each)
         return [[Mention(*span, each[span]) for span in sorted(each)] for each in spans]
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from liel_assets.errors import LielError, check_format
 
-WEIGHTS_FORMAT = 2
+WEIGHTS_FORMAT = 3
 TRAINED_MODELS = ("liel", "bayes-weighted", "joint", "detector", "catalogue", "salience")
 SHIPPED = Path(__file__).parent
 

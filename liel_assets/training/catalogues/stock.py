@@ -141,7 +141,7 @@ class Stock:
 
     def _stretches(self, page: Labelled) -> Iterator[Marked]:
         text, silver, labels = page.text, silver_of(self.index, page), self._identified(page)
-        mentions = set(silver.mentions)
+        mentions = {*silver.names, *silver.concepts}
         # "Ames, Iowa" is two mentions.
         mentions = {
             (start, end)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from liel_assets.compute.arrays import Array, Floats, Ints, row_range
+from liel_assets.compute.arrays import Array, Bools, Floats, Ints, row_range
 from liel_assets.compute.compiling import helper, kernel
 from liel_assets.linking.batches.bags import Bags, Overlap
 from liel_assets.linking.batches.word_bags import topic_cosines
@@ -17,7 +17,7 @@ from liel_assets.store.rows import Ragged
 MIN_VOTE = 0.08  # a candidate this likely after the first pass speaks for its mention
 INLINKS_COMPARED = 150
 COHERENCE_FEATURES = (
-    *named("coherence", "same type", "linked with another", "other mentions"),
+    *named("coherence", "same type", "linked with another", "other mentions", "others go by titles"),
     "coreference: named by another mention",
 )
 # An entity gets votes for being a voter, and for linking to one: whole, and scaled by the voter's inlinks.
@@ -32,6 +32,7 @@ class _Votes(NamedTuple):
 
     weight: Floats
     scale: Floats
+    is_title: Bools
     section: Ints
     types: Floats
     topics: Ints
@@ -40,10 +41,11 @@ class _Votes(NamedTuple):
 
 
 class _Tallies(NamedTuple):
-    """The votes for each entity of a section, and each section's votes in all, by type and by topic."""
+    """The votes for each entity of a section, and each section's in all, for titles, by type and by topic."""
 
     entities: Array
     total: Floats
+    by_title: Floats
     types: Floats
     topics: Floats
 
@@ -56,10 +58,20 @@ def add_coherence(
         first_pass, section, entity, index.inlinks.ragged("entity")
     )
     voted_for, types = Bags(sections, bags, items), index.types.probabilities(entity)
-    votes = _Votes(weight, scale, section, types, topics, voted_for.places, inlinks_at)
+    votes = _Votes(
+        weight,
+        scale,
+        table["name: share of title in name"] * table["name: whole name in title"] == 1,
+        section,
+        types,
+        topics,
+        voted_for.places,
+        inlinks_at,
+    )
     tallies = _Tallies(
         entities=np.zeros(len(voted_for.items), _ENTITY_TALLY),
         total=np.zeros(sections),
+        by_title=np.zeros(sections),
         types=np.zeros((sections, types.shape[1])),
         topics=np.zeros((sections, topics.shape[1])),
     )
@@ -95,8 +107,8 @@ def _voters(
 @helper
 def _cast(votes: _Votes, tallies: _Tallies, first: int | np.int64, stop: int | np.int64, sign: float) -> None:
     """Add the votes of these options to the tallies, or take them back."""
-    weights, scales, section, types, topics, places, inlinks_at = votes
-    by_entity, total, by_type, by_topic = tallies
+    weights, scales, is_title, section, types, topics, places, inlinks_at = votes
+    by_entity, total, by_title, by_type, by_topic = tallies
     for option in range(first, stop):
         weight = sign * weights[option]
         if weight != 0:
@@ -105,6 +117,7 @@ def _cast(votes: _Votes, tallies: _Tallies, first: int | np.int64, stop: int | n
                 by_entity[places[at]].linking += weight
                 by_entity[places[at]].scaled += weight * scales[option]
             total[section[option]] += weight
+            by_title[section[option]] += weight * is_title[option]
             for kind in range(types.shape[1]):
                 by_type[section[option], kind] += weight * types[option, kind]
             for topic in range(topics.shape[1]):
@@ -120,8 +133,8 @@ def _by_votes(
     `rest` (queries, topics) gets the topics of the others, and the feature for those only whether there are others.
     """
     linked, _, linker = inlinks
-    _, scales, section, types, topics, places, _ = votes
-    by_entity, total, by_type, by_topic = tallies
+    _, scales, _, section, types, topics, places, _ = votes
+    by_entity, total, by_title, by_type, by_topic = tallies
     first, stop, link = np.int64(0), np.int64(0), 0
     _cast(votes, tallies, first, len(table), 1.0)
     while stop < len(table):
@@ -133,6 +146,7 @@ def _by_votes(
             rest[owner[first], topic] = by_topic[section[first], topic]
         for at in range(first, stop):
             row, others = table[at], max(total[section[at]], 0.0)
+            titles = max(by_title[section[at]], 0.0)
             shared, direct, same_type = 0.0, by_entity[places[at]].linking, 0.0
             while link < len(linked) and linked[link] == at:
                 shared += by_entity[linker[link]].scaled
@@ -143,6 +157,7 @@ def _by_votes(
             row["coherence: same type"] = same_type / (others + 1)
             row["coherence: linked with another"] = saturated(direct, 0.5)
             row["coherence: other mentions"] = saturated(others, 4.0)
+            row["coherence: others go by titles"] = saturated(titles, 5 + 10 * max(others - titles, 0.0))
             row["coherence: shared inlinks, against the best"] = math.log(
                 shared * scales[at] / (others + 1) + 0.002
             )

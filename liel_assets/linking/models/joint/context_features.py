@@ -32,6 +32,7 @@ _RELATIVE = tuple(
 CONTEXT_FEATURES = (
     *_RELATIVE,
     *named("words", "document", "nearby"),
+    *named("topic", "document", "nearby"),
     *named("words", "rest of title in document", "rest of title not in document", "rest of title adjacent"),
     *named("name", "weight shared with title", "weight not in title"),
     *COHERENCE_FEATURES,
@@ -50,6 +51,8 @@ def with_context(queries: Queries, options: Options, first_pass: Floats) -> Opti
     _add_title_words(queries, options, section)
     add_coherence(queries, options, section, topics, first_pass)
     table["topic: nearby, against the best"] = queries.nearby.topic_cosines(owner, topics)
+    table["topic: document"] = table["topic: document, against the best"]
+    table["topic: nearby"] = table["topic: nearby, against the best"]
     _against_the_best(values, columns_of(record, _RELATIVE), owner)
     return options
 

@@ -24,6 +24,7 @@ from liel_assets.linking.batches.batch import NO_NAME
 from liel_assets.linking.candidates.merging import CANDIDATE, Candidates, find_candidates
 from liel_assets.linking.candidates.padding import unit_weights
 from liel_assets.linking.candidates.routes import ALL_ROUTES, Route
+from liel_assets.linking.models.joint.mention_features import MENTION_FEATURES, add_mention_features
 from liel_assets.linking.models.joint.options import Options
 from liel_assets.linking.models.joint.queries import Queries
 from liel_assets.linking.models.network import columns_of, named, record_of, saturated, values_of
@@ -39,16 +40,19 @@ NAME_FEATURES = (
     *named("name", "is title or redirect", "is title or redirect as written", "is alias", "borrowed prior"),
     *named("name", "share of name in title", "whole name in title", "weight of name not in title"),
     *named("name", "share of title in name", "rest of title", "starts title", "ends title"),
-    *named("name", "title has qualifier", "share of entity's links"),
+    *named("name", "title has qualifier", "share of entity's links", "never used by editors"),
     *named("mention", "times linked", "spelt otherwise", "inflected", "best prior"),
     *named("mention", "lower case", "one word", "words", "link texts vary"),
+    *named("mention", "candidates", "like a person", "like a place", "like a thing"),
+    *MENTION_FEATURES,
     *named("popularity", "share among candidates", "share of all pages", "pages linking"),
     *named("type", "suits the name", "suits the context", "person", "place", "other"),
-    *named("coreference", "has antecedent", "antecedent's prior", "antecedent is known"),
+    *named("coreference", "has antecedent", "antecedent's prior", "antecedent is known", "qualified"),
     *named("topic", "length of document", "document"),
 )
 _RECORD = record_of(*NAME_FEATURES)
 _ALIAS = marks.BARE_TITLE | marks.LISTED
+_FAMOUS = 0.03  # of all pages; in a small wiki most entities have more, which must not count
 OPTIONS_AHEAD = 8
 _INHERITED = -1  # the place of a candidate that only the antecedent has
 _NOT_FOUND = np.zeros(1, CANDIDATE)
@@ -111,6 +115,10 @@ def all_options(queries: Queries, titles_only: bool = False) -> Options:
     is_lower = names.has(chars.LOWER, names.starts)
     units = _NameUnits(unit_hashes(names), weights, names.units.offsets, names.is_ideographic, is_lower)
     _by_title(table, queries.name.take(owner), candidates, titles, units)
+
+    add_mention_features(table, index, names, queries.name.take(owner), popularity.links)
+
+    table["coreference: qualified"] = coreference * batch.name_has_comma.take(queries.antecedent).take(owner)
 
     bags, section = batch.section_bags, queries.section.take(owner)
     link_texts_vary = 0.0 if titles_only else min(max(4 * (1 - index.share_linked_by_title) - 0.3, 0.0), 1.0)
@@ -210,12 +218,17 @@ def _by_dictionary(
             row["name: is alias"] = each.source & _ALIAS != 0
             row["name: borrowed prior"] = each.borrowed_prior
             row["name: share of entity's links"] = each.links / (link_counts[at] + 1)
+            is_unused = (each.links == 0) & (each.source & (marks.OWN_NAME | marks.BARE_TITLE) == 0)
+            row["name: never used by editors"] = saturated(link_counts[at] * is_unused, 30.0)
+            row["mention: candidates"] = saturated(stop - first, 20.0)
             row["mention: times linked"] = saturated(total, 3.0)
             row["mention: spelt otherwise"] = (each.exactness > 0) & (each.exactness < 1)
             row["mention: inflected"] = (each.exactness > 0) & (each.exactness < 0.9)
             row["mention: best prior"] = best_prior
             row["popularity: share among candidates"] = math.log(np.float32(pages / all_pages + 0.001))
-            row["popularity: share of all pages"] = math.log(np.float32(pages / articles + 0.001))
+            row["popularity: share of all pages"] = math.log(
+                np.float32(min(pages / articles, _FAMOUS) + 0.001)
+            )
             row["popularity: pages linking"] = saturated(pages, 3.0)
             row["coreference: antecedent's prior"] = coreference[at]
             row["coreference: antecedent is known"] = best_inherited
@@ -286,3 +299,6 @@ def _by_text(
         row["type: suits the context"] = math.log(suits_context)
         row["type: person"], row["type: place"] = of_entity[at, PERSON], of_entity[at, PLACE]
         row["type: other"] = of_entity[at, OTHER]
+        row["mention: like a person"] = (of_query[0, query, PERSON] + of_query[1, query, PERSON]) / 2
+        row["mention: like a place"] = (of_query[0, query, PLACE] + of_query[1, query, PLACE]) / 2
+        row["mention: like a thing"] = (of_query[0, query, OTHER] + of_query[1, query, OTHER]) / 2

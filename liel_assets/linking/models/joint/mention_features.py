@@ -1,0 +1,75 @@
+"""What a mention's own words say: whether it is an acronym, a common word, or a name that many bear."""
+
+import math
+
+import numpy as np
+
+from liel_assets.compute.arrays import Array, Floats, Ints
+from liel_assets.compute.compiling import kernel
+from liel_assets.linking.models.network import named, saturated
+from liel_assets.store import usage
+from liel_assets.store.index import Index
+from liel_assets.store.vocabulary import CAPITAL, CAPITALS, LOWER_CASE, capitalised_share
+from liel_assets.text.characters import Codes
+from liel_assets.text.texts import ALL_CAPS, CAPITALISED, Segments, Texts
+
+MENTION_FEATURES = (
+    *named("mention", "in capitals", "letters", "usually capitalised"),
+    *named("mention", "starts names", "ends names", "stands alone"),
+    "popularity: against the uses of the name",
+)
+_NAME = np.dtype(
+    [(name, np.float64) for name in ("letters", "capitalised", "uses", "starts", "ends", "alone")]
+    + [("in_capitals", np.bool_)],
+    align=True,
+)
+
+
+def add_mention_features(table: Array, index: Index, names: Texts, name: Ints, links: Ints) -> None:
+    """`name` has each option's place in `names`, and `links` the links to its entity."""
+    vocabulary = index.vocabulary
+    words = vocabulary.ids(names.tokens)
+    counts, places = vocabulary.counts.take(words, axis=0), index.usage.counts(words)
+    described = _described(names.words, names.tokens, counts, places, vocabulary.unknown_share)
+    _by_mention(table, name, described, links)
+
+
+@kernel()
+def _described(words: Segments, tokens: Codes, counts: Array, places: Floats, unknown_share: float) -> Array:
+    """A `_NAME` for each name. `counts` has the shape (words, CASES), and `places` (words, PLACES).
+
+    Its `uses` are those of its rarest word. Only a name of one word is said to start or end others.
+    """
+    starts, ends, offsets = words
+    names = np.zeros(len(offsets) - 1, _NAME)
+    for at in range(len(names)):
+        name = names[at]
+        name.in_capitals, name.uses = True, np.inf
+        for word in range(offsets[at], offsets[at + 1]):
+            letters, uses = ends[word] - starts[word], counts[word]
+            has_capital = tokens[word] & CAPITALISED != 0
+            name.letters += letters
+            name.in_capitals &= tokens[word] & ALL_CAPS != 0 if letters > 1 else has_capital
+            name.capitalised = max(name.capitalised, capitalised_share(uses, unknown_share) * has_capital)
+            name.uses = min(name.uses, uses[CAPITAL] + uses[CAPITALS] if has_capital else uses[LOWER_CASE])
+        if offsets[at + 1] == offsets[at] + 1:
+            place = places[offsets[at]]
+            in_names = place[usage.FIRST] + place[usage.LAST] + place[usage.ALONE] + 2
+            name.starts = place[usage.FIRST] / in_names
+            name.ends = place[usage.LAST] / in_names
+            name.alone = place[usage.ALONE] / in_names
+    return names
+
+
+@kernel()
+def _by_mention(table: Array, of_option: Ints, names: Array, links: Ints) -> None:
+    for at in range(len(table)):
+        row, name = table[at], names[of_option[at]]
+        row["mention: in capitals"] = name.in_capitals
+        row["mention: letters"] = saturated(name.letters, 3.0) * name.in_capitals
+        row["mention: usually capitalised"] = name.capitalised if name.capitalised > 0 else 1.0
+        row["mention: starts names"] = name.starts
+        row["mention: ends names"] = name.ends
+        row["mention: stands alone"] = name.alone
+        share = min((links[at] + 1) / (name.uses + 1), 1.0)
+        row["popularity: against the uses of the name"] = math.log(np.float32(share + 0.002)) / 3
