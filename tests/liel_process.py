@@ -57,9 +57,11 @@ def serving(home, *options):
     command = [*LIEL, "serve", "--home", str(home), "--port", "0", *map(str, options)]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         try:
-            announcement = process.stderr.readline()
-            address = re.search(r"http://127\.0\.0\.1:\d+", announcement)
-            assert address, announcement + process.stderr.read()
+            said = ""
+            while not (address := re.search(r"http://127\.0\.0\.1:\d+", said)):
+                line = process.stderr.readline()
+                assert line, said
+                said += line
             with httpx.Client(base_url=address[0], timeout=120, trust_env=False) as client:
                 client.address, client.pid, client.log = address[0], process.pid, process.stderr
                 yield client

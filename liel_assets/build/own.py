@@ -1,6 +1,7 @@
 """The user's catalogue and corrections, as a release keeps them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,14 +10,14 @@ from liel_assets.build.task import Task
 from liel_assets.catalogue.entries import Entries
 from liel_assets.catalogue.index import Catalogue
 from liel_assets.catalogue.indexing import index_entries
-from liel_assets.catalogue.rules import load_corrections, read_corrections, save_corrections
+from liel_assets.catalogue.rules import latest, load_corrections, read_corrections, save_corrections
 from liel_assets.compute.progress import Facts
 from liel_assets.linking.sources.catalogue.model import CatalogueModel
 from liel_assets.linking.sources.catalogue.sameness import LACKING, merged_with_wiki
+from liel_assets.linking.sources.corrections import entities_of
 from liel_assets.linking.sources.directory import Directory
-from liel_assets.linking.sources.overlay import NO_SUCH_ENTITY, listed
+from liel_assets.linking.sources.overlay import for_other_kbs, listed, no_such_entity
 from liel_assets.store.index import Index
-from liel_assets.tables.reading import TableError
 
 
 def build_catalogue(task: Task, entries: Entries) -> Facts:
@@ -36,23 +37,26 @@ def build_catalogue(task: Task, entries: Entries) -> Facts:
     return facts
 
 
-def build_corrections(task: Task, paths: Sequence[Path], earlier: Sequence[Path]) -> Facts:
+def build_corrections(task: Task, kb: str, paths: Sequence[Path], earlier: Sequence[Path]) -> Facts:
     """An unknown entity is refused, unless a kept release, whose `own` folders are `earlier`, was built with it."""
     index, catalogue = task.inputs.get("index"), task.inputs.get("catalogue")
     directory = Directory(Index(index) if index else None, [Catalogue.open(catalogue)] if catalogue else [])
     once_known = {each.entity for folder in earlier for each in load_corrections(folder)}
-    corrections, gone, notes = {}, 0, []
+    corrections, gone, notes = [], 0, []
     for path in paths:
-        rows, lost = read_corrections(path), []
-        for each, entity in zip(rows, directory.find([each.entity for each in rows]), strict=True):
-            if each.entity and entity is None:
+        of_file, lost = read_corrections(path), []
+        rows = [each for each in of_file if each.holds_in(kb, index is not None)]
+        for each, entity in zip(rows, entities_of(rows, directory), strict=True):
+            if entity is None:
                 if each.entity not in once_known:
-                    raise TableError(path, each.row, NO_SUCH_ENTITY.format(entity=each.entity))
+                    raise no_such_entity(path, each)
                 lost.append(f"{each.entity} (row {each.row})")
-            corrections[" ".join(each.text.split())] = each  # a later file wins
+        corrections += [replace(each, kb="") for each in rows]  # a release may be imported under another name
+        if of_file and not rows:
+            notes.append(for_other_kbs(path, of_file))
         if lost:
             gone += len(lost)
             notes.append(f"{path}: these entities are gone, so their texts are not linked: {listed(lost)}.")
-    save_corrections(task.out, corrections.values())
+    save_corrections(task.out, corrections := latest(corrections))
     facts: Facts = {"rows": len(corrections), "gone": gone}
     return facts | {"note": " ".join(notes)} if notes else facts

@@ -70,9 +70,7 @@ def _first_own_rows(folder: Path) -> pl.DataFrame:
     from liel_assets.catalogue.rules import load_corrections
 
     if folder.name == "corrections":
-        return pl.DataFrame(
-            [{"text": each.text, "entity": each.entity} for each in load_corrections(folder)[:ROWS]]
-        )
+        return pl.DataFrame([each.cells() for each in load_corrections(folder)[:ROWS]])
     catalogue = Catalogue.open(folder)
     entries = map(catalogue.entry, range(min(ROWS, len(catalogue))))
     return pl.DataFrame([{name: getattr(entry, name) for name in _ENTRY_COLUMNS} for entry in entries])

@@ -146,8 +146,13 @@ def _lists(rows: RowBatch, columns: Sequence[str]) -> list[list[str]]:
     return [list(chain(*cells)) for cells in zip(*map(rows.lists, columns), strict=True)]
 
 
+def without_wiki_address(name: str) -> str:
+    """The title or id in an address of Wikipedia or Wikidata. Any other name stays as it is."""
+    return unquote(match[1]) if (match := _WIKI_ADDRESS.fullmatch(name)) else name
+
+
 def _same_as(names: Iterable[str]) -> str:
-    known = (unquote(match[1]) if (match := _WIKI_ADDRESS.fullmatch(each)) else each for each in names)
+    known = map(without_wiki_address, names)
     return "|".join(dict.fromkeys(each for each in known if each != NOT_IN_WIKI)) or NOT_IN_WIKI
 
 

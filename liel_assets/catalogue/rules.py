@@ -2,37 +2,96 @@
 
 import json
 from collections.abc import Iterable
+from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import NamedTuple
 
 from liel_assets.catalogue.entries import MAX_NAME_CHARACTERS
 from liel_assets.errors import LielError
+from liel_assets.results import OWN, WIKI
 from liel_assets.tables.reading import TableError, open_table
 
 CORRECTIONS_FILE = "corrections.json"
 CORRECTIONS_FORMAT = 3
+UNKNOWN, NOT_A_NAME = "unknown", "not a name"
+ENTITY_KINDS = (WIKI, OWN, UNKNOWN, NOT_A_NAME)
 
 
-class Correction(NamedTuple):
-    """`text` is always `entity`, an own id or a title; or, where that is empty, never linked."""
+@dataclass(frozen=True, slots=True)
+class Correction:
+    """`text` is `entity`, or where that is empty, what `entity_kind` says. Raises `ValueError`.
+
+    One that `is_local` holds only in the passage that its last three columns give.
+    """
 
     text: str
-    entity: str
-    row: int | None = None
+    entity: str = ""
+    entity_kind: str = ""
+    kb: str = ""
+    text_before: str = ""
+    text_after: str = ""
+    occurrence: int | None = None
+    row: int | None = field(default=None, compare=False)
+
+    def __post_init__(self) -> None:
+        if not any(map(str.isalnum, self.text)) or len(self.text) > MAX_NAME_CHARACTERS:
+            raise ValueError(
+                f"`text` needs a letter or a digit, and has at most {MAX_NAME_CHARACTERS:,} characters."
+            )
+        if self.entity_kind not in ("", *ENTITY_KINDS):
+            raise ValueError(
+                f"`entity_kind` is one of {', '.join(ENTITY_KINDS)}, not {self.entity_kind!r:.40}."
+            )
+        if self.entity_kind and bool(self.entity) != (self.entity_kind in (WIKI, OWN)):
+            has = "has no" if self.entity else "needs an"
+            raise ValueError(f"a row whose `entity_kind` is {self.entity_kind!r} {has} `entity`.")
+        if self.occurrence is not None and self.occurrence < 1:
+            raise ValueError("`occurrence` is a whole number from 1, or empty.")
+        if not self.entity and not self.entity_kind:
+            object.__setattr__(self, "entity_kind", NOT_A_NAME)
+
+    @property
+    def is_local(self) -> bool:
+        return bool(self.text_before or self.text_after or self.occurrence)
+
+    @property
+    def subject(self) -> tuple[object, ...]:
+        """What it is about. Of two corrections with one subject, only the later counts."""
+        return " ".join(self.text.split()), self.kb, self.text_before, self.text_after, self.occurrence
+
+    def holds_in(self, kb: str, has_wiki: bool) -> bool:
+        """A catalogue by itself is `own`, under whichever name it is opened."""
+        return self.kb in ("", kb) or (self.kb == OWN and not has_wiki)
+
+    def cells(self) -> dict[str, object]:
+        return {name: getattr(self, name) for name in COLUMNS}
+
+
+COLUMNS = tuple(each.name for each in fields(Correction) if each.compare)
+
+
+def latest(corrections: Iterable[Correction]) -> list[Correction]:
+    """In their order, without those that a later one replaces."""
+    kept: dict[tuple[object, ...], Correction] = {}
+    for each in corrections:
+        kept.pop(subject := each.subject, None)
+        kept[subject] = each
+    return list(kept.values())
 
 
 def read_corrections(path: Path) -> list[Correction]:
     """Raises `TableError`."""
-    corrections: dict[str, Correction] = {}
-    for rows in open_table(path, ("text", "entity")):
-        for text, entity, row in zip(rows.texts("text"), rows.texts("entity"), rows.numbers, strict=True):
-            if not any(map(str.isalnum, text)) or len(text) > MAX_NAME_CHARACTERS:
-                cause = (
-                    f"`text` needs a letter or a digit, and has at most {MAX_NAME_CHARACTERS:,} characters."
-                )
-                raise TableError(path, row, cause)
-            first = corrections.setdefault(" ".join(text.split()), Correction(text, entity, row))
-            if first.entity != entity:
+    corrections: dict[tuple[object, ...], Correction] = {}
+    for rows in open_table(path, COLUMNS[:2], COLUMNS[2:]):
+        for row, *cells in zip(rows.numbers, *map(rows.texts, COLUMNS), strict=True):
+            text, entity, kind, kb, before, after, number = cells
+            kind = kind.lower().replace("_", " ")
+            try:
+                occurrence = int(number) if number.isdecimal() else 0 if number else None
+                each = Correction(text, entity, kind, kb.lower(), before, after, occurrence, row)
+            except ValueError as error:
+                raise TableError(path, row, str(error)) from None
+            first = corrections.setdefault(each.subject, each)
+            if (first.entity, first.entity_kind) != (each.entity, each.entity_kind):
                 cause = (
                     f"{text!r} is corrected in another way in row {first.row}. Delete one of the two rows."
                 )
@@ -54,7 +113,10 @@ def read_only(path: Path) -> dict[str, int]:
 
 
 def save_corrections(folder: Path, corrections: Iterable[Correction]) -> None:
-    stored = {"format": CORRECTIONS_FORMAT, "corrections": [[each.text, each.entity] for each in corrections]}
+    stored = {
+        "format": CORRECTIONS_FORMAT,
+        "corrections": [list(each.cells().values()) for each in corrections],
+    }
     (folder / CORRECTIONS_FILE).write_text(json.dumps(stored))
 
 
@@ -68,6 +130,6 @@ def load_corrections(folder: Path | None) -> list[Correction]:
             raise LielError(
                 f"{path} has format {stored['format']}; this liel reads {CORRECTIONS_FORMAT}. Upgrade liel."
             )
-        return [Correction(text, entity) for text, entity in stored["corrections"]]
+        return [Correction(*cells) for cells in stored["corrections"]]
     except (ValueError, KeyError, TypeError) as error:
         raise LielError(f"{path} is damaged ({error}). Run `liel build` to mend it.") from error

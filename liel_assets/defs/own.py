@@ -53,7 +53,7 @@ def define_for_every_kb(kb: Group) -> list[dg.AssetsDefinition]:
         def work(task: Task) -> Facts:
             from liel_assets.build.own import build_corrections
 
-            return build_corrections(task, guard.language.corrections, _earlier(guard))
+            return build_corrections(task, kb.name, guard.language.corrections, _earlier(guard))
 
         return guard.build(work, guard.settings("corrections", "language"))
 

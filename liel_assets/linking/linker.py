@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from liel_assets.catalogue.language import NO_LANGUAGE
+from liel_assets.catalogue.rules import Correction
 from liel_assets.compute.compiling import announce_compiling
 from liel_assets.documents import Document, Span, as_document
 from liel_assets.errors import LielError
@@ -54,19 +55,21 @@ class Linker:
         own: Path | None = None,
         overlay: Overlay = NO_OVERLAY,
         lang: str = NO_LANGUAGE,
+        kb: str | None = None,
     ) -> None:
         announce_compiling()
         wiki = WikiSource(index, models, model) if index and overlay.wiki else None
-        self._pipeline = Pipeline(wiki, models, own, overlay, lang)
+        self.kb = kb or (wiki.index.name if wiki else OWN)
+        self._pipeline = Pipeline(wiki, models, own, overlay, lang, self.kb)
         self.directory = self._pipeline.directory
         self._wiki, self.fields = self.directory.wiki, self.directory.fields
         self.lang = self._wiki.lang if self._wiki else self.directory.catalogues[0].about["lang"]
-        self.kb, self.model, self.release = self._wiki.name if self._wiki else OWN, model, release
+        self.model, self.release = model, release
         self._salience = Salience(models)
         self._published: Release | None = None
         index, models, own = (folder and folder.absolute() for folder in (index, models, own))
         self._reopen: Callable[[], Linker] = partial(
-            type(self), index, models, model, release, own, overlay, lang
+            type(self), index, models, model, release, own, overlay, lang, kb
         )
 
     @classmethod
@@ -88,7 +91,7 @@ class Linker:
         overlay = Overlay(*files, **options)
         linker = cls._open(lang, default_home() if home is None else Path(home), model, release, overlay)
         parts = linker.linkers.values() if isinstance(linker, AutoLinker) else [linker]
-        overlay.check([each.directory for each in parts])
+        overlay.check({each.kb: each.directory for each in parts})
         return linker
 
     @classmethod
@@ -112,8 +115,8 @@ class Linker:
         """The linker of a published release."""
         release.check()
         index, models = (release.index, release.models) if release.has_wiki and overlay.wiki else (None, None)
-        linker = cls(index, models, model, release.id, release.own, overlay)
-        linker.kb, linker._published = release.lang, release
+        linker = cls(index, models, model, release.id, release.own, overlay, kb=release.lang)
+        linker._published = release
         # By id, since another machine may keep the same release in a folder of another number.
         linker._reopen = partial(cls._open, release.lang, release.home.absolute(), model, release.id, overlay)
         return linker
@@ -121,8 +124,7 @@ class Linker:
     @classmethod
     def of_catalogue(cls, overlay: Overlay, kb: str | None = OWN, model: str = "joint") -> Self:
         """The linker of the overlay's entities alone, under the name `kb`, which may be the language of its texts."""
-        linker = cls(None, None, model, overlay=overlay, lang=kb if kb and kb != OWN else NO_LANGUAGE)
-        linker.kb = kb or OWN
+        linker = cls(None, None, model, overlay=overlay, lang=kb if kb and kb != OWN else NO_LANGUAGE, kb=kb)
         linker._reopen = partial(cls.of_catalogue, overlay, kb, model)
         return linker
 
@@ -222,6 +224,22 @@ class Linker:
     def candidates(self, name: str, top: int = 10) -> list[Candidate]:
         """The entities that a name may stand for without any context, likeliest first."""
         return list(self.link(name, [(0, len(name))], top=top)[0].candidates) if name else []
+
+    @property
+    def corrections(self) -> list[Correction]:
+        """The corrections in force: the release's, and then those of the files."""
+        return self._pipeline.corrections.in_force
+
+    def with_corrections(self, rows: Sequence[Correction]) -> "Linker":
+        """A linker that shares this one's data, and has these corrections in place of the files'."""
+        other = object.__new__(Linker)  # `copy` would open it again, as pickling does
+        vars(other).update(vars(self), _pipeline=self._pipeline.with_corrections(rows))
+        other._reopen = partial(Linker.with_corrections, self, rows)
+        return other
+
+    def corrected_spans(self, text: str, **options: Any) -> dict[Span, Correction]:
+        """The spans that corrections decide when `link` is given these options, also those left unlinked."""
+        return self._pipeline.corrected_spans(as_document(text), LinkOptions(**options))
 
     def restore_case(self, text: str) -> str:
         """The text with the capitals of its names, where a headline, shouting or casual typing hides them."""

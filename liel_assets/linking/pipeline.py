@@ -1,13 +1,16 @@
 """The way of a text: one reading, each source's spans, one choice among them, one ranking, and the links."""
 
 from collections.abc import Iterator, Sequence
+from copy import copy
 from dataclasses import replace
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 
 from liel_assets.catalogue.index import has_catalogue
-from liel_assets.documents import Document
+from liel_assets.catalogue.rules import Correction, load_corrections
+from liel_assets.documents import Document, Span
 from liel_assets.errors import LielError
 from liel_assets.linking.answers.answers import answers_of
 from liel_assets.linking.answers.links import links_of
@@ -28,27 +31,33 @@ from liel_assets.results import Link
 class Pipeline:
     """`kept` is a release's folder of what the user built into it. The overlay's files come on top of that.
 
-    `lang` is the language of the texts where there is no wiki to say it.
+    `lang` is the language of the texts where there is no wiki to say it. Corrections may name the `kb`.
     """
 
     def __init__(
-        self, wiki: WikiSource | None, models: Path | None, kept: Path | None, overlay: Overlay, lang: str
+        self,
+        wiki: WikiSource | None,
+        models: Path | None,
+        kept: Path | None,
+        overlay: Overlay,
+        lang: str,
+        kb: str,
     ) -> None:
         index, self.wiki = wiki.index if wiki else None, wiki
-        self._sources: list[Source] = [wiki] if wiki else []
+        self._uncorrected: list[Source] = [wiki] if wiki else []
         if overlay.entities or has_catalogue(kept):
             model = CatalogueModel.load(models)
             catalogues = overlay.catalogues(kept, index.lang if index else lang, index, model)
             self.directory = Directory(index, catalogues, overlay.entity_fields)
-            self._sources += [
+            self._uncorrected += [
                 CatalogueSource(each, self.directory, model) for each in self.directory.catalogues
             ]
         elif wiki:
             self.directory = Directory(index, [], overlay.entity_fields)
         else:
             raise LielError("Without a wiki there is nothing to link to. Give a catalogue with `--entities`.")
-        if corrected := overlay.corrected_texts(self.directory, kept):
-            self._sources.append(Corrections(corrected, self.directory))
+        self._kb = kb
+        self.corrections = self._corrections(load_corrections(kept), overlay.correction_rows)
         self._only = np.array(overlay.wanted_entities(self.directory), np.int64) if overlay.only else None
 
     def link(
@@ -67,6 +76,31 @@ class Pipeline:
             readings.each, mentions, answered_by, asked, strict=True
         ):
             yield links_of(reading, its, its_asked, dict(zip(distinct, answers, strict=False)), options)
+
+    def with_corrections(self, rows: Sequence[Correction]) -> Self:
+        """The same, with these in place of the overlay's."""
+        other = copy(self)
+        other.corrections = self._corrections(self.corrections.kept, rows)
+        return other
+
+    def corrected_spans(self, document: Document, options: LinkOptions) -> dict[Span, Correction]:
+        if not self.corrections:
+            return {}
+        readings = readings_of([document], self.wiki)
+        [reading], [proposals] = readings.each, self._proposals(readings, options)
+        return {
+            reading.view.to_source(each.start, each.end): each.correction
+            for each in _chosen(reading, proposals)
+            if each.correction
+        }
+
+    @property
+    def _sources(self) -> list[Source]:
+        return [*self._uncorrected, self.corrections] if self.corrections else self._uncorrected
+
+    def _corrections(self, kept: Sequence[Correction], rows: Sequence[Correction]) -> Corrections:
+        holding = [each for each in rows if each.holds_in(self._kb, self.wiki is not None)]
+        return Corrections(self.directory, kept, holding)
 
     def _proposals(self, readings: Readings, options: LinkOptions) -> list[list[Mention]]:
         proposals = [list(each.given or ()) for each in readings.each]

@@ -5,6 +5,7 @@ from enum import IntEnum
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+from liel_assets.catalogue.rules import Correction
 from liel_assets.documents import Span
 
 _EDGE_PUNCTUATION = " \n\v\t.,:;!?'\"()[]«»*_-。，、：；！？（）「」《》"
@@ -31,12 +32,13 @@ class Standing(IntEnum):
     LIKELY = 0
     DEFINED = 1  # it is the long form of an abbreviation
     CORRECTED = 2
+    PLACED = 3  # a local correction gives its very edges
 
 
 class Mention(NamedTuple):
     """A span of a reading. `confidence` is the probability that it is a mention, or None if it was given.
 
-    One that `is_name` is returned even if no source knows its entity. A correction says which `entity` it is.
+    One that `is_name` is returned even if no source knows its entity. A `correction` says which `entity` it is.
     """
 
     start: int
@@ -45,6 +47,7 @@ class Mention(NamedTuple):
     is_name: bool = True
     standing: Standing = Standing.LIKELY
     entity: int | None = None
+    correction: Correction | None = None
 
 
 def strength(confidence: Any, length: Any) -> Any:
@@ -59,11 +62,12 @@ def choose_spans(text: str, proposals: list[Mention]) -> list[Mention]:
     by_words: dict[Span, Mention] = {}
     for each in proposals:
         first = by_words.setdefault(words := words_of(text, each), each)
-        by_words[words] = first._replace(
+        by_words[words] = (each if each.standing is Standing.PLACED else first)._replace(
             confidence=max(first.confidence or 0, each.confidence or 0),
             is_name=first.is_name or each.is_name,
             standing=max(first.standing, each.standing),
             entity=first.entity if each.entity is None else each.entity,
+            correction=each.correction or first.correction,
         )
     distinct = list(by_words.values())
     merits = [(each.standing, strength(each.confidence, each.end - each.start)) for each in distinct]

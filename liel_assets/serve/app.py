@@ -16,6 +16,7 @@ from liel_assets.linking.sources.overlay import NO_OVERLAY, Overlay
 from liel_assets.serve.exchange import json_reply
 from liel_assets.serve.hosts import HostCheck, allowed_names
 from liel_assets.serve.origins import LOOPBACK_ORIGINS, allowed_origins
+from liel_assets.serve.page.routes import router as page_router
 from liel_assets.serve.refusals import REFUSED, refusal_of
 from liel_assets.serve.routes import router
 from liel_assets.serve.scheduler import Scheduler
@@ -62,6 +63,7 @@ def create_app(
         allow_methods=["GET", "POST"],
     )
     app.add_middleware(HostCheck, allowed=allowed)
+    app.include_router(page_router)
     app.include_router(router)
     app.mount("/static", StaticFiles(directory=_STATIC))
     app.add_route("/", _page, include_in_schema=False)

@@ -61,7 +61,7 @@ class Served:
             else:
                 releases = [current_release(self.home, name) for name in self.names()]
                 linkers = [Linker.of(release, overlay=overlay) for release in releases]
-            overlay.check([linker.directory for linker in linkers])
+            overlay.check({linker.kb: linker.directory for linker in linkers})
         # An overlay itself pickles as its paths alone.
         return replace(self, version=version, content=pickle.dumps(vars(overlay), pickle.HIGHEST_PROTOCOL))
 

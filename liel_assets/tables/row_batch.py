@@ -10,8 +10,6 @@ from liel_assets.tables.errors import TableError
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 """A spreadsheet runs a cell that starts with one of these, unless an apostrophe comes first."""
 
-_DEFUSED = tuple(f"'{start}" for start in FORMULA_STARTS)
-
 
 @dataclass(frozen=True, slots=True)
 class RowBatch:
@@ -62,7 +60,8 @@ class RowBatch:
 
     def _text(self, value: Any, name: str, place: int) -> str:
         if isinstance(value, str):
-            return (value[1:] if value.startswith(_DEFUSED) else value).strip()
+            is_defused = value.startswith("'") and value.lstrip("'").startswith(FORMULA_STARTS)
+            return (value[1:] if is_defused else value).strip()
         if isinstance(value, list | dict | bytes):
             raise self.error(place, f"`{name}` must be a text or a number, not {type(value).__name__}.")
         return as_text(value)

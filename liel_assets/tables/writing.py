@@ -79,9 +79,9 @@ class _SheetRows:
 
 
 def _cell(value: Any) -> Any:
-    """An apostrophe keeps a spreadsheet from running a text as a formula."""
+    """An apostrophe keeps a spreadsheet from running a text as a formula. Reading takes one away."""
     value = json_value(value)
     if isinstance(value, str):
-        is_formula = value.lstrip(" \n").startswith(FORMULA_STARTS) and not _NUMBER.fullmatch(value)
+        is_formula = value.lstrip(" \n'").startswith(FORMULA_STARTS) and not _NUMBER.fullmatch(value)
         return f"'{value}" if is_formula else value
     return json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else value

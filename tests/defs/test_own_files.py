@@ -54,7 +54,7 @@ def test_an_edit_reruns_only_what_reads_it_and_can_be_rolled_back(spanish):
 
 def test_several_corrections_files_all_apply_and_the_later_wins(spanish):
     first = write(spanish, "a.csv", "text,entity\nla imprenta,Madrid\nMolinos Farrow,Madrid\n")
-    second = write(spanish, "b.csv", "text,entity\nla imprenta,Argentina\n")
+    second = write(spanish, "b.csv", "text,entity,kb\nla imprenta,Argentina,es\nMolinos Farrow,Omaha,en\n")
     build(spanish, "es", "--kb-only", "--corrections", first, "--corrections", second)
     assert 'corrections = ["a.csv", "b.csv"]' in (spanish / "liel.toml").read_text()
     assert linked(spanish, "es").items() >= {("Molinos Farrow", "Madrid"), ("la imprenta", "Argentina")}

@@ -5,6 +5,7 @@ import numpy as np
 from liel_assets.compute.arrays import Floats, best_of_each, sums
 from liel_assets.linking.models.ranking import NIL
 from liel_assets.linking.sources.source import SourceRanking
+from liel_assets.store.types import UNKNOWN
 
 _NEVER = -1e30
 
@@ -61,6 +62,5 @@ def merged(earlier: SourceRanking, later: SourceRanking) -> SourceRanking:
             for kind in before | after
         }
 
-    return SourceRanking(
-        later.query, owner, entity, probability, preference, evidence, support, earlier.types
-    )
+    types = np.where(later.types == UNKNOWN, earlier.types, later.types)
+    return SourceRanking(later.query, owner, entity, probability, preference, evidence, support, types)

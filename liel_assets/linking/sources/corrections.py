@@ -2,21 +2,24 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import accumulate
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, repeat
 from typing import NamedTuple
 
 import numpy as np
 
+from liel_assets.catalogue.rules import NOT_A_NAME, UNKNOWN, Correction, latest
 from liel_assets.catalogue.terms import Terms, word_runs
 from liel_assets.compute.arrays import find
 from liel_assets.linking.batches.sections import batched_chunks
 from liel_assets.linking.models.ranking import NIL
 from liel_assets.linking.reading.reading import Reading, Readings
-from liel_assets.linking.sources.directory import Directory
+from liel_assets.linking.sources.directory import NO_MENTION, UNKNOWN_ENTITY, Directory
+from liel_assets.linking.sources.passages import Passage, SqueezedText, on_one_line
 from liel_assets.linking.sources.source import Mentions, SourceRanking
-from liel_assets.linking.spans import Mention, Standing, words_of
+from liel_assets.linking.spans import Mention, Standing, best_apart, words_of
 from liel_assets.options import LinkOptions
+from liel_assets.results import OWN, WIKI
 from liel_assets.text.view import View
 
 
@@ -28,7 +31,7 @@ class _Rule(NamedTuple):
     capitals: frozenset[int]
     words: int
     stops: int
-    entity: int
+    correction: Correction
 
 
 class _Hit(NamedTuple):
@@ -39,18 +42,34 @@ class _Hit(NamedTuple):
 
 
 class Corrections:
-    """A correction matches whole words, whatever their accents and punctuation. Its capitals must be there."""
+    """Those that a release has `kept`, and then those `given`. Of two about one text, the later wins.
 
-    def __init__(self, entities: Mapping[str, int], directory: Directory) -> None:
-        self._directory = directory
-        texts = [" ".join(View(text).text.split()) for text in entities]
+    A kept one whose entity is gone leaves its text unlinked, since the old link was wrong. A given one may serve
+    several languages, so it holds only in those that have its entity. `in_force` has neither kind.
+    """
+
+    def __init__(self, directory: Directory, kept: Sequence[Correction], given: Sequence[Correction]) -> None:
+        self._directory, self.kept = directory, kept
+        found = dict(zip([*kept, *given], entities_of([*kept, *given], directory), strict=True))
+        rows = latest([*kept, *(each for each in given if found[each] is not None)])
+        self.in_force = [each for each in rows if found[each] is not None]
+        self._entities = {each: NO_MENTION if (entity := found[each]) is None else entity for each in rows}
+        self._passages = [Passage(each) for each in rows if each.is_local]
+        self._rules: dict[int, list[_Rule]] = defaultdict(list)
+        if general := [each for each in rows if not each.is_local]:
+            self._index(general)
+
+    def __len__(self) -> int:
+        return len(self._entities)
+
+    def _index(self, corrections: Sequence[Correction]) -> None:
+        texts = [spelling_of(each.text) for each in corrections]
         terms = Terms.of(texts)
         starts, ends = terms.texts.starts, terms.texts.ends
         leads = (np.append(terms.starts, 0).take(terms.offsets[:-1]) - starts).tolist()
         words = np.diff(terms.offsets).tolist()
         stops = (terms.stops_before.take(ends) - terms.stops_before.take(starts)).tolist()
-        rules = map(_Rule, texts, leads, map(_capitals, texts), words, stops, entities.values())
-        self._rules: dict[int, list[_Rule]] = defaultdict(list)
+        rules = map(_Rule, texts, leads, map(_capitals, texts), words, stops, corrections)
         for key, rule in zip(terms.texts.keys().tolist(), rules, strict=True):
             self._rules[key].insert(0, rule)  # so that the later of two equals wins
         self._keys = np.array(sorted(self._rules), np.uint64)
@@ -60,19 +79,43 @@ class Corrections:
         self, readings: Readings, earlier: Sequence[Sequence[Mention]], options: LinkOptions
     ) -> list[list[Mention]]:
         hits: list[list[_Hit]] = [[] for _ in earlier]
-        for number, hit in self._hits(readings):
+        for number, hit in self._hits(readings) if self._rules else ():
             hits[number].append(hit)
         return [
-            self._holding(*each) if each[2] else [] for each in zip(readings.each, earlier, hits, strict=True)
+            self._holding(reading, its, its_hits) + self._in_passages(reading)
+            for reading, its, its_hits in zip(readings.each, earlier, hits, strict=True)
         ]
 
     def rank(self, mentions: Mentions, earlier: SourceRanking | None) -> SourceRanking:
-        return SourceRanking.certain(
-            np.array([NIL if each.entity is None else each.entity for _, each in mentions.each])
-        )
+        entities = np.array([NIL if each.entity is None else each.entity for _, each in mentions.each])
+        ranking = SourceRanking.certain(entities)
+        if wiki := self._directory.wiki:
+            articles = self._directory.articles_of(entities)
+            ranking.types[articles != NIL] = wiki.types.of(articles[articles != NIL])
+        return ranking
+
+    def _mention(self, start: int, end: int, correction: Correction) -> Mention:
+        standing = Standing.PLACED if correction.is_local else Standing.CORRECTED
+        return Mention(start, end, 1.0, True, standing, self._entities[correction], correction)
+
+    def _in_passages(self, reading: Reading) -> list[Mention]:
+        """Where the spans of local corrections overlap, the later row wins."""
+        if not self._passages:
+            return []
+        text = SqueezedText(reading.document.text)
+        found = [
+            self._mention(*reading.view.from_source(*span), each.correction)
+            for each in reversed(self._passages)
+            for span in each.spans_in(text)
+        ]
+        found = [each for each in found if any(map(str.isalnum, reading.name(each)))]
+        starts, ends = [each.start for each in found], [each.end for each in found]
+        return [found[place] for place in best_apart(starts, ends, range(len(found)))]
 
     def _holding(self, reading: Reading, earlier: Sequence[Mention], hits: list[_Hit]) -> list[Mention]:
         """A correction inside a longer name is about another text, unless it has an entity and that name has none."""
+        if not hits:
+            return []
         proposed = {words_of(reading.text, each) for each in earlier}
         is_known = self._directory.knows([reading.name(each) for each in earlier])
         any_name = _Cover(reading.text, earlier)
@@ -90,7 +133,10 @@ class Corrections:
         ]
 
     def _hits(self, readings: Readings) -> Iterator[tuple[int, _Hit]]:
-        """The text as it was written decides, and not its restored case."""
+        """A correction matches whole words, whatever their accents and punctuation. Its capitals must be there.
+
+        The text as it was written decides, and not its restored case.
+        """
         for chunks in batched_chunks([each.view.text for each in readings.each]):
             terms = Terms(readings.texts([chunk.text for chunk in chunks]))
             first, stop = word_runs(terms, self._longest)
@@ -120,7 +166,7 @@ class Corrections:
                     rule = max(fitting or rules, key=lambda rule: _likeness(rule, text, start, words))
                     if text.startswith(rule.text, max(start - rule.lead, 0)):
                         start, end = start - rule.lead, start - rule.lead + len(rule.text)
-                    mention = Mention(shift + start, shift + end, 1.0, True, Standing.CORRECTED, rule.entity)
+                    mention = self._mention(shift + start, shift + end, rule.correction)
                     yield number, _Hit(mention, bool(fitting))
 
 
@@ -137,6 +183,31 @@ class _Cover:
         start, end = words_of(self._text, mention)
         before, up_to = bisect_right(self._starts, start - 1), bisect_right(self._starts, start)
         return bool((before and self._reach[before - 1] >= end) or (up_to and self._reach[up_to - 1] > end))
+
+
+def entities_of(corrections: Sequence[Correction], directory: Directory) -> list[int | None]:
+    """The number of each one's answer, or None where the directory lacks its entity."""
+
+    def articles(names: Sequence[str]) -> list[int | None]:
+        titled = zip(names, directory.by_title(names), strict=True)
+        return [directory.by_qid(name) if number is None else number for name, number in titled]
+
+    def named(kind: str) -> list[str]:
+        return [each.entity for each in corrections if each.entity_kind == kind]
+
+    found: dict[str, Iterator[int | None]] = {
+        "": iter(directory.find(named(""))),
+        WIKI: iter(articles(named(WIKI))),
+        OWN: iter(directory.by_id(named(OWN))),
+        UNKNOWN: repeat(UNKNOWN_ENTITY),
+        NOT_A_NAME: repeat(NO_MENTION),
+    }
+    return [next(found[each.entity_kind]) for each in corrections]
+
+
+def spelling_of(text: str) -> str:
+    """A name as linking reads it, however it was wrapped or marked up."""
+    return on_one_line(View(text).text)
 
 
 def _capitals(text: str) -> frozenset[int]:

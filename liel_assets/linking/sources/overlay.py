@@ -1,7 +1,7 @@
 """The files that a caller lays over a release: catalogues, corrections, and the list of entities to keep."""
 
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import astuple
 from pathlib import Path
 from typing import Any
@@ -11,12 +11,14 @@ from liel_assets.catalogue.entries import Entries, read_entries
 from liel_assets.catalogue.fields import DESCRIPTION, WIKI_FIELDS, needing_columns
 from liel_assets.catalogue.index import Catalogue, has_catalogue
 from liel_assets.catalogue.indexing import index_entries
-from liel_assets.catalogue.rules import Correction, load_corrections, read_corrections, read_only
+from liel_assets.catalogue.rules import Correction, read_corrections, read_only
 from liel_assets.compute.lazy import lazy
 from liel_assets.linking.sources.catalogue.model import CatalogueModel
 from liel_assets.linking.sources.catalogue.sameness import LACKING, merged_with_wiki
-from liel_assets.linking.sources.directory import NO_MENTION, Directory
+from liel_assets.linking.sources.corrections import entities_of
+from liel_assets.linking.sources.directory import Directory
 from liel_assets.options import OpenOptions, OptionError
+from liel_assets.results import OWN, WIKI
 from liel_assets.store.index import Index
 from liel_assets.tables.header import folded
 from liel_assets.tables.reading import TableError
@@ -25,6 +27,10 @@ NO_SUCH_ENTITY = (
     "{entity!r} is neither an id in the catalogue nor a title in the wiki. "
     "Correct it, or add it to the catalogue."
 )
+_NO_SUCH_KIND = {
+    WIKI: "{entity!r} is no title in the wiki. Correct it, or its `entity_kind`.",
+    OWN: "{entity!r} is no id in the catalogue. Correct it, or add it to the catalogue.",
+}
 _NAMES_SHOWN = 5
 _log = logging.getLogger("liel")
 
@@ -63,28 +69,18 @@ class Overlay(OpenOptions):
             catalogues.append(merged_with_wiki(self._indexed[lang], wiki, model.sameness))
         return catalogues
 
-    def corrected_texts(self, directory: Directory, kept: Path | None) -> dict[str, int]:
-        """The entity of each corrected text. Later files win.
-
-        A kept correction whose entity is gone leaves its text unlinked, since the old link was wrong. These files
-        may serve several languages, so theirs hold only in those that have the entity.
-        """
-        entities: dict[str, int] = {}
-        for number, corrections in enumerate([load_corrections(kept), *self.corrected.values()]):
-            for each, entity in zip(
-                corrections, directory.find([each.entity for each in corrections]), strict=True
-            ):
-                if entity is not None or not each.entity or number == 0:
-                    entities.pop(each.text, None)
-                    entities[each.text] = NO_MENTION if entity is None else entity
-        return entities
+    @property
+    def correction_rows(self) -> list[Correction]:
+        """Those of all files, in their order."""
+        return [each for rows in self.corrected.values() for each in rows]
 
     def wanted_entities(self, directory: Directory) -> list[int]:
         found = directory.find([name for names in self.wanted.values() for name in names])
         return [each for each in found if each is not None]
 
-    def check(self, directories: Sequence[Directory]) -> None:
+    def check(self, by_kb: Mapping[str, Directory]) -> None:
         """Refuse or report the entities that the files name and that none of these knowledge bases has."""
+        directories = list(by_kb.values())
 
         def unknown(names: Iterable[str]) -> list[str]:
             missing = [name for name in names if name]
@@ -96,9 +92,7 @@ class Overlay(OpenOptions):
 
         self._check_fields(directories)
         for file, corrections in self.corrected.items():
-            rows = {each.entity: each.row for each in reversed(corrections)}
-            if names := unknown(each.entity for each in corrections):
-                raise TableError(file, rows[names[0]], NO_SUCH_ENTITY.format(entity=names[0]))
+            _check_corrections(file, corrections, by_kb)
         for file, wanted in self.wanted.items():
             if len(names := unknown(wanted)) == len(wanted):
                 raise TableError(file, wanted[names[0]], NO_SUCH_ENTITY.format(entity=names[0]))
@@ -132,6 +126,33 @@ class Overlay(OpenOptions):
 
 
 NO_OVERLAY = Overlay()
+
+
+def no_such_entity(file: Path, correction: Correction) -> TableError:
+    cause = _NO_SUCH_KIND.get(correction.entity_kind, NO_SUCH_ENTITY)
+    return TableError(file, correction.row, cause.format(entity=correction.entity))
+
+
+def for_other_kbs(file: Path, corrections: Sequence[Correction]) -> str:
+    """What to say of a file that has no row for the knowledge bases in use."""
+    return f"{file}: no correction holds, since their `kb` is {listed(sorted({each.kb for each in corrections}))}."
+
+
+def _check_corrections(file: Path, corrections: Sequence[Correction], by_kb: Mapping[str, Directory]) -> None:
+    holding: set[Correction] = set()
+    known: set[Correction] = set()
+    for kb, directory in by_kb.items():
+        rows = [each for each in corrections if each.holds_in(kb, directory.wiki is not None)]
+        holding.update(rows)
+        known.update(
+            each
+            for each, entity in zip(rows, entities_of(rows, directory), strict=True)
+            if entity is not None
+        )
+    if lacking := holding - known:
+        raise no_such_entity(file, min(lacking, key=lambda each: each.row or 0))
+    if corrections and not holding:
+        _log.warning("%s", for_other_kbs(file, corrections))
 
 
 def listed(names: Sequence[str]) -> str:

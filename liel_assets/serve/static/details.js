@@ -1,54 +1,63 @@
-// The panel for one link: its entity, the reasons for it, and the choice of a better answer.
+// What the panel says of one name: its entity, and the reasons for it or the correction that decided it.
 
-import { call, element } from "./dom.js";
-import { NOT_A_NAME, UNKNOWN, fixOf, isSame } from "./fixes.js";
+import { NOT_A_NAME, isSame, nameOf, percent } from "./answers.js";
+import { element, heading, quiet } from "./dom.js";
+import { fixWith, holdsEverywhere } from "./fixes.js";
 import { reasons } from "./reasons.js";
+import { get } from "./server.js";
 
-export function detailsOf(reply, mention, choose) {
+export function detailsOf(name, kb, remove) {
+  if (name.isSelection) return [element("h2", { dir: "auto" }, name.text), quiet("These words have no link of their own yet.")];
   const facts = [
-    `“${mention.text}”`,
-    mention.type ?? "type unknown",
-    `${percent(mention.score)} sure`,
-    mention.source === "own" ? `your catalogue, ${mention.entity_id}` : mention.qid,
+    `“${name.text}”`,
+    name.type,
+    !name.correction && `${percent(name.score)} sure`,
+    name.source === "own" ? `your catalogue, ${name.entity_id}` : name.qid,
   ];
   return [
-    element("h2", { dir: "auto" }, titleOf(mention, reply.kb)),
-    element("p", { className: "quiet" }, facts.filter(Boolean).join(" · ")),
-    descriptionOf(mention, reply.kb),
-    ...evidenceOf(mention),
-    choicesOf(reply, mention, choose),
+    element("h2", { dir: "auto" }, titleOf(name, kb)),
+    quiet(facts.filter(Boolean).join(" · ")),
+    descriptionOf(name, kb),
+    ...(name.correction ? correctionOf(name, remove) : evidenceOf(name)),
   ];
 }
 
-const percent = (share) => `${Math.round(share * 100)}%`;
-const heading = (tag, words) => element(tag, { className: "heading" }, words);
-
-function titleOf({ title, url }, lang) {
-  if (title === null) return "Unknown entity";
+function titleOf(name, lang) {
+  const { title, url } = name;
+  if (title === null) return nameOf(name);
   // The address comes from a dump or a catalogue, so it is followed only if it is a web address.
   if (!/^https?:\/\//.test(url ?? "")) return title;
   return element("a", { href: url, lang, target: "_blank", rel: "noreferrer" }, title);
 }
 
-function descriptionOf(mention, lang) {
+function descriptionOf(name, lang) {
   const description = element("p", { id: "description", dir: "auto" });
-  if (mention.title === null) {
+  if (name.title !== null) {
+    get("entity", { lang, ...(name.source === "own" ? { id: name.entity_id } : { title: name.title }) }).then(
+      (entity) => Object.assign(description, { lang, textContent: entity.description }),
+      (failure) => (description.textContent = failure.message),
+    );
+  } else if (!name.correction) {
     description.textContent = "Nothing in this knowledge base fits well enough.";
-    return description;
+  } else if (name.source === NOT_A_NAME.source && name.correction.entity_kind !== NOT_A_NAME.source) {
+    description.textContent = "The entity of its correction is gone, or is not among those that --only allows.";
   }
-  const name = mention.source === "own" ? { id: mention.entity_id } : { title: mention.title };
-  call(`entity?${new URLSearchParams({ lang, ...name })}`).then(
-    (entity) => Object.assign(description, { lang, textContent: entity.description }),
-    (failure) => (description.textContent = failure.message),
-  );
   return description;
 }
 
-function evidenceOf({ explanation }) {
-  const evidence = Object.entries(explanation?.evidence ?? {});
+function correctionOf({ correction }, remove) {
+  const fix = fixWith(correction);
+  const whose = fix ? "Your fix" : "One of the server’s corrections";
+  const where = holdsEverywhere(correction) ? `wherever “${correction.text}” stands` : "in this place alone";
+  const said = element("p", { id: "decided" }, `${whose} decided this. It holds ${where}. `);
+  if (fix) said.append(element("button", { onclick: () => remove(fix) }, "Remove this fix"));
+  return [heading("h3", "Why"), said];
+}
+
+function evidenceOf(name) {
+  const evidence = Object.entries(name.explanation?.evidence ?? {});
   if (!evidence.length) return [];
-  const rival = explanation.runner_up === null ? "an unknown entity" : `“${explanation.runner_up}”`;
-  const sentences = reasons(explanation.evidence).map(({ isFor, sentence }) =>
+  const sentences = reasons(name.explanation.evidence).map(({ isFor, sentence }) =>
     element("li", { className: isFor ? "for" : "against" }, sentence),
   );
   const rows = evidence.map(([kind, odds]) => {
@@ -57,54 +66,23 @@ function evidenceOf({ explanation }) {
   });
   return [
     heading("h3", "Why"),
-    element("p", { className: "quiet" }, `The runner-up is ${rival}.`),
+    quiet(`The runner-up is ${runnerUpOf(name)}.`),
     element("ul", { id: "reasons" }, ...sentences),
     element(
       "details",
       {},
       element("summary", {}, "Show the numbers"),
-      element("p", { className: "quiet" }, "The log-odds that each kind of evidence adds for this answer."),
+      quiet("The log-odds that each kind of evidence adds for this answer."),
       element("table", { id: "evidence" }, ...rows),
     ),
   ];
 }
 
-function choicesOf(reply, mention, choose) {
-  const choices = element("div", { id: "candidates" });
-
-  function list() {
-    const chosen = fixOf(reply, mention) ?? mention;
-    const answers = [...mention.candidates, mention, chosen].filter((each) => each.title !== null);
-    const distinct = answers.filter((each, place) => answers.findIndex((one) => isSame(one, each)) === place);
-    const options = distinct.map((each) => [each, each.title + (each.source === "own" ? ` (${each.entity_id})` : "")]);
-    options.push([UNKNOWN, "Something that liel does not know"], [NOT_A_NAME, "Not a name"]);
-    choices.replaceChildren(...options.map(([answer, words]) => option(answer, words, isSame(answer, chosen))));
-  }
-
-  function option(answer, words, checked) {
-    const radio = element("input", { type: "radio", name: "answer", checked, onchange: () => choose(answer) });
-    const score = answer.score === undefined ? "" : percent(answer.score);
-    return element("label", {}, radio, element("span", { dir: "auto" }, words), element("small", {}, score));
-  }
-
-  list();
-  const lookUp = lookUpForm(reply.kb, (answer) => {
-    choose(answer);
-    list();
-  });
-  return element("fieldset", {}, heading("legend", "Wrong? Choose the right answer"), choices, lookUp);
-}
-
-function lookUpForm(lang, found) {
-  const title = element("input", { type: "text", required: true, placeholder: "Another title", ariaLabel: "Another title" });
-  const problem = element("p", { className: "problem" });
-  const onsubmit = (event) => {
-    event.preventDefault();
-    problem.textContent = "";
-    call(`entity?${new URLSearchParams({ lang, title: title.value })}`).then(
-      (entity) => found({ title: entity.title, entity_id: String(entity.id), source: entity.source }),
-      (failure) => (problem.textContent = failure.message),
-    );
-  };
-  return element("form", { className: "controls", onsubmit }, title, element("button", {}, "Choose"), problem);
+// An explanation gives only a title, which the answer may share.
+function runnerUpOf(name) {
+  const title = name.explanation.runner_up;
+  if (title === null) return "an unknown entity";
+  const rival = name.candidates.find((each) => each.title === title && !isSame(each, name));
+  if (title !== name.title || rival?.source === "own") return `“${rival ? nameOf(rival) : title}”`;
+  return rival ? `the article “${title}”` : "another entity of the same name";
 }

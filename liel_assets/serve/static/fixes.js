@@ -1,69 +1,65 @@
-// The user's fixes to wrong links, and the files of labels and corrections that they make.
+// The user's fixes. Each is a row of corrections that the server made, and only the server says what it does to a text.
 
-import { element, recall, remember } from "./dom.js";
+import { NOT_A_NAME, columnsOf, nameOf } from "./answers.js";
+import { recall, remember } from "./dom.js";
+import { post } from "./server.js";
 
-export const UNKNOWN = { title: null, entity_id: null, source: null };
-export const NOT_A_NAME = { ...UNKNOWN, isNoName: true };
+// Each fix is { row, answer, start, end, source }, where `source` is the place in `sources` of the request for its text.
+let { fixes, sources, downloaded } = recall("corrections") ?? { fixes: [], sources: [], downloaded: "" };
 
-// Each fixed text as { kb, text, links, fixes }. The last two have mentions by their spans.
-let documents = recall("fixes") ?? [];
+const rowsOf = (some) => some.map((fix) => fix.row);
+const isEqual = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 
-const spanOf = ({ start, end }) => `${start}-${end}`;
-const isFor = (reply) => (each) => each.kb === reply.kb && each.text === reply.text;
-const ofKb = (kb) => documents.filter((each) => each.kb === kb);
+export const allFixes = () => fixes;
+export const rows = () => rowsOf(fixes);
+export const sourceOf = (fix) => sources[fix.source];
+export const fixWith = (row) => fixes.find((fix) => isEqual(fix.row, row));
+export const isEverywhere = (row) => !(row.occurrence || row.text_before || row.text_after);
+export const areDownloaded = () => !fixes.length || downloaded === JSON.stringify(rows());
 
-export function isSame(one, other) {
-  const id = (each) => (each.source === "own" ? each.entity_id : null);
-  return one.title === other.title && id(one) === id(other) && !one.isNoName === !other.isNoName;
+// A fix for everywhere may have needed a local row too, to overrule a longer name.
+export function holdsEverywhere(row) {
+  const fix = fixWith(row);
+  const isTwin = (each) => ["source", "start", "end"].every((name) => each[name] === fix?.[name]);
+  return [row, ...rowsOf(fixes.filter(isTwin))].some(isEverywhere);
 }
 
-function labelOf({ start, end, text }, { title, entity_id, source, isNoName }) {
-  return { start, end, text, title, entity_id, source, isNoName };
+export function markDownloaded(some) {
+  downloaded = JSON.stringify(some);
+  keep(fixes);
 }
 
-export function fixOf(reply, mention) {
-  return documents.find(isFor(reply))?.fixes[spanOf(mention)];
+export function remove(fix) {
+  keep(fixes.filter((each) => !isEqual(each.row, fix.row)));
 }
 
-export function setFix(reply, mention, answer) {
-  const fixes = { ...documents.find(isFor(reply))?.fixes };
-  delete fixes[spanOf(mention)];
-  if (!isSame(answer, mention)) fixes[spanOf(mention)] = labelOf(mention, answer);
-  const links = Object.fromEntries(reply.mentions.map((each) => [spanOf(each), labelOf(each, each)]));
-  documents = documents.filter((each) => !isFor(reply)(each));
-  if (Object.keys(fixes).length) documents.push({ kb: reply.kb, text: reply.text, links, fixes });
-  remember("fixes", documents);
+// It takes the place of any fix that was made on the same words.
+export async function add(request, { start, end }, answer, everywhere) {
+  const isOnText = (fix) => sourceOf(fix).text === request.text && fix.row.kb === request.lang;
+  const others = fixes.filter((fix) => !(isOnText(fix) && fix.start === start && fix.end === end));
+  const wanted = { start, end, ...columnsOf(answer), everywhere };
+  const reply = await post("page/fix", { ...request, fixes: rowsOf(others), fix: wanted });
+  const source = fixes.find(isOnText)?.source ?? sources.length;
+  sources[source] = request;
+  const made = { answer: nameOf(answer), start, end, source };
+  keep(reply.fixes.map((row) => others.find((fix) => isEqual(fix.row, row)) ?? { row, ...made }));
 }
 
-export function countFixes(kb) {
-  return ofKb(kb).flatMap((each) => Object.keys(each.fixes)).length;
-}
-
-export function downloadLabels(kb) {
-  const lines = ofKb(kb).map(({ text, links, fixes }) => {
-    const mentions = Object.values({ ...links, ...fixes }).filter((each) => !each.isNoName);
-    return `${JSON.stringify({ text, mentions: mentions.sort((one, other) => one.start - other.start) })}\n`;
-  });
-  download(`labels-${kb}.jsonl`, lines);
-}
-
-export function downloadCorrections(kb) {
-  // A text has one correction, so its latest fix counts.
-  const entities = new Map();
-  for (const fix of ofKb(kb).flatMap((each) => Object.values(each.fixes))) {
-    entities.set(fix.text, (fix.source === "own" ? fix.entity_id : fix.title) ?? "");
+// A text's links with the fixes applied, and as `names` those together with the corrected spans that have no link.
+export async function linkWithFixes(request) {
+  const reply = await post("page/link", { ...request, fixes: rows() });
+  const names = new Map(reply.mentions.map((mention) => [mention.start, mention]));
+  const points = Array.from(reply.text); // offsets count code points, and JavaScript's strings do not
+  for (const { start, end, correction } of reply.corrected) {
+    const unlinked = { start, end, text: points.slice(start, end).join(""), ...NOT_A_NAME };
+    names.set(start, { ...(names.get(start) ?? unlinked), correction });
   }
-  const rows = [["text", "entity"], ...entities].map((row) => `${row.map(cell).join(",")}\r\n`);
-  download(`corrections-${kb}.csv`, ["\ufeff", ...rows]);
+  return { ...reply, points, names: [...names.values()].sort((one, other) => one.start - other.start) };
 }
 
-// The apostrophe keeps a spreadsheet from running the text as a formula. liel reads past it.
-function cell(text) {
-  return `"${text.replace(/^[=+\-@\t\r]/, "'$&").replaceAll('"', '""')}"`;
-}
-
-function download(name, parts) {
-  const href = URL.createObjectURL(new Blob(parts));
-  element("a", { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+function keep(changed) {
+  const used = [...new Set(changed.map((fix) => fix.source))];
+  fixes = changed.map((fix) => ({ ...fix, source: used.indexOf(fix.source) }));
+  sources = used.map((place) => sources[place]);
+  remember("corrections", { fixes, sources, downloaded });
 }

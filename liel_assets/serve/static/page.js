@@ -1,185 +1,159 @@
-// The form and the linked text. What is shown always belongs to what is entered.
+// What is shown is always the server's answer for what is entered, with the fixes as they stand.
 
+import { showAbout } from "./about.js";
+import { choicesOf } from "./choices.js";
 import { detailsOf } from "./details.js";
-import { call, element, recall, remember } from "./dom.js";
-import { countFixes, downloadCorrections, downloadLabels, fixOf, setFix } from "./fixes.js";
+import { byId } from "./dom.js";
+import { listFixes } from "./fix-list.js";
+import * as fixes from "./fixes.js";
+import * as form from "./form.js";
+import { currentHighlight, highlightAt, overlap, showText } from "./highlights.js";
+import { offerSelections } from "./selection.js";
 
-const CANDIDATES = 5;
-const [form, text, language, model, concepts, status, error, result, linked, types, details, chosen, fixes] = [
-  "form", "text", "lang", "model", "concepts", "status", "error", "result", "linked", "types", "details", "chosen", "fixes",
-].map((id) => document.getElementById(id));
-const typeBoxes = [...types.querySelectorAll("input")];
-const hint = chosen.firstElementChild;
+const SHOWN_WITH_LINKS = { top: 5, explain: true, about: true };
+const [status, error, retry, result, details, panel] = ["status", "error", "retry", "result", "details", "chosen"].map(byId);
+const hint = panel.firstElementChild;
 let latestRequest = 0;
-let wantsLinks = false; // whether the text, as it stands, has been submitted
+let isLinked = false; // whether the text, as it stands, has been submitted
 let shown = null; // the reply on display
-let fixedKb = recall("kb");
-
-function languageName(code) {
-  try {
-    const name = new Intl.DisplayNames(["en"], { type: "language", fallback: "none" }).of(code);
-    return name ? `${name} (${code})` : code;
-  } catch {
-    return code; // not every knowledge base's name is a valid language tag
-  }
-}
+let chosen = null; // the name in the panel
+let changing = Promise.resolve(); // the latest change of the fixes, which the next one waits for
 
 async function start() {
-  const saved = recall("inputs");
-  if (saved) {
-    [text.value, model.value, concepts.checked] = [saved.text, saved.model, saved.concepts];
-    for (const box of typeBoxes) box.checked = !saved.hidden.includes(box.value);
+  clear("");
+  try {
+    await form.loadSettings();
+  } catch (failure) {
+    return fail(failure);
   }
-  showFixes();
-  const { languages, auto } = await call("health");
-  const options = Object.keys(languages).map((code) => new Option(languageName(code), code));
-  language.replaceChildren(...(auto.length > 1 ? [new Option("Automatic", "auto")] : []), ...options);
-  if ([...language.options].some((each) => each.value === saved?.lang)) language.value = saved.lang;
-  if (saved?.wantsLinks && text.value === saved.text) link();
-}
-
-function saveInputs() {
-  const hidden = typeBoxes.filter((box) => !box.checked).map((box) => box.value);
-  const options = { lang: language.value, model: model.value, concepts: concepts.checked };
-  remember("inputs", { text: text.value, ...options, hidden, wantsLinks });
+  if (isLinked || form.wasLinked()) link();
 }
 
 function clear(message) {
   latestRequest++;
   shown = null;
-  result.hidden = true;
-  closeDetails();
+  result.hidden = retry.hidden = true;
   error.textContent = "";
   status.textContent = message;
+  open(null);
+  listFixes(null, remove);
 }
 
-async function link() {
-  wantsLinks = true;
-  saveInputs();
+function fail(failure) {
+  clear("");
+  error.textContent = failure.message;
+  retry.hidden = false;
+}
+
+function link() {
+  isLinked = true;
+  form.save(isLinked);
+  if (!form.isReady()) return start();
+  if (!form.text.value.trim()) return clear("There is no text yet. Paste or type one.");
   clear("Linking…");
-  const request = latestRequest;
-  const options = { model: model.value, concepts: concepts.checked, top: CANDIDATES, explain: true };
+  return refresh();
+}
+
+async function refresh() {
+  const request = ++latestRequest;
   try {
-    const reply = await call("link", {
-      method: "POST",
-      headers: { "Content-Type": "application/json" },
-      body: JSON.stringify({ lang: language.value, text: text.value, ...options }),
-    });
+    const reply = await fixes.linkWithFixes({ ...form.asked(), ...SHOWN_WITH_LINKS });
     if (request !== latestRequest) return;
-    if (reply.warning) clear(`${reply.warning} If it is in one of them, choose that.`);
-    else showDocument(reply);
+    if (reply.warning) return clear(`${reply.warning} If it is in one of them, choose that.`);
+    shown = reply;
+    result.hidden = false;
+    showAbout(reply, choose);
+    listFixes(reply, remove);
+    open(chosen && (reply.names.find((name) => overlap(name, chosen)) ?? selection(chosen)));
   } catch (failure) {
-    if (request !== latestRequest) return;
-    clear("");
-    error.textContent = failure.message;
+    if (request === latestRequest) fail(failure);
   }
 }
 
-// The filter is applied here, not by the server, so that downloaded labels still have every mention.
-function showDocument(reply) {
-  shown = reply;
-  const wanted = new Set(typeBoxes.filter((box) => box.checked).map((box) => box.value));
-  const mentions = reply.mentions.filter((mention) => wanted.has(mention.type ?? "none"));
-  const points = Array.from(reply.text); // offsets count code points, and JavaScript's strings do not
-  const pieces = document.createDocumentFragment();
-  let position = 0;
-  for (const mention of mentions) {
-    pieces.append(points.slice(position, mention.start).join(""), highlight(reply, mention));
-    position = mention.end;
-  }
-  pieces.append(points.slice(position).join(""));
-  linked.lang = reply.kb;
-  linked.replaceChildren(pieces);
-  result.hidden = false;
-  closeDetails();
-  status.textContent = summary(reply, mentions);
-  fixedKb = reply.kb;
-  remember("kb", fixedKb);
-  showFixes();
+function selection({ start, end, text }) {
+  return shown.names.find((name) => name.start === start && name.end === end) ?? { start, end, text, isSelection: true };
 }
 
-function summary({ mentions: all, kb, release }, mentions) {
-  if (!all.length) return `No names found. Is the text in ${languageName(kb)}?`;
+// Draws the text, and the panel for this name or for none. Types are filtered here so that labels have every mention.
+function open(name) {
+  const wasFocused = details.contains(document.activeElement) && document.activeElement;
+  if (name?.start !== chosen?.start) details.scrollTop = 0;
+  chosen = name;
+  document.body.classList.toggle("has-details", Boolean(name));
+  if (name) {
+    const choices = choicesOf(name, shown.kb, form.hasWiki(shown.kb), (...answer) => fix(name, ...answer));
+    panel.replaceChildren(...detailsOf(name, shown.kb, remove), choices);
+    if (wasFocused) (byId(wasFocused.id) ?? details).focus({ preventScroll: true });
+  } else {
+    panel.replaceChildren(hint);
+  }
+  if (!shown) return;
+  const types = form.shownTypes();
+  const names = shown.names.filter((each) => each.correction || types.includes(each.type ?? "none"));
+  showText(shown, names, name, choose);
+  status.textContent = summary(shown, shown.names.length - names.length);
+}
+
+function choose(name) {
+  open(name);
+  currentHighlight().focus({ preventScroll: true });
+  currentHighlight().scrollIntoView({ block: "nearest" }); // on a phone, out from under the panel
+}
+
+function close() {
+  if (!chosen) return;
+  const name = chosen;
+  open(null);
+  highlightAt(name)?.focus();
+}
+
+function summary({ mentions, kb, release }, hidden) {
+  const withWiki = form.hasWiki(kb);
+  if (!mentions.length) {
+    return withWiki ? `No names found. Is the text in ${form.languageName(kb)}?` : "None of your entities was found.";
+  }
   const unknown = mentions.filter((mention) => mention.title === null).length;
-  const hidden = all.length > mentions.length ? `, ${all.length - mentions.length} hidden` : "";
-  return `${mentions.length - unknown} linked, ${unknown} unknown${hidden}. ${languageName(kb)}, release ${release}.`;
+  const counts = `${mentions.length - unknown} linked, ${unknown} unknown${hidden ? `, ${hidden} hidden` : ""}.`;
+  return withWiki ? `${counts} ${form.languageName(kb)}, release ${release}.` : counts;
 }
 
-// A real button cannot wrap across lines with the text around it.
-function highlight(reply, mention) {
-  const mark = element("span", { tabIndex: 0, role: "button" }, mention.text);
-  mark.setAttribute("aria-controls", details.id);
-
-  function paint() {
-    const fix = fixOf(reply, mention);
-    const { title, isNoName } = fix ?? mention;
-    mark.className = `name ${fix ? "fixed" : (mention.type ?? "none")}`;
-    mark.classList.toggle("unknown", title === null);
-    mark.title = title ?? (isNoName ? "Not a name" : "Unknown entity");
-    mark.dataset.label = fix ? (isNoName ? "not a name" : "fixed") : (mention.type ?? "");
-  }
-
-  function choose(answer) {
-    setFix(reply, mention, answer);
-    paint();
-    showFixes();
-  }
-
-  paint();
-  mark.addEventListener("click", () => openDetails(mark, detailsOf(reply, mention, choose)));
-  mark.addEventListener("keydown", (event) => {
-    if (event.key !== "Enter" && event.key !== " ") return;
-    event.preventDefault();
-    mark.click();
-    details.focus({ preventScroll: true });
-  });
-  return mark;
+function change(work) {
+  const done = changing.then(work).then(() => (isLinked && form.text.value.trim() ? refresh() : listFixes(null, remove)));
+  changing = done.catch(() => {});
+  return done;
 }
 
-function openDetails(mark, content) {
-  closeDetails();
-  mark.setAttribute("aria-current", "true");
-  chosen.replaceChildren(...content);
-  document.body.classList.add("has-details");
-  details.scrollTop = 0;
-  mark.scrollIntoView({ block: "nearest" }); // on a phone, out from under the panel
+function fix(name, answer, everywhere) {
+  const request = { ...form.asked(), lang: shown.kb };
+  return change(() => fixes.add(request, name, answer, everywhere));
 }
 
-function closeDetails() {
-  const mark = linked.querySelector("[aria-current]");
-  mark?.removeAttribute("aria-current");
-  chosen.replaceChildren(hint);
-  document.body.classList.remove("has-details");
-  return mark;
+function remove(fix) {
+  return change(() => fixes.remove(fix));
 }
 
-function showFixes() {
-  const count = countFixes(fixedKb);
-  fixes.hidden = !count;
-  fixes.querySelector("h2").textContent = `${count} ${count === 1 ? "fix" : "fixes"} for ${fixedKb}`;
-}
-
-form.addEventListener("submit", (event) => {
+byId("form").addEventListener("submit", (event) => {
   event.preventDefault();
   link();
 });
-text.addEventListener("keydown", (event) => {
-  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) form.requestSubmit();
+form.text.addEventListener("keydown", (event) => {
+  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) link();
 });
-text.addEventListener("input", () => {
-  if (wantsLinks) clear("The text has changed. Link it again.");
-  wantsLinks = false;
-  saveInputs();
+form.text.addEventListener("input", () => {
+  if (isLinked) clear(shown ? "The text has changed. Link it again." : "");
+  isLinked = false;
+  form.save(isLinked);
 });
-for (const option of [language, model, concepts]) {
-  option.addEventListener("change", () => (wantsLinks ? link() : saveInputs()));
-}
-types.addEventListener("change", () => {
-  saveInputs();
-  if (shown) showDocument(shown);
+byId("options").addEventListener("change", () => (isLinked ? link() : form.save(isLinked)));
+byId("types").addEventListener("change", () => {
+  form.save(isLinked);
+  open(null);
 });
-document.addEventListener("keydown", (event) => event.key === "Escape" && closeDetails()?.focus());
-document.getElementById("close").addEventListener("click", () => closeDetails()?.focus());
-document.getElementById("labels").addEventListener("click", () => downloadLabels(fixedKb));
-document.getElementById("corrections").addEventListener("click", () => downloadCorrections(fixedKb));
-start().catch((failure) => (error.textContent = failure.message));
+document.addEventListener("keydown", (event) => event.key === "Escape" && close());
+byId("close").addEventListener("click", close);
+retry.addEventListener("click", start);
+offerSelections((span) => {
+  choose(selection(span));
+  details.focus({ preventScroll: true });
+});
+start();

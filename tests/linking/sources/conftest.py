@@ -3,6 +3,8 @@ from itertools import count
 
 import pytest
 
+from liel_assets import Linker
+
 
 @pytest.fixture
 def table(tmp_path):
@@ -16,3 +18,11 @@ def table(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture
+def opened(sample_home, table):
+    def open_with(lang="en", **tables):
+        return Linker.open(lang, sample_home, **{name: table(*rows) for name, rows in tables.items()})
+
+    return open_with

@@ -1,23 +1,12 @@
-"""Catalogues, corrections and `only` over the sample wiki."""
+"""Catalogues and `only` over the sample wiki."""
 
-import pytest
-
-from liel_assets import LielError, Linker
+from liel_assets import Linker
 from liel_assets.catalogue.entries import Entry
 from liel_assets.catalogue.indexing import index_entries
 from liel_assets.linking.sources.overlay import Overlay
-from tests.random_wiki import unmarked
 
 DRIVE = "We drove from Omaha to Lincoln to see the university campus."
 WAR = "Lincoln was the president who won the Civil War against the Confederacy and ended slavery."
-
-
-@pytest.fixture
-def opened(sample_home, table):
-    def open_with(lang="en", **tables):
-        return Linker.open(lang, sample_home, **{name: table(*rows) for name, rows in tables.items()})
-
-    return open_with
 
 
 def answers(linker, text, spans=None):
@@ -65,35 +54,6 @@ def test_a_same_as_that_the_wiki_lacks_is_reported(opened, caplog):
     assert "No such page" in caplog.text
 
 
-def test_corrections_hold_for_found_and_given_mentions(opened):
-    linker = opened(
-        entities=[("id", "name"), ("007", "Quillfeather Press")],
-        corrections=[("text", "entity"), ("Lincoln", "Omaha"), ("Omaha", ""), ("the printers", "007")],
-    )
-    text, spans = unmarked("[The printers] drove from [Omaha] to [Lincoln] with [Abraham Lincoln].")
-    expected = {"The printers": "007", "Lincoln": "Omaha, Nebraska", "Abraham Lincoln": "Abraham Lincoln"}
-    assert answers(linker, text) == expected
-    assert answers(linker, text, spans) == expected | {"Omaha": None}
-    assert linker.link(text, spans)[1].cluster
-    assert linker.link(text, threshold=1)[0].score == 1
-
-
-def test_a_correction_needs_its_capitals_and_whole_words(opened):
-    linker = opened(corrections=[("text", "entity"), ("US", "Omaha"), ("Big O", "Omaha")])
-    assert answers(linker, "Tell us of the big o and the BUS.").keys() <= {"BUS"}
-    assert set(answers(linker, "In the U.S. and the BIG\nO.").values()) == {"Omaha, Nebraska"}
-
-
-def test_a_correction_for_an_unknown_entity_names_its_row(opened):
-    with pytest.raises(LielError, match=r"table-0.csv, row 3: 'Omahaa' is neither"):
-        opened(corrections=[("text", "entity"), ("a", "Omaha"), ("b", "Omahaa")])
-
-
-def test_two_corrections_of_one_text_are_refused(opened):
-    with pytest.raises(LielError, match=r"row 3: .* in row 2"):
-        opened(corrections=[("text", "entity"), ("a", "Omaha"), ("a", "")])
-
-
 def test_only_drops_other_links_and_moves_none(opened, caplog):
     linker = opened(only=[("entity",), ("Omaha",), ("Abraham Lincoln",), ("Atlantis II",)])
     assert "Atlantis II (row 4)" in caplog.text
@@ -101,11 +61,6 @@ def test_only_drops_other_links_and_moves_none(opened, caplog):
     _, lincoln = linker.link(DRIVE, [(14, 19), (23, 30)], top=5)
     assert lincoln.title is None
     assert [each.title for each in lincoln.candidates] == ["Abraham Lincoln"]
-
-
-def test_under_auto_a_correction_holds_where_its_entity_is(opened):
-    linker = opened("auto", corrections=[("text", "entity"), ("Lincoln", "Omaha")])
-    assert answers(linker, DRIVE)["Lincoln"] == "Omaha, Nebraska"
 
 
 def test_a_familiar_word_is_not_taken_for_part_of_an_entrys_name(opened):

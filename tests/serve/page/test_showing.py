@@ -1,53 +1,21 @@
 """The web page in Chromium, against a real server."""
 
-import json
-import shutil
-
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from liel_assets import Linker
-from liel_assets.evaluation.formats.jsonl import read_documents
 from liel_assets.linking.linker import MODELS
+from liel_assets.options import DEFAULT_THRESHOLD
 from liel_assets.sample import EXAMPLES
 from tests.liel_process import serving
+from tests.serve.page.browsing import MARKUP, highlights, link
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 CITY = EXAMPLES["en"][1]
-MARKUP = '<img src="x" onerror="document.title=1"><b>&amp;</b>'
-
-pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="needs Chromium on PATH")
-expect.set_options(timeout=60_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS)
 
 
 @pytest.fixture
-def page(browser, server):
-    """The page, which must ask no other host for anything and raise no error."""
-    with browser.new_context() as context:
-        opened, requested, errors = context.new_page(), [], []
-        opened.on("request", lambda request: requested.append(request.url))
-        opened.on("pageerror", lambda error: errors.append(error))
-        opened.goto(server.address)
-        yield opened
-    assert all(url.startswith(server.address) for url in requested)
-    assert errors == []
-
-
-def link(page, text, lang="en"):
-    page.get_by_label("Language").select_option(lang)
-    page.get_by_role("textbox", name="Text").fill(text)
-    page.get_by_role("button", name="Link", exact=True).click()
-
-
-def highlights(page):
-    return page.get_by_role("region", name="Links").get_by_role("button")
+def page(visit, server):
+    return visit(server)
 
 
 @pytest.mark.parametrize("lang", EXAMPLES)
@@ -81,6 +49,7 @@ def test_each_model_can_be_chosen_and_has_plain_words_for_its_evidence(page, sam
     link(page, CITY.text)
     page.get_by_label("Model").select_option(model)
     links = Linker.open("en", sample_home, model).link(CITY.text, explain=True)
+    expect(page.locator("#help")).to_contain_text(f"The model {model} ")
     highlights(page).last.click()
     expect(page.locator("#chosen")).to_contain_text(f"{links[-1].score:.0%} sure")
     evidence = {kind: 1 for each in links for kind in each.explanation.evidence}
@@ -118,26 +87,36 @@ def test_what_is_shown_matches_the_inputs_and_they_are_kept(page, server):
     expect(highlights(page)).to_have_text(names)
 
 
-def test_fixes_download_as_files_that_liel_reads(page, sample_home, tmp_path):
-    link(page, CITY.text)
-    highlights(page).filter(has_text="Omaha").click()
-    page.get_by_label("Not a name").check()
-    highlights(page).filter(has_text=CITY.name).click()
-    page.get_by_role("radio", name="Abraham Lincoln").check()
-    page.get_by_label("Another title").fill("detroit")
-    page.keyboard.press("Enter")
-    expect(page.get_by_role("radio", name="Detroit")).to_be_checked()
+def test_what_the_text_is_about_stands_above_it(page, english):
+    text = f"{EXAMPLES['en'][0].text} Later Zelda Quist thanked Grant."
+    about = english.link(text, about=True).about
+    link(page, text)
+    listed = page.get_by_role("list", name="About").get_by_role("button")
+    expect(listed).to_have_text([each.title or f"{each.text} (unknown)" for each in about[:5]])
+    assert listed.last.bounding_box()["y"] < page.locator("#linked").bounding_box()["y"]
+    listed.filter(has_text="Grant").click()
+    expect(highlights(page).filter(has_text="Grant").first).to_have_attribute("aria-current", "true")
+
+
+def test_the_threshold_starts_at_the_default_and_can_be_raised(page, english):
+    text = f"{EXAMPLES['en'][0].text} {CITY.text}"
+    link(page, text)
+    expect(page.get_by_label("Threshold")).to_have_value(str(DEFAULT_THRESHOLD))
+    page.get_by_label("Threshold").fill("0.95")
+    surer = [each.text for each in english.link(text, threshold=0.95)]
+    assert 0 < len(surer) < len(english.link(text))
+    expect(highlights(page)).to_have_text(surer)
+
+
+def test_the_page_recovers_from_a_first_load_that_failed(page):
+    page.route("**/page/settings*", lambda route: route.abort(), times=2)
     page.reload()
-    for kind in ("labels", "corrections"):
-        with page.expect_download() as download:
-            page.get_by_role("button", name=f"Download {kind}").click()
-        download.value.save_as(tmp_path / download.value.suggested_filename)
-    corrected = Linker.open("en", sample_home, corrections=tmp_path / "corrections-en.csv").link(CITY.text)
-    assert [(each.text, each.title) for each in corrected] == [(CITY.name, "Detroit")]
-    [labelled] = read_documents(tmp_path / "labels-en.jsonl")
-    assert [(each.span, each.entity) for each in labelled.mentions] == [
-        ((corrected[0].start, corrected[0].end), "Detroit")
-    ]
+    expect(page.locator("#error")).to_contain_text("does not answer")
+    with page.expect_event("requestfailed"):
+        link(page, CITY.text, lang=None)
+    page.get_by_role("button", name="Try again").click()
+    expect(highlights(page)).to_have_text(["Omaha", "Lincoln"])
+    expect(page.locator("#error")).to_be_empty()
 
 
 def test_adjacent_names_are_two_highlights(page):
@@ -151,41 +130,47 @@ def test_the_keyboard_is_enough(page, english):
     page.get_by_role("textbox", name="Text").fill(CITY.text)
     page.keyboard.press("Control+Enter")
     expect(highlights(page).first).to_be_visible()
-    for key in ["Tab"] * 10 + ["Enter"]:
+    for key in ["Tab"] * (11 + page.locator("#about-list li").count()) + ["Enter"]:
         page.keyboard.press(key)
     expect(page.locator("#details h2")).to_have_text(english.link(CITY.text)[0].title)
     page.keyboard.press("Escape")
     expect(highlights(page).first).to_be_focused()
 
 
-def test_a_catalogues_text_stays_text(page, sample_home, tmp_path):
-    entry = {
-        "id": MARKUP,
-        "name": MARKUP,
-        "aliases": ["Norvale"],
-        "description": MARKUP,
-        "url": "javascript:void 0",
-    }
-    (tmp_path / "own.jsonl").write_text(json.dumps(entry))
-    with serving(sample_home, "--entities", tmp_path / "own.jsonl") as client:
-        other = page.context.new_page()
-        other.goto(client.address)
-        link(other, "They left Norvale.")
-        highlights(other).first.click()
-        for place in ("#details h2", "#description", "#candidates"):
-            expect(other.locator(place)).to_contain_text(MARKUP)
-        assert other.locator("img, b, #details a").count() == 0
-        other.close()
+def test_own_entities_are_marked_and_namesakes_have_their_ids(visit, own_server):
+    page = visit(own_server)
+    link(page, "Quillfeather Press bought Mercury, a sailing boat with a carbon mast.")
+    expect(highlights(page)).to_have_count(2)
+    press, boat = highlights(page).evaluate_all("all => all.map(e => e.dataset.label)")
+    assert press.endswith("own") and boat.endswith("own 006")
+    highlights(page).last.click()
+    expect(page.locator("#chosen")).to_contain_text("The runner-up is “Mercury (own 005)”")
+
+
+def test_with_no_wiki_the_page_speaks_of_the_catalogue(visit, own_server):
+    with serving(own_server.home, "--entities", own_server.catalogue, "--no-wiki") as server:
+        page = visit(server)
+        link(page, "Nothing of ours is in Omaha.", lang=None)
+        expect(page.get_by_role("status")).to_have_text("None of your entities was found.")
+        said = page.locator("body").inner_text()
+        assert not [word for word in ("Wikipedia", "Language", "Model", "Concepts") if word in said]
+        link(page, "Farrow Mills", lang=None)
+        highlights(page).first.click()
+        page.get_by_role("searchbox").fill("quillfeather press")
+        page.keyboard.press("Enter")
+        expect(highlights(page)).to_have_attribute("title", "Quillfeather Press (own Detroit)")
 
 
 def test_no_names_and_refusals_are_explained(page):
+    link(page, " \n", "auto")
+    expect(page.get_by_role("status")).to_contain_text("no text yet")
     link(page, "...")
     expect(page.get_by_role("status")).to_contain_text("No names found")
     page.get_by_role("textbox", name="Text").evaluate(
         "box => { box.style.display = 'none'; box.value = '字'.repeat(7e5) }"
     )
     page.get_by_role("button", name="Link", exact=True).click()
-    expect(page.get_by_role("alert")).to_contain_text("over the limit")
+    expect(page.locator("#error")).to_contain_text("over the limit")
 
 
 @pytest.mark.parametrize("width", [320, 390])

@@ -1,0 +1,106 @@
+"""Corrections over the sample wiki."""
+
+import pytest
+
+from liel_assets import LielError
+from tests.linking.sources.test_beside_wiki import DRIVE, answers
+from tests.random_wiki import unmarked
+
+KINDS = ("text", "entity", "entity_kind")
+PLACES = ("text", "entity", "text_before", "text_after", "occurrence")
+
+
+def test_corrections_hold_for_found_and_given_mentions(opened):
+    linker = opened(
+        entities=[("id", "name"), ("007", "Quillfeather Press")],
+        corrections=[("text", "entity"), ("Lincoln", "Omaha"), ("Omaha", ""), ("the printers", "007")],
+    )
+    text, spans = unmarked("[The printers] drove from [Omaha] to [Lincoln] with [Abraham Lincoln].")
+    expected = {"The printers": "007", "Lincoln": "Omaha, Nebraska", "Abraham Lincoln": "Abraham Lincoln"}
+    assert answers(linker, text) == expected
+    assert answers(linker, text, spans) == expected | {"Omaha": None}
+    assert linker.link(text, spans)[1].cluster
+    assert linker.link(text, threshold=1)[0].score == 1
+
+
+def test_a_correction_needs_its_capitals_and_whole_words(opened):
+    linker = opened(corrections=[("text", "entity"), ("US", "Omaha"), ("Big O", "Omaha")])
+    assert answers(linker, "Tell us of the big o and the BUS.").keys() <= {"BUS"}
+    assert set(answers(linker, "In the U.S. and the BIG\nO.").values()) == {"Omaha, Nebraska"}
+
+
+def test_a_correction_for_an_unknown_entity_names_its_row(opened):
+    with pytest.raises(LielError, match=r"table-0.csv, row 3: 'Omahaa' is neither"):
+        opened(corrections=[("text", "entity"), ("a", "Omaha"), ("b", "Omahaa")])
+
+
+def test_two_corrections_of_one_text_are_refused(opened):
+    with pytest.raises(LielError, match=r"row 3: .* in row 2"):
+        opened(corrections=[("text", "entity"), ("a", "Omaha"), ("a", "")])
+
+
+def test_under_auto_a_correction_holds_where_its_entity_is(opened):
+    linker = opened("auto", corrections=[("text", "entity"), ("Lincoln", "Omaha")])
+    assert answers(linker, DRIVE)["Lincoln"] == "Omaha, Nebraska"
+
+
+def test_the_kind_tells_an_article_from_an_own_id_and_unknown_from_not_a_name(opened):
+    linker = opened(
+        entities=[("id", "name"), ("Detroit", "Quillfeather Press")],
+        corrections=[
+            KINDS,
+            *[("alpha", "Detroit", ""), ("beta", "Detroit", "own"), ("gamma", "Detroit", "Wiki")],
+            *[("Omaha", "", "unknown"), ("Lincoln", "", "not a name"), ("London", "", "")],
+        ],
+    )
+    links = linker.link("Take alpha, beta and gamma from Omaha to Lincoln or London.")
+    assert [(each.text, each.source) for each in links] == [
+        ("alpha", "own"),
+        ("beta", "own"),
+        ("gamma", "wiki"),
+        ("Omaha", None),
+    ]
+    assert links[2].type == "place" and links[3].cluster
+
+
+def test_a_row_holds_only_in_the_kb_that_it_names(opened, caplog):
+    rows = [("text", "entity", "kb"), ("Sevilla", "Omaha", "EN")]
+    assert answers(opened("auto", corrections=rows).linkers["en"], "Sevilla") == {
+        "Sevilla": "Omaha, Nebraska"
+    }
+    assert not caplog.text
+    assert answers(opened("es", corrections=rows), "Vive en Sevilla.") == {"Sevilla": "Sevilla"}
+    assert "no correction holds, since their `kb` is en" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("place", "marked"),
+    [
+        (("to", "by", ""), "Go to [Omaha] by car, to\r\n[Omaha]  by bus, or to Omaha on foot."),
+        (("to", "by", "2"), "Go to Omaha by car, or to [Omaha] by bus."),
+        (("", "", "1"), " [Omaha]\n"),
+        (("", "", "1"), "Omaha or Omaha"),
+        (("of", "", ""), "Out of Omaha and out of [Omaha]"),
+        (("<b>", "ns", ""), "&amp; <b>[Omaha]ns</b>"),
+    ],
+)
+def test_a_local_correction_holds_only_in_its_passage(opened, place, marked):
+    linker = opened(corrections=[PLACES, ("Omaha", "Detroit", *place), ("Omaha", "London", "", "", "")])
+    text, spans = unmarked(marked)
+    assert [(each.start, each.end) for each in linker.link(text) if each.title == "Detroit"] == spans
+    assert all(each.title == "Detroit" for each in linker.link(text, spans))
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [
+        ([KINDS, ("a", "Omaha", "article")], "`entity_kind` is one of"),
+        ([KINDS, ("a", "Omaha", "unknown")], "has no `entity`"),
+        ([KINDS, ("a", "", "own")], "needs an `entity`"),
+        ([KINDS, ("a", "Omaha", "own")], "'Omaha' is no id in the catalogue"),
+        ([PLACES, ("a", "Omaha", "b", "c", "first")], "`occurrence` is a whole number"),
+    ],
+)
+def test_a_row_that_makes_no_sense_is_refused(opened, rows, cause):
+    with pytest.raises(LielError, match=f"table-0.csv, row 2: .*{cause}"):
+        opened(corrections=rows)
