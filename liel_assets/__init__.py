@@ -14,7 +14,15 @@ if TYPE_CHECKING:
     from liel_assets.linking.answers.clustering import cluster_nils
     from liel_assets.linking.linker import Linker
     from liel_assets.options import LinkOptions, OpenOptions
-    from liel_assets.results import Candidate, Entity, Explanation, Link, LinkedDocument, SalientEntity
+    from liel_assets.results import (
+        Candidate,
+        Entity,
+        Explanation,
+        Link,
+        LinkedDocument,
+        MergedEntry,
+        SalientEntity,
+    )
     from liel_assets.tables.link_rows import to_frame
 
 __version__ = "0.2.0"
@@ -30,6 +38,7 @@ __all__ = [
     "LinkOptions",
     "LinkedDocument",
     "Linker",
+    "MergedEntry",
     "OpenOptions",
     "SalientEntity",
     "cluster_nils",

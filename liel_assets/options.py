@@ -188,6 +188,18 @@ class LinkOptions(_Checked):
     about: bool = option(False, FLAG, "Give each document's entities, the most salient first.")
 
 
+ONLY_FOR_TEXTS = ("concepts", "about")
+"""The options that make no sense where a cell is one name."""
+
+
+def match_options(given: Mapping[str, Any]) -> LinkOptions:
+    options = LinkOptions(**given)
+    for name in ONLY_FOR_TEXTS:
+        if getattr(options, name):
+            raise OptionError(name, "is for linking texts, and not for matching names.")
+    return options
+
+
 @dataclass(frozen=True)
 class OpenOptions(_Checked):
     """The user's own files, which a linker is opened with. HTTP takes them from `liel serve`, never from a request."""
@@ -227,7 +239,7 @@ class OpenOptions(_Checked):
         return [file for name in names for file in getattr(self, name)]
 
 
-def taking(*groups: type) -> Callable[[Function], Function]:
+def taking(*groups: type, without: Sequence[str] = ()) -> Callable[[Function], Function]:
     """Spell out a function's `**options` in its signature and docstring, for `help`, completion and spaCy."""
 
     def spell_out(function: Function) -> Function:
@@ -237,8 +249,14 @@ def taking(*groups: type) -> Callable[[Function], Function]:
             each.replace(annotation=each.empty)  # a field's type is narrower than what it accepts
             for group in groups
             for each in inspect.signature(group).parameters.values()
+            if each.name not in without
         ]
-        lines = [f"{name}: {each.help}" for group in groups for name, each in options_of(group).items()]
+        lines = [
+            f"{name}: {each.help}"
+            for group in groups
+            for name, each in options_of(group).items()
+            if name not in without
+        ]
         function.__signature__ = signature.replace(parameters=[*named, *added])  # type: ignore[attr-defined]
         function.__doc__ = "\n".join([inspect.getdoc(function) or "", "", *lines])
         return function

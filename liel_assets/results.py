@@ -35,6 +35,16 @@ class Entity:
 
 
 @dataclass(frozen=True, slots=True)
+class MergedEntry:
+    """An entry of the user's catalogue, the title of the article that it is the `same_as`, and how likely that is."""
+
+    id: str
+    name: str
+    same_as: str
+    score: float
+
+
+@dataclass(frozen=True, slots=True)
 class Candidate:
     """An entity that a mention may name, and the model's probability that it does."""
 

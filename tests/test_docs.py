@@ -26,6 +26,7 @@ PAGES = [
     "docs/types.md",
     "docs/about.md",
     "docs/tables.md",
+    "docs/matching.md",
     "docs/shipping.md",
     "docs/http.md",
     "docs/evaluation.md",
@@ -97,11 +98,11 @@ def test_commands(page, shell, address):
         assert shows(output, expected), f"$ {command}\n{output}"
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")])
+@pytest.mark.parametrize("page", [page for page in [*PAGES, "docs/mcp.md"] if blocks(page, "python")])
 def test_python(page, shell, address):
     program = "\n".join(block for block in blocks(page, "python") if page != README or "data/demo" in block)
     assert program
-    for extra in re.findall(r"^(?:import|from) (spacy|distributed)\b", program, re.MULTILINE):
+    for extra in re.findall(r"^(?:import|from) (spacy|distributed|mcp)\b", program, re.MULTILINE):
         pytest.importorskip(extra)
     python = [sys.executable, "-c", program.replace(ADDRESS, address)]
     done = subprocess.run(python, capture_output=True, text=True, timeout=300, **shell)

@@ -14,6 +14,7 @@ from liel_assets.compute.progress import Facts, Progress
 from liel_assets.linking.linker import Linker, unpickled
 from liel_assets.tables.files import TextRows, TextTables
 from liel_assets.tables.link_rows import LinkRows, arrow_types
+from liel_assets.tables.match_rows import CellRows, CellTable, match_columns
 from liel_assets.tables.parquet_writing import ParquetRows
 
 SHOWN_ROWS = 20
@@ -22,9 +23,10 @@ Grid = list[list[Any]]
 """A row of headings, and rows of values."""
 
 _LINKS = """
-CREATE VIEW links AS SELECT kb, text, title, entity_id, source, type, {mentions} AS weight
+CREATE VIEW links AS SELECT kb, {text} AS text, title, entity_id, source, type, {mentions} AS weight
 FROM read_parquet(getvariable('files'), hive_partitioning = false, union_by_name = true)
 """
+_NAME = "coalesce(*COLUMNS(lambda each: replace(lower(each), ' ', '_') = getvariable('matched')))::VARCHAR"
 _COUNTS = """
 SELECT coalesce(sum(weight) FILTER (title IS NOT NULL), 0), coalesce(sum(weight) FILTER (title IS NULL), 0) FROM links
 """
@@ -34,7 +36,8 @@ FROM links WHERE title IS NOT NULL
 GROUP BY title, source, kb, entity_id ORDER BY mentions DESC, title LIMIT {SHOWN_ROWS}
 """
 _UNKNOWN = f"""
-SELECT text AS name, mode(type) AS type, sum(weight)::BIGINT AS mentions FROM links WHERE title IS NULL
+SELECT text AS name, mode(type) AS type, sum(weight)::BIGINT AS mentions FROM links
+WHERE title IS NULL AND trim(text) <> ''
 GROUP BY text ORDER BY mentions DESC, text LIMIT {SHOWN_ROWS}
 """
 _ANSWERS = """
@@ -55,7 +58,7 @@ GROUP BY ALL ORDER BY mentions DESC, name LIMIT {SHOWN_ROWS}
 
 
 def link_table(
-    tables: TextTables,
+    tables: TextTables | CellTable,
     linker: Linker,
     options: Mapping[str, Any],
     out: Path,
@@ -64,11 +67,12 @@ def link_table(
     workers: int = 1,
 ) -> Facts:
     """Write the links of the tables to `out`, in this process or in up to `workers` of the `processes`."""
-    work: Callable[[TextRows], tuple[dict[str, Any], int, int]] = partial(_link, linker, options)
+    work: Callable[[Any], tuple[dict[str, Any], int, int]] = partial(_link, linker, options)
     if processes:
         work = partial(processes.call, _link_in_worker, pickle.dumps(linker), options)
     counts = {"rows": 0, "texts": 0, "texts_in_no_language": 0}
-    with ParquetRows(out, arrow_types(linker.fields)) as writer:
+    of_links = match_columns(options, linker.fields, with_kb=True) if isinstance(tables, CellTable) else None
+    with ParquetRows(out, arrow_types(linker.fields, of_links)) as writer:
         for columns, texts, foreign in ordered_map(work, tables, workers):
             writer.write(columns)
             counts["rows"] += len(columns["kb"])
@@ -78,24 +82,40 @@ def link_table(
     return {**counts, "short_rows": tables.short_rows}
 
 
-def _link(linker: Linker, options: Mapping[str, Any], batch: TextRows) -> tuple[dict[str, Any], int, int]:
-    links = LinkRows.of(batch.link(linker.link_many, options), options, linker.fields)
-    return batch.beside(links), len(batch.rows), links.foreign
+def _link(
+    linker: Linker, options: Mapping[str, Any], batch: TextRows | CellRows
+) -> tuple[dict[str, Any], int, int]:
+    if isinstance(batch, CellRows):
+        columns, links = batch.answered(linker, options)
+    else:
+        links = LinkRows.of(batch.link(linker.link_many, options), options, linker.fields)
+        columns = batch.beside(links)
+    return columns, len(batch.rows), links.foreign
 
 
 def _link_in_worker(
-    linker: bytes, options: Mapping[str, Any], batch: TextRows
+    linker: bytes, options: Mapping[str, Any], batch: TextRows | CellRows
 ) -> tuple[dict[str, Any], int, int]:
     return _link(unpickled(linker), options, batch)
 
 
-def summarise(task: Task, files: Sequence[Path], about: bool) -> tuple[Facts, dict[str, Grid]]:
-    """The counts of links, and the commonest entities and unknown names. With `about`, a row is many links."""
+def summarise(
+    task: Task, files: Sequence[Path], about: bool, matched: str | None = None
+) -> tuple[Facts, dict[str, Grid]]:
+    """The counts of links, and the commonest entities and unknown names.
+
+    With `about`, a row is many links. With the name of a `matched` column, it is a cell of that.
+    """
     with connect(task) as sql:
-        sql.set(files=[glob.escape(str(file)) for file in files])
-        sql.run(_LINKS.format(mentions="mentions" if about else 1))
+        sql.set(
+            files=[glob.escape(str(file)) for file in files],
+            matched=(matched or "").lower().replace(" ", "_"),
+        )
+        sql.run(_LINKS.format(mentions="mentions" if about else 1, text=_NAME if matched else "text"))
         linked, unknown = sql.one(_COUNTS)
         grids = {"commonest_entities": _grid(sql, _ENTITIES), "commonest_unknown_names": _grid(sql, _UNKNOWN)}
+    if matched:
+        return {"matched_rows": linked, "unmatched_rows": unknown}, grids
     return {"linked_mentions": linked, "unknown_mentions": unknown}, grids
 
 

@@ -61,7 +61,9 @@ def _first_links(folder: Path) -> pl.DataFrame | None:
     if (head := next((head for head in heads if len(head)), None)) is None:
         return None
     measure = pl.col("score" if "score" in head.columns else "salience")
-    return head.select(*head.columns[:2], *_LINK_COLUMNS, measure.cast(pl.Float64).round(3))
+    # The rows of a matched column have no `text`, unless the input does.
+    shown = dict.fromkeys([*head.columns[:2], *(name for name in _LINK_COLUMNS if name in head.columns)])
+    return head.select(*shown, measure.cast(pl.Float64).round(3))
 
 
 def _first_own_rows(folder: Path) -> pl.DataFrame:

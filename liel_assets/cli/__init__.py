@@ -17,6 +17,8 @@ COMMANDS = (
     "build",
     "status",
     "link",
+    "match",
+    "merged",
     "cluster",
     "evaluate",
     "score",
@@ -25,6 +27,7 @@ COMMANDS = (
     "export",
     "import",
     "serve",
+    "mcp",
     "ui",
 )
 
@@ -36,7 +39,7 @@ class _LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        if cmd_name == "link":
+        if cmd_name in ("link", "match"):
             _collect_seldom()
         try:
             with needing_full_install(f"`liel {cmd_name}`"):

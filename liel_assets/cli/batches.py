@@ -12,11 +12,12 @@ from liel_assets.results import LinkedDocument
 from liel_assets.tables.files import TextRows
 from liel_assets.tables.inputs import Record
 from liel_assets.tables.link_rows import LinkRows
+from liel_assets.tables.match_rows import CellRows
 from liel_assets.tables.wire import checked_document, dump_json
 
 READABLE, DOCUMENTS, ROWS = "readable", "documents", "rows"
 
-Batch = list[Record] | TextRows
+Batch = list[Record] | TextRows | CellRows
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +37,7 @@ class Work:
     shape: str
 
     def __call__(self, linker: Linker, batch: Batch) -> Output:
+        assert not isinstance(batch, CellRows)
         return self._table(linker, batch) if isinstance(batch, TextRows) else self._documents(linker, batch)
 
     def _table(self, linker: Linker, batch: TextRows) -> Output:
@@ -74,9 +76,7 @@ class Work:
 
 
 def size_of(batch: Batch) -> int:
-    if isinstance(batch, TextRows):
-        return sum(len(text) for text in batch.rows.values(batch.column) if isinstance(text, str))
-    return sum(len(record.data) for record in batch)
+    return sum(len(record.data) for record in batch) if isinstance(batch, list) else batch.size
 
 
 def _count_foreign(documents: list[LinkedDocument]) -> int:

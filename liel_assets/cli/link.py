@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -11,18 +11,16 @@ import click
 
 from liel_assets.cli.batches import DOCUMENTS, READABLE, ROWS, Batch, Output, Work, size_of
 from liel_assets.cli.options import home_option, with_options
-from liel_assets.cli.streaming import link_stream
-from liel_assets.compute.parallel import available_cores
+from liel_assets.cli.streaming import MAX_DEFAULT_JOBS, link_stream
 from liel_assets.errors import LielError
 from liel_assets.linking.linker import MODELS, AutoLinker, Linker
 from liel_assets.options import LinkOptions, OpenOptions, among
 from liel_assets.store.whole_files import whole_file
 from liel_assets.tables import inputs
-from liel_assets.tables.files import TextTables
+from liel_assets.tables.files import Tables, TextTables
 from liel_assets.tables.reading import MissingColumnError, is_json_lines, is_table
 from liel_assets.tables.writing import JSON_LINES, output_format, row_writer
 
-_MAX_DEFAULT_JOBS = 8
 _MAX_ERRORS_SHOWN = 10
 
 files_argument = click.argument(
@@ -30,14 +28,48 @@ files_argument = click.argument(
 )
 
 
-@click.command("link")
-@home_option
-@click.option("--lang", help="A knowledge base, such as es, or auto for each text's language.")
-@click.option(
-    "--release", metavar="RELEASE", help="A release that `liel status` lists. Default: the current one."
+output_option = click.option(
+    "--output",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Write a .csv, .tsv, .parquet or .jsonl file.",
 )
-@with_options(OpenOptions)
-@click.option("--model", type=click.Choice(MODELS), default="joint", show_default=True)
+jobs_option = click.option(
+    "--jobs",
+    type=click.IntRange(1),
+    metavar="N",
+    help=f"Processes for large input. Default: one a core, at most {MAX_DEFAULT_JOBS}.",
+)
+
+
+def linker_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """The options that `open_linker` reads."""
+    options = (
+        home_option,
+        click.option("--lang", help="A knowledge base, such as es, or auto for each text's language."),
+        click.option(
+            "--release",
+            metavar="RELEASE",
+            help="A release that `liel status` lists. Default: the current one.",
+        ),
+        with_options(OpenOptions),
+        click.option("--model", type=click.Choice(MODELS), default="joint", show_default=True),
+    )
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+def open_linker(given: Mapping[str, Any]) -> Linker:
+    if given["lang"] is None and given["wiki"]:
+        raise click.UsageError("Missing option '--lang'. Only --no-wiki does without it.")
+    chosen = {name: given[name] for name in ("lang", "home", "model", "release")}
+    linker = Linker.open(**chosen, **among(OpenOptions, given))
+    _warn_without_titles(linker, given.get("titles_in"))
+    return linker
+
+
+@click.command("link")
+@linker_options
 @with_options(LinkOptions)
 @click.option("--jsonl", is_flag=True, help="Read and write JSON Lines, one document a line.")
 @click.option("--column", metavar="NAME", help="The column of a table to link. Default: text.")
@@ -47,23 +79,10 @@ files_argument = click.argument(
 @click.option(
     "--keep", multiple=True, metavar="NAME", help="A column to repeat beside each link. Repeatable."
 )
-@click.option(
-    "--output",
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="Write a .csv, .tsv, .parquet or .jsonl file.",
-)
-@click.option(
-    "--jobs",
-    type=click.IntRange(1),
-    metavar="N",
-    help=f"Processes for large input. Default: one a core, at most {_MAX_DEFAULT_JOBS}.",
-)
+@output_option
+@jobs_option
 @files_argument
 def command(
-    home: Path,
-    lang: str | None,
-    release: str | None,
-    model: str,
     jsonl: bool,
     column: str | None,
     id_column: str | None,
@@ -80,14 +99,10 @@ def command(
     On a terminal the links are printed to be read, elsewhere as JSON Lines.
     """
     opening, options = among(OpenOptions, given), among(LinkOptions, given)
-    if lang is None and opening["wiki"]:
-        raise click.UsageError("Missing option '--lang'. Only --no-wiki does without it.")
     files = files or (inputs.STANDARD_INPUT,)
     suffix = output_format(output, [*files, "/dev/stdin", *OpenOptions(**opening).files])
-    jobs = jobs or min(available_cores(), _MAX_DEFAULT_JOBS)
     # Before waiting for input: the release may be pruned meanwhile.
-    linker = Linker.open(lang, home, model, release, **opening)
-    _warn_without_titles(linker, options["titles_in"])
+    linker = open_linker(given)
     if files == (inputs.STANDARD_INPUT,) and sys.stdin.isatty():
         click.echo("Type the text, then Ctrl-D on a line of its own.", err=True)
 
@@ -107,7 +122,7 @@ def command(
         stream = stack.enter_context(whole_file(output)) if output else sys.stdout.buffer
         writer = _Writer(stream, stack.enter_context(row_writer(stream, suffix, linker.fields)), shape)
         if output and sys.stderr.isatty():
-            batches = _with_progress(batches, files)
+            batches = with_progress(batches, files, "Linking")
         work = Work(options, shape)
         link_stream(linker, work, batches, writer.write, jobs)
         if shape == ROWS and not are_tables:
@@ -174,11 +189,11 @@ def _tables(
         raise
 
 
-def _with_progress(batches: Iterable[Batch], files: Sequence[str]) -> Iterator[Batch]:
+def with_progress(batches: Iterable[Batch], files: Sequence[str], label: str) -> Iterator[Batch]:
     sizes = (Path(file).stat().st_size for file in files if file != inputs.STANDARD_INPUT)
-    total = batches.size if isinstance(batches, TextTables) else sum(sizes)
-    with click.progressbar(length=total, label="Linking", file=sys.stderr, hidden=not total) as bar:
+    total = batches.size if isinstance(batches, Tables) else sum(sizes)
+    with click.progressbar(length=total, label=label, file=sys.stderr, hidden=not total) as bar:
         for batch in batches:
             yield batch
-            bar.update(batches.bytes_read - bar.pos if isinstance(batches, TextTables) else size_of(batch))
+            bar.update(batches.bytes_read - bar.pos if isinstance(batches, Tables) else size_of(batch))
         bar.update(total - bar.pos)

@@ -1,6 +1,6 @@
 """Options that several commands share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any
 
@@ -21,12 +21,15 @@ lang_option = click.option("--lang", required=True, help="A language code, such 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
-def with_options(group: type) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+def with_options(
+    group: type, without: Collection[str] = ()
+) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
     """Give a command the options of `LinkOptions` or `OpenOptions`. It gets them checked, under their names."""
 
     def add(command: Callable[..., Any]) -> Callable[..., Any]:
         for name, option in reversed(options_of(group).items()):
-            command = click_option(name, option)(command)
+            if name not in without:
+                command = click_option(name, option)(command)
         return command
 
     return add

@@ -2,15 +2,19 @@
 
 import logging
 import socket
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from liel_assets.cli.options import home_option, with_options
 from liel_assets.errors import LielError
 from liel_assets.options import OpenOptions
+
+if TYPE_CHECKING:
+    from liel_assets.serve.served import Served
 
 _GRACE_SECONDS = 5  # for requests under way when the server is told to stop
 
@@ -43,20 +47,10 @@ def command(
     # Imported here because `liel --help` loads this module.
     import uvicorn
 
-    from liel_assets.linking.sources.overlay import Overlay
     from liel_assets.serve.app import create_app
     from liel_assets.serve.hosts import ANY_HOST, is_loopback
-    from liel_assets.serve.served import Served
 
-    served = Served(home.absolute(), Overlay(**files))
-    languages = served.names()
-    if not languages and not served.overlay.wiki:
-        raise click.UsageError("--no-wiki needs --entities.")
-    if not languages:
-        raise LielError(
-            f"No language is built in {home}. Run `liel build LANG`, "
-            f"or `liel demo` and then `liel serve --home {home / 'demo'}`."
-        )
+    served = checked_served(home, files)
     logging.getLogger("uvicorn.error").addFilter(_is_no_cancellation)
     with _listen(host, port) as listener, suppress(KeyboardInterrupt):
         address = f"[{host}]" if ":" in host else host
@@ -68,10 +62,26 @@ def command(
             app, log_level="warning", access_log=False, timeout_graceful_shutdown=_GRACE_SECONDS
         )
         click.echo(
-            f"Serving {', '.join(languages)} at http://{address}:{listener.getsockname()[1]}", err=True
+            f"Serving {', '.join(served.names())} at http://{address}:{listener.getsockname()[1]}", err=True
         )
         uvicorn.Server(config).run([listener])
     click.echo("Stopped.", err=True)
+
+
+def checked_served(home: Path, files: Mapping[str, Any]) -> "Served":
+    from liel_assets.linking.sources.overlay import Overlay
+    from liel_assets.serve.served import Served
+
+    served = Served(home.absolute(), Overlay(**files))
+    languages = served.names()
+    if not languages and not served.overlay.wiki:
+        raise click.UsageError("--no-wiki needs --entities.")
+    if not languages:
+        raise LielError(
+            f"No language is built in {home}. Run `liel build LANG`, "
+            f"or `liel demo` and then `liel serve --home {home / 'demo'}`."
+        )
+    return served
 
 
 def _is_no_cancellation(record: logging.LogRecord) -> bool:

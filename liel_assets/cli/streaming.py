@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
 from typing import TYPE_CHECKING
 
-from liel_assets.cli.batches import Batch, Output, Work, size_of
+from liel_assets.cli.batches import Batch, Output, size_of
 from liel_assets.compute.compiling import without_blas
+from liel_assets.compute.parallel import Processes, available_cores
 from liel_assets.errors import LielError
 from liel_assets.linking.linker import Linker, unpickled
 
@@ -16,13 +17,15 @@ if TYPE_CHECKING:
 
 # Less input than this is linked before workers would have started.
 WORKERS_AFTER_BYTES = 500_000
+MAX_DEFAULT_JOBS = 8
 
+Work = Callable[[Linker, Batch], Output]
 Write = Callable[[Output], None]
 
 
-def link_stream(linker: Linker, work: Work, batches: Iterable[Batch], write: Write, jobs: int) -> None:
+def link_stream(linker: Linker, work: Work, batches: Iterable[Batch], write: Write, jobs: int | None) -> None:
     """Link the batches and `write` each one's output as soon as those before it are written."""
-    remaining = iter(batches)
+    remaining, jobs = iter(batches), jobs or min(available_cores(), MAX_DEFAULT_JOBS)
     size = 0
     for number, batch in enumerate(remaining):
         with nullcontext() if number else without_blas():
@@ -38,8 +41,6 @@ def _work_in_worker(linker: bytes, work: Work, batch: Batch) -> Output:
 def _link_in_workers(linker: Linker, work: Work, batches: Iterator[Batch], write: Write, jobs: int) -> None:
     # Imported here to keep them out of a short run's start-up.
     from concurrent.futures import BrokenExecutor, ThreadPoolExecutor
-
-    from liel_assets.compute.parallel import Processes
 
     def write_result(batch: Batch, result: "Future[Output]") -> None:
         try:

@@ -1,11 +1,12 @@
-"""A table under `collections` in liel.toml. Its keys are the options of `liel link`."""
+"""A table under `collections` in liel.toml. Its keys are the options of `liel link` or `liel match`."""
 
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, ConfigDict, create_model
 
 from liel_assets.config import values
-from liel_assets.options import FILES, LinkOptions, OpenOptions, among, options_of
+from liel_assets.errors import LielError
+from liel_assets.options import FILES, ONLY_FOR_TEXTS, LinkOptions, OpenOptions, among, options_of
 
 _ONE_OR_MORE = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
 
@@ -37,9 +38,19 @@ class Collection(_Options):
     id_column: values.Text | None = None
     keep: Annotated[tuple[values.Text, ...], _ONE_OR_MORE] = ()
 
+    match: values.Flag = False
+    context: Annotated[tuple[values.Text, ...], _ONE_OR_MORE] = ()
+
     lang: values.Text
     model: values.Text = "joint"
     release: values.Text | None = None
+
+    def check(self, key: str) -> None:
+        """Refuse settings that do not go together. `key` is the collection's in liel.toml."""
+        for name in ("id_column", "keep", *ONLY_FOR_TEXTS) if self.match else ("context",):
+            if getattr(self, name):
+                way = "without" if self.match else "with"
+                raise LielError(f"`{key}.{name}` is only for a collection {way} `match = true`.")
 
     @property
     def opening(self) -> dict[str, Any]:

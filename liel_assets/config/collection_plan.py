@@ -13,6 +13,8 @@ from liel_assets.store.release import AUTO, built_languages, kept_release, wikip
 
 if TYPE_CHECKING:
     from liel_assets.linking.linker import Linker
+    from liel_assets.tables.files import TextTables
+    from liel_assets.tables.match_rows import CellTable
 
 
 @dataclass(frozen=True)
@@ -76,6 +78,26 @@ class CollectionPlan:
 
     def settings_of(self, file: str) -> dict[str, Any]:
         return self.method | {"file": self.files[file]}
+
+    def table(self, file: str) -> "TextTables | CellTable":
+        from liel_assets.tables.files import TextTables
+        from liel_assets.tables.match_rows import CellTable
+
+        path, collection = self.files[file], self.collection
+        if collection.match:
+            return CellTable(path, collection.column, collection.context, with_kb=True, file=file)
+        return TextTables({path: file}, collection.column, collection.id_column, collection.keep)
+
+    @property
+    def matched_column(self) -> str | None:
+        """What the output calls the column of names, if the collection matches one."""
+        if not self.collection.match:
+            return None
+        from liel_assets.tables.link_rows import FILE
+        from liel_assets.tables.match_rows import input_names, match_columns
+
+        added = match_columns(self.collection.options, self.linker.fields, with_kb=True)
+        return input_names([self.collection.column], [FILE, *added])[self.collection.column]
 
     @cached_property
     def linker(self) -> "Linker":

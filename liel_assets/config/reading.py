@@ -168,6 +168,8 @@ def _validate(home: Home, document: dict[str, Any]) -> Config:
     if type(document.get("format")) is int and document["format"] > FORMAT:
         raise LielError(f"format {document['format']} is from a newer liel than this one. Upgrade liel.")
     file = File.model_validate(document, context=home.root)
+    for name, collection in file.collections.items():
+        collection.check(f"collections.{name}")
     inherited = {key: value for key, value in file if key in Inherited.model_fields}
     languages = {
         name: language.model_copy(

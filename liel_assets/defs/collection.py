@@ -36,7 +36,7 @@ def define_collections(project: Project) -> list[dg.AssetsDefinition]:
 def _define_asset(project: Project, name: str) -> dg.AssetsDefinition:
     group = Group(project, COLLECTIONS, __name__)
     settings = project.config.collections[name]
-    row = "entity of a text" if settings.about else "link"
+    row = "name" if settings.match else "entity of a text" if settings.about else "link"
     description = f"One row for each {row} in {settings.path}, as a Parquet file for each table."
 
     deps = [f"/{kb}/publish" for kb in project.config.linked_to(name)]
@@ -113,17 +113,15 @@ def _link_file(
 
     def work(out: Path) -> Facts:
         from liel_assets.build.collection import link_table
-        from liel_assets.tables.files import TextTables
 
         guard.progress(f"linking {file}")
-        path, collection = plan.files[file], plan.collection
-        tables = TextTables({path: file}, collection.column, collection.id_column, collection.keep)
+        tables = plan.table(file)
         workers = guard.config.threads if processes and tables.size > _SMALL_FILE_BYTES else 1
         progress = occasionally(guard.progress)
         return link_table(
             tables,
             plan.linker,
-            collection.options,
+            plan.collection.options,
             out / _LINKS,
             progress,
             processes if workers > 1 else None,
@@ -149,7 +147,7 @@ def _collect(guard: Guard, plan: CollectionPlan, force: bool) -> dg.MaterializeR
             folders.remove_folder(unused)
 
         counts = [facts for _, facts, _ in parts.values()]
-        facts, grids = summarise(task, list(outputs.values()), plan.collection.about)
+        facts, grids = summarise(task, list(outputs.values()), plan.collection.about, plan.matched_column)
         facts |= {name: sum(int(each[name]) for each in counts) for name in counts[0]}
         facts |= {"files": len(parts), "releases": _described(plan.releases)}
         if notes := [f"{what}: {facts[count]:,}." for count, what in _NOTES.items() if facts[count]]:
@@ -174,7 +172,7 @@ def _changes(guard: Guard, plan: CollectionPlan, task: Task, outputs: dict[str, 
     if last is None or not guard.outputs.is_whole(guard.path):
         return {}
     before = last.recipe.settings
-    if plan.collection.about or before.get("about"):
+    if any(settings.get(key) for settings in (plan.method, before) for key in ("about", "match")):
         return {}  # such rows have no spans to compare
     if before["releases"] == plan.releases:
         return {name: text for name, text in _summary(guard).items() if name == title}

@@ -3,6 +3,7 @@
 import os
 import pickle
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import islice
 from pathlib import Path
@@ -17,12 +18,21 @@ from liel_assets.linking.answers.salience import Salience
 from liel_assets.linking.batches.sections import batched
 from liel_assets.linking.models.loading import BAYES_ROWS, MODELS
 from liel_assets.linking.pipeline import Pipeline
-from liel_assets.linking.reading.cells import cells_of, link_of_cell
+from liel_assets.linking.reading.cells import as_match, cells_of
 from liel_assets.linking.reading.languages import Languages
 from liel_assets.linking.sources.overlay import NO_OVERLAY, Overlay
 from liel_assets.linking.sources.wiki import WikiSource
-from liel_assets.options import LinkOptions, OpenOptions, taking
-from liel_assets.results import OWN, Candidate, Entity, FieldValue, Link, LinkedDocument, SalientEntity
+from liel_assets.options import ONLY_FOR_TEXTS, LinkOptions, OpenOptions, match_options, taking
+from liel_assets.results import (
+    OWN,
+    Candidate,
+    Entity,
+    FieldValue,
+    Link,
+    LinkedDocument,
+    MergedEntry,
+    SalientEntity,
+)
 from liel_assets.store.release import (
     AUTO,
     Release,
@@ -36,6 +46,7 @@ from liel_assets.tables.field_types import merged_fields
 __all__ = ["BAYES_ROWS", "MODELS", "Linker"]
 
 Frame = TypeVar("Frame")
+_SURE_IN_ANOTHER_LANGUAGE = 2 / 3
 
 
 class Linker:
@@ -175,20 +186,45 @@ class Linker:
 
         return link_frame(self.link_many, frame, column, id_column, keep, options, self.fields)
 
-    @taking(LinkOptions)
+    @taking(LinkOptions, without=ONLY_FOR_TEXTS)
     def match(
         self, names: Iterable[str | None], context: Iterable[str | None] | None = None, **options: Any
     ) -> list[Link]:
         """One link for each name, in order, where each is a whole cell of a table. An empty one is unmatched.
 
-        `context` has, for each, some text that tells namesakes apart. The options are those of `link`.
+        `context` has, for each, some text that tells namesakes apart.
         """
-        if isinstance(names, str):
-            raise LielError("match takes a list of names. For one name, give a list of one.")
-        checked, cells = LinkOptions(**options), cells_of(names, context)
-        sized = ((each, len(each.text), 1) for each in cells if each.spans)
-        found = (links for batch in batched(sized) for links in self._link(batch, checked, are_cells=True))
-        return [link_of_cell(each, next(found) if each.spans else (), self._no_facts()) for each in cells]
+        return [link for (link,) in self.match_cells(names, context, **options)]
+
+    @taking(LinkOptions, without=ONLY_FOR_TEXTS)
+    def match_frame(self, frame: Frame, column: str, context: Sequence[str] = (), **options: Any) -> Frame:
+        """`match` for a column of a Polars or pandas frame, with some others as `context`.
+
+        Returns a frame of the same kind with the same rows and columns, and then the columns of each match.
+        """
+        from liel_assets.tables.frames import match_frame
+
+        return match_frame(self, frame, column, context, options, with_kb=self.kb == AUTO)
+
+    def match_cells(
+        self,
+        names: Iterable[str | None],
+        context: Iterable[str | None] | None = None,
+        langs: Sequence[str | None] | None = None,
+        **options: Any,
+    ) -> list[LinkedDocument]:
+        """`match`, with each link in a document that says which `kb` answered. `langs` is for `auto`."""
+        checked, cells = match_options(options), cells_of(names, context, langs)
+        matched: dict[Document, LinkedDocument] = {}
+        for batch in batched((each, len(each.text), 1) for each in dict.fromkeys(cells) if each.spans):
+            for cell, linked in zip(batch, self._link(batch, checked, are_cells=True), strict=True):
+                linked[:] = map(as_match, linked)
+                matched[cell] = linked
+        return [matched.get(each) or self._empty_cell(each.text) for each in cells]
+
+    def _empty_cell(self, text: str) -> LinkedDocument:
+        link = Link(0, len(text), text, None, None, None, score=1.0, fields=self._no_facts())
+        return LinkedDocument([link], None, text, None)
 
     def entity(self, title: str) -> Entity | None:
         """The entity with this title, as written in a link or a URL, or else this own name. Redirects are followed."""
@@ -220,6 +256,10 @@ class Linker:
     def own_entity(self, id: str) -> Entity | None:
         """The entity with this id in the user's catalogue."""
         return self.directory.entity(self.directory.by_id([id])[0])
+
+    def merged(self) -> list[MergedEntry]:
+        """The user's entries that are the same as an article of the wiki, the least sure first."""
+        return sorted(self.directory.merged(), key=lambda each: each.score)
 
     def candidates(self, name: str, top: int = 10) -> list[Candidate]:
         """The entities that a name may stand for without any context, likeliest first."""
@@ -303,8 +343,28 @@ class AutoLinker(Linker):
             for name, linker in self.linkers.items()
             if name in names
         }
-        for document, name in zip(documents, names, strict=True):
-            yield next(linked[name]) if name else self._unlinked(document, options)
+        unlinked = replace(options, types=()) if are_cells else options
+        answers = (
+            next(linked[name]) if name else self._unlinked(document, unlinked)
+            for document, name in zip(documents, names, strict=True)
+        )
+        return iter(self._tried_elsewhere(documents, list(answers), options)) if are_cells else answers
+
+    def _tried_elsewhere(
+        self, cells: Sequence[Document], answers: list[LinkedDocument], options: LinkOptions
+    ) -> list[LinkedDocument]:
+        """A name shows little of its language. So one that is unmatched there takes a sure match in another."""
+        for name, linker in self.linkers.items():
+            left = [
+                at
+                for at, (cell, answer) in enumerate(zip(cells, answers, strict=True))
+                if not (cell.lang or answer[0].title or answer.kb == name)
+            ]
+            others = linker._link([cells[at] for at in left], options, are_cells=True) if left else ()
+            for at, other in zip(left, others, strict=True):
+                if other[0].title and other[0].score > _SURE_IN_ANOTHER_LANGUAGE:
+                    answers[at] = other
+        return answers
 
     def _unlinked(self, document: Document, options: LinkOptions) -> LinkedDocument:
         spans = () if options.types else document.spans or ()

@@ -12,8 +12,9 @@ from liel_assets.catalogue.index import has_catalogue
 from liel_assets.catalogue.rules import Correction, load_corrections
 from liel_assets.documents import Document, Span
 from liel_assets.errors import LielError
-from liel_assets.linking.answers.answers import answers_of
+from liel_assets.linking.answers.answers import Answer, answers_of
 from liel_assets.linking.answers.links import links_of
+from liel_assets.linking.answers.matches import as_matches
 from liel_assets.linking.answers.merging import merged
 from liel_assets.linking.reading.reading import Reading, Readings
 from liel_assets.linking.sources.catalogue.model import CatalogueModel
@@ -68,14 +69,13 @@ class Pipeline:
         answered_by = list(map(Reading.answered_by, readings.each, mentions))
         asked = [sorted(set(each), key=lambda mention: mention[:2]) for each in answered_by]
         answers = (
-            answer
-            for batch in mention_batches(readings, asked)
-            for answer in answers_of(self._ranking(batch), self.directory, self._only, options)
+            answer for batch in mention_batches(readings, asked) for answer in self._answers(batch, options)
         )
+        wanted = replace(options, types=()) if are_cells else options  # every cell has a link
         for reading, its, its_asked, distinct in zip(
             readings.each, mentions, answered_by, asked, strict=True
         ):
-            yield links_of(reading, its, its_asked, dict(zip(distinct, answers, strict=False)), options)
+            yield links_of(reading, its, its_asked, dict(zip(distinct, answers, strict=False)), wanted)
 
     def with_corrections(self, rows: Sequence[Correction]) -> Self:
         """The same, with these in place of the overlay's."""
@@ -108,6 +108,12 @@ class Pipeline:
             for so_far, more in zip(proposals, source.propose(readings, proposals, options), strict=True):
                 so_far += more
         return proposals
+
+    def _answers(self, mentions: Mentions, options: LinkOptions) -> list[Answer]:
+        ranking = self._ranking(mentions)
+        if mentions.readings.are_cells:
+            ranking = as_matches(ranking, self.directory, self._only, options)
+        return answers_of(ranking, self.directory, self._only, options)
 
     def _ranking(self, mentions: Mentions) -> SourceRanking:
         ranking = None

@@ -13,6 +13,7 @@ from fastapi.staticfiles import StaticFiles
 
 from liel_assets import __version__
 from liel_assets.linking.sources.overlay import NO_OVERLAY, Overlay
+from liel_assets.serve import reconciliation
 from liel_assets.serve.exchange import json_reply
 from liel_assets.serve.hosts import HostCheck, allowed_names
 from liel_assets.serve.origins import LOOPBACK_ORIGINS, allowed_origins
@@ -65,6 +66,7 @@ def create_app(
     app.add_middleware(HostCheck, allowed=allowed)
     app.include_router(page_router)
     app.include_router(router)
+    app.include_router(reconciliation.router)
     app.mount("/static", StaticFiles(directory=_STATIC))
     app.add_route("/", _page, include_in_schema=False)
     for kind in REFUSED:

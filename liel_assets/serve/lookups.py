@@ -1,14 +1,13 @@
 """The answers that need a linker but no text. Like all linking, they are made in a worker process."""
 
-from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
 
-from liel_assets.errors import LielError
 from liel_assets.linking.linker import Linker
+from liel_assets.results import Entity
 from liel_assets.serve.jobs import RefusalError, current_linker
 from liel_assets.serve.served import Served
-from liel_assets.store.release import AUTO, wikipedia_releases
+from liel_assets.store.release import AUTO
 
 
 def entity(served: Served, lang: str, title: str | None, qid: str | None, id: str | None) -> dict[str, Any]:
@@ -23,6 +22,18 @@ def entity(served: Served, lang: str, title: str | None, qid: str | None, id: st
     return asdict(found)
 
 
+def named(served: Served, lang: str, name: str) -> Entity:
+    """By an id in a catalogue, a title or a Wikidata id."""
+    directory = one_linker(served, lang).directory
+    if (found := directory.entity(directory.find([name])[0])) is None:
+        raise RefusalError(404, f"No entity {name[:300]!r} in {lang}.")
+    return found
+
+
+def gist(text: str, characters: int = 200) -> str:
+    return text if len(text) <= characters else text[: characters - 1] + "…"
+
+
 def candidates(served: Served, lang: str, name: str, top: int) -> list[dict[str, Any]]:
     return [asdict(candidate) for candidate in one_linker(served, lang).candidates(name, top=top)]
 
@@ -32,11 +43,7 @@ def health(served: Served) -> dict[str, Any]:
     releases = {lang: linker.release for lang, linker in linkers.items()}
     if not releases:
         raise RefusalError(503, "No language is built. Run `liel build LANG`.")
-    auto = []
-    if served.overlay.wiki:
-        with suppress(LielError):  # none is a Wikipedia
-            auto = [each.lang for each in wikipedia_releases(served.home)]
-    return {"languages": releases, "auto": auto}
+    return {"languages": releases, "auto": served.wikipedias()}
 
 
 def one_linker(served: Served, lang: str) -> Linker:

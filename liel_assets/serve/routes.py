@@ -5,8 +5,9 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Path, Query, Request, Response
 
+from liel_assets.options import ONLY_FOR_TEXTS
 from liel_assets.results import Candidate, Entity
-from liel_assets.serve import link_requests, lookups, nif, schemas, spotlight
+from liel_assets.serve import link_requests, lookups, matching, nif, schemas, spotlight
 from liel_assets.serve.exchange import JSON, json_reply, read_body, read_json, while_connected
 from liel_assets.serve.jobs import MAX_TOP, RefusalError
 from liel_assets.tables.wire import MAX_MENTION_CHARACTERS
@@ -28,6 +29,20 @@ async def link(request: Request) -> Response:
         work = scheduler.by_size(partial(link_requests.answer_each, given), link_requests.checked_size(given))
     else:
         work = scheduler.answer(link_requests.read_job(given))
+    return Response(await while_connected(request, work), media_type=JSON)
+
+
+@router.post(
+    "/match",
+    response_model=schemas.MatchReply,
+    openapi_extra=schemas.request_body(
+        JSON, schemas.with_options(schemas.MatchRequest, without=ONLY_FOR_TEXTS)
+    ),
+)
+async def match(request: Request) -> Response:
+    """Match each of a list of names, as the cells of a table."""
+    job = matching.read_match_job(await read_json(request))
+    work = request.state.scheduler.by_size(job.run, job.size)
     return Response(await while_connected(request, work), media_type=JSON)
 
 
@@ -73,7 +88,7 @@ async def _spotlight(request: Request, lang: str, service: str) -> Response:
             raise RefusalError(415, f"Send the parameters as {schemas.FORM}.")
         form += b"&" + await read_body(request)
     if lang == "rest":
-        lang = min(request.state.served.names(), key=lambda each: each != "en", default="en")
+        lang = request.state.served.usual_name()
     job = spotlight.read_job(lang, form, service)
     return Response(await while_connected(request, request.state.scheduler.answer(job)), media_type=JSON)
 

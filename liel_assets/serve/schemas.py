@@ -1,5 +1,6 @@
 """The shapes of requests and replies, as OpenAPI shows them."""
 
+from collections.abc import Collection
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, SkipValidation, WithJsonSchema, field_validator
@@ -21,19 +22,13 @@ _SPANS = {
 }
 
 
-class LinkRequest(BaseModel):
-    """A document and how to link it. Offsets count code points, and `end` is exclusive."""
+class _Request(BaseModel):
+    """Which linker to ask."""
 
-    model_config = ConfigDict(
-        strict=True, json_schema_extra={"examples": [{"lang": "es", "text": "Borges nació en Buenos Aires."}]}
-    )
+    model_config = ConfigDict(strict=True)
 
     lang: str = Field(description="A built language, or `auto` to tell it from the text.")
     release: str | None = Field(None, description="A kept release, in place of the current one.")
-    # The document's own fields are checked by `checked_document`, as in every other interface.
-    text: SkipValidation[str]
-    id: SkipValidation[str | int | None] = Field(None, description="Returned as given.")
-    mentions: Annotated[Any, WithJsonSchema(_SPANS)] = Field(None, description="Without it, liel finds them.")
     model: str = Field("joint", json_schema_extra={"enum": list(MODELS)})
 
     @field_validator("model")
@@ -44,17 +39,52 @@ class LinkRequest(BaseModel):
         return model
 
 
-def link_request_schema() -> dict[str, Any]:
-    """That of `LinkRequest`, and beside its fields the options, which `LinkOptions` checks. Or a list of such."""
-    schema = LinkRequest.model_json_schema()
+class LinkRequest(_Request):
+    """A document and how to link it. Offsets count code points, and `end` is exclusive."""
+
+    model_config = ConfigDict(
+        json_schema_extra={"examples": [{"lang": "es", "text": "Borges nació en Buenos Aires."}]}
+    )
+
+    # The document's own fields are checked by `checked_document`, as in every other interface.
+    text: SkipValidation[str]
+    id: SkipValidation[str | int | None] = Field(None, description="Returned as given.")
+    mentions: Annotated[Any, WithJsonSchema(_SPANS)] = Field(None, description="Without it, liel finds them.")
+
+
+class MatchRequest(_Request):
+    """Names, each of which is a whole cell of a table."""
+
+    names: list[str | None] = Field(max_length=MAX_MENTIONS)
+    context: list[str | None] | None = Field(
+        None, description="For each name, text that tells namesakes apart."
+    )
+
+
+def with_options(request: type[BaseModel], without: Collection[str] = ()) -> dict[str, Any]:
+    """A request's schema, and beside its fields the options, which `LinkOptions` checks."""
+    schema = request.model_json_schema()
     for name, option in options_of(LinkOptions).items():
-        schema["properties"][name] = {
-            "anyOf": [dict(option.kind.schema), {"type": "null"}],
-            "default": option.default,
-            "description": option.help,
-        }
+        if name not in without:
+            schema["properties"][name] = {
+                "anyOf": [dict(option.kind.schema), {"type": "null"}],
+                "default": option.default,
+                "description": option.help,
+            }
     schema["properties"]["top"]["maximum"] = MAX_TOP
+    return schema
+
+
+def link_request_schema() -> dict[str, Any]:
+    """One request, or a list of them."""
+    schema = with_options(LinkRequest)
     return schema | {"type": ["object", "array"], "items": schema, "maxItems": MAX_DOCUMENTS}
+
+
+class MatchReply(BaseModel):
+    """A link for each name, in order, each with the `kb` and `release` that answered."""
+
+    matches: list[Link]
 
 
 class LinkReply(BaseModel):

@@ -1,17 +1,18 @@
 """What a server answers from: a home, and one version of the user's files on top of it."""
 
 import pickle
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 
 from liel_assets.catalogue.index import ABOUT_FILE
+from liel_assets.errors import LielError
 from liel_assets.linking.linker import Linker
 from liel_assets.linking.sources.overlay import NO_OVERLAY, Overlay
 from liel_assets.results import OWN
 from liel_assets.store.changes import Stamp, stamp, unchanged
-from liel_assets.store.release import built_languages, current_release
+from liel_assets.store.release import built_languages, current_release, wikipedia_releases
 
 
 class ContentNeededError(Exception):
@@ -43,6 +44,16 @@ class Served:
         if self.overlay.wiki:
             return built
         return [name for name in built if (current_release(self.home, name).own / ABOUT_FILE).exists()]
+
+    def usual_name(self) -> str:
+        """English if it answers, or else the first."""
+        return min(self.names(), key=lambda each: each != "en", default="en")
+
+    def wikipedias(self) -> list[str]:
+        """Those that `auto` chooses among."""
+        with suppress(LielError):  # none is a Wikipedia
+            return [each.lang for each in wikipedia_releases(self.home) if self.overlay.wiki]
+        return []
 
     def version_on_disk(self) -> tuple[Stamp, ...]:
         return tuple(map(stamp, self.overlay.files))

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
 from liel_assets.errors import DocumentError
 from liel_assets.results import LinkedDocument
+from liel_assets.tables.formats.reader import TableReader
 from liel_assets.tables.link_rows import FILE, POSITION, LinkRows, cell_documents, output_names
 from liel_assets.tables.reading import TableError, open_table
 from liel_assets.tables.row_batch import RowBatch
@@ -29,6 +30,10 @@ class TextRows:
     id_column: str | None
     kept: Mapping[str, str]
     file: str | None
+
+    @property
+    def size(self) -> int:
+        return sum(len(text) for text in self.rows.values(self.column) if isinstance(text, str))
 
     def link(
         self, link_many: Callable[..., Iterator[LinkedDocument]], options: Mapping[str, Any]
@@ -54,7 +59,38 @@ class TextRows:
         return columns | links.columns
 
 
-class TextTables:
+Rows = TypeVar("Rows")
+
+
+class Tables(Generic[Rows]):
+    """Open tables, read in turn. `size` is in bytes."""
+
+    def __init__(self, tables: Sequence[TableReader]) -> None:
+        self._tables = tables
+        self.size, self.bytes_read = sum(table.size for table in tables), 0
+
+    @property
+    def short_rows(self) -> int:
+        return sum(table.short_rows for table in self._tables)
+
+    def __iter__(self) -> Iterator[Rows]:
+        """At least one batch for each table, so that an empty one still shows its columns."""
+        for table in self._tables:
+            start, size, first = self.bytes_read, table.size, 0
+            for rows in table.batches(_BATCH_CHARACTERS):
+                self.bytes_read = start + int(size * table.share_read)
+                yield self._batch(table, rows, first)
+                first += len(rows)
+            if not first:
+                yield self._batch(table, table.no_rows(), 0)
+            self.bytes_read = start + size
+
+    def _batch(self, table: TableReader, rows: RowBatch, first: int) -> Rows:
+        """`first` is the position of the first of the rows in their table."""
+        raise NotImplementedError
+
+
+class TextTables(Tables[TextRows]):
     """Tables with the same columns. All are opened at once, so that a missing column stops the run early.
 
     `files` maps each to what the output's `file` column calls it, or to None for no such column.
@@ -70,22 +106,7 @@ class TextTables:
         asked = {names[name]: name for name in filter(None, [self._id_column, *keep])}
         self._kept = {name: spelling for spelling, name in asked.items()}
         required = [column, *filter(None, [self._id_column]), *keep]
-        self._tables = [open_table(path, required, ["lang"]) for path in files]
-        self.size, self.bytes_read = sum(table.size for table in self._tables), 0
+        super().__init__([open_table(path, required, ["lang"]) for path in files])
 
-    @property
-    def short_rows(self) -> int:
-        return sum(table.short_rows for table in self._tables)
-
-    def __iter__(self) -> Iterator[TextRows]:
-        """At least one batch for each table, so that an empty one still shows its columns."""
-        for table in self._tables:
-            start, size, first = self.bytes_read, table.size, 0
-            layout = self._column, self._id_column, self._kept, self._files[table.path]
-            for rows in table.batches(_BATCH_CHARACTERS):
-                self.bytes_read = start + int(size * table.share_read)
-                yield TextRows(rows, first, *layout)
-                first += len(rows)
-            if not first:
-                yield TextRows(table.no_rows(), 0, *layout)
-            self.bytes_read = start + size
+    def _batch(self, table: TableReader, rows: RowBatch, first: int) -> TextRows:
+        return TextRows(rows, first, self._column, self._id_column, self._kept, self._files[table.path])

@@ -22,6 +22,7 @@ from liel_assets.tables.link_rows import (
     link_columns,
     output_names,
 )
+from liel_assets.tables.match_rows import Matcher, input_names, matched_rows
 
 # Only this many rows are Python objects at a time.
 _SLICE_ROWS = 8192
@@ -44,6 +45,11 @@ class _Polars:
         columns = [pl.Series(POSITION, positions)] if numbered else []
         columns += [self.frame[name][positions].alias(output) for name, output in kept.items()]
         return pl.DataFrame(columns).hstack(reduce(pl.DataFrame.vstack, links))
+
+    def beside(self, links: list[Any], renamed: dict[str, str]) -> Any:
+        import polars as pl
+
+        return self.frame.rename(renamed).hstack(reduce(pl.DataFrame.vstack, links))
 
 
 class _Pandas:
@@ -70,6 +76,17 @@ class _Pandas:
             taken.insert(0, POSITION, taken.index.to_flat_index())
         return taken.reset_index(drop=True).join(pa.concat_tables(links).to_pandas())
 
+    def beside(self, links: list[Any], renamed: dict[str, str]) -> Any:
+        import pandas as pd
+        import pyarrow as pa
+
+        # By position, since an index may hold a label twice.
+        frames = [
+            self.frame.rename(columns=renamed).reset_index(drop=True),
+            pa.concat_tables(links).to_pandas(),
+        ]
+        return pd.concat(frames, axis=1).set_axis(self.frame.index)
+
 
 def link_frame(
     link_many: Callable[..., Iterator[LinkedDocument]],
@@ -89,17 +106,48 @@ def link_frame(
     kept = output_names(dict.fromkeys(filter(None, [id_name, *(names[name] for name in keep)])), reserved)
 
     links, positions, foreign = [], [], 0
-    for first in range(0, max(len(frame), 1), _SLICE_ROWS):
-        some = slice(first, first + _SLICE_ROWS)
+    for some in _slices(frame):
         langs = kind.values(names["lang"], some) if "lang" in names else None
         documents: Iterable[Document] = cell_documents(kind.values(names[column], some), langs)
         rows = LinkRows.of(link_many(documents, **options), options, fields)
         links.append(kind.packed(rows))
-        positions.append(np.array(rows.positions, np.int64) + first)
+        positions.append(np.array(rows.positions, np.int64) + some.start)
         foreign += rows.foreign
-    if foreign:
-        warnings.warn(f"Texts in none of the built languages, and so not linked: {foreign:,}.", stacklevel=3)
+    _warn_of(foreign)
     return kind.joined(links, np.concatenate(positions), kept, id_name is None)
+
+
+def match_frame(
+    linker: Matcher,
+    frame: Any,
+    column: str,
+    context: Sequence[str],
+    options: Mapping[str, Any],
+    with_kb: bool,
+) -> Any:
+    kind = _kind_of(frame)
+    context = [context] if isinstance(context, str) else context
+    header = [name for name in frame.columns if isinstance(name, str)]
+    names = choose_columns(header, [column, *context], ["lang"] * with_kb, "The frame")
+    matches, foreign = [], 0
+    for some in _slices(frame):
+        cells, *around = (kind.values(names[name], some) for name in (column, *context))
+        langs = kind.values(names["lang"], some) if "lang" in names else []
+        rows = matched_rows(linker, cells, around, langs, options, with_kb)
+        matches.append(kind.packed(rows))
+        foreign += rows.foreign
+    _warn_of(foreign)
+    return kind.beside(matches, input_names(header, rows.columns))
+
+
+def _slices(frame: Any) -> Iterator[slice]:
+    """At least one, so that an empty frame still gets its columns."""
+    return (slice(first, first + _SLICE_ROWS) for first in range(0, max(len(frame), 1), _SLICE_ROWS))
+
+
+def _warn_of(foreign: int) -> None:
+    if foreign:
+        warnings.warn(f"Texts in none of the built languages, and so not linked: {foreign:,}.", stacklevel=4)
 
 
 def _kind_of(frame: Any) -> _Polars | _Pandas:
@@ -107,4 +155,4 @@ def _kind_of(frame: Any) -> _Polars | _Pandas:
         library = each.__module__.partition(".")[0]
         if each.__name__ == "DataFrame" and library in ("polars", "pandas"):
             return _Polars(frame) if library == "polars" else _Pandas(frame)
-    raise LielError(f"link_frame takes a Polars or pandas DataFrame, not {type(frame).__name__}.")
+    raise LielError(f"The frame must be a Polars or pandas DataFrame, not {type(frame).__name__}.")

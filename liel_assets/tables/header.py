@@ -1,5 +1,6 @@
 """Finding a table's header below any title, and the wanted columns in it."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import takewhile
 from pathlib import Path
@@ -19,9 +20,11 @@ def choose_columns(
     row: int | None = None,
 ) -> dict[str, str]:
     """Each of these names that the header has, with its spelling there. The exact spelling wins."""
-    names = {}
+    names, spellings = {}, defaultdict(list)
+    for each in header:
+        spellings[folded(each)].append(each)
     for name in (*required, *optional):
-        alike = [each for each in header if folded(each) == folded(name)]
+        alike = spellings[folded(name)]
         matches = [each for each in alike if each == name] or alike
         if len(matches) > 1:
             raise TableError(source, row, f"{len(matches)} columns are named {name!r}. Rename all but one.")
@@ -30,6 +33,21 @@ def choose_columns(
         elif name in required:
             raise missing_column(name, header, source, row)
     return names
+
+
+def distinct_names(header: Sequence[str]) -> list[str]:
+    """A column without a name, or with that of an earlier one, is named by its number.
+
+    >>> distinct_names(["", "note", "note"])
+    ['column_1', 'note', 'note_3']
+    """
+    names: dict[str, None] = {}
+    for number, name in enumerate(header, 1):
+        free = name
+        while not free or free in names or (free != name and free in header):
+            free = f"{free or 'column'}_{number}"
+        names[free] = None
+    return list(names)
 
 
 def missing_column(

@@ -95,7 +95,7 @@ def _field_of(name: str, kind: type, link: Link | SalientEntity) -> Any:
 
 def field_columns(fields: Collection[str]) -> dict[str, str]:
     """A field has its own name, or `field_` before it where every table of links may have that name."""
-    return _free_names(fields, [*_TYPES, *_ONLY_OF_ENTITIES, "id", FILE, POSITION], "field_")
+    return free_names(fields, [*_TYPES, *_ONLY_OF_ENTITIES, "id", FILE, POSITION], "field_")
 
 
 def _types(fields: FieldTypes) -> dict[str, Any]:
@@ -108,8 +108,10 @@ def link_columns(options: Mapping[str, Any]) -> list[str]:
     return ["kb", *plain_fields(record), *asked]
 
 
-def arrow_types(fields: FieldTypes = _NO_FIELDS) -> "dict[str, pa.DataType]":
-    """The type of each of a link's columns, so that it is the same in a batch where all are null."""
+def arrow_types(
+    fields: FieldTypes = _NO_FIELDS, columns: Collection[str] | None = None
+) -> "dict[str, pa.DataType]":
+    """The type of each of a link's columns, or of these, so that it is the same in a batch where all are null."""
     import pyarrow as pa
 
     arrow = {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
@@ -117,17 +119,17 @@ def arrow_types(fields: FieldTypes = _NO_FIELDS) -> "dict[str, pa.DataType]":
     def in_arrow(kinds: Mapping[str, type]) -> "dict[str, pa.DataType]":
         return {name: arrow[kind] for name, kind in kinds.items()}
 
-    return in_arrow(_types(fields)) | {
-        name: pa.list_(pa.struct(in_arrow(each))) for name, each in _STRUCTS.items()
-    }
+    structs = {name: pa.list_(pa.struct(in_arrow(each))) for name, each in _STRUCTS.items()}
+    types = in_arrow(_types(fields)) | structs
+    return types if columns is None else {name: types[name] for name in columns}
 
 
 def output_names(kept: Collection[str], reserved: Iterable[str] = ()) -> dict[str, str]:
     """A kept column has its own name, or `input_` before it where a link's field has that name."""
-    return _free_names(kept, [*_TYPES, *reserved], "input_")
+    return free_names(kept, [*_TYPES, *reserved], "input_")
 
 
-def _free_names(wanted: Collection[str], reserved: Iterable[str], prefix: str) -> dict[str, str]:
+def free_names(wanted: Collection[str], reserved: Iterable[str], prefix: str) -> dict[str, str]:
     # SQL engines and spreadsheets ignore letter case.
     taken, own = {name.lower() for name in reserved}, {name.lower() for name in wanted}
     names = {}

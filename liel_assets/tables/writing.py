@@ -4,7 +4,7 @@ import csv
 import io
 import json
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -38,9 +38,12 @@ def output_format(output: Path | None, inputs: Sequence[str | Path]) -> str:
 
 @contextmanager
 def row_writer(
-    stream: BinaryIO, suffix: str, fields: FieldTypes | None = None
+    stream: BinaryIO, suffix: str, fields: FieldTypes | None = None, of_links: Collection[str] | None = None
 ) -> Iterator[Callable[[Columns], None]]:
-    """A function that writes a batch of rows, given as lists or arrays."""
+    """A function that writes a batch of rows, given as lists or arrays.
+
+    `of_links` says which columns are a link's, where the others may have any name.
+    """
     if suffix != PARQUET:
         yield (
             _JsonRows(stream).write if suffix == JSON_LINES else _SheetRows(stream, _SEPARATORS[suffix]).write
@@ -49,7 +52,7 @@ def row_writer(
     with needing_full_install("Writing Parquet"):
         from liel_assets.tables.parquet_writing import ParquetRows  # slow to import
 
-    with ParquetRows(stream, arrow_types(fields or {})) as writer:
+    with ParquetRows(stream, arrow_types(fields or {}, of_links)) as writer:
         yield writer.write
 
 

@@ -86,6 +86,11 @@ def shift(length: Any) -> Any:
     return power
 
 
+def shifts(lengths: Ints) -> Keys:
+    """`shift` for an array."""
+    return _power_table(int(lengths.max(initial=0)) + 1)[0].take(lengths)
+
+
 def shortened(keys: Keys) -> NDArray[np.uint16]:
     """Enough of each key to tell it from the few that it is compared with."""
     return (keys >> np.uint64(48)).astype(np.uint16)

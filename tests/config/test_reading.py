@@ -75,3 +75,11 @@ def test_every_setting_has_a_key(tmp_path, setting):
 def test_a_mistake_names_the_file_and_says_what_to_do(tmp_path, text, advice):
     with pytest.raises(LielError, match=f"liel.toml.*{advice}"):
         parse_config(Home(tmp_path), text)
+
+
+@pytest.mark.parametrize(
+    ("keys", "wrong"), [('context = "city"', "context"), ('match = true\nkeep = "a"', "keep")]
+)
+def test_a_collection_either_links_or_matches(tmp_path, keys, wrong):
+    with pytest.raises(LielError, match=f"`collections.a.{wrong}` is only for a collection with"):
+        parse_config(Home(tmp_path), f'[collections.a]\npath = "a.csv"\nlang = "en"\n{keys}')

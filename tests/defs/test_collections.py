@@ -184,3 +184,16 @@ def test_with_about_the_rows_are_entities_and_the_counts_stay(news):
     query = f"SELECT text, mentions, salience FROM '{news}/work/collections/news/c_*.parquet'"
     entities = Linker.open("es", news).link(f"{UNKNOWN} {UNKNOWN}", about=True).about
     assert duckdb.sql(query).fetchall() == [(each.text, 2, each.salience) for each in entities] != []
+
+
+def test_a_collection_matches_a_column_of_names(spanish):
+    (spanish / "towns.csv").write_text("Title,start\nsevilla,\nZorblat Quux,x\n,y\ncordoba,Argentina\n")
+    table = '\n[collections.news]\npath = "towns.csv"\nlang = "es"\nmatch = true\ncolumn = "title"\ncontext = "start"\n'
+    with (spanish / "liel.toml").open("a") as file:
+        file.write(table)
+    shown = metadata(spanish)
+    assert (shown["matched_rows"], shown["unmatched_rows"]) == (2, 2)
+    assert "| Zorblat Quux |" in shown["commonest_unknown_names"]
+    rows = pl.read_parquet(spanish / "work/collections/news/*.parquet")
+    assert rows.columns[:4] == ["file", "input_Title", "start", "title"]
+    assert rows["title"].to_list() == ["Sevilla", None, None, "Córdoba (Argentina)"]

@@ -49,6 +49,10 @@ def as_written(index: Index, rows: Ints, forms: Ints) -> Written:
     return Written(*_totals(rows, forms, index.dictionary))
 
 
+def in_any_form(index: Index, rows: Ints) -> Written:
+    return as_written(index, rows, _ANY_FORM)
+
+
 @kernel(boundscheck=True)
 def _totals(rows: Ints, wanted: Ints, dictionary: Dictionary) -> tuple[Floats, Bools]:
     """Each row's links, and whether it is a title, by the entries of its `wanted` form if there are such."""

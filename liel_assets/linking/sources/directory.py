@@ -1,7 +1,7 @@
 """Every entity that a link can lead to, under one number: those of the wiki, and those of each catalogue."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
@@ -12,9 +12,10 @@ from liel_assets.catalogue.fields import DESCRIPTION
 from liel_assets.catalogue.index import Catalogue
 from liel_assets.compute.arrays import Bools, Ints, find
 from liel_assets.linking.models.ranking import NIL
-from liel_assets.results import OWN, WIKI, Entity, FieldValue
+from liel_assets.results import OWN, WIKI, Entity, FieldValue, MergedEntry
 from liel_assets.store import lookup
 from liel_assets.store.index import Index
+from liel_assets.store.types import UNKNOWN
 from liel_assets.tables.field_types import AXES, field_type
 from liel_assets.tables.header import folded
 from liel_assets.text.texts import Texts
@@ -53,6 +54,20 @@ class Directory:
             is_its = entities // _ROWS == number
             articles[is_its] = catalogue["entity.article"].take(entities[is_its] % _ROWS)
         return articles
+
+    def types_of(self, entities: Ints) -> Ints:
+        """Each entity's type as a place in `TYPE_NAMES`: that of its entry, or else that of its article."""
+        articles, kinds = self.articles_of(entities), np.full(len(entities), UNKNOWN)
+        if self.wiki is not None:
+            kinds[articles != NIL] = self.wiki.types.of(articles[articles != NIL])
+        for number, catalogue in enumerate(self.catalogues, 1):
+            its = np.flatnonzero(entities // _ROWS == number)
+            told = catalogue["entity.kind"].take(entities.take(its) % _ROWS)
+            kinds[its] = np.where(told == UNKNOWN, kinds.take(its), told)
+        return kinds
+
+    def are_own(self, entities: Ints) -> Bools:
+        return entities >= _ROWS
 
     def standing_for(self, entities: Ints) -> Ints:
         """The entity that links give for each: the user's entry for an article, and no entry that labels added."""
@@ -165,6 +180,14 @@ class Directory:
         numbered = enumerate(self.catalogues, 1)
         named = [number * _ROWS + row for number, each in numbered for row in each.rows_named(name)]
         return named[0] if len(named) == 1 else None
+
+    def merged(self) -> Iterator[MergedEntry]:
+        for catalogue in self.catalogues:
+            columns = (catalogue[f"merged.{name}"].tolist() for name in ("entity", "article", "score"))
+            for row, article, score in zip(*columns, strict=True):
+                if self.wiki is not None and catalogue["entity.is_own"][row]:
+                    entry = catalogue.entry(row)
+                    yield MergedEntry(entry.id, entry.name, self.wiki.titles.string(article), round(score, 4))
 
     def knows(self, names: Sequence[str]) -> Bools:
         """Whether the wiki's dictionary or a catalogue has each name."""

@@ -64,7 +64,11 @@ class SourceRanking(Ranking):
 
     def options_by_mention(self) -> tuple[Ints, Ints]:
         """A mention and a place for each of its options."""
-        return Rows(offsets_of(np.bincount(self.owner))).take(self.query)
+        return self.options_of(np.arange(len(self.query)))
+
+    def options_of(self, mentions: Ints) -> tuple[Ints, Ints]:
+        """For each option of these mentions: which of them it is of, and its place."""
+        return Rows(offsets_of(np.bincount(self.owner))).take(self.query.take(mentions))
 
     @property
     def is_silent(self) -> bool:

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
+from liel_assets.compute.arrays import Ints
+from liel_assets.compute.lazy import lazy
 from liel_assets.documents import Document
 from liel_assets.linking.batches.batch import Batch
 from liel_assets.linking.batches.sections import NOT_HELD_OUT, Section
@@ -13,6 +15,9 @@ from liel_assets.linking.mentions.detection import Detector
 from liel_assets.linking.mentions.words import Reader
 from liel_assets.linking.models.loading import load_model
 from liel_assets.linking.reading.reading import Reading, Readings
+from liel_assets.linking.sources.cells.parts import read_cells
+from liel_assets.linking.sources.cells.ranking import ranking_of_cells
+from liel_assets.linking.sources.cells.typos import alphabet_of
 from liel_assets.linking.sources.source import Mentions, SourceRanking
 from liel_assets.linking.spans import Mention
 from liel_assets.linking.types.tagger import mention_types
@@ -55,7 +60,19 @@ class WikiSource:
         return [[Mention(*span, each[span]) for span in sorted(each)] for each in spans]
 
     def rank(self, mentions: Mentions, earlier: SourceRanking | None) -> SourceRanking:
-        batch = Batch(self.index, mentions.sections, mentions.readings.texts)
+        if not mentions.readings.are_cells:
+            return self._ranked(Batch(self.index, mentions.sections, mentions.readings.texts))
+        typed = [(reading.text[: each.end], reading.text[each.end :]) for reading, each in mentions.each]
+        cells = read_cells(self.index, self._alphabet, typed)
+        return ranking_of_cells(
+            self.index, cells, self._ranked(Batch(self.index, [each.section for each in cells]))
+        )
+
+    @lazy
+    def _alphabet(self) -> Ints:
+        return alphabet_of(self.index)
+
+    def _ranked(self, batch: Batch) -> SourceRanking:
         ranking = self._model.rank(batch)
         return SourceRanking(
             **vars(ranking), support=ranking.probability, types=mention_types(batch, ranking)

@@ -17,7 +17,7 @@ class JsonLinesReader(TableReader):
     """A line may leave out any field, so the first few stand in for a header."""
 
     def _read_header(self) -> None:
-        top = islice(self._objects(TextLines(self.path)), HEADER_WITHIN_ROWS)
+        top = islice(self._objects(TextLines(self.path)), None if self._is_whole else HEADER_WITHIN_ROWS)
         self._choose(list({folded(key): key for _, fields in top for key in fields}.values()))
 
     def _batches(self, characters: int, with_empty: bool) -> Iterator[RowBatch]:

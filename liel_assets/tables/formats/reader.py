@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from liel_assets.store.changes import stamp, unchanged
-from liel_assets.tables.header import choose_columns
+from liel_assets.tables.header import choose_columns, distinct_names
 from liel_assets.tables.row_batch import RowBatch
 
 BATCH_ROWS = 8192
@@ -23,6 +23,7 @@ class TableReader:
     """
 
     reports_short_rows = True
+    _is_whole = False
 
     def __init__(self, path: Path, required: Sequence[str], optional: Sequence[str] = ()) -> None:
         self.path, self._required, self._wanted = path, required, list(dict.fromkeys([*required, *optional]))
@@ -45,6 +46,12 @@ class TableReader:
             message = "%s: %s row(s) lack a column that is needed, which is read as empty. The first is row %d (%r)."
             _log.warning(message, self.path, f"{self.short_rows:,}", *self._first_short)
 
+    def read_whole(self) -> None:
+        """From now on read every column, each under a name of its own in `header`, and every row."""
+        self._is_whole = True
+        with unchanged(self.path):
+            self._read_header()
+
     def no_rows(self) -> RowBatch:
         return RowBatch(self.path, [], {name: [] for name in self._wanted})
 
@@ -56,6 +63,9 @@ class TableReader:
         raise NotImplementedError
 
     def _choose(self, header: list[str], row: int = 0) -> None:
+        if self._is_whole:
+            header = distinct_names(header)
+            self._wanted = list(dict.fromkeys([*self._wanted, *header]))
         self.header, self._header_row = header, row
         self.names = choose_columns(header, self._required, self._wanted, self.path, row)
 

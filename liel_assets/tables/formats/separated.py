@@ -56,12 +56,15 @@ class SeparatedReader(TableReader):
 
     def _rows(self, lines: TextLines, quoting: Any, with_empty: bool) -> Iterator[tuple[int, int, list[str]]]:
         number, width, places = self._header_row, len(self.header), self._places()
+        blank: list[int] = []
         try:
             for row in csv.reader(self._below_header(lines), strict=True, quoting=quoting, **self._dialect):
                 number += 1
                 content = "".join(row)
                 if content.strip() in ("", _CODE_FENCE):
                     is_blank_line = len(row) < 2 and '"' not in lines.last
+                    if is_blank_line and self._is_whole and width == 1 and content.strip() != _CODE_FENCE:
+                        blank.append(number)  # an empty cell, if a row follows
                     if is_blank_line or not with_empty:
                         continue
                 elif len(row) < width:
@@ -73,6 +76,9 @@ class SeparatedReader(TableReader):
                         f"it has {len(row)} cells, but the header has {width}. "
                         f"Put quotation marks around a cell that holds {self._dialect['delimiter']!r}.",
                     )
+                if blank:
+                    yield from ((each, 0, [""]) for each in blank)
+                    blank = []
                 yield number, len(content), row if len(row) >= width else row + [""] * (width - len(row))
         except csv.Error as error:
             raise TableError(
