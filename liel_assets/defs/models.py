@@ -139,7 +139,7 @@ def _define_training(kb: Group) -> list[dg.AssetsDefinition]:
 
     @kb.step(["index", "held_out"], training=True)
     def model_salience(task: Task) -> Facts:
-        """The network that orders a document's entities, taught by which of a body's entities its lead names."""
+        """The weights that order a document's entities, taught by which of a body's entities its lead names."""
         from liel_assets.training.salience import build_model
 
         return build_model(task)

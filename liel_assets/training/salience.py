@@ -17,13 +17,14 @@ from liel_assets.linking.models.network import Network
 from liel_assets.linking.weights import write_weights
 from liel_assets.results import Link
 from liel_assets.store.index import Index
+from liel_assets.text.short_forms import unqualified
 from liel_assets.training.examples import origin, too_few
 from liel_assets.training.held_out import read_held_out
 from liel_assets.training.labelled import from_document
 from liel_assets.training.network import Plan, choices_of, fit_network
 from liel_assets.training.repeats import with_repeats
 
-SALIENCE = Plan(hidden=4, steps=2000, decay=1e-3)
+SALIENCE = Plan(hidden=0, steps=3000, decay=0)  # hidden units learn habits that only encyclopaedias have
 MAX_PAGES, MIN_PAGES = 400, 20
 STRETCHES = 4  # of each body
 SHORTEST, LONGEST = 300, 8000  # characters of a stretch
@@ -95,5 +96,5 @@ def _stretches(page: Page) -> Iterator[Document]:
         length = int(SHORTEST * (LONGEST / SHORTEST) ** random.random())
         anywhere = body.rfind("\n", 0, random.randrange(max(len(body) - length, 1))) + 1
         start = 0 if number < STRETCHES / 2 else anywhere
-        heading = f"{page['id'].partition(' (')[0]}\n\n" if number % 2 else ""
+        heading = f"{unqualified(page['id'])}\n\n" if number % 2 else ""
         yield Document(heading + body[start : start + length], held_out_page=page["page"])

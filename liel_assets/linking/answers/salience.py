@@ -6,15 +6,27 @@ from typing import NamedTuple
 
 import numpy as np
 
-from liel_assets.compute.arrays import Floats, Ints, distinct, maxima, owners, sigmoid, sums
+from liel_assets.compute.arrays import (
+    Floats,
+    Ints,
+    best_of_each,
+    distinct,
+    maxima,
+    owners,
+    pack,
+    run_starts,
+    sigmoid,
+    sums,
+)
 from liel_assets.linking.models.network import Features, Network
 from liel_assets.linking.weights import read_weights
 from liel_assets.results import Link, LinkedDocument, SalientEntity
-from liel_assets.text.texts import OPENS_SENTENCE, Texts
+from liel_assets.text.texts import Texts
 from liel_assets.text.view import View
 
 DECIMALS = 4
 _PARTS = 8  # of a text, over which an entity may be spread
+_LEAST_COUNT = 0.01  # a given span may have a score of 0
 
 
 class EntityChains(NamedTuple):
@@ -26,6 +38,14 @@ class EntityChains(NamedTuple):
     document: Ints
     sureness: Floats
     features: Features
+
+
+class LinkPlaces(NamedTuple):
+    """For each link: its first `word`, that as a `share` of its text, and the `echoes` there of its last word."""
+
+    word: Ints
+    share: Floats
+    echoes: Ints
 
 
 class Salience:
@@ -50,16 +70,17 @@ def chains_of(documents: Sequence[LinkedDocument]) -> EntityChains:
     counts = np.array(list(map(len, chains)), np.int64)
     document, chain = owners(np.array(list(map(len, grouped)), np.int64)), owners(counts)
     sureness = np.array([link.score * (link.confidence or 1) for each in chains for link in each])
-    word, words, opens_sentence = _places(documents, grouped, document[chain])
-    parts = distinct(chain * _PARTS + word * _PARTS // words[document[chain]])
+    places = _places(documents, grouped, document[chain])
+    parts = distinct(chain * _PARTS + (places.share * _PARTS).astype(np.int64))
+    fullest = best_of_each(chain, np.array([len(link.text) for each in chains for link in each]))
     features = {
-        "count: mentions": np.log1p(sums(chain, sureness, size)),
+        "count: mentions": np.log(sums(chain, sureness, size) + _LEAST_COUNT),
         "count: names": np.log([len({link.text for link in each}) for each in chains]),
-        "count: words of the text": np.log(words[document]),
-        "place: words before the first": np.log1p(-maxima(chain, -word, size, -words.max(initial=0))),
-        "place: last": maxima(chain, word, size) / words[document],
+        # "The castle" is no link, but may well be Auckland Castle.
+        "count: last word of its name": np.log(places.echoes[fullest]),
+        "place: words before the first": np.log1p(places.word[run_starts(chain)]),
+        "place: last": maxima(chain, places.share, size),
         "place: spread": sums(parts // _PARTS, None, size) / _PARTS,
-        "place: opens sentences": sums(chain, opens_sentence, size) / counts,
     }
     return EntityChains(chains, document, maxima(chain, sureness, size), features)
 
@@ -74,21 +95,21 @@ def _by_entity(links: Sequence[Link]) -> list[list[Link]]:
 
 def _places(
     documents: Sequence[LinkedDocument], grouped: list[list[list[Link]]], document: Ints
-) -> tuple[Ints, Ints, Ints]:
-    """Each link's word in its `document`, each document's words, and whether each link opens a sentence.
-
-    Words are counted in the plain view, since neither markup nor a script's long words make a text longer.
-    """
+) -> LinkPlaces:
+    """Words are counted in the plain view, since neither markup nor a script's long words make a text longer."""
     views = [View(each.text) for each in documents]
     texts = Texts.of([view.text for view in views])
-    starts = [
-        view.from_source(link.start, link.end)[0]
+    spans = [
+        view.from_source(link.start, link.end)
         for view, chains in zip(views, grouped, strict=True)
         for chain in chains
         for link in chain
     ]
-    word = texts.words.ends.searchsorted(texts.starts[document] + np.array(starts, np.int64), side="right")
-    first, words = texts.words.offsets[document], np.maximum(texts.words.counts, 1)
-    is_inside = word < texts.words.offsets[document + 1]
-    opens_sentence = is_inside & (np.append(texts.tokens, 0)[word] & OPENS_SENTENCE > 0)
-    return np.minimum(word - first, words[document] - 1), words, opens_sentence
+    starts, ends = texts.starts[document] + np.array(spans, np.int64).reshape(-1, 2).T
+    first, end = texts.words.ends.searchsorted(starts, side="right"), texts.words.starts.searchsorted(ends)
+    word = first - texts.words.offsets[document]
+    in_text = pack(texts.words.text, texts.tokens >> np.uint32(3))
+    _, kind, counts = np.unique(in_text, return_inverse=True, return_counts=True)
+    echoes = np.ones(len(word), np.int64)
+    echoes[end > first] = counts[kind[end[end > first] - 1]]
+    return LinkPlaces(word, word / (texts.words.counts[document] + 1), echoes)
