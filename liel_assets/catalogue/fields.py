@@ -7,7 +7,7 @@ from typing import Any
 from liel_assets.results import FieldValue
 from liel_assets.tables.field_types import AXES
 from liel_assets.tables.header import folded
-from liel_assets.tables.numbers import NO_NUMBER
+from liel_assets.tables.numbers import NO_VALUE
 from liel_assets.tables.row_batch import RowBatch
 
 DESCRIPTION = "description"
@@ -36,7 +36,7 @@ def _typed(value: Any, text: str) -> FieldValue:
 
 
 def _degrees(rows: RowBatch, place: int, name: str, cell: str, limit: int) -> float | None:
-    if cell.casefold() in NO_NUMBER:
+    if cell.casefold() in NO_VALUE:
         return None
     try:
         degrees = float(cell.replace(",", ".").replace("−", "-"))

@@ -8,7 +8,7 @@ from functools import cache, partial
 
 from liel_assets.tables.row_batch import RowBatch
 
-NO_NUMBER = ("", "n/a", "n.a.", "na", "#n/a", "none", "null", "-", "–", "—")
+NO_VALUE = ("", "n/a", "n.a.", "na", "#n/a", "none", "null", "-", "–", "—")
 _PLAIN = re.compile(r"\d{1,20}(?:\.(?!\d{3}$)\d+)?")
 _GROUP_MARKS = " '’"
 # By the decimal mark. India groups by two digits, but for the last three.
@@ -27,7 +27,7 @@ def read_numbers(batches: Sequence[RowBatch], name: str) -> Iterator[float]:
         for place, (value, cell) in enumerate(zip(rows.values(name), rows.texts(name), strict=True)):
             if _PLAIN.fullmatch(cell):
                 yield float(cell)
-            elif cell.casefold() in NO_NUMBER:
+            elif cell.casefold() in NO_VALUE:
                 yield 0.0
             else:
                 readings = _readings(cell, ".," if isinstance(value, str) else ".")

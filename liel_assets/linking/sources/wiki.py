@@ -64,9 +64,8 @@ class WikiSource:
             return self._ranked(Batch(self.index, mentions.sections, mentions.readings.texts))
         typed = [(reading.text[: each.end], reading.text[each.end :]) for reading, each in mentions.each]
         cells = read_cells(self.index, self._alphabet, typed)
-        return ranking_of_cells(
-            self.index, cells, self._ranked(Batch(self.index, [each.section for each in cells]))
-        )
+        batch = Batch(self.index, [each.section for each in cells])
+        return ranking_of_cells(cells, batch, self._ranked(batch))
 
     @lazy
     def _alphabet(self) -> Ints:

@@ -16,15 +16,22 @@ from liel_assets.compute.arrays import (
     sums,
     unpack,
 )
+from liel_assets.linking.batches.batch import NO_NAME, Batch
 from liel_assets.linking.models.ranking import NIL, WithNil
 from liel_assets.linking.sources.cells.parts import CellSection
+from liel_assets.linking.sources.cells.typos import most_linked
 from liel_assets.linking.sources.source import SourceRanking
-from liel_assets.store.index import Index
 from liel_assets.store.types import ORGANIZATION
 
+# Fame counts once so many of the wiki's articles link to an entity.
+_FAMOUS_SHARE, _FAMOUS_PAGES = 0.001, 10
+_FAME_POWER = 0.75
+_LIFT_OF_A_REGION = 5
+_LIFT_OF_A_LOOKALIKE = 0.5  # a table has more names that the wiki lacks than an article has
 
-def ranking_of_cells(index: Index, cells: Sequence[CellSection], ranking: SourceRanking) -> SourceRanking:
-    """`ranking` is that of all the mentions in the cells' sections.
+
+def ranking_of_cells(cells: Sequence[CellSection], batch: Batch, ranking: SourceRanking) -> SourceRanking:
+    """`batch` and `ranking` have all the mentions in the cells' sections.
 
     A cell's parts go from the particular to the general. So its answer is the first one's, or else an organization
     that a later part names. A later place only says where the thing is, and is no answer. A part of ordinary
@@ -41,8 +48,14 @@ def ranking_of_cells(index: Index, cells: Sequence[CellSection], ranking: Source
     part, place = part[is_entity], place[is_entity]
     entity = ranking.entity.take(place)
 
-    probability = ranking.probability.take(place) * np.array([each.is_meant for each in parts]).take(part)
-    is_organization = index.types.probabilities(entity)[:, ORGANIZATION]
+    is_known = np.array([each.is_known for each in parts])
+    lift = np.where(
+        is_known.take(part), _lift_in_a_table(batch, mentions.take(part), entity), _LIFT_OF_A_LOOKALIKE
+    )
+    probability = ranking.probability.take(place)
+    total = 1 + sums(part, probability * (lift - 1), len(parts))
+    probability = probability * lift * (np.array([each.is_meant for each in parts]) / total).take(part)
+    is_organization = batch.index.types.probabilities(entity)[:, ORGANIZATION]
     may_follow = (ranking.types.take(mentions) == ORGANIZATION) & ~is_ordinary
     is_company = np.array([each.is_company for each in parts])
     probability *= np.where((is_first & ~is_company).take(part), 1, is_organization)
@@ -65,6 +78,20 @@ def ranking_of_cells(index: Index, cells: Sequence[CellSection], ranking: Source
     return SourceRanking(
         np.arange(size), options.owner, options.entity, both, both, evidence, both, ranking.types.take(firsts)
     )
+
+
+def _lift_in_a_table(batch: Batch, mentions: Ints, entity: Ints) -> Floats:
+    """How much likelier each option is for a cell than for a link in an article.
+
+    An article's "US" may lead to a record chart. A table has no such story, and means the famous thing, or else the
+    one that the name stands for with its region, as in "Portland, ME".
+    """
+    index, longer = batch.index, batch.antecedent.take(mentions)
+    named = most_linked(index, index.names.rows_of(batch.names.keys())).take(longer)
+    fame = (
+        1 + index.linking_pages.take(entity) / (_FAMOUS_SHARE * index.articles + _FAMOUS_PAGES)
+    ) ** _FAME_POWER
+    return fame * np.where((longer != NO_NAME) & (entity == named), _LIFT_OF_A_REGION, 1)
 
 
 def _left_by_earlier(cell: Ints, answered: Floats) -> Floats:

@@ -10,10 +10,12 @@ import numpy as np
 from liel_assets.compute.arrays import (
     Floats,
     Ints,
+    best_first,
     best_of_each,
     joined,
     owners_and_ranges,
     pack,
+    rank_in_run,
     rows_at,
     sums,
 )
@@ -28,8 +30,10 @@ from liel_assets.text.texts import Texts
 TYPO_RATE = 0.05  # of typed names
 _KINDS = 4  # a letter is left out, added, replaced or swapped with the next, each as often
 _LIKELY_LETTERS = 10  # an added or wrong letter is mostly a neighbouring key, a vowel or a double
-_UNSEEN_LINKS = 0.005  # of a name that the wiki has never seen, and that looks like one which it has
-_USUAL_WORD = 5  # each letter fewer makes an unseen word `_LIKELY_LETTERS` times as likely
+# The links of a name that the wiki has never seen and that looks like one which it has, by its letters.
+_UNSEEN_LINKS = {4: 0.05, 5: 0.005, 7: 0.005, 15: 0.00002}
+_SURELY_A_WORD = 100  # uses
+_RAREST_WORDS = 2  # of a name are tried, since a slip makes a word rare
 _SHORTEST_NAME, _LONGEST_WORD = 4, 24
 _ALPHABET_SIZE, _SAMPLED_BYTES = 33, 100_000
 _WEIGHT_OF_CASE = np.where(np.arange(CASES) == LOWER_CASE, 0.1, 1)  # names are mostly of capitalised words
@@ -37,9 +41,10 @@ NO_LETTER = 0
 
 
 class Edits(NamedTuple):
-    """In a `name`, `removed` letters from `at` on give way to the `first` and the `second`, or to `NO_LETTER`."""
+    """In a `word` of a `name`, `removed` letters from `at` on give way to the `first` and `second`, if any."""
 
     name: Ints
+    word: Ints
     at: Ints
     removed: Ints
     first: Ints
@@ -62,11 +67,11 @@ def mended(index: Index, alphabet: Ints, names: list[str]) -> tuple[list[str], F
     counts = index.vocabulary.counts.take(index.vocabulary.ids(texts.tokens), axis=0)
     frequency = counts @ _WEIGHT_OF_CASE
     own_rows, sizes = index.names.rows_of(texts.keys()), np.diff(texts.letters_before.take(texts.offsets))
-    own = in_any_form(index, own_rows)
-    as_typed = own.links + 0.5 * own.is_title + _as_unknown_name(index, texts, frequency, sizes)
+    own_links = _links(index, own_rows)
+    as_typed = own_links + _as_unknown_name(index, texts, frequency, sizes)
     # Not even a name with a twentieth of all links could outweigh the others.
     is_doubtful = (as_typed * sizes * _KINDS < TYPO_RATE * index.total_links / 20) & (sizes >= _SHORTEST_NAME)
-    words = best_of_each(texts.words.text, -frequency)  # a slip makes a word rare
+    words = best_first(texts.words.text, -frequency)[rank_in_run(texts.words.text) < _RAREST_WORDS]
     edits = _edits(texts, words[is_doubtful.take(texts.words.text.take(words))], alphabet)
     rows = index.names.rows_of(_keys_after(texts, edits))
     known = np.flatnonzero(rows < len(index.names.offsets))
@@ -75,12 +80,15 @@ def mended(index: Index, alphabet: Ints, names: list[str]) -> tuple[list[str], F
     # Letters that stand double give one name by several edits.
     _, first, same = np.unique(pack(edits.name, rows), return_index=True, return_inverse=True)
     share, edits, rows = sums(same, edits.share, len(first)), rows_at(edits, first), rows.take(first)
-    links = in_any_form(index, rows).links
+    links = _links(index, rows)
     likelihood = links * TYPO_RATE * share / sizes.take(edits.name)
+    likelihood /= 1 + np.minimum(
+        frequency.take(edits.word), _SURELY_A_WORD
+    )  # "Andre" is seldom a slip for "Andrew"
     total = as_typed + sums(edits.name, likelihood, len(names))
     # A misspelling that the wiki knows, as a redirect, speaks for the usual name of the same entity.
-    agrees = _most_linked(index, rows) == _most_linked(index, own_rows).take(edits.name)
-    likelihood += as_typed.take(edits.name) * (agrees & (links > 10 * own.links.take(edits.name) + 1))
+    agrees = most_linked(index, rows) == most_linked(index, own_rows).take(edits.name)
+    likelihood += as_typed.take(edits.name) * (agrees & (links > 4 * own_links.take(edits.name)))
 
     best, names, sure = best_of_each(edits.name, likelihood), list(names), as_typed / total
     places = np.flatnonzero(texts.entries & chars.FOLDED)
@@ -91,7 +99,13 @@ def mended(index: Index, alphabet: Ints, names: list[str]) -> tuple[list[str], F
     return names, sure
 
 
-def _most_linked(index: Index, rows: Ints) -> Ints:
+def _links(index: Index, rows: Ints) -> Floats:
+    """Being a title or a redirect counts for half a link."""
+    written = in_any_form(index, rows)
+    return written.links + 0.5 * written.is_title
+
+
+def most_linked(index: Index, rows: Ints) -> Ints:
     """Each row's first entity. A row without any has a negative number of its own."""
     entity = index.dictionary.entity.take(index.names.offsets.take(rows, mode="clip"), mode="clip")
     return np.where((rows < len(index.names.offsets)) & (entity != marks.NO_ENTITY), entity, -1 - rows)
@@ -101,7 +115,7 @@ def _as_unknown_name(index: Index, names: Texts, frequency: Floats, letters: Int
     """How often a name that the wiki lacks would be made of these words, or of new ones."""
     shares = np.log((frequency + 0.01) / (index.vocabulary.total + 1))
     by_words = index.total_links * np.exp(sums(names.words.text, shares, len(names)))
-    return by_words + _UNSEEN_LINKS * float(_LIKELY_LETTERS) ** np.maximum(_USUAL_WORD - letters, 0)
+    return by_words + np.exp(np.interp(letters, list(_UNSEEN_LINKS), np.log(list(_UNSEEN_LINKS.values()))))
 
 
 def _edited(texts: Texts, places: Ints, edit: Any, name: str) -> str:
@@ -117,12 +131,20 @@ def _edits(texts: Texts, words: Ints, alphabet: Ints) -> Edits:
     starts, ends = (each.take(words).astype(np.int64) for each in texts.word_letters)
     is_foreign = np.append(0, np.cumsum(~np.isin(texts.letters, alphabet)))
     kept = np.flatnonzero((is_foreign[ends] == is_foreign[starts]) & (ends - starts <= _LONGEST_WORD))
-    name, starts, sizes = texts.words.text.take(words.take(kept)), starts[kept], (ends - starts)[kept]
+    words, starts, sizes = words[kept], starts[kept], (ends - starts)[kept]
 
     def at_each(places: Ints, removed: int, letters: Ints, share: float) -> Edits:
         word, at = (each.repeat(len(letters)) for each in owners_and_ranges(starts, places))
         first, each = np.resize(letters, len(at)), np.ones(len(at), np.int64)
-        return Edits(name.take(word), at, each * removed, first, each * NO_LETTER, each * share / _KINDS)
+        return Edits(
+            texts.words.text.take(words).take(word),
+            words.take(word),
+            at,
+            each * removed,
+            first,
+            each * NO_LETTER,
+            each * share / _KINDS,
+        )
 
     nothing = np.array([NO_LETTER])
     swaps = at_each(np.maximum(sizes - 1, 0), 2, nothing, 1)

@@ -7,7 +7,7 @@ import numpy as np
 
 from liel_assets.catalogue.legal_forms import legal_form_lengths
 from liel_assets.catalogue.terms import Terms
-from liel_assets.compute.arrays import Bools, Ints, maxima, ranges
+from liel_assets.compute.arrays import Bools, Floats, Ints, maxima, ranges
 from liel_assets.linking.mentions.keyphrases import as_written, keyphrases
 from liel_assets.linking.mentions.spotting import Phrases
 from liel_assets.linking.mentions.words import Words
@@ -15,6 +15,7 @@ from liel_assets.linking.sources.cells.typos import mended
 from liel_assets.store import marks
 from liel_assets.store.index import Index
 from liel_assets.store.vocabulary import CAPITALS
+from liel_assets.tables.numbers import NO_VALUE
 from liel_assets.text import characters as chars
 from liel_assets.text.texts import Texts
 
@@ -74,18 +75,27 @@ def _as_whole_names(index: Index, alphabet: Ints, typed: list[str]) -> list[Usua
     is_known = rows < len(index.names.offsets)
     capitalised = maxima(
         words.text,
-        np.where(words.has_case, np.maximum(words.usually_capitalised, _is_acronym(words)), words.caseless),
+        np.where(words.has_case, np.maximum(words.capitalised_by_all, _is_acronym(words)), words.caseless),
         len(names),
     )
-    odds = (phrases.link_probability / EVEN_LINK_PROBABILITY) ** 2
+    odds = (phrases.link_probability * _share_as_in_the_wiki(words) / EVEN_LINK_PROBABILITY) ** 2
     is_name = np.where(is_known, odds / (odds + 1), np.minimum(2 * capitalised, 1))
+    is_name *= [each.casefold() not in NO_VALUE for each in typed]
     is_article = np.append(words.frequency > _SHARE_OF_AN_ARTICLE * index.vocabulary.total, False)
     titles = [
         "" if each == marks.NO_ENTITY else index.titles.string(each) for each in phrases.entity.tolist()
     ]
-    texts = _most_linked(index, rows, [_in_usual_case(words), [name.upper() for name in names], titles])
+    texts = _commonest_spellings(
+        index, rows, [_in_usual_case(words), [name.upper() for name in names], titles]
+    )
     columns = (is_spelt_so * is_name, is_known, capitalised < _CAPITALISED_IN_A_NAME, is_article.take(first))
     return list(map(UsualName, texts, *(each.tolist() for each in columns)))
+
+
+def _share_as_in_the_wiki(words: Words) -> Floats:
+    """For each name, how many of its everyday uses are like the wiki's, where "yes" is mostly a band."""
+    as_a_name = np.where(words.has_case, words.capitalised_by_all, 1) ** (words.everyday**2)
+    return maxima(words.text, as_a_name / 100**words.colloquial, len(words.texts))
 
 
 def _is_acronym(words: Words) -> Bools:
@@ -108,7 +118,7 @@ def _in_usual_case(words: Words) -> list[str]:
     return [joined[start:end] for start, end in zip(texts.starts.tolist(), texts.ends.tolist(), strict=True)]
 
 
-def _most_linked(index: Index, rows: Ints, spellings: list[list[str]]) -> list[str]:
+def _commonest_spellings(index: Index, rows: Ints, spellings: list[list[str]]) -> list[str]:
     """Of each name's spellings, the one with the most links in its row of the dictionary, or else the first."""
     keys, forms = Texts.of([name for each in spellings for name in each]).dictionary_keys()
     written = as_written(index, np.tile(rows, len(spellings)), forms)
