@@ -73,8 +73,13 @@ async def reconcile(request: Request, kb: str) -> Response:
     """The candidates for a batch of `queries`, or without any the service's manifest."""
     form, scheduler = request.scope["query_string"] + b"&" + await read_body(request), request.state.scheduler
     if (queries := _read_queries(form)) is None:
-        address = f"{str(request.base_url).rstrip('/')}/{quote(kb)}/reconcile"
-        return json_reply(await scheduler.look_up(partial(_manifest, kb, address)))
+        # OpenRefine waits five seconds for this, and a worker may be starting or compiling.
+        served: Served = request.state.served
+        if not (served.is_catalogue_alone or kb in served.names()):
+            raise RefusalError(
+                404, f"{kb[:40]!r} is no knowledge base. There are: {', '.join(served.names())}."
+            )
+        return json_reply(_manifest(kb, f"{str(request.base_url).rstrip('/')}/{quote(kb)}/reconcile"))
     work = scheduler.by_size(partial(_results, kb, queries), len(form) + MENTION_SIZE * len(queries))
     return Response(await while_connected(request, work), media_type=JSON)
 
@@ -122,8 +127,7 @@ def _read_queries(form: bytes) -> dict[str, _Query] | None:
     return queries
 
 
-def _manifest(kb: str, address: str, served: Served) -> dict[str, Any]:
-    lookups.one_linker(served, kb)
+def _manifest(kb: str, address: str) -> dict[str, Any]:
     page = f"{address}/entity/{{{{id}}}}"
     return {
         "versions": ["0.2"],

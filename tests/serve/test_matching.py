@@ -45,6 +45,7 @@ def test_the_manifest_leads_to_pages_and_suggestions(server):
     manifest = server.get("/en/reconcile").json()
     assert "0.2" in manifest["versions"] and {"name", "identifierSpace", "schemaSpace"} <= manifest.keys()
     assert [each["id"] for each in manifest["defaultTypes"]] == ["person", "organization", "place", "other"]
+    assert server.get("/fr/reconcile").status_code == 404
     service = manifest["suggest"]["entity"]
     first = server.get(service["service_url"] + service["service_path"], params={"prefix": "omaha"}).json()[
         "result"
@@ -56,7 +57,7 @@ def test_the_manifest_leads_to_pages_and_suggestions(server):
 
 def test_only_a_sure_candidate_is_a_match(server):
     queries = {
-        "sure": {"query": "usa"},
+        "sure": {"query": "united states"},
         "unsure": {"query": "Lincoln", "limit": 2},
         "typed": {"query": "Lincoln", "type": "place", "type_strict": "should"},
         "placed": {

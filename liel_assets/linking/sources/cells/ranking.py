@@ -83,15 +83,15 @@ def ranking_of_cells(cells: Sequence[CellSection], batch: Batch, ranking: Source
 def _lift_in_a_table(batch: Batch, mentions: Ints, entity: Ints) -> Floats:
     """How much likelier each option is for a cell than for a link in an article.
 
-    An article's "US" may lead to a record chart. A table has no such story, and means the famous thing, or else the
-    one that the name stands for with its region, as in "Portland, ME".
+    An article's "US" may lead to a record chart. A table has no such story, and means the famous thing, unless the
+    name stands for another with its region, as in "Portland, ME".
     """
     index, longer = batch.index, batch.antecedent.take(mentions)
     named = most_linked(index, index.names.rows_of(batch.names.keys())).take(longer)
     fame = (
         1 + index.linking_pages.take(entity) / (_FAMOUS_SHARE * index.articles + _FAMOUS_PAGES)
     ) ** _FAME_POWER
-    return fame * np.where((longer != NO_NAME) & (entity == named), _LIFT_OF_A_REGION, 1)
+    return np.where(longer == NO_NAME, fame, np.where(entity == named, _LIFT_OF_A_REGION, 1))
 
 
 def _left_by_earlier(cell: Ints, answered: Floats) -> Floats:
