@@ -151,6 +151,13 @@ def test_the_sensor_asks_once_for_a_new_dump_and_names_a_missing_one(spanish, in
         sensor.tick()
 
 
+def test_the_sensor_leaves_a_rollback_in_place_and_says_so(republished):
+    liel(republished, "rollback", "es")
+    with open_instance(Home(republished)) as instance:
+        sensor = Sensor(republished, "liel_local_dumps", instance)
+        assert sensor.tick() == [] and "es stays rolled back" in sensor.said
+
+
 def test_the_sensor_waits_for_a_file_that_is_still_being_written(spanish, instance, monkeypatch):
     replace_dump(spanish, "es", extra="Nuevo")
     writing = SimpleNamespace(sleep=lambda _: replace_dump(spanish, "es", extra="Otro"), time=time.time)
@@ -219,6 +226,8 @@ def test_files_that_are_added_while_the_ui_runs_call_for_a_reload_and_stop_no_ot
             asset_selection=[dg.AssetKey(["es", "publish"])], raise_on_error=False
         )
         assert "gained es/catalogue. Reload" in failure_of(result)
+        with pytest.raises(dg.Failure, match="gained es/catalogue"):
+            sensor.definitions.resolve_schedule_def("liel_refresh_es")(dg.build_schedule_context(instance))
         replace_dump(home, "zh", extra="新")
         assert [request.job_name for request in sensor.tick()] == ["liel_zh"]
 

@@ -115,10 +115,8 @@ def test_the_launchpad_offers_the_options_of_a_build(ui):
     assert all(f"{flag}: false" in shown for flag in ("force", "accept_drop", "republish"))
 
 
-def test_other_languages_follow_new_training_and_a_rollback_shows(ui):
-    demo = ui.home / "demo"
-    first = current_release(demo, "en")
-    replace_dump(demo, "en", extra="New")
+def test_other_languages_follow_new_training(ui):
+    configure(ui.home / "demo", "en", sigma=2.0)
     assert launch(ui, 'jobName: "liel_en"').is_success
 
     def followers():
@@ -131,16 +129,10 @@ def test_other_languages_follow_new_training_and_a_rollback_shows(ui):
         ["liel", "study"]
     ]
 
-    liel(demo, "rollback", "en")
-    ui.page.goto("/assets/en/publish")
-    ui.page.get_by_text("Restored by a rollback").first.wait_for()
-    assert first.id in ui.page.get_by_role("row").filter(has_text=re.compile("^release")).inner_text()
-    schedule = f'selectorData: {{{REPOSITORY}, scheduleName: "liel_refresh_en"}}, timestamp: {time.time()}'
-    assert "en stays rolled back" in skip_reason(ui, f"scheduleDryRun({schedule})")
 
-
-def test_a_failed_check_gives_its_reason_and_re_executing_takes_the_mended_dump(ui):
+def test_a_failed_check_gives_its_reason_re_executing_takes_the_mended_dump_and_a_rollback_shows(ui):
     demo = ui.home / "demo"
+    first = current_release(demo, "es")
     (demo / "dumps/es.xml").write_bytes(without_links(export("es", ui.home.parent)))
     failed = launch(ui, 'jobName: "liel_es"')
     ui.page.goto(f"/runs/{failed.run_id}")
@@ -152,6 +144,13 @@ def test_a_failed_check_gives_its_reason_and_re_executing_takes_the_mended_dump(
     assert finished(ui, f"launchRunReexecution({again})").is_success
     assert has_article(demo, "es", "Nuevo")
     assert {run.job_name for run in ui.instance.get_runs(limit=2)} == {"liel_es"}
+
+    liel(demo, "rollback", "es")
+    ui.page.goto("/assets/es/publish")
+    ui.page.get_by_text("Restored by a rollback").first.wait_for()
+    assert first.id in ui.page.get_by_role("row").filter(has_text=re.compile("^release")).inner_text()
+    schedule = f'selectorData: {{{REPOSITORY}, scheduleName: "liel_refresh_es"}}, timestamp: {time.time()}'
+    assert "es stays rolled back" in skip_reason(ui, f"scheduleDryRun({schedule})")
 
 
 def test_new_files_call_for_a_reload_and_are_then_linked_and_previewed(ui):
