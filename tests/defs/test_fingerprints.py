@@ -1,7 +1,9 @@
 import os
 
-from liel_assets.defs.recipes import fingerprint_files
-from liel_assets.store.changes import LARGEST_HASHED, fingerprint, lasting_part
+import pytest
+
+from liel_assets.defs.recipes import UserFiles, fingerprint_files
+from liel_assets.store.changes import LARGEST_HASHED, FileChangedError, fingerprint, lasting_part
 
 
 def test_a_small_file_is_known_by_its_content(tmp_path):
@@ -27,6 +29,15 @@ def test_an_edit_inside_a_large_file_is_seen_though_its_size_and_time_stay(tmp_p
     os.utime(path, (1, 1))
     assert fingerprint(path) != before
     assert lasting_part(fingerprint(path)) == lasting_part(before)
+
+
+def test_an_edit_between_a_steps_recipe_and_its_reading_is_refused(tmp_path):
+    (path := tmp_path / "own.csv").write_text("before")
+    files, settings = UserFiles(), {"entities": (path,)}
+    files.recorded(settings)
+    path.write_text("after")
+    with pytest.raises(FileChangedError, match=r"own\.csv"), files.reading(settings):
+        path.read_text()
 
 
 def test_a_dataset_covers_its_folder_and_its_split(tmp_path):
