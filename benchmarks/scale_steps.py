@@ -78,7 +78,7 @@ def generate(work: Path, articles: int, words: int) -> None:
 @click.option("--only", type=click.Choice(list(STEPS)), multiple=True, help="Default: every step.")
 @click.option("--memory-gb", type=float, default=16, show_default=True, help="The cap on anonymous memory.")
 @click.option("--disk-gb", type=float, default=80, show_default=True, help="The cap on WORK's size.")
-@click.option("--limit", default=Settings.memory_limit, help="The steps' `memory_limit`, in bytes.")
+@click.option("--limit", default=3 * 2**30, help="The steps' `memory_limit`, in bytes.")
 @click.option("--run", hidden=True)
 def main(
     work: Path,

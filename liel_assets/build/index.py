@@ -93,9 +93,9 @@ def _make_parts(task: Task, folders: Mapping[str, Path]) -> None:
         inputs = {**task.inputs, **{part: folders[part] for part in needed}}
         PARTS[name](replace(task, out=folders[name], inputs=inputs, settings=settings))
 
-    halved = replace(task.settings, memory_limit=task.settings.memory_limit // 2)
+    halved = replace(task.settings, memory_limit=task.settings.memory // 2)
     tables = sum(file.stat().st_size for each in task.inputs.values() for file in each.glob("*.parquet"))
-    if halved.workers < 2 or tables * _MEMORY_TO_OVERLAP > task.settings.memory_limit:
+    if halved.workers < 2 or tables * _MEMORY_TO_OVERLAP > task.settings.memory:
         for name in PARTS:
             make(name, task.settings)
         return

@@ -89,7 +89,7 @@ class Sql:
 @contextmanager
 def connect(task: Task) -> Iterator[Sql]:
     """A connection with a view of each input's tables."""
-    spill, memory = task.out / "spill", int(task.settings.memory_limit * _DUCKDB_SHARE_OF_MEMORY)
+    spill, memory = task.out / "spill", int(task.settings.memory * _DUCKDB_SHARE_OF_MEMORY)
     config: dict[str, Any] = {
         "threads": task.settings.workers,
         "memory_limit": f"{memory}B",

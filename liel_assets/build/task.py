@@ -5,13 +5,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from liel_assets.compute.parallel import available_cores
+from liel_assets.compute import machine
 from liel_assets.compute.progress import Progress
 
 
 @dataclass(frozen=True)
 class Settings:
-    """The settings that steps read. `memory_limit` (bytes) and `threads` never change a result."""
+    """The settings that steps read. `memory_limit` (bytes) and `threads` never change a result.
+
+    Where those two are None, they follow the machine that runs the step.
+    """
 
     partial: bool = False
     language: str | None = None
@@ -21,8 +24,13 @@ class Settings:
     pmi_pages: int = 20_000
     pmi_min_support: int = 3
     sigma: float | Literal["auto"] = 0.5
-    memory_limit: int = 3 * 2**30
-    threads: int = field(default_factory=available_cores)
+    memory_limit: int | None = None
+    threads: int | None = None
+
+    @property
+    def memory(self) -> int:
+        """The bytes to plan for. By default, half is left for the disk cache and for other programs."""
+        return self.memory_limit or machine.limits().memory // 2
 
     @property
     def parsers(self) -> int:
@@ -36,7 +44,7 @@ class Settings:
 
     def threads_within_memory(self, each: int) -> int:
         """How many threads may run when each needs this many bytes."""
-        return max(1, min(self.threads, self.memory_limit // each))
+        return max(1, min(self.threads or machine.limits().cores, self.memory // each))
 
 
 @dataclass(frozen=True)

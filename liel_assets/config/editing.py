@@ -22,7 +22,6 @@ format = {FORMAT}
 # These are the defaults.
 # train_on = "en"         # the language that weights are trained on
 # cron = "0 3 * * *"      # when the schedule, once turned on, looks for new dumps (UTC)
-# memory_limit = "3GiB"
 """
 
 

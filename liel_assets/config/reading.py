@@ -10,7 +10,6 @@ from typing import Annotated, Any, Self
 from pydantic import BaseModel, ConfigDict, Field, InstanceOf, ValidationError, model_validator
 
 from liel_assets.build.task import Settings
-from liel_assets.compute.parallel import available_cores
 from liel_assets.config import values
 from liel_assets.config.collection import Collection
 from liel_assets.errors import LielError
@@ -44,8 +43,8 @@ class Inherited(TomlTable):
     pmi_min_support: values.Count = Settings.pmi_min_support
     sigma: values.Sigma = Settings.sigma
     check_disk: values.Flag = True
-    memory_limit: values.Size = Settings.memory_limit
-    threads: values.Count = Field(default_factory=available_cores)
+    memory_limit: values.Size | None = None
+    threads: values.Count | None = None
 
 
 class Language(Inherited):

@@ -11,6 +11,7 @@ from typing import Any
 import dagster as dg
 
 from liel_assets.build.task import Task
+from liel_assets.compute import machine
 from liel_assets.compute.parallel import Processes
 from liel_assets.compute.progress import Facts, occasionally
 from liel_assets.config.collection_plan import CollectionPlan
@@ -116,7 +117,7 @@ def _link_file(
 
         guard.progress(f"linking {file}")
         tables = plan.table(file)
-        workers = guard.config.threads if processes and tables.size > _SMALL_FILE_BYTES else 1
+        workers = _workers(guard) if processes and tables.size > _SMALL_FILE_BYTES else 1
         progress = occasionally(guard.progress)
         return link_table(
             tables,
@@ -133,11 +134,15 @@ def _link_file(
     return guard.outputs.folder(path), manifest.facts, built
 
 
+def _workers(guard: Guard) -> int:
+    return guard.config.threads or machine.limits().cores
+
+
 def _collect(guard: Guard, plan: CollectionPlan, force: bool) -> dg.MaterializeResult:
     def work(task: Task) -> Facts:
         from liel_assets.build.collection import summarise
 
-        with Processes(guard.config.threads) as processes:
+        with Processes(_workers(guard)) as processes:
             parts = {file: _link_file(guard, plan, file, force, processes) for file in plan.files}
         outputs = {file: task.out / f"{_stem(file)}.parquet" for file in parts}
         for file, (folder, _, _) in parts.items():

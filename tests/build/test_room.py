@@ -1,5 +1,6 @@
 import errno
 import shutil
+import sys
 from types import SimpleNamespace
 
 import duckdb
@@ -9,6 +10,7 @@ import pytest
 from liel_assets.build.room import describe_full_disk, require_room, xml_bytes
 from liel_assets.build.sql import connect
 from liel_assets.build.task import Settings, Task
+from liel_assets.compute import machine
 from liel_assets.store.home import Home
 from liel_assets.store.rows import save_array
 
@@ -86,3 +88,14 @@ def test_threads_follow_the_memory(tmp_path, gigabytes, cores, threads):
         Task("en", tmp_path, {}, Settings(memory_limit=int(gigabytes * 2**30), threads=cores))
     ) as sql:
         assert sql.one("SELECT current_setting('threads')") == (threads,)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Slurm runs on Linux")
+def test_the_defaults_keep_within_what_the_job_was_given(monkeypatch):
+    monkeypatch.setattr(machine, "limits", machine.limits.__wrapped__)
+    monkeypatch.setattr(machine, "available_cores", lambda: 64)
+    monkeypatch.setenv("SLURM_CPUS_ON_NODE", "16")
+    for gigabytes, workers in ((2, 1), (8, 5), (64, 16)):
+        monkeypatch.setenv("SLURM_MEM_PER_NODE", f"{gigabytes}G")
+        assert Settings().memory == pytest.approx(gigabytes * 1e9 / 2, rel=0.1)
+        assert Settings().workers == workers
