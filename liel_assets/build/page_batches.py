@@ -1,6 +1,7 @@
 """One chunk of a dump's XML as tables of pages, links and categories, and an array of tokens."""
 
 from functools import lru_cache
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,14 +17,14 @@ from liel_assets.wiki.wikitext.parser import Parsed, WikitextParser
 from liel_assets.wiki.wikitext.templates import has_coordinates
 
 _PAGES: dict[str, Any] = {
-    "page": pl.Int32,
     "id": pl.Int64,
+    "title": pl.String,
+    "redirect": pl.String,
     "time": pl.Int64,
     "revision": pl.Int64,
-    "title": pl.String,
-    "is_redirect": pl.Boolean,
-    "redirect": pl.String,
-    "to_section": pl.Boolean,
+}
+_ARTICLES: dict[str, Any] = {  # null for a redirect
+    "page": pl.Int32,
     "is_disambiguation": pl.Boolean,
     "draw": pl.Float64,  # the title's hash as a fraction, by which pages are sampled
     "first_word": pl.Int32,
@@ -56,7 +57,56 @@ def parse_batch(chunk: bytes, site: Site, kept_share: float) -> PageBatch:
     """Prose is kept for the pages whose `draw` is below `kept_share`."""
     found = parse_chunk(chunk)
     pages = [page for page in found if page and _is_content(page, site)]
-    parsed = _parser_for(site).parse([page.text if page.redirect is None else "" for page in pages])
+    articles = [page for page in pages if page.redirect is None]
+    parser = _parser_for(site)
+    parsed, table = parser.parse([page.text for page in articles]), _pages(pages, parser)
+    numbers = table.filter(~pl.col("is_redirect"))["page"]
+
+    def numbered(of_articles: pl.DataFrame) -> pl.DataFrame:
+        return of_articles.with_columns(numbers.gather(of_articles["page"]))
+
+    details = numbered(_articles(articles, parsed, site, kept_share))
+    # Wikimedia flags a hidden category by the id of its page.
+    category_pages = pl.DataFrame(
+        [
+            (page.id, page.title.partition(":")[2])
+            for page in found
+            if page and page.namespace == CATEGORY_NAMESPACE
+        ],
+        schema={"id": pl.Int64, "category": pl.String},
+        orient="row",
+    )
+    return PageBatch(
+        table.join(details, on="page", how="left", maintain_order="left"),
+        numbered(_links(parsed)),
+        numbered(parsed.categories),
+        category_pages,
+        numbered(parsed.language_links),
+        parsed.prose.tokens,
+        len(found),
+        found.count(None),
+        sum(not page.text for page in articles),
+    )
+
+
+def _pages(pages: list[Page], parser: WikitextParser) -> pl.DataFrame:
+    """What articles and redirects both have. Most pages are redirects, so it is done a column at a time."""
+    table = pl.DataFrame({name: [*map(attrgetter(name), pages)] for name in _PAGES}, schema=_PAGES)
+    written = table["redirect"].fill_null("")
+    kinds, titles = parser.targets(written)
+    may_have_section = written.str.contains("#", literal=True).arg_true().to_numpy()
+    to_section = np.zeros(len(pages), np.bool_)
+    to_section[may_have_section] = [bool(section_in(each)) for each in written.gather(may_have_section)]
+    return table.with_columns(
+        page=pl.int_range(pl.len(), dtype=pl.Int32),
+        title=pl.col("title").str.replace_all(r"[\s_]{2,}|[^\S ]|_", " ").str.strip_chars(),
+        is_redirect=pl.col("redirect").is_not_null(),
+        redirect=pl.when(pl.Series(kinds == LinkKind.ARTICLE)).then(titles),
+        to_section=to_section,
+    )
+
+
+def _articles(pages: list[Page], parsed: Parsed, site: Site, kept_share: float) -> pl.DataFrame:
     prose, words = parsed.prose, parsed.prose.words
     title_hashes = Texts.of([page.title for page in pages]).forms()
     draws = (title_hashes >> np.uint64(11)) / 2**53
@@ -65,13 +115,6 @@ def parse_batch(chunk: bytes, site: Site, kept_share: float) -> PageBatch:
     table = pl.DataFrame(
         {
             "page": np.arange(len(pages)),
-            "id": [page.id for page in pages],
-            "time": [page.revision.time for page in pages],
-            "revision": [page.revision.id for page in pages],
-            "title": [" ".join(page.title.replace("_", " ").split()) for page in pages],
-            "is_redirect": [page.redirect is not None for page in pages],
-            "redirect": [_redirect_target(page, site) for page in pages],
-            "to_section": [bool(section_in(page.redirect or "")) for page in pages],
             "is_disambiguation": parsed.is_disambiguation,
             "draw": draws,
             "first_word": words.offsets[:-1],
@@ -88,31 +131,10 @@ def parse_batch(chunk: bytes, site: Site, kept_share: float) -> PageBatch:
             ],
             "lead_length": parsed.lead_lengths,
         },
-        schema=_PAGES,
+        schema=_ARTICLES,
     )
     templates = parsed.templates.group_by("page").agg(templates="template")
-    table = table.join(templates, on="page", how="left", maintain_order="left")
-    # Wikimedia flags a hidden category by the id of its page.
-    category_pages = pl.DataFrame(
-        [
-            (page.id, page.title.partition(":")[2])
-            for page in found
-            if page and page.namespace == CATEGORY_NAMESPACE
-        ],
-        schema={"id": pl.Int64, "category": pl.String},
-        orient="row",
-    )
-    return PageBatch(
-        table,
-        _links(parsed),
-        parsed.categories,
-        category_pages,
-        parsed.language_links,
-        prose.tokens,
-        len(found),
-        found.count(None),
-        sum(page.redirect is None and not page.text for page in pages),
-    )
+    return table.join(templates, on="page", how="left", maintain_order="left")
 
 
 def _links(parsed: Parsed) -> pl.DataFrame:
@@ -136,8 +158,3 @@ def _is_content(page: Page, site: Site) -> bool:
     if page.namespace is None:  # older exports leave it to the title
         return parse_target(page.title, site)[0] == LinkKind.ARTICLE
     return page.namespace == 0 or page.namespace in site.content_namespaces
-
-
-def _redirect_target(page: Page, site: Site) -> str | None:
-    kind, title = parse_target(page.redirect, site) if page.redirect else (None, None)
-    return title if kind == LinkKind.ARTICLE else None

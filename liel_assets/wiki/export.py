@@ -8,7 +8,6 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
-from operator import itemgetter
 from pathlib import Path
 from typing import IO, NamedTuple, cast
 
@@ -21,6 +20,7 @@ from liel_assets.wiki.titles import section_in
 
 CHUNK_BYTES = 2 * 2**20
 MAX_PAGE_BYTES = 64 * 2**20  # MediaWiki's own limit is 2 MB of wikitext
+_EARLIEST = -(2**63)
 _REDIRECT_TEXT = re.compile(r"\s*#[^\s\[]{1,40}[\s:]*\[\[([^\]|]{1,500})")
 # Every wiki knows the English word. Another one must stand alone, unlike the first item of a numbered list.
 _UNMARKED_REDIRECT = re.compile(
@@ -35,22 +35,19 @@ _UNPACKERS = {
 """By a file's first bytes: the formats that liel does not read, and the command that unpacks each."""
 
 
-class Revision(NamedTuple):
-    """Of two, the newer is the greater. `time` is in seconds since 1970. What an export does not say is 0."""
-
-    time: int
-    id: int
-
-
 class Page(NamedTuple):
-    """A page at its newest revision. `redirect` is the target, with its `#section` if it has one, or None."""
+    """A page at its newest revision. `redirect` is the target, with its `#section` if it has one, or None.
+
+    `time` is in seconds since 1970. It and the id of the `revision` are 0 where an export does not say.
+    """
 
     id: int
     title: str
     namespace: int | None
     redirect: str | None
     text: str
-    revision: Revision
+    time: int
+    revision: int
 
 
 class Export:
@@ -145,27 +142,36 @@ def _lone_page(xml: bytes) -> Page | None:
 
 
 def _page(element: etree._Element) -> Page | None:
-    fields = {child.tag: child for child in element}
+    """One pass over the children, since making Python's object for each is most of a redirect's cost."""
+    id, title, namespace, mark = -1, "", None, None
+    time, revision, body = _EARLIEST, 0, None
     try:
-        # Of revisions that nothing tells apart, the last is the newest.
-        revisions = map(_revision, element.iterchildren("revision", reversed=True))
-        revision, body = max(revisions, key=itemgetter(0))
-        id, title = int(fields["id"].text or ""), (fields["title"].text or "").strip()
-        namespace = int(fields["ns"].text or "") if "ns" in fields else None
-    except (KeyError, ValueError):
+        for child in element[:]:
+            tag = child.tag
+            if tag == "title":
+                title = (child.text or "").strip()
+            elif tag == "ns":
+                namespace = int(child.text or "")
+            elif tag == "id":
+                id = int(child.text or "")
+            elif tag == "redirect":
+                mark = child.get("title", "")
+            # Of revisions that nothing tells apart, the last is the newest.
+            elif tag == "revision" and (found := _revision(child))[:2] >= (time, revision):
+                time, revision, body = found
+    except ValueError:
         return None
     if body is None or not title or not 0 <= id < 2**53:
         return None
-    text, redirect = body.text or "", None
-    if "redirect" in fields or _UNMARKED_REDIRECT.match(text):  # old exports have no such element
-        redirect = _redirect(fields["redirect"].get("title") if "redirect" in fields else None, text)
-    return Page(id, title, namespace, redirect, text, revision)
+    text = body.text or ""
+    is_redirect = mark is not None or _UNMARKED_REDIRECT.match(text)  # old exports have no such element
+    return Page(id, title, namespace, _redirect(mark, text) if is_redirect else None, text, time, revision)
 
 
-def _revision(element: etree._Element) -> tuple[Revision, etree._Element | None]:
-    """With its `<text>`. A date or id that cannot be read is no reason to lose the page."""
+def _revision(element: etree._Element) -> tuple[int, int, etree._Element | None]:
+    """Its time, its id and its `<text>`. A date or id that cannot be read is no reason to lose the page."""
     time, id, body = 0, 0, None
-    for child in element:
+    for child in element[:]:
         tag = child.tag
         try:
             if tag == "text":
@@ -176,11 +182,13 @@ def _revision(element: etree._Element) -> tuple[Revision, etree._Element | None]
                 time = int(datetime.fromisoformat((child.text or "").strip()).timestamp())
         except (ValueError, OverflowError, OSError):
             continue
-    return Revision(time, id), body
+    return time, id, body
 
 
 def _redirect(marked: str | None, text: str) -> str:
     """The `<redirect>` element has the exact title, but only the text names a section."""
+    if marked and text.count("#") < 2:
+        return marked
     written = found[1] if (found := _REDIRECT_TEXT.match(text)) else ""
     if marked and (section := section_in(written)):
         return f"{marked}#{section}"

@@ -6,14 +6,13 @@ import pytest
 from liel_assets import LielError
 from liel_assets.wiki import export
 from liel_assets.wiki.dump_files import find_dump_files
-from liel_assets.wiki.export import Page, Revision, open_export, parse_chunk
+from liel_assets.wiki.export import Page, open_export, parse_chunk
 from tests.building import export_xml
 
 PAGES = {"AT&T": "A <page> of 😀 text.\n</page>", "Empty": "", "Bell": "#REDIRECT [[AT&T]]"}
 XML = export_xml(PAGES)
 EXPECTED = [
-    Page(id, title, 0, "AT&T" if id == 3 else None, PAGES[title], Revision(0, id))
-    for id, title in enumerate(PAGES, 1)
+    Page(id, title, 0, "AT&T" if id == 3 else None, PAGES[title], 0, id) for id, title in enumerate(PAGES, 1)
 ]
 
 
@@ -72,7 +71,7 @@ def test_chunks_may_end_anywhere(tmp_path, monkeypatch):
 )
 def test_the_text_is_the_main_slot_of_the_last_undated_revision(inside, redirect, text):
     chunk = f"<pages><page><title>A</title><id>7</id>{inside}</page></pages>"
-    assert parse_chunk(chunk.encode()) == [Page(7, "A", None, redirect, text, Revision(0, 0))]
+    assert parse_chunk(chunk.encode()) == [Page(7, "A", None, redirect, text, 0, 0)]
 
 
 def test_declared_entities_are_not_expanded(tmp_path):

@@ -61,7 +61,8 @@ def read_coordinates(wikitext: str, lang: str) -> Point | None:
     """The point shown beside the title; else that of the infobox; else the page's only one, on a line of its own."""
     lead = wikitext[:_LONGEST_LEAD].partition("\n==")[0]
     has_hint = _HINT.search(lead) is not None
-    if not has_hint and not _CALL.search(wikitext):
+    # Most calls are dates or scores, which spares the page the search for hidden text.
+    if not has_hint and not any("<" in call or _of_call(call, lang) for call in _CALL.findall(wikitext)):
         return None
     text = _HIDDEN.sub("", wikitext)
     calls = [(call, point) for call in _CALL.finditer(text) if (point := _of_call(call[1], lang))]
@@ -158,7 +159,12 @@ def _degrees(angle: str, is_negative: bool) -> float:
 def _named(parameters: Sequence[str]) -> dict[str, str]:
     """The parameters that have a name and a value. Names are in lower case, without spaces or dashes."""
     pairs = (each.partition("=")[::2] for each in parameters)
-    return {re.sub(r"[\s_-]", "", name).lower(): value.strip() for name, value in pairs if value.strip()}
+    return {_plain(name): stripped for name, value in pairs if (stripped := value.strip())}
+
+
+@lru_cache(2**14)
+def _plain(name: str) -> str:
+    return re.sub(r"[\s_-]", "", name).lower()
 
 
 def _templates(text: str) -> Iterator[list[str]]:

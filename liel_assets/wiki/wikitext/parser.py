@@ -90,7 +90,7 @@ class WikitextParser:
         is_disambiguation[page_of[called[marks.to_numpy()]]] = True
 
         linking = np.flatnonzero(kinds == markup.LINK)
-        roles, titles = self._targets(codes, nodes[linking])
+        roles, titles = self._link_targets(codes, nodes[linking])
         shown[linking[(roles != LinkKind.ARTICLE) & (roles != LinkKind.TEXT)]] = 0
         is_article = roles == LinkKind.ARTICLE
         # As in MediaWiki, a link that holds another link is none.
@@ -138,19 +138,22 @@ class WikitextParser:
         letter = self._site.link_prefix
         return re.sub(rf"(?<!{letter})({letter}++)\[\[([^\[\]{{}}|\n]++)(?:(\|)|(?=\]\]))", join, page)
 
-    def _targets(self, codes: Codes, nodes: Array) -> tuple[Array, pl.Series]:
+    def _link_targets(self, codes: Codes, nodes: Array) -> tuple[Array, pl.Series]:
         written, firsts = _terminated(codes, nodes[:, START] + 2, _head_ends(nodes), _MAX_TARGET)
         if self._site.capitalises:  # early for a to z, so that most lower-case targets are titles too
             if self._site.lang in DOTTED_I_LANGUAGES:
                 written[firsts[written[firsts] == ord("i")]] = ord("İ")
             written[firsts[written[firsts] - np.uint32(ord("a")) < 26]] -= 32
-        titles = _split(written)
-        roles = np.full(len(nodes), LinkKind.ARTICLE, np.int8)
+        return self.targets(_split(written))
+
+    def targets(self, titles: pl.Series) -> tuple[Array, pl.Series]:
+        """`parse_target` for a column."""
+        roles = np.full(len(titles), LinkKind.ARTICLE, np.int8)
         odd = (~titles.str.contains(_ALREADY_A_TITLE) | (titles.str.len_bytes() > 255)).arg_true()
         if len(odd):
             odd_roles, odd_titles = zip(*map(self._parse_target, titles.gather(odd).to_list()), strict=True)
             roles[odd.to_numpy()] = np.frombuffer(bytes(odd_roles), np.int8)
-            titles = titles.scatter(odd, pl.Series(odd_titles, dtype=pl.String))
+            titles = titles.clone().scatter(odd, pl.Series(odd_titles, dtype=pl.String))
         return roles, titles
 
 
