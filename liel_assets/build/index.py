@@ -52,10 +52,13 @@ _NEEDS = {
     "link_contexts": ["words"],
     "variants": ["words", "names", "linked_prose"],
     "topics": ["words", "page_terms", "graph"],
+    "records": ["names"],
     "phrases": ["names"],
     "usage": ["words"],
 }
-_MEMORY_TO_OVERLAP = 16  # times the bytes of the input tables
+_MEMORY_FOR_A_TABLE_BYTE = 8
+_LEAST_MEMORY_FOR_A_PART = 1500 * 2**20
+_MAX_LANES = 6  # the other parts wait for these
 
 
 def build_index(task: Task) -> Facts:
@@ -81,7 +84,7 @@ def build_index(task: Task) -> Facts:
 
 
 def _make_parts(task: Task, folders: Mapping[str, Path]) -> None:
-    """Each part leaves cores idle at times, so two are made at once where half the memory is plenty."""
+    """Each part leaves cores idle at times, so several are made at once."""
     made: dict[str, Future[None]] = {}
 
     def make(name: str, settings: Settings) -> None:
@@ -93,17 +96,24 @@ def _make_parts(task: Task, folders: Mapping[str, Path]) -> None:
         inputs = {**task.inputs, **{part: folders[part] for part in needed}}
         PARTS[name](replace(task, out=folders[name], inputs=inputs, settings=settings))
 
-    halved = replace(task.settings, memory_limit=task.settings.memory // 2)
-    tables = sum(file.stat().st_size for each in task.inputs.values() for file in each.glob("*.parquet"))
-    if halved.workers < 2 or tables * _MEMORY_TO_OVERLAP > task.settings.memory:
+    lanes = _lanes(task)
+    if lanes == 1:
         for name in PARTS:
             make(name, task.settings)
         return
-    pool = ThreadPoolExecutor(2)
+    shared = replace(task.settings, memory_limit=task.settings.memory // lanes)
+    pool = ThreadPoolExecutor(lanes)
     try:
         for name in PARTS:
-            made[name] = pool.submit(make, name, halved)
+            made[name] = pool.submit(make, name, shared)
         for part in made.values():
             part.result()
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _lanes(task: Task) -> int:
+    """How many parts to make at once: as many as have plenty of memory each."""
+    tables = sum(file.stat().st_size for each in task.inputs.values() for file in each.glob("*.parquet"))
+    needed = max(tables * _MEMORY_FOR_A_TABLE_BYTE, _LEAST_MEMORY_FOR_A_PART)
+    return min(task.settings.threads_within_memory(needed), _MAX_LANES)

@@ -74,7 +74,10 @@ class Sql:
     def copy(self, query: str, path: Path, *options: str) -> int:
         """Write a result as Parquet. Returns its row count."""
         self.set(destination=str(path))
-        every_option = ", ".join(["FORMAT parquet", "COMPRESSION lz4", *options])
+        # Most columns have too many values for a dictionary, and finding that out early saves a fifth.
+        every_option = ", ".join(
+            ["FORMAT parquet", "COMPRESSION lz4", "DICTIONARY_SIZE_LIMIT 1024", *options]
+        )
         return int(self.one(f"COPY ({query}) TO (getvariable('destination')) ({every_option})")[0])
 
     def load(self, name: str, schema: str, batches: Iterable[Columns]) -> None:

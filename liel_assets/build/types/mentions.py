@@ -9,6 +9,7 @@ from liel_assets.build.prose_links import Links, ProseLinks
 from liel_assets.build.sql import Sql, texts_of
 from liel_assets.build.words import ShardText
 from liel_assets.compute.arrays import Bools, Ints, joined, ranges, rank_in_run, rows_at
+from liel_assets.compute.parallel import ordered_map
 from liel_assets.linking.types.features import neighbours
 from liel_assets.text.characters import Codes
 from liel_assets.text.texts import CAPITALISED, OPENS_SENTENCE, Texts
@@ -64,19 +65,24 @@ def links_of_an_entity(totals: Ints) -> int:
 
 
 def sample_mentions(
-    sql: Sql, shards: Iterable[ShardText], prose: ProseLinks
+    sql: Sql, shards: Iterable[ShardText], prose: ProseLinks, threads: int
 ) -> tuple[KnownMentions, LinkPairs]:
     limit, pieces, pairs = links_of_an_entity(prose.totals), [], [NO_PAIRS]
     last_words = sql.frame(_LAST_WORDS).to_series()
     own_limit = min(OWN_MENTIONS, MAX_MENTIONS // 2 // max(len(last_words), 1))
-    for shard in shards:
+
+    def sample(shard: ShardText) -> tuple[list[tuple[Ints, Codes, Codes]], LinkPairs]:
         every = prose.of(shard.rows, shard.starts)
         is_drawn = prose.is_drawn(every, limit)
-        pairs.append(_pairs_among(every, is_drawn, shard.tokens))
         links = rows_at(every, np.flatnonzero(is_drawn))
         around = neighbours(shard.tokens, links.first, links.end)
-        pieces.append((links.target, shard.tokens.take(links.end - 1), around))
-        pieces.append(_own_mentions(shard, texts_of(last_words.gather(shard.rows)), own_limit))
+        linked = links.target, shard.tokens.take(links.end - 1), around
+        own = _own_mentions(shard, texts_of(last_words.gather(shard.rows)), own_limit)
+        return [linked, own], _pairs_among(every, is_drawn, shard.tokens)
+
+    for mentions, neighbouring in ordered_map(sample, shards, threads):
+        pieces += mentions
+        pairs.append(neighbouring)
     return KnownMentions.join(pieces), joined(pairs)
 
 

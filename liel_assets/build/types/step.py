@@ -111,7 +111,8 @@ def build_types(task: Task, own_seeds: Path | None = None) -> Facts:
     with connect(task) as sql:
         shards = shard_texts(sql, task.inputs["pages"])
         sql.run(MACROS + _SUBJECTS)
-        mentions, pairs = sample_mentions(sql, shards, ProseLinks(task.inputs["occurrences"]))
+        prose = ProseLinks(task.inputs["occurrences"])
+        mentions, pairs = sample_mentions(sql, shards, prose, task.settings.workers)
         return learn_types(sql, task, seeds, mentions, pairs)
 
 
