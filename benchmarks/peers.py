@@ -13,7 +13,14 @@ from tempfile import TemporaryDirectory
 
 import click
 from commands import cold_start
-from peers_building import Builds, compare_build, compare_idle, compare_languages, compare_training
+from peers_building import (
+    Builds,
+    compare_build,
+    compare_crowded,
+    compare_idle,
+    compare_languages,
+    compare_training,
+)
 
 SECTIONS = ("build", "languages", "training", "idle", "linking", "cold")
 CORES = 2
@@ -23,6 +30,7 @@ _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
 @click.command(help=__doc__)
 @click.option("--wikis", type=_FOLDER, help="Holds the folders en, es and zh, each an excerpt of a bz2 dump.")
+@click.option("--crowded", type=_FOLDER, help="The English excerpt with more redirects, for `build` to add.")
 @click.option(
     "--documents",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
@@ -42,6 +50,7 @@ _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 @click.option("--no-wikipedia2vec", is_flag=True, help="Leave out the slowest part of `build`.")
 def main(
     wikis: Path | None,
+    crowded: Path | None,
     documents: Sequence[Path],
     posts: Path | None,
     spacy: str,
@@ -60,6 +69,8 @@ def main(
         builds = Builds(wikis or Path(), Path(scratch))
         if "build" in sections:
             compare_build(builds, with_wikipedia2vec=not no_wikipedia2vec)
+            if crowded:
+                compare_crowded(builds, crowded)
         if "languages" in sections:
             compare_languages(builds)
         if "training" in sections:

@@ -9,9 +9,11 @@ from tempfile import TemporaryDirectory
 
 from commands import installed, median_seconds, seconds_of
 from markdown_table import Table, note
-from watched_build import GB, Build, build, words_read
+from watched_build import GB, Build, build, disk_bytes, read_in
 
 from liel_assets import sample
+from liel_assets.store.release import current_release
+from liel_assets.store.shipping import export_release
 from liel_assets.wiki.dump_files import find_dump_files
 
 _EMPTY_RUN = "import dagster as dg; assert dg.materialize([dg.asset(name='empty')(lambda: None)]).success"
@@ -32,6 +34,9 @@ class Builds:
         self.start_up(lang)  # which also leaves Numba's kernels cached
         return self._once(lang, lang, self.wikis / lang)
 
+    def crowded_kb(self, dump: Path) -> Build:
+        return self._once("crowded", "en", dump)
+
     def uncached_kb(self, lang: str) -> Build:
         return self._once("uncached", lang, self.wikis / lang, NUMBA_CACHE_DIR=str(self.scratch / "numba"))
 
@@ -49,14 +54,15 @@ class Builds:
 
 def compare_build(builds: Builds, with_wikipedia2vec: bool) -> None:
     parts = find_dump_files(builds.wikis / "en").parts
-    table = Table("Building the English knowledge base", "Command", "s", "Peak RSS, GB")
-    cached = builds.kb("en")
-    table.add("`liel build --kb-only`", cached.seconds, cached.resident / GB)
-    uncached = builds.uncached_kb("en")
-    table.add("The same, compiling Numba's kernels", uncached.seconds, uncached.resident / GB)
+    table = Table(
+        "Building the English knowledge base", "Command", "s", "CPU s", "Serial share", "Peak RSS, GB"
+    )
+    cached, uncached = builds.kb("en"), builds.uncached_kb("en")
+    for name, each in (("`liel build --kb-only`", cached), ("The same, compiling Numba's kernels", uncached)):
+        table.add(name, each.seconds, each.cpu_seconds, f"{each.serial_share:.0%}", each.resident / GB)
     note(f"Seconds by step: {_listed(cached)}.")
 
-    peers = {"Python's `bz2`, unpacking only": _unpack(parts)}
+    peers = {"Python's `bz2`, unpacking only": unpacking_seconds(parts)}
     if with_wikipedia2vec:
         peers["wikipedia2vec"] = _wikipedia2vec(parts)
     table = Table("The build against its peers", "Peer", "s", "Its time over liel's", "The same, compiling")
@@ -64,12 +70,33 @@ def compare_build(builds: Builds, with_wikipedia2vec: bool) -> None:
         table.add(name, seconds, seconds / cached.seconds, seconds / uncached.seconds)
 
 
+def compare_crowded(builds: Builds, dump: Path) -> None:
+    columns = (
+        "Dump",
+        "Pages",
+        "s",
+        "CPU s",
+        "Release without its database, MB",
+        "Export with --joint-only, MB",
+    )
+    table, costs = Table("The English excerpt, and the same with more redirects", *columns), []
+    for name, result in (("en", builds.kb("en")), ("crowded", builds.crowded_kb(dump))):
+        home, file = builds.scratch / name, builds.scratch / f"{name}.liel"
+        release, pages = current_release(home, "en"), read_in(home, "en")["rows"]
+        export_release(release, file, with_database=False, joint_only=True)
+        sizes = disk_bytes(release.path) - release.database.stat().st_size, file.stat().st_size
+        table.add(name, pages, result.seconds, result.cpu_seconds, *(size / 1e6 for size in sizes))
+        costs.append((result.cpu_seconds, pages))
+    seconds, pages = (more - less for less, more in zip(*costs, strict=True))
+    note(f"Each further page takes {seconds / pages * 1e6:.1f} µs of CPU.")
+
+
 def compare_languages(builds: Builds) -> None:
     columns = ("Language", "Words", "s", "Start-up, s", "µs a word, start-up aside", "× English")
     table, costs = Table("Building each language", *columns), {}
     for lang in ("en", "es", "zh"):
         seconds, start_up = builds.kb(lang).seconds, builds.start_up(lang)
-        words = words_read(builds.home(lang), lang)
+        words = read_in(builds.home(lang), lang)["words"]
         costs[lang] = (seconds - start_up) / words * 1e6
         table.add(lang, words, seconds, start_up, costs[lang], costs[lang] / costs["en"])
     note("Start-up is the time of the same command on that language's bundled sample.")
@@ -93,7 +120,7 @@ def compare_idle(builds: Builds, trained: bool, rounds: int = 3) -> None:
     table.add(f"`{' '.join(['liel build', *options])}`", idle, idle / empty)
 
 
-def _unpack(parts: Sequence[Path]) -> float:
+def unpacking_seconds(parts: Sequence[Path]) -> float:
     started = time.perf_counter()
     for part in parts:
         with bz2.open(part) as file:

@@ -1,6 +1,6 @@
 """Build generated dumps of growing size under a memory cap, project to full Wikipedias, and link on the largest.
 
-    python benchmarks/scale.py dumps/small dumps/medium dumps/large --baseline-seconds 25
+    python benchmarks/scale.py dumps/small dumps/medium dumps/large --bz2
 
 Each DUMP is a folder written by generate_dump.py. Needs Linux.
 """
@@ -14,6 +14,7 @@ from tempfile import TemporaryDirectory
 import click
 from generate_dump import STATISTICS_FILE
 from markdown_table import Table, note
+from peers_building import unpacking_seconds
 from scale_linking import measure_linking
 from watched_build import GB, Build, build, disk_bytes
 
@@ -35,23 +36,34 @@ class Run:
     published_bytes: int
 
 
-def build_all(dumps: Sequence[Path], homes: Path, cap: int, baseline: float | None) -> list[Run]:
+def build_all(dumps: Sequence[Path], homes: Path, cap: int, with_bz2: bool) -> list[Run]:
     note(f"Anonymous memory is capped at {cap / GB:g} GB.")
     table = Table(
         "`liel build --kb-only`; sizes in GB",
-        *("Dump", "Files", "XML", "s", "× baseline", "XML MB/s", "Peak anonymous RSS", "Peak RSS"),
+        *(
+            "Dump",
+            "Files",
+            "XML",
+            "s",
+            "Serial share",
+            "× `bz2`",
+            "XML MB/s",
+            "Peak anonymous RSS",
+            "Peak RSS",
+        ),
         *("Peak disk", "Disk after", "Published"),
     )
     runs = []
     for dump in dumps:
         home, size = homes / dump.name, json.loads((dump / STATISTICS_FILE).read_text())["XML bytes"]
-        files = len(find_dump_files(dump).parts)
+        parts = find_dump_files(dump).parts
         if kb := _attempt(table, dump.name, home, cap, "--kb-only", f"--dump=en={dump}"):
-            runs.append(run := Run(dump.name, home, size, files, kb, disk_bytes(Home(home).published)))
-            ratio = kb.seconds / baseline if baseline else ""
+            runs.append(run := Run(dump.name, home, size, len(parts), kb, disk_bytes(Home(home).published)))
+            ratio = kb.seconds / unpacking_seconds(parts) if with_bz2 else ""
             sizes = (kb.anonymous, kb.resident, kb.disk, disk_bytes(home), run.published_bytes)
             speed = size / 1e6 / kb.seconds
-            table.add(dump.name, files, size / GB, kb.seconds, ratio, speed, *(each / GB for each in sizes))
+            times = kb.seconds, f"{kb.serial_share:.0%}", ratio, speed
+            table.add(dump.name, len(parts), size / GB, *times, *(each / GB for each in sizes))
     _print_steps({run.name: run.kb for run in runs})
     return runs
 
@@ -124,8 +136,8 @@ _FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=
 @click.argument("dumps", metavar="[DUMP]...", nargs=-1, type=_FOLDER)
 @click.option("--only", type=click.Choice(SECTIONS), multiple=True, help="Default: both sections.")
 @click.option("--train", is_flag=True, help="Also train and evaluate on each dump.")
-@click.option("--cap-gb", type=click.FloatRange(0, min_open=True), default=4, show_default=True)
-@click.option("--baseline-seconds", type=float, help="A time to compare with, such as that of real data.")
+@click.option("--cap-gb", type=click.FloatRange(0, min_open=True), default=16, show_default=True)
+@click.option("--bz2", is_flag=True, help="Also time Python's bz2, only unpacking each dump.")
 @click.option(
     "--keep", type=click.Path(file_okay=False, path_type=Path), help="Keep each DUMP's home in here."
 )
@@ -135,7 +147,7 @@ def main(
     only: Sequence[str],
     train: bool,
     cap_gb: float,
-    baseline_seconds: float | None,
+    bz2: bool,
     keep: Path | None,
     home: Path | None,
 ) -> None:
@@ -152,7 +164,7 @@ def main(
     failures = 0
     with TemporaryDirectory() as scratch:
         if "build" in sections:
-            runs = build_all(dumps, keep or Path(scratch), cap, baseline_seconds)
+            runs = build_all(dumps, keep or Path(scratch), cap, bz2)
             project(runs)
             failures = len(dumps) - (train_all(runs, cap) if train else len(runs))
             home = home or (max(runs, key=lambda run: run.xml_bytes).home if runs else None)

@@ -16,6 +16,7 @@ import click
 import psutil
 from commands import installed
 
+from liel_assets.compute.parallel import available_cores
 from liel_assets.store.home import Home
 
 GB = 1e9
@@ -28,11 +29,18 @@ class Build:
     """Sizes are peaks, in bytes. `steps` has the seconds of each step that did work."""
 
     seconds: float = 0.0
+    cpu_seconds: float = 0.0
     steps: dict[str, float] = field(default_factory=dict)
     anonymous_by_step: dict[str, int] = field(default_factory=dict)
     anonymous: int = 0
     resident: int = 0
     disk: int = 0
+
+    @property
+    def serial_share(self) -> float:
+        """Of the work, by Amdahl's law. Waiting for the disk counts as serial."""
+        cores = available_cores()
+        return (cores * self.seconds / self.cpu_seconds - 1) / max(cores - 1, 1)
 
 
 def build(
@@ -41,6 +49,7 @@ def build(
     """The build is killed if its anonymous memory passes `cap` bytes. The kernel can drop mapped files."""
     command = [str(installed("liel")), "build", lang, "--json", "--home", str(home), *options]
     result, log, started = Build(), [], time.perf_counter()
+    spent = _children_cpu_seconds()
     with subprocess.Popen(
         command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, env={**os.environ, **(env or {})}
     ) as process:
@@ -53,6 +62,7 @@ def build(
             output = process.stdout.read()
             process.wait()
             result.seconds = time.perf_counter() - started
+            result.cpu_seconds = _children_cpu_seconds() - spent
     if process.returncode:
         killed = cap and result.anonymous > cap
         cause = "passed the memory cap and was killed" if killed else f"exited with {process.returncode}"
@@ -66,8 +76,14 @@ def build(
     return result
 
 
-def words_read(home: Path, lang: str) -> int:
-    return json.loads((Home(home).work / lang / "pages" / "manifest.json").read_text())["facts"]["words"]
+def _children_cpu_seconds() -> float:
+    times = os.times()
+    return times.children_user + times.children_system
+
+
+def read_in(home: Path, lang: str) -> dict[str, int]:
+    """How many `words`, `articles` and `rows`, which are pages, the dump had."""
+    return json.loads((Home(home).work / lang / "pages" / "manifest.json").read_text())["facts"]
 
 
 def disk_bytes(folder: Path) -> int:
