@@ -16,14 +16,15 @@ _DAMPED = tf_idf(np.arange(2**16).clip(1), np.float32(1))  # by count, to spare 
 class Counted(NamedTuple):
     """A bag for each of `entities`, holding `lengths` words with their counts.
 
-    `sizes` has, for each bag: how many words were read, the tf-idf norm of those kept, and the share kept.
+    `norms` has the tf-idf norm of each bag, and `totals` how many words were read for it and the share kept.
     """
 
     entities: Ints
     lengths: Ints
     words: Ints
     counts: Ints
-    sizes: Floats
+    norms: Floats
+    totals: Floats
 
 
 class _Stretches(NamedTuple):
@@ -98,10 +99,11 @@ def count_words(
     firsts = np.append(run_starts(entity), len(entity))
     read = np.diff(offsets_of(ends - starts)[firsts])
     rooms = -(-limit * np.minimum(np.diff(firsts), stretches_to_fill) // stretches_to_fill)
-    lengths, sizes = np.zeros(len(read), np.int64), np.zeros((len(read), 3), np.float32)
+    lengths = np.zeros(len(read), np.int64)
+    norms, totals = np.zeros(len(read), np.float32), np.zeros((len(read), 2), np.float32)
     most = int(np.minimum(rooms, read).sum()) + 1
     word, count = np.empty(most, np.uint16), np.empty(most, np.int32)
-    bags = Counted(wide(entity[firsts[:-1]]), lengths, word, count, sizes)
+    bags = Counted(wide(entity[firsts[:-1]]), lengths, word, count, norms, totals)
     times, seen, scores = np.zeros((3, len(weights) + 1), np.int32)
     scratch = _Scratch(times, seen, scores, np.zeros(_SCORE_STEPS, np.int32))
     stretches = _Stretches(wide(starts), wide(ends), firsts, read)
@@ -114,7 +116,7 @@ def _fill_bags(
     bags: Counted, words: Ints, stretches: _Stretches, weights: Floats, pruning: _Pruning, scratch: _Scratch
 ) -> int:
     """Fill in `bags`, and return how many words they keep in all."""
-    _, lengths, word, count, sizes = bags
+    _, lengths, word, count, norms, totals = bags
     limit, rooms, by_count = pruning
     times, seen, scores, histogram = scratch
     read, kept = stretches.read, 0
@@ -139,8 +141,9 @@ def _fill_bags(
             held += keep * times[each]
             times[each] = histogram[score] = 0
         lengths[bag] = kept - first
-        sizes[bag, 0] = read[bag] * held / max(covered, 1)
-        sizes[bag, 1], sizes[bag, 2] = np.sqrt(squares), covered / max(read[bag], 1)
+        norms[bag] = np.sqrt(squares)
+        totals[bag, 0] = read[bag] * held / max(covered, 1)
+        totals[bag, 1] = covered / max(read[bag], 1)
     return kept
 
 

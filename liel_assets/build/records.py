@@ -1,6 +1,7 @@
 """What the index says of each entity: its title, description, ids and coordinates, and the words of its names."""
 
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -15,8 +16,8 @@ from liel_assets.compute.parallel import ordered_map
 from liel_assets.compute.progress import Facts
 from liel_assets.store import marks
 from liel_assets.store.coordinates import write_coordinates
-from liel_assets.store.rows import ArrayWriter, Columns, RowsWriter, save_array, write_keyed
-from liel_assets.store.title_keys import title_keys
+from liel_assets.store.rows import ArrayWriter, Columns, Rows, RowsWriter, save_array, write_keyed
+from liel_assets.store.title_keys import title_keys, titled_in
 from liel_assets.text.names import unit_hashes, word_stems
 
 _ENTITIES = """
@@ -59,7 +60,10 @@ def build_records(task: Task) -> Facts:
                 append_strings(table, frame["description"])
         for name, query in _WORDS.items():
             _write_words(task.out, name, sql.frames(query, NAMES_AT_ONCE))
-        keyed = ordered_map(_keyed_titles, sql.frames(_TITLES, NAMES_AT_ONCE), task.settings.workers)
+        unknown = partial(
+            _titles_not_in, Rows.open(task.inputs["names"], "names", "keys", "entity", "form", "source")
+        )
+        keyed = ordered_map(unknown, sql.frames(_TITLES, NAMES_AT_ONCE), task.settings.workers)
         write_title_keys(sql, task.out, keyed)
         for column in sql.frame(_IDS):
             save_array(task.out / f"entities.{column.name}.npy", column.to_numpy())
@@ -113,13 +117,15 @@ def _write_words(folder: Path, name: str, frames: Iterable[pl.DataFrame]) -> Non
             )
 
 
-def _keyed_titles(frame: pl.DataFrame) -> Columns:
+def _titles_not_in(names: Rows, frame: pl.DataFrame) -> Columns:
+    """Such as those of disambiguation pages, and of redirects to sections."""
+    frame = frame.filter(titled_in(names, texts_of(frame["title"])) != frame["entity"].to_numpy())
     titles = texts_of(frame["title"])
     return {"key": title_keys(titles.forms(), titles.spellings()), "entity": frame["entity"].to_numpy()}
 
 
 def write_title_keys(sql: Sql, folder: Path, keyed: Iterable[Columns]) -> None:
-    """From the `key` and `entity` of every title, in any order."""
+    """From the `key` and `entity` of titles, in any order."""
     sql.load("keyed_titles", "key UBIGINT, entity INT", keyed)
     with (
         ArrayWriter(folder / "by_title.keys.npy", np.uint64) as keys,

@@ -27,18 +27,18 @@ _MEMORY_FOR_A_THREAD = 300 * 2**20
 
 
 class _BagWriter(RowsWriter):
-    """A table of words and counts, and beside it the `sizes` of `Counted` for each row."""
+    """A table of words and counts, and beside it the norm of each row."""
 
     def __init__(self, folder: Path, name: str, entities: int, count: type = np.uint8) -> None:
         super().__init__(folder, name, word=np.uint16, count=count)
         self._highest = np.iinfo(count).max
-        self._sizes = np.zeros((entities, 3), np.float32)
-        self.callback(save_array, folder / f"{name}.sizes.npy", self._sizes)
+        self._norms = np.zeros(entities, np.float32)
+        self.callback(save_array, folder / f"{name}.norms.npy", self._norms)
 
     def add(self, bags: Counted) -> None:
         lengths = np.bincount(bags.entities - self.rows, bags.lengths).astype(np.int64)
         self.append_rows(lengths, word=bags.words, count=np.minimum(bags.counts, self._highest))
-        self._sizes[bags.entities] = bags.sizes
+        self._norms[bags.entities] = bags.norms
 
 
 def build_page_terms(task: Task) -> Facts:
@@ -120,10 +120,13 @@ def build_link_contexts(task: Task) -> Facts:
 
     # Next to no word stands twice beside every link.
     count = np.uint8 if task.settings.context_links < 2**7 else np.uint16
+    totals = np.zeros((len(links), 2), np.float32)
     with _BagWriter(task.out, "link_contexts", len(links), count) as contexts:
         for number, bags in enumerate(ordered_map(summarise, buckets, _threads(task)), 1):
             contexts.add(bags)
+            totals[bags.entities] = bags.totals
             task.progress(f"{number} of {len(buckets)} groups of entities")
+    save_array(task.out / "context_totals.npy", totals)
     return {"rows": contexts.items, "links_sampled": int(links.sum())}
 
 

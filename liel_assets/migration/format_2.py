@@ -10,6 +10,7 @@ from liel_assets.migration.weights import carry_weights_over
 from liel_assets.store.everyday import write_everyday_words
 from liel_assets.store.folders import link_file, link_folder
 from liel_assets.store.index import INDEX_FORMAT, Index
+from liel_assets.store.rows import load, save_array
 
 
 def to_format_3(old: Path, new: Path) -> None:
@@ -23,7 +24,12 @@ def _write_index(old: Path, new: Path) -> None:
     about = _read(old / "index.json")
     (new / "index.json").write_text(json.dumps(about | {"format": INDEX_FORMAT}))
     write_everyday_words(new, about["lang"])
+    for table in ("page_terms", "top_terms", "link_contexts"):
+        save_array(new / f"{table}.norms.npy", load(old / f"{table}.sizes.npy")[:, 1].copy())
+    save_array(new / "context_totals.npy", load(old / "link_contexts.sizes.npy")[:, ::2].copy())
     link_folder(old, new)
+    for path in new.glob("*.sizes.npy"):
+        path.unlink()
 
 
 def _write_own(old: Path, new: Path) -> None:

@@ -22,6 +22,11 @@ from liel_assets.text.titles import wikipedia_url
 
 INDEX_FORMAT = 3
 NAME_TAGGER_FILE = "name_tagger.npy"  # empty, unless the wiki is in a script without case
+PAPER_TABLES = (
+    *("category_words", "redirect_words", "top_terms", "openings", "context_totals"),
+    *("outlinks", "categories", "pmi"),
+)
+"""What only the papers' models read, and an export may leave out. Each starts the names of its files."""
 
 
 class Dictionary(NamedTuple):
@@ -51,6 +56,9 @@ class Index:
             self.total_links: int = about["links"]
             self.articles: int = about["articles"]
             self._map(folder)
+            self.has_paper_tables = any(path.name.startswith(PAPER_TABLES) for path in folder.iterdir())
+            if self.has_paper_tables:
+                self._map_paper_tables(folder)
         except (OSError, ValueError, EOFError, KeyError) as error:
             raise LielError(
                 f"The index in {folder} is damaged ({error}). Run `liel build` to mend it."
@@ -67,11 +75,11 @@ class Index:
         self.language_links = LanguageLinks(folder)
         self.descriptions = Rows.open(folder, "descriptions", "bytes")
         self.coordinates = Coordinates(folder)
-        self.by_title = TitleKeys.open(folder)
+        self.names = Rows.open(folder, "names", "keys", "entity", "form", "count", "source")
+        self.by_title = TitleKeys.open(folder, self.names)
         self.by_page = Rows.open(folder, "by_page", "keys", "entity")
         self.by_qid = Rows.open(folder, "by_qid", "keys", "entity")
 
-        self.names = Rows.open(folder, "names", "keys", "entity", "form", "count", "source")
         self.dictionary = Dictionary(*self.names.arrays("entity", "count", "source", "form"))
         self.parts = Rows.open(folder, "parts", "keys", "entity")
         self.phrase_counts = load(folder / "phrases.counts.npy")
@@ -84,22 +92,25 @@ class Index:
         self.name_tagger = load(folder / NAME_TAGGER_FILE)
         self.title_units = Rows.open(folder, "title_units", "unit")
         self.title_words = Rows.open(folder, "title_words", "token", "stem")
-        self.category_words = Rows.open(folder, "category_words", "token", "stem")
-        self.redirect_words = Rows.open(folder, "redirect_words", "token")
-        self.page_terms = Rows.open(folder, "page_terms", "word", "count", "sizes")
-        self.top_terms = Rows.open(folder, "top_terms", "word", "count", "sizes")
-        self.link_contexts = Rows.open(folder, "link_contexts", "word", "count", "sizes")
-        self.openings = Rows.open(folder, "openings", "word")
-
+        self.page_terms = Rows.open(folder, "page_terms", "word", "count", "norms")
+        self.link_contexts = Rows.open(folder, "link_contexts", "word", "count", "norms")
         self.inlinks = Rows.open(folder, "inlinks", "entity")
-        self.outlinks = Rows.open(folder, "outlinks", "entity", "count")
-        self.categories = Rows.open(folder, "categories", "category")
-        self.pmi = Rows.open(folder, "pmi", "category", "pmi")
 
         self.topic_columns = load(folder / "topics.columns.npy")
         self.word_topics = load(folder / "topics.words.npy")
         self.topic_rows = load(folder / "topics.rows.npy")  # each entity's, in `entity_topics`
         self.entity_topics = load(folder / "topics.entities.npy")
+
+    def _map_paper_tables(self, folder: Path) -> None:
+        self.category_words = Rows.open(folder, "category_words", "token", "stem")
+        self.redirect_words = Rows.open(folder, "redirect_words", "token")
+        self.top_terms = Rows.open(folder, "top_terms", "word", "count", "norms")
+        self.openings = Rows.open(folder, "openings", "word")
+        # For each entity: how many words were read around its links, and the share of them that its bag covers.
+        self.context_totals = load(folder / "context_totals.npy")
+        self.outlinks = Rows.open(folder, "outlinks", "entity", "count")
+        self.categories = Rows.open(folder, "categories", "category")
+        self.pmi = Rows.open(folder, "pmi", "category", "pmi")
 
     @lazy
     def share_linked_by_title(self) -> float:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from liel_assets.compute.arrays import Ints, best_of_each
+from liel_assets.compute.arrays import Ints
 from liel_assets.results import Entity
 from liel_assets.store import marks
 from liel_assets.store.index import Index
@@ -25,11 +25,9 @@ def rows_of_titles(index: Index, titles: Sequence[str]) -> list[int | None]:
     ways = [
         (title, tidied := tidy(title), capitalise(tidied.partition("#")[0], index.lang)) for title in titles
     ]
-    spelling, entity, is_exact = index.by_title.find(Texts.of([each for way in ways for each in way]))
-    title = spelling // 3
-    best = best_of_each(title, is_exact)
-    rows = dict(zip(title[best].tolist(), entity[best].tolist(), strict=True))
-    return [rows.get(number) for number in range(len(titles))]
+    entity, fit = index.by_title.find(Texts.of([each for way in ways for each in way]))
+    best = np.arange(0, len(fit), 3) + fit.reshape(-1, 3).argmax(axis=1)
+    return [row if row >= 0 else None for row in entity[best].tolist()]
 
 
 def row_of_title(index: Index, title: str) -> int | None:

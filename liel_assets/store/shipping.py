@@ -44,7 +44,7 @@ class _Hashing(io.RawIOBase):
         return self._stream.write(data)
 
 
-def export_release(release: Release, file: Path, *, with_database: bool) -> None:
+def export_release(release: Release, file: Path, *, with_database: bool, joint_only: bool = False) -> None:
     """Without the database, the file holds all that linking and serving read, and no held-out pages."""
     refuse_overwriting(file)
     if file.is_file() and not _is_export(file):
@@ -53,10 +53,11 @@ def export_release(release: Release, file: Path, *, with_database: bool) -> None
         )
     if with_database and release.has_wiki and not release.database.exists():
         raise LielError(f"{release.lang} was imported without its database. Leave out --with-database.")
+    left_out = (DETAILS_FILE, *(_of_the_papers() if joint_only else ()))
     paths = {
         name: path
         for name, path in release.files().items()
-        if name != DETAILS_FILE and (with_database or name.startswith(LINKING_PARTS))
+        if not name.startswith(left_out) and (with_database or name.startswith(LINKING_PARTS))
     }
     records = {
         _LABEL: {"format": FORMAT, "name": release.lang, "release": release.id},
@@ -76,6 +77,12 @@ def export_release(release: Release, file: Path, *, with_database: bool) -> None
         if damaged := folders.damaged_files(release.path):
             raise LielError(f"{release.path / damaged[0]} is damaged. Run `liel build {release.lang}`.")
         release.check()  # its migration too
+
+
+def _of_the_papers() -> list[str]:
+    from liel_assets.store.index import PAPER_TABLES  # it loads Numba
+
+    return [f"index/{table}" for table in PAPER_TABLES]
 
 
 def _is_export(file: Path) -> bool:

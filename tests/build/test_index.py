@@ -8,8 +8,10 @@ import shutil
 import pytest
 
 from liel_assets import LielError, Linker
-from liel_assets.build import pages
+from liel_assets.build import dictionary, pages
 from liel_assets.linking.linker import MODELS
+from liel_assets.store.index import Index
+from liel_assets.store.lookup import rows_of_titles
 from liel_assets.wiki import export
 from tests.building import Built, export_xml
 from tests.random_wiki import RandomWiki
@@ -94,3 +96,28 @@ def test_a_cut_off_index_file_is_refused(plain, tmp_path, name, keep):
     (index / name).write_bytes(content[: int(len(content) * keep)])
     with pytest.raises(LielError, match=r"damaged.*liel build"):
         Linker(index, None)
+
+
+def test_every_title_leads_to_its_entity_though_few_are_listed(tmp_path, monkeypatch):
+    monkeypatch.setattr(dictionary, "ENTRIES_OF_A_NAME", 3)
+    articles = [
+        "Red meat",
+        "Red Meat",
+        "RED MEAT",
+        "Red-meat",
+        "Redmeat",
+        "!!!",
+        "后",
+        "後",
+        "台灣",
+        "Mercury",
+    ]
+    redirects = {"Beef": "Red meat", "Song": "!!!#Songs", "Hg": "Mercury", "臺北": "台灣"}
+    texts = dict.fromkeys(articles, "Text.") | {"Mercury": "{{disambiguation}}"}
+    texts |= {title: f"#REDIRECT [[{target}]]" for title, target in redirects.items()}
+    index = Index(Built.of(tmp_path, texts, "zh").index)
+    expected = {title: title for title in articles} | redirects | {"Song": "!!!", "台湾": "台灣"}
+    expected |= {"red_Meat": "Red Meat", "Red MEAT": None, "Pork": None}
+    rows = rows_of_titles(index, list(expected))
+    assert [row if row is None else index.titles.string(row) for row in rows] == list(expected.values())
+    assert len(index.by_title.keys) < len(texts) / 2

@@ -113,17 +113,17 @@ def test_pruned_contexts_keep_at_most_the_terms_asked_for(tmp_path):
 
 def test_in_a_large_wiki_few_links_keep_few_words_which_stand_for_the_rest(tmp_path, monkeypatch):
     monkeypatch.setattr(bags, "LINKS_TO_FILL_A_BAG", 10)
-    small = RandomWiki().build(tmp_path / "small", context_terms=20).index.link_contexts
+    small = RandomWiki().build(tmp_path / "small", context_terms=20).index
     monkeypatch.setattr(bags, "FEW_LINKS", 0)
     wiki = RandomWiki().build(tmp_path / "large", context_terms=20)
-    large, shortened = wiki.index.link_contexts, 0
+    large, shortened = wiki.index, 0
     for row, title in enumerate(wiki.titles):
-        whole, kept = (dict(row_of(each, row, "word", "count")) for each in (small, large))
+        whole, kept = (dict(row_of(each.link_contexts, row, "word", "count")) for each in (small, large))
         links = sum(link.target == title for _, link in wiki.all_links())
         assert kept.items() <= whole.items()
         assert len(kept) <= 2 * links
-        read, _, share = large["sizes"][row]
-        assert share == small["sizes"][row, 2]
+        read, share = large.context_totals[row]
+        assert share == small.context_totals[row, 1]
         assert read * share == pytest.approx(sum(kept.values()), rel=1e-5)
         shortened += 0 < len(kept) < len(whole)
     assert shortened

@@ -11,6 +11,7 @@ from click.testing import CliRunner
 from liel_assets import Linker
 from liel_assets.cli import main
 from liel_assets.errors import LielError
+from liel_assets.linking.models.loading import MODELS
 from liel_assets.sample import EXAMPLES
 from liel_assets.store import shipping
 from liel_assets.store.overwriting import refuse_overwriting
@@ -64,6 +65,19 @@ def test_an_imported_release_gives_the_same_links_and_the_same_file(exported, sa
     assert not current_release(tmp_path / "home", "es").database.exists()
     liel("export", "es", tmp_path / "again.liel", "--home", tmp_path / "home")
     assert (tmp_path / "again.liel").read_bytes() == exported.read_bytes()
+
+
+def test_joint_links_the_same_without_the_papers_tables(exported, sample_home, tmp_path):
+    liel("export", "es", file := tmp_path / "es.liel", "--joint-only", "--home", sample_home)
+    assert liel("import", file, "--home", tmp_path).exit_code == 0
+    assert file.stat().st_size < exported.stat().st_size
+    for model in MODELS:
+        if model in ("joint", "prior"):
+            slim, whole = (Linker.open("es", home, model=model) for home in (tmp_path, sample_home))
+            assert slim.link(TEXT).to_dict() == whole.link(TEXT).to_dict()
+        else:
+            with pytest.raises(LielError, match=f"exported with --joint-only.*'{model}'"):
+                Linker.open("es", tmp_path, model=model)
 
 
 def test_the_database_travels_on_request(sample_home, tmp_path):

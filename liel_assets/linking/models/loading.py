@@ -20,6 +20,11 @@ BAYES_ROWS = {
 """The rows of table 1 in Barrena, Soroa and Agirre (2015)."""
 
 
+def is_from_a_paper(name: str) -> bool:
+    """Whether the model reads the index's `PAPER_TABLES`."""
+    return name not in ("joint", "prior")
+
+
 def load_model(name: str, folder: Path | None) -> Model:
     """The model of this name, with its weights from `folder`, else the shipped ones."""
     if name == "prior":

@@ -20,9 +20,9 @@ def cosines(
     """
     (bags, bag), (inner_bags, inner_bag) = whole, part
     shared = bags.overlap(bag, table, "word", rows)
-    counts, sizes = table["count"].take(shared.place), table["sizes"].take(rows, axis=0, mode="clip")
+    counts, norms = table["count"].take(shared.place), table["norms"].take(rows, mode="clip")
     return _cosines(
-        shared, counts, sizes, index.vocabulary.weights, bags.vectors, inner_bags.vectors, inner_bag
+        shared, counts, norms, index.vocabulary.weights, bags.vectors, inner_bags.vectors, inner_bag
     )
 
 
@@ -30,20 +30,20 @@ def cosines(
 def _cosines(
     shared: Overlap,
     counts: Array,
-    sizes: Floats,
+    norms: Floats,
     weights: Floats,
     whole: WordVectors,
     inner: WordVectors,
     inner_bag: Ints,
 ) -> Floats:
-    """Shape (2, rows). Each word `shared` with `whole` has `counts[i]` in its row, whose length is `sizes[row, 1]`."""
+    """Shape (2, rows). Each word `shared` with `whole` has `counts[i]` in its row, whose length is `norms[row]`."""
     rows, _, in_bag = shared
     words, values = whole.table.items, whole.values
     inner_table, inner_values = inner
-    found = np.zeros((2, len(sizes)))
+    found = np.zeros((2, len(norms)))
     for at in range(len(rows)):
         row, word = rows[at], words[in_bag[at]]
-        value = tf_idf(np.float64(counts[at]), weights[word]) / (sizes[row, 1] + 1e-9)
+        value = tf_idf(np.float64(counts[at]), weights[word]) / (norms[row] + 1e-9)
         found[0, row] += value * values[in_bag[at]]
         place = place_in(inner_table, inner_bag[row], word)
         if place != FREE:

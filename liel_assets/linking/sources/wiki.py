@@ -8,12 +8,13 @@ import numpy as np
 from liel_assets.compute.arrays import Ints
 from liel_assets.compute.lazy import lazy
 from liel_assets.documents import Document
+from liel_assets.errors import LielError
 from liel_assets.linking.batches.batch import Batch
 from liel_assets.linking.batches.sections import NOT_HELD_OUT, Section
 from liel_assets.linking.mentions.casing import restore_case
 from liel_assets.linking.mentions.detection import Detector
 from liel_assets.linking.mentions.words import Reader
-from liel_assets.linking.models.loading import load_model
+from liel_assets.linking.models.loading import is_from_a_paper, load_model
 from liel_assets.linking.reading.reading import Reading, Readings
 from liel_assets.linking.sources.cells.parts import read_cells
 from liel_assets.linking.sources.cells.ranking import ranking_of_cells
@@ -33,6 +34,11 @@ class WikiSource:
     def __init__(self, index: Path, models: Path | None, model: str = "joint") -> None:
         self._model = load_model(model, models)
         self.index = Index(index)
+        if is_from_a_paper(model) and not self.index.has_paper_tables:
+            raise LielError(
+                f"This release of {self.index.name} was exported with --joint-only, so it lacks what the model "
+                f"'{model}' reads. Use joint or prior, or export it again without that option."
+            )
         self._detector = Detector.from_json(read_weights(models, "detector")["weights"])
 
     def read(self, documents: Sequence[Document]) -> Readings:

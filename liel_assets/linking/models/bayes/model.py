@@ -63,7 +63,7 @@ class ContextKnowledge:
         contexts, vocabulary = batch.index.link_contexts, batch.index.vocabulary
         around = batch.window_bags(CONTEXT_WORDS)
         shared = around.overlap(found.owner, contexts, "word", found.entity)
-        totals, _, kept = contexts["sizes"].take(found.entity, axis=0).astype(np.float64).T
+        totals, kept = batch.index.context_totals.take(found.entity, axis=0).astype(np.float64).T
         self._kept = np.where(totals > 0, kept, 1)
         given_entity = contexts["count"].take(shared.place) / totals[shared.row]
         # Contexts have no stop words, so P_w must not count them either.

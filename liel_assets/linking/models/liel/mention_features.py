@@ -82,7 +82,7 @@ def page_contexts(batch: Batch, mentions: Ints, pages: Ints) -> tuple[Rows, Ints
     content = batch.index.vocabulary.weights.take(words) > 0
     bags = Bags(len(pages), pair[owners(lengths)][content], words[content])
     norms = bags.norms(batch.index.vocabulary.tf_idf(bags.items, bags.weights))
-    return Rows(bags.as_rows().offsets, word=bags.items, count=bags.weights, sizes=np.c_[norms, norms]), rows
+    return Rows(bags.as_rows().offsets, word=bags.items, count=bags.weights, norms=norms), rows
 
 
 def link_property_frequencies(index: Index, entities: Ints, sides: Sides) -> Features:
