@@ -70,7 +70,7 @@ def build_model(task: Task) -> Facts:
 
 
 def pages_with_body(held_out: Path, split: str) -> list[Page]:
-    pages = read_held_out(held_out, split)
+    pages = [page for page in read_held_out(held_out, split) if "lead" in page]  # older releases lack it
     return [page for page in pages if len(page["text"]) > page["lead"] + SHORTEST][:MAX_PAGES]
 
 
