@@ -15,7 +15,7 @@ from liel_assets.linking.models.ranking import NIL
 from liel_assets.results import OWN, WIKI, Entity, FieldValue, MergedEntry
 from liel_assets.store import lookup
 from liel_assets.store.index import Index
-from liel_assets.store.types import UNKNOWN
+from liel_assets.store.types import UNKNOWN, likeliest
 from liel_assets.tables.field_types import AXES, field_type
 from liel_assets.tables.header import folded
 from liel_assets.text.texts import Texts
@@ -56,10 +56,10 @@ class Directory:
         return articles
 
     def types_of(self, entities: Ints) -> Ints:
-        """Each entity's type as a place in `TYPE_NAMES`: that of its entry, or else that of its article."""
+        """Each entity's type as a place in `TYPE_NAMES`: that of its entry, or else its article's likeliest."""
         articles, kinds = self.articles_of(entities), np.full(len(entities), UNKNOWN)
         if self.wiki is not None:
-            kinds[articles != NIL] = self.wiki.types.of(articles[articles != NIL])
+            kinds[articles != NIL] = likeliest(self.wiki.types.probabilities(articles[articles != NIL]), 0.5)
         for number, catalogue in enumerate(self.catalogues, 1):
             its = np.flatnonzero(entities // _ROWS == number)
             told = catalogue["entity.kind"].take(entities.take(its) % _ROWS)

@@ -3,6 +3,7 @@
 Likelihoods are counted in links: a name that the wiki links 100 times is typed 100 times, and a few times wrongly.
 """
 
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,6 +20,7 @@ from liel_assets.compute.arrays import (
     rows_at,
     sums,
 )
+from liel_assets.compute.key_search import search
 from liel_assets.linking.mentions.keyphrases import in_any_form
 from liel_assets.store import marks
 from liel_assets.store.index import Index
@@ -32,10 +34,14 @@ _KINDS = 4  # a letter is left out, added, replaced or swapped with the next, ea
 _LIKELY_LETTERS = 10  # an added or wrong letter is mostly a neighbouring key, a vowel or a double
 # The links of a name that the wiki has never seen and that looks like one which it has, by its letters.
 _UNSEEN_LINKS = {4: 0.05, 5: 0.005, 7: 0.005, 15: 0.00002}
+_SHARE_OF_THE_MOST_LINKED = 0.005  # of all links, for one name
+_USES_BY_CHANCE = 3  # a word shares its counts with any other of the same hash
 _SURELY_A_WORD = 100  # uses
 _RAREST_WORDS = 2  # of a name are tried, since a slip makes a word rare
 _SHORTEST_NAME, _LONGEST_WORD = 4, 24
-_ALPHABET_SIZE, _SAMPLED_BYTES = 33, 100_000
+_SCRIPT_BLOCK = 128  # code points, of which an alphabet takes up one such run
+_NAMES_AT_ONCE = 250  # each may have a thousand edits
+_SAMPLED_BYTES = 100_000
 _WEIGHT_OF_CASE = np.where(np.arange(CASES) == LOWER_CASE, 0.1, 1)  # names are mostly of capitalised words
 NO_LETTER = 0
 
@@ -53,38 +59,48 @@ class Edits(NamedTuple):
 
 
 def alphabet_of(index: Index) -> Ints:
-    """The commonest letters of the wiki's titles, folded. Ideographs are not mistyped a stroke at a time."""
+    """The folded letters of the main alphabet in the wiki's titles. Ideographs are not mistyped a stroke at a time."""
     sample = Texts.of([bytes(index.titles["bytes"][:_SAMPLED_BYTES]).decode(errors="ignore")])
     spelt = sample.entries[sample.entries & (chars.IDEOGRAPH | chars.DIGIT | chars.ALONE) == 0] & chars.FOLDED
     letters, counts = np.unique(spelt[spelt != 0], return_counts=True)
-    commonest = np.argsort(-counts, kind="stable")[:_ALPHABET_SIZE]
-    return letters[commonest[counts[commonest] * 2000 > len(spelt)]].astype(np.int64)
+    if not len(letters):
+        return letters.astype(np.int64)
+    is_of_script = letters // _SCRIPT_BLOCK == letters[counts.argmax()] // _SCRIPT_BLOCK
+    return letters[is_of_script].astype(np.int64)
 
 
 def mended(index: Index, alphabet: Ints, names: list[str]) -> tuple[list[str], Floats]:
     """Each name, or the one that was likelier meant, and the probability of that."""
+    starts = range(0, len(names), _NAMES_AT_ONCE)
+    some, sure = zip(
+        *(_mended(index, alphabet, names[at : at + _NAMES_AT_ONCE]) for at in starts), strict=True
+    )
+    return list(chain.from_iterable(some)), np.concatenate(sure)
+
+
+def _mended(index: Index, alphabet: Ints, names: list[str]) -> tuple[list[str], Floats]:
     texts = Texts.of(names)
     counts = index.vocabulary.counts.take(index.vocabulary.ids(texts.tokens), axis=0)
-    frequency = counts @ _WEIGHT_OF_CASE
+    frequency = np.maximum(counts @ _WEIGHT_OF_CASE - _USES_BY_CHANCE, 0)
     own_rows, sizes = index.names.rows_of(texts.keys()), np.diff(texts.letters_before.take(texts.offsets))
     own_links = _links(index, own_rows)
     as_typed = own_links + _as_unknown_name(index, texts, frequency, sizes)
-    # Not even a name with a twentieth of all links could outweigh the others.
-    is_doubtful = (as_typed * sizes * _KINDS < TYPO_RATE * index.total_links / 20) & (sizes >= _SHORTEST_NAME)
-    words = best_first(texts.words.text, -frequency)[rank_in_run(texts.words.text) < _RAREST_WORDS]
-    edits = _edits(texts, words[is_doubtful.take(texts.words.text.take(words))], alphabet)
-    rows = index.names.rows_of(_keys_after(texts, edits))
-    known = np.flatnonzero(rows < len(index.names.offsets))
-    edits, rows = rows_at(edits, known), rows.take(known)
+    name = texts.words.text
+    # A word that the wiki uses is seldom a slip: "Andre" is not "Andrew".
+    rate = TYPO_RATE / sizes.take(name).clip(1) / (1 + np.minimum(frequency, _SURELY_A_WORD))
+    # Few names are worth a search, since not even the most linked could outweigh the others.
+    most_links = max(index.total_links * _SHARE_OF_THE_MOST_LINKED, _SURELY_A_WORD)
+    is_doubtful = (most_links * rate / _KINDS > as_typed.take(name)) & (sizes.take(name) >= _SHORTEST_NAME)
+    words = best_first(name, -frequency)[rank_in_run(name) < _RAREST_WORDS]
+    edits = _edits(texts, words[is_doubtful.take(words)], alphabet)
+    known, rows = search(index.names["keys"], _keys_after(texts, edits))
+    edits = rows_at(edits, known)
 
     # Letters that stand double give one name by several edits.
     _, first, same = np.unique(pack(edits.name, rows), return_index=True, return_inverse=True)
     share, edits, rows = sums(same, edits.share, len(first)), rows_at(edits, first), rows.take(first)
     links = _links(index, rows)
-    likelihood = links * TYPO_RATE * share / sizes.take(edits.name)
-    likelihood /= 1 + np.minimum(
-        frequency.take(edits.word), _SURELY_A_WORD
-    )  # "Andre" is seldom a slip for "Andrew"
+    likelihood = links * rate.take(edits.word) * share
     total = as_typed + sums(edits.name, likelihood, len(names))
     # A misspelling that the wiki knows, as a redirect, speaks for the usual name of the same entity.
     agrees = most_linked(index, rows) == most_linked(index, own_rows).take(edits.name)
