@@ -27,7 +27,7 @@ _TOO_LONG = (
     f"a name is over the limit of {MAX_NAME_CHARACTERS:,} characters. "
     "Join aliases by |, and put prose in `description`."
 )
-_WIKI_ADDRESS = re.compile(r"https?://[\w.-]+\.(?:wikipedia|wikidata)\.org/(?:wiki|entity)/([^#?]+).*")
+_WIKI_ADDRESS = re.compile(r"(?:https?://)?[\w.-]+\.(?:wikipedia|wikidata)\.org/(?:wiki|entity)/([^#?]+).*")
 _WEB_ADDRESS = re.compile(r"https?://[^\0-\x20/][^\0-\x1f]*", re.IGNORECASE)
 _TYPE_NAMES = {
     "person": "person people per human",

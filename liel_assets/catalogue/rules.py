@@ -1,6 +1,7 @@
 """The user's corrections and list of entities to keep, as their files and a release hold them."""
 
 import json
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 from pathlib import Path
@@ -8,6 +9,7 @@ from pathlib import Path
 from liel_assets.catalogue.entries import MAX_NAME_CHARACTERS
 from liel_assets.errors import LielError
 from liel_assets.results import OWN, WIKI
+from liel_assets.store.home import KB_NAME
 from liel_assets.tables.reading import TableError, open_table
 
 CORRECTIONS_FILE = "corrections.json"
@@ -44,6 +46,8 @@ class Correction:
         if self.entity_kind and bool(self.entity) != (self.entity_kind in (WIKI, OWN)):
             has = "has no" if self.entity else "needs an"
             raise ValueError(f"a row whose `entity_kind` is {self.entity_kind!r} {has} `entity`.")
+        if self.kb and not KB_NAME.fullmatch(self.kb):
+            raise ValueError(f"`kb` is the name of one knowledge base, such as en, not {self.kb!r:.40}.")
         if self.occurrence is not None and self.occurrence < 1:
             raise ValueError("`occurrence` is a whole number from 1, or empty.")
         if not self.entity and not self.entity_kind:
@@ -86,8 +90,7 @@ def read_corrections(path: Path) -> list[Correction]:
             text, entity, kind, kb, before, after, number = cells
             kind = kind.lower().replace("_", " ")
             try:
-                occurrence = int(number) if number.isdecimal() else 0 if number else None
-                each = Correction(text, entity, kind, kb.lower(), before, after, occurrence, row)
+                each = Correction(text, entity, kind, kb.lower(), before, after, _occurrence(number), row)
             except ValueError as error:
                 raise TableError(path, row, str(error)) from None
             first = corrections.setdefault(each.subject, each)
@@ -97,6 +100,12 @@ def read_corrections(path: Path) -> list[Correction]:
                 )
                 raise TableError(path, row, cause)
     return list(corrections.values())
+
+
+def _occurrence(cell: str) -> int | None:
+    """pandas writes 2 as 2.0 in a column that has gaps. What is no whole number becomes 0, and so is refused."""
+    whole = re.fullmatch(r"(\d{1,9})(?:[.,]0*)?", cell)
+    return None if not cell else int(whole[1]) if whole else 0
 
 
 def read_only(path: Path) -> dict[str, int]:

@@ -8,8 +8,6 @@ from typing import Any
 
 from fastapi import FastAPI, Request, Response
 from fastapi.middleware.cors import CORSMiddleware
-from fastapi.responses import FileResponse
-from fastapi.staticfiles import StaticFiles
 
 from liel_assets import __version__
 from liel_assets.linking.sources.overlay import NO_OVERLAY, Overlay
@@ -17,15 +15,13 @@ from liel_assets.serve import reconciliation
 from liel_assets.serve.exchange import json_reply
 from liel_assets.serve.hosts import HostCheck, allowed_names
 from liel_assets.serve.origins import LOOPBACK_ORIGINS, allowed_origins
+from liel_assets.serve.page.files import add_page_files
 from liel_assets.serve.page.routes import router as page_router
 from liel_assets.serve.refusals import REFUSED, refusal_of
 from liel_assets.serve.routes import router
 from liel_assets.serve.scheduler import Scheduler
 from liel_assets.serve.served import Served
 from liel_assets.store.release import default_home
-
-_STATIC = Path(__file__).with_name("static")
-_PAGE_HEADERS = {"Content-Security-Policy": "default-src 'self'; base-uri 'none'; frame-ancestors 'none'"}
 
 
 def create_app(
@@ -67,15 +63,10 @@ def create_app(
     app.include_router(page_router)
     app.include_router(router)
     app.include_router(reconciliation.router)
-    app.mount("/static", StaticFiles(directory=_STATIC))
-    app.add_route("/", _page, include_in_schema=False)
+    add_page_files(app)
     for kind in REFUSED:
         app.add_exception_handler(kind, _refuse)
     return app
-
-
-async def _page(request: Request) -> Response:
-    return FileResponse(_STATIC / "index.html", headers=_PAGE_HEADERS)
 
 
 async def _refuse(request: Request, error: Exception) -> Response:

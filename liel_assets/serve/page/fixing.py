@@ -10,7 +10,7 @@ from typing import Any
 
 from liel_assets.catalogue.rules import COLUMNS, Correction, latest
 from liel_assets.documents import Span
-from liel_assets.linking.linker import Linker
+from liel_assets.linking.linker import AutoLinker, Linker
 from liel_assets.linking.sources.corrections import entities_of, spelling_of
 from liel_assets.linking.sources.passages import Passage, SqueezedText, made_local
 from liel_assets.serve.jobs import RefusalError, answerer, current_linker
@@ -32,7 +32,7 @@ class FixedText:
     def linked(self, served: Served) -> bytes:
         """The reply of `/link`, and as `corrected` the spans that corrections decide, linked or not."""
         linker = self._linker(served)
-        if linker.kb not in served.names():  # the text is in none of the languages
+        if isinstance(linker, AutoLinker):  # the text is in none of the languages
             return dump_json(linker.link(self.text).to_dict() | {"corrected": []})
         linker = _with_fixes(served, linker, self.fixes)
         corrected = [

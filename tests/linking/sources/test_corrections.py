@@ -77,7 +77,7 @@ def test_a_row_holds_only_in_the_kb_that_it_names(opened, caplog):
     ("place", "marked"),
     [
         (("to", "by", ""), "Go to [Omaha] by car, to\r\n[Omaha]  by bus, or to Omaha on foot."),
-        (("to", "by", "2"), "Go to Omaha by car, or to [Omaha] by bus."),
+        (("to", "by", "2.0"), "Go to Omaha by car, or to [Omaha] by bus."),
         (("", "", "1"), " [Omaha]\n"),
         (("", "", "1"), "Omaha or Omaha"),
         (("of", "", ""), "Out of Omaha and out of [Omaha]"),
@@ -98,6 +98,7 @@ def test_a_local_correction_holds_only_in_its_passage(opened, place, marked):
         ([KINDS, ("a", "Omaha", "unknown")], "has no `entity`"),
         ([KINDS, ("a", "", "own")], "needs an `entity`"),
         ([KINDS, ("a", "Omaha", "own")], "'Omaha' is no id in the catalogue"),
+        ([("text", "entity", "kb"), ("a", "Omaha", "en, es")], "`kb` is the name of one"),
         ([PLACES, ("a", "Omaha", "b", "c", "first")], "`occurrence` is a whole number"),
     ],
 )

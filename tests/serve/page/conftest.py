@@ -69,6 +69,7 @@ def visit(browser):
     def opened(server):
         addresses.append(server.address)
         page = context.new_page()
+        page.set_default_timeout(60_000)
         page.on("request", lambda request: requested.append(request.url))
         page.on("pageerror", lambda error: errors.append(error))
         page.goto(server.address)

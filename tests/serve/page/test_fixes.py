@@ -130,6 +130,8 @@ def test_a_name_has_one_correction_however_it_is_wrapped(own_server):
     [
         ("abraham lincoln", "Abraham Lincoln"),
         ("https://en.wikipedia.org/wiki/Lincoln,_Nebraska#History", "Lincoln, Nebraska"),
+        ("Abraham Lin", "Abraham Lincoln"),
+        ("en.m.wikipedia.org/wiki/Detroit", "Detroit"),
         ("006", "Mercury"),
         ("quillfeather press", "Quillfeather Press"),
     ],

@@ -42,6 +42,13 @@ def test_a_missed_name_can_be_selected_and_searched_for(page, width):
     assert page.evaluate("document.documentElement.scrollWidth") <= width
 
 
+def test_a_selection_can_be_dragged_over_names_and_lines(page):
+    page.set_viewport_size({"width": 320, "height": 700})
+    drag_over(page, "to Lincoln, then Lincoln again")
+    page.get_by_role("button", name="Link “to").click()
+    expect(highlights(page)).to_have_text(["Omaha", "to Lincoln, then Lincoln again", "Big Town"])
+
+
 def test_other_edges_can_be_chosen_with_the_keyboard(page):
     page.get_by_role("textbox", name="Text").focus()
     for key in ["Control+End", "ArrowLeft", *["Shift+ArrowLeft"] * 4]:

@@ -18,6 +18,12 @@ def page(visit, server):
     return visit(server)
 
 
+def assert_plain_words_for(page, links):
+    evidence = {kind: 1 for each in links for kind in each.explanation.evidence}
+    said = page.evaluate("async evidence => (await import('/static/reasons.js')).reasons(evidence)", evidence)
+    assert said and "Other evidence" not in str(said)
+
+
 @pytest.mark.parametrize("lang", EXAMPLES)
 def test_highlights_cover_the_mentions_and_the_text_stays_text(page, sample_home, lang):
     text = f"👩‍👩‍👧 𠮷 e\u0301 {MARKUP}\n\n{EXAMPLES[lang][1].text}"
@@ -52,9 +58,7 @@ def test_each_model_can_be_chosen_and_has_plain_words_for_its_evidence(page, sam
     expect(page.locator("#help")).to_contain_text(f"The model {model} ")
     highlights(page).last.click()
     expect(page.locator("#chosen")).to_contain_text(f"{links[-1].score:.0%} sure")
-    evidence = {kind: 1 for each in links for kind in each.explanation.evidence}
-    said = page.evaluate("async evidence => (await import('/static/reasons.js')).reasons(evidence)", evidence)
-    assert len(said) == len(evidence) and "Other evidence" not in str(said)
+    assert_plain_words_for(page, links)
 
 
 def test_types_have_a_word_and_a_colour_and_can_be_filtered(page, english):
@@ -108,7 +112,7 @@ def test_the_threshold_starts_at_the_default_and_can_be_raised(page, english):
     expect(highlights(page)).to_have_text(surer)
 
 
-def test_the_page_recovers_from_a_first_load_that_failed(page):
+def test_the_page_recovers_from_a_server_that_did_not_answer(page):
     page.route("**/page/settings*", lambda route: route.abort(), times=2)
     page.reload()
     expect(page.locator("#error")).to_contain_text("does not answer")
@@ -117,6 +121,10 @@ def test_the_page_recovers_from_a_first_load_that_failed(page):
     page.get_by_role("button", name="Try again").click()
     expect(highlights(page)).to_have_text(["Omaha", "Lincoln"])
     expect(page.locator("#error")).to_be_empty()
+    page.route("**/page/link", lambda route: route.abort(), times=1)
+    page.get_by_label("Language").select_option("es")
+    page.get_by_role("button", name="Try again").click()
+    expect(page.get_by_role("status")).to_contain_text("Spanish")
 
 
 def test_adjacent_names_are_two_highlights(page):
@@ -145,6 +153,7 @@ def test_own_entities_are_marked_and_namesakes_have_their_ids(visit, own_server)
     assert press.endswith("own") and boat.endswith("own 006")
     highlights(page).last.click()
     expect(page.locator("#chosen")).to_contain_text("The runner-up is “Mercury (own 005)”")
+    assert_plain_words_for(page, own_server.restarted("en").link("Farow Mills sold Mercury 2.", explain=True))
 
 
 def test_with_no_wiki_the_page_speaks_of_the_catalogue(visit, own_server):

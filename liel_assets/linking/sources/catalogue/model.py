@@ -15,6 +15,9 @@ Adjustment = Mapping[str, float]
 """What labels add to a network's score for each unit of a feature, of `BIAS`, and of that `SCORE` itself."""
 BIAS, SCORE = "labels: bias", "labels: trust in the weights"
 SCORE_UNIT = 4  # makes a score about as large as a feature
+# An explanation has the same kinds of evidence for an entry as for an article, where "words" are those around it.
+_KINDS = dict.fromkeys(("words", "letters", "numbers", "first pass"), "name")
+_KINDS |= dict.fromkeys(("case", "span", "neighbours", "repeats"), "mention")
 
 
 @dataclass(frozen=True)
@@ -58,8 +61,13 @@ def adjusted_scores(network: Network, features: Features, adjustment: Adjustment
 
 
 def evidence_of(network: Network, features: Features, adjustment: Adjustment) -> dict[str, Floats]:
-    """Each score, split by the groups of features."""
-    groups = network.attribute(features)
-    for name in adjustment.keys() & features.keys():
-        groups[group_of(name)] = groups.get(group_of(name), 0) + adjustment[name] * features[name]
-    return groups | {"base rate": adjusted_scores(network, features, adjustment) - sum(groups.values())}
+    """Each score, split by the kinds of evidence."""
+    adjusted = [
+        (group_of(name), adjustment[name] * features[name]) for name in adjustment if name in features
+    ]
+    kinds: dict[str, Floats] = {}
+    for group, values in (*network.attribute(features).items(), *adjusted):
+        kind = _KINDS.get(group, group)
+        kinds[kind] = kinds.get(kind, 0) + values
+    kinds.pop("catalogue", None)  # what holds for all of its entries is part of the base rate
+    return kinds | {"base rate": adjusted_scores(network, features, adjustment) - sum(kinds.values())}

@@ -14,7 +14,7 @@ export function listFixes(reply, remove) {
 
 function item(fix, reply, remove) {
   const { text, kb, text_before, text_after } = fix.row;
-  const passage = element("bdi", {}, text_before, " ", element("u", {}, text), " ", text_after);
+  const passage = element("bdi", {}, text_before, element("u", {}, text), text_after);
   const place = fixes.isEverywhere(fix.row) ? ["everywhere"] : ["only in “", passage, "”"];
   const isUnused = reply && !reply.corrected.some((each) => fixes.fixWith(each.correction) === fix);
   const words = element(

@@ -31,10 +31,15 @@ const OPENINGS = {
 const [SLIGHT, CLEAR, STRONG] = [0.1, 0.5, 2]; // in log-odds
 
 export function reasons(evidence) {
-  return Object.entries(evidence)
+  const summed = new Map();
+  for (const [kind, odds] of Object.entries(evidence)) {
+    const opening = OPENINGS[kind] ?? `Other evidence (${kind}) points`;
+    summed.set(opening, (summed.get(opening) ?? 0) + odds);
+  }
+  return [...summed]
     .filter(([, odds]) => Math.abs(odds) >= SLIGHT)
-    .map(([kind, odds]) => {
-      const opening = OPENINGS[kind] ?? `Other evidence (${kind}) points`;
+    .sort(([, one], [, other]) => other - one)
+    .map(([opening, odds]) => {
       const degree = Math.abs(odds) >= STRONG ? " strongly" : Math.abs(odds) < CLEAR ? " slightly" : "";
       return { isFor: odds > 0, sentence: `${opening}${degree} to ${odds > 0 ? "this answer" : "the runner-up"}.` };
     });

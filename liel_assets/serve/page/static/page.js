@@ -1,6 +1,7 @@
 // What is shown is always the server's answer for what is entered, with the fixes as they stand.
 
 import { showAbout } from "./about.js";
+import { isSame } from "./answers.js";
 import { choicesOf } from "./choices.js";
 import { detailsOf } from "./details.js";
 import { byId } from "./dom.js";
@@ -14,7 +15,7 @@ const SHOWN_WITH_LINKS = { top: 5, explain: true, about: true };
 const [status, error, retry, result, details, panel] = ["status", "error", "retry", "result", "details", "chosen"].map(byId);
 const hint = panel.firstElementChild;
 let latestRequest = 0;
-let isLinked = false; // whether the text, as it stands, has been submitted
+let isLinked = form.wasLinked(); // whether the text, as it stands, has been submitted
 let shown = null; // the reply on display
 let chosen = null; // the name in the panel
 let changing = Promise.resolve(); // the latest change of the fixes, which the next one waits for
@@ -26,7 +27,7 @@ async function start() {
   } catch (failure) {
     return fail(failure);
   }
-  if (isLinked || form.wasLinked()) link();
+  if (isLinked) link();
 }
 
 function clear(message) {
@@ -77,7 +78,7 @@ function selection({ start, end, text }) {
 // Draws the text, and the panel for this name or for none. Types are filtered here so that labels have every mention.
 function open(name) {
   const wasFocused = details.contains(document.activeElement) && document.activeElement;
-  if (name?.start !== chosen?.start) details.scrollTop = 0;
+  if (!(name && chosen && name.start === chosen.start && isSame(name, chosen))) details.scrollTop = 0;
   chosen = name;
   document.body.classList.toggle("has-details", Boolean(name));
   if (name) {

@@ -13,12 +13,12 @@ const MODELS = {
   "bayes": "follows Barrena and others (2015), for comparison",
   "bayes-weighted": "is bayes with learnt weights, for comparison",
 };
-const saved = recall("inputs");
+let saved = recall("inputs");
 let settings = null; // what the server has, once it has answered
 
 export const isReady = () => settings !== null;
 export const hasWiki = (kb) => kb === "auto" || settings.with_wiki.includes(kb);
-export const wasLinked = () => saved?.isLinked && text.value === saved.text;
+export const wasLinked = () => Boolean(saved?.isLinked);
 export const shownTypes = () => typeBoxes.filter((box) => box.checked).map((box) => box.value);
 
 export function languageName(code) {
@@ -37,7 +37,8 @@ export function asked() {
 }
 
 export function save(isLinked) {
-  remember("inputs", { ...(isReady() ? asked() : { ...saved, text: text.value }), types: shownTypes(), isLinked });
+  saved = { ...saved, ...(isReady() && asked()), text: text.value, types: shownTypes(), isLinked };
+  remember("inputs", saved);
 }
 
 export async function loadSettings() {
