@@ -62,7 +62,7 @@ def browser():
 
 
 @pytest.fixture
-def visit(browser):
+def visit(browser, request):
     """Open a server's page in a new tab. It must ask no other host for anything, and raise no error."""
     addresses, requested, errors = [], [], []
 
@@ -70,12 +70,12 @@ def visit(browser):
         addresses.append(server.address)
         page = context.new_page()
         page.set_default_timeout(60_000)
-        page.on("request", lambda request: requested.append(request.url))
+        page.on("request", lambda sent: requested.append(sent.url))
         page.on("pageerror", lambda error: errors.append(error))
         page.goto(server.address)
         return page
 
-    with browser.new_context() as context:
+    with browser.new_context(**getattr(request, "param", {})) as context:
         yield opened
     assert all(url.startswith(tuple(addresses)) for url in requested)
     assert errors == []

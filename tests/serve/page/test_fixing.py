@@ -8,6 +8,7 @@ from tests.liel_process import serving
 from tests.serve.page.browsing import MARKUP, answer, download, drag_over, highlights, link, shown
 
 TEXT = "😀 From Omaha to Lincoln, then Lincoln again, with the night owl of Big Town."
+PHONE = {"viewport": {"width": 360, "height": 680}, "is_mobile": True, "has_touch": True}
 
 
 @pytest.fixture
@@ -42,11 +43,12 @@ def test_a_missed_name_can_be_selected_and_searched_for(page, width):
     assert page.evaluate("document.documentElement.scrollWidth") <= width
 
 
-def test_a_selection_can_be_dragged_over_names_and_lines(page):
-    page.set_viewport_size({"width": 320, "height": 700})
-    drag_over(page, "to Lincoln, then Lincoln again")
-    page.get_by_role("button", name="Link “to").click()
-    expect(highlights(page)).to_have_text(["Omaha", "to Lincoln, then Lincoln again", "Big Town"])
+@pytest.mark.parametrize("visit", [PHONE], indirect=True)
+def test_on_a_phone_a_selection_can_grow_over_names_and_lines(page):
+    words = "Lincoln, then Lincoln again, with the night owl of"
+    drag_over(page, words)
+    page.get_by_role("button", name=f"Link “{words}”").tap()
+    expect(highlights(page)).to_have_text(["Omaha", words, "Big Town"])
 
 
 def test_other_edges_can_be_chosen_with_the_keyboard(page):

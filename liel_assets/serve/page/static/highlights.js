@@ -52,6 +52,11 @@ function highlight(name, shared, open) {
   mark.classList.toggle("no-name", name.source === NOT_A_NAME.source);
   if (!name.isSelection) mark.title = nameOf(name);
   Object.assign(mark.dataset, { start: name.start, label: labelOf(name, shared) });
+  // Chromium drops a selection that starts at the edge of what takes the focus.
+  mark.addEventListener("mousedown", () => {
+    mark.removeAttribute("tabindex");
+    setTimeout(() => (mark.tabIndex = 0));
+  });
   // Selecting a part of a name ends in a click too.
   mark.addEventListener("click", () => getSelection().type === "Range" || open(name));
   mark.addEventListener("keydown", (event) => {

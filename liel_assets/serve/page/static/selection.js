@@ -3,7 +3,6 @@
 import { byId } from "./dom.js";
 
 const [linked, box, button] = ["linked", "text", "link-selection"].map(byId);
-const LONGEST_SHOWN = 24;
 
 export function offerSelections(open) {
   let span = null;
@@ -14,8 +13,8 @@ export function offerSelections(open) {
     span = selected && spanOf(selected);
     button.hidden = !span;
     if (!span) return;
-    const points = Array.from(span.text);
-    button.textContent = `Link “${points.slice(0, LONGEST_SHOWN).join("")}${points.length > LONGEST_SHOWN ? "…" : ""}”`;
+    button.style.left = 0; // a phone would jump if it stuck out of the page, even while being measured
+    button.textContent = `Link “${span.text}”`;
     const room = document.documentElement.clientWidth - button.offsetWidth;
     button.style.left = `${scrollX + Math.max(Math.min(selected.edges.left, room), 0)}px`;
     button.style.top = `${scrollY + selected.edges.bottom}px`;
