@@ -53,7 +53,7 @@ WITH sample AS MATERIALIZED (
     SELECT text, entity FROM anchors
     WHERE counted > 0 AND hash(text) / 2 ** 64 < getvariable('share') AND length(text) < 60
 )
-SELECT text, entity, split_part(title, ' (', 1) AS title FROM sample JOIN entities ON entity = row
+SELECT text, entity, split_part(title, ' (', 1) AS title FROM sample JOIN entities ON entity = row ORDER BY ALL
 """
 _WORDS_TO_RESPELL = r"""
 WITH names AS (SELECT text FROM anchors WHERE counted > 0 UNION ALL SELECT title FROM entities),
