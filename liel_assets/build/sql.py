@@ -85,7 +85,9 @@ class Sql:
         with self.connection.cursor() as cursor:
             cursor.execute(f"CREATE TABLE {name} ({schema})")
             for batch in batches:
-                cursor.register("batch", pa.table(batch))
+                cursor.register(
+                    "batch", pl.DataFrame(batch).__arrow_c_stream__()
+                )  # PyArrow would import pandas
                 cursor.execute(f"INSERT INTO {name} BY NAME FROM batch")
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.optimize import minimize
 
 from liel_assets.compute.arrays import Floats, owners
 from liel_assets.linking.models.network import Network
@@ -34,6 +33,8 @@ def fit_adjustment(network: Network, examples: Sequence[Solved]) -> dict[str, fl
         return loss + PULL * values @ values, (
             weights * (likelihood - is_gold)
         ) @ features + 2 * PULL * values
+
+    from scipy.optimize import minimize  # slow to import, and a --kb-only build fits nothing
 
     fitted = minimize(loss_and_gradient, np.zeros(len(names)), jac=True, method="L-BFGS-B").x
     return {name: value for name, value in zip(names, fitted.round(4).tolist(), strict=True) if value}
