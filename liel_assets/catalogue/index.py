@@ -15,6 +15,7 @@ from liel_assets.compute.key_search import search
 from liel_assets.errors import LielError, check_format
 from liel_assets.results import FieldValue
 from liel_assets.store.rows import Rows, load, save_array
+from liel_assets.store.types import TYPE_NAMES
 from liel_assets.tables.field_types import FieldTypes
 from liel_assets.tables.header import folded
 from liel_assets.text.hashing import Keys
@@ -22,7 +23,7 @@ from liel_assets.text.texts import Texts
 
 CATALOGUE_FORMAT = 3
 ABOUT_FILE = "catalogue.json"
-STRINGS = ("id", "name", "description", "url", "type", "same_as")
+STRINGS = ("id", "name", "description", "url", "same_as")
 _FIELD_TYPES: dict[str, type] = {kind.__name__: kind for kind in (str, int, float, bool)}
 
 # Flags of a name.
@@ -99,7 +100,8 @@ class Catalogue:
 
     def entry(self, row: int) -> Entry:
         """An entry, without its aliases and popularity."""
-        id, name, description, url, kind, same_as = (table.string(row) for table in self._strings)
+        id, name, description, url, same_as = (table.string(row) for table in self._strings)
+        kind = TYPE_NAMES[self["entity.kind"][row]] or ""
         return Entry(id, name, (), description, url, kind, same_as=same_as)
 
     @property

@@ -11,6 +11,7 @@ import numpy as np
 
 from liel_assets.catalogue.entries import Entry
 from liel_assets.catalogue.index import (
+    COMPANY,
     CORE,
     LABELLED,
     MAIN,
@@ -52,7 +53,7 @@ from liel_assets.compute.arrays import (
 )
 from liel_assets.compute.key_search import key_filter
 from liel_assets.store.index import Index
-from liel_assets.store.types import TYPE_NAMES
+from liel_assets.store.types import ORGANIZATION, TYPE_NAMES, UNKNOWN
 from liel_assets.tables.field_types import field_type
 from liel_assets.text.hashing import Keys, scramble
 from liel_assets.text.texts import Texts
@@ -62,6 +63,7 @@ MAX_DESCRIPTION_CHARACTERS = 2000  # the rest is shown, but is no evidence
 
 _TRAILING_WORD = re.compile(r"(.+?)(?:, | \()(\w{2,3})\)?( [-(].*)?")
 _MOST_SHARERS = 12  # of a mere start of a name; one that more entries have is not kept
+_FEWEST_COMPANIES = 0.03  # of the entries
 _LANGUAGE_SAMPLE = 500  # entries
 _UNSEEN_ENTRIES = 50  # keeps every word of a tiny catalogue from looking frequent
 _TYPE_CODES = {name or "": code for code, name in enumerate(TYPE_NAMES)}
@@ -127,7 +129,7 @@ def index_entries(
             "popularity": popularity.astype(np.float32),
             "standing": _standing(popularity),
             "uses": uses.astype(np.float32),
-            "kind": np.fromiter((_TYPE_CODES[entry.type] for entry in entries), np.int8, size),
+            "kind": _kinds(entries, names),
             "is_own": np.fromiter((bool(entry.id) for entry in entries), np.bool_, size),
             "is_common": sums(entity, is_whole & ((names["flags"] & SENTENCE_CASE) != 0), size) > 0,
             "article": np.full(size, -1, np.int32),
@@ -238,6 +240,15 @@ def _weights_of_names(names: Arrays, weights: Floats, is_content: Bools) -> Arra
         "lacks": np.minimum(names["body_end"] - stop, 255).astype(np.uint8),
         "lacking_weight": range_maxima(weights, stop, names["body_end"]),
     }
+
+
+def _kinds(entries: Sequence[Entry], names: Arrays) -> Ints:
+    """An untyped entry with a legal form is an organization, unless so few have one that it is chance."""
+    kinds = np.fromiter((_TYPE_CODES[entry.type] for entry in entries), np.int8, len(entries))
+    companies = distinct(names["entity"][(names["flags"] & (MAIN | COMPANY)) == MAIN | COMPANY])
+    if len(companies) >= _FEWEST_COMPANIES * len(entries):
+        kinds[companies[kinds.take(companies) == UNKNOWN]] = ORGANIZATION
+    return kinds
 
 
 def _popularity(entries: Sequence[Entry]) -> Floats:

@@ -30,9 +30,10 @@ class Standing(IntEnum):
     """Why a span is proposed. Where spans overlap, a higher standing wins whatever their confidence."""
 
     LIKELY = 0
-    DEFINED = 1  # it is the long form of an abbreviation
-    CORRECTED = 2
-    PLACED = 3  # a local correction gives its very edges
+    LISTED = 1  # it is probably a mention, and the whole name of an entry
+    DEFINED = 2  # it is the long form of an abbreviation
+    CORRECTED = 3
+    PLACED = 4  # a local correction gives its very edges
 
 
 class Mention(NamedTuple):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from liel_assets.compute.arrays import Floats, best_of_each, sums
+from liel_assets.compute.arrays import Floats, best_of_each, maxima, sums
 from liel_assets.linking.models.ranking import NIL
 from liel_assets.linking.sources.source import SourceRanking
 from liel_assets.store.types import UNKNOWN
@@ -13,12 +13,15 @@ _NEVER = -1e30
 def merged(earlier: SourceRanking, later: SourceRanking) -> SourceRanking:
     """The `later` source's candidates keep their probability, and the others share what it gave to NIL.
 
-    Where it prefers NIL, the earlier answer stands. Each of its mentions is a query of its own.
+    It claims a mention where its best candidate then outweighs the earlier answer, which otherwise stands.
+    Each of its mentions is a query of its own.
     """
     if later.is_silent:
         return earlier
-    is_nil, is_claimed = later.entity == NIL, later.entity.take(later.best) != NIL
-    left = sums(later.owner, later.probability * is_nil, len(later.query))
+    is_nil, size = later.entity == NIL, len(later.query)
+    left = sums(later.owner, later.probability * is_nil, size)
+    standing = earlier.support.take(earlier.best).take(earlier.query) * left
+    is_claimed = maxima(later.owner, later.support * ~is_nil, size) > standing
     of_earlier, old = earlier.options_by_mention()
     new = np.flatnonzero(~is_nil)
     mention = np.concatenate([of_earlier, later.owner.take(new)])
@@ -42,10 +45,9 @@ def merged(earlier: SourceRanking, later: SourceRanking) -> SourceRanking:
     preference = np.full(len(owner), _NEVER)
     np.maximum.at(preference, option[: len(old)], earlier.preference.take(old))
     preference = np.where(is_claimed.take(owner), probability, preference)
-    offered = option[len(old) :][is_claimed.take(later.owner.take(new))]
-    preference[
-        offered.take(best_of_each(owner.take(offered), support.take(offered) + probability.take(offered)))
-    ] += 2
+    claims = np.flatnonzero(is_claimed.take(later.owner.take(new)))
+    best = best_of_each(later.owner.take(new.take(claims)), later.preference.take(new.take(claims)))
+    preference[option[len(old) :].take(claims.take(best))] += 2
 
     def evidence() -> dict[str, Floats]:
         """That of the source which decided each mention."""

@@ -1,5 +1,6 @@
 """Draw a catalogue from the wiki, with cells of a table that name its entries as people type them."""
 
+from dataclasses import replace
 from random import Random
 from string import ascii_uppercase, digits
 
@@ -17,7 +18,8 @@ from liel_assets.training.catalogues.stock import CONCEPT, Stock, Thing
 from liel_assets.training.labelled import Label
 
 MOST_CELLS = 400
-_MISSING = (0.1, 0.3, 0.4, 0.5)  # of the things that a table names, its catalogue lacks so many
+_MANNERS = {"names": 0.03, "addresses": 0.3, "goods": 0}  # with the share of the things that get a sibling
+_MISSING = (0.1, 0.25, 0.4)  # of the things that a table names, its catalogue lacks so many
 _CASES = {"": 16, "lower case": 2, "UPPER CASE": 1, "Title Case": 1, "without accents": 1}
 
 
@@ -29,10 +31,13 @@ class TableDrawing:
 
     def __init__(self, stock: Stock, size: int, random: Random) -> None:
         self._stock, self._random, self._habits = stock, random, Habits.draw(stock, random)
+        self._habits = replace(self._habits, qualifiers_in_names=random.random() < 0.4)
         self._by_kind = {
             kind: stock.rows[stock.kinds == kind] for kind in (PERSON, ORGANIZATION, PLACE, CONCEPT)
         }
-        manner = random.choice(["names", "names", "addresses", "goods"])
+        manner = random.choice(["names", *_MANNERS])
+        if manner != "names":
+            self._habits = replace(self._habits, qualifiers_in_names=False)
         things = self._goods(min(size, 5000)) if manner == "goods" else self._things(size, manner)
         self._listed = [thing for _, thing in things]
         # Things with other names make the harder cells.
@@ -41,9 +46,19 @@ class TableDrawing:
             [1 + 4 * bool(each.aliases) for _, each in things],
             k=min(len(things), MOST_CELLS),
         )
-        missing = set(random.sample(asked, int(random.choice(_MISSING) * len(asked))))
+        missing = set(
+            random.sample(
+                asked, int(random.choice(_MISSING) * (0.6 if manner == "names" else 1) * len(asked))
+            )
+        )
         texts = {"names": self._other_name, "addresses": self._address, "goods": self._other_title}[manner]
         written = [texts(things[at][1]) for at in asked]
+        if _MANNERS[manner]:
+            things += [
+                self._sibling(*things[at])
+                for at in dict.fromkeys(asked)
+                if random.random() < _MANNERS[manner]
+            ]
         unlisted, rows = set(written), dict[int, int]()
         self.entries: list[Entry] = []
         for at, (row, thing) in enumerate(things):
@@ -85,6 +100,21 @@ class TableDrawing:
             (row, each._replace(qualifier=f"{places[at]}, {countries[at % len(countries)]}"))
             for row, each, at in located
         ]
+
+    def _sibling(self, row: int, thing: Thing) -> tuple[int, Thing]:
+        """Another thing of the same place, whose name has a word more or other, as a university's hospital has."""
+        random, words = self._random, thing.name.split()
+        other = random.choice(self._listed).name.split()
+        at = random.randrange(len(words))
+        ways = [
+            [*words, other[-1]],
+            [*words[:-1], *other[-2:]],
+            [*words[:at], random.choice(other), *words[at + 1 :]],
+        ]
+        name = " ".join(random.choice(ways))
+        return row, thing._replace(
+            name=name if name != thing.name else f"{name} {legal_form(random)}", aliases=()
+        )
 
     def _goods(self, size: int) -> list[tuple[int, Thing]]:
         """Ranges of goods, whose members differ in a word or two and in their model number, which is their alias."""
@@ -187,6 +217,10 @@ class TableDrawing:
             ways += [[*words, legal_form(random)]]
         if thing.qualifier:
             ways += [[*words, f"({thing.qualifier})"], [f"{thing.name},", thing.qualifier]]
+            other = random.choice(self._listed).qualifier or self._any(PERSON).name
+            ways += [
+                [*words, f"({each})"] for each in (other, f"{self._any(PERSON).name} {thing.qualifier}")
+            ] * 2
         return " ".join(random.choice(ways))
 
     def _address(self, thing: Thing) -> str:
@@ -195,7 +229,7 @@ class TableDrawing:
             f"{random.choice(self._stock.trade_words)} of {self._any(CONCEPT).name.title()}"
             for _ in range(random.choice([0, 1, 1, 2]))
         ]
-        if random.random() < 0.2:  # a parent or a partner, which the list has too
+        if random.random() < 0.12:  # a parent or a partner, which the list has too
             before.append(random.choice(self._listed).name)
         street = f"{random.randint(1, 999)} {self._any(PERSON).name.split()[-1]} {self._any(PLACE).name.split()[-1]}"
         after = [part for part in (street, self._code(5)) if random.random() < 0.25]

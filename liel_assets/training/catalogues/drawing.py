@@ -1,8 +1,9 @@
 """Draw a catalogue from the wiki, with passages that name some of its entries and much that only looks like them."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from random import Random
+from typing import Any
 
 import numpy as np
 
@@ -11,9 +12,10 @@ from liel_assets.linking.models.ranking import NIL
 from liel_assets.store.types import ORGANIZATION, OTHER, PERSON, PLACE, UNKNOWN
 from liel_assets.text.rewrites import Rewritten
 from liel_assets.training.catalogues.exercises import Marked
-from liel_assets.training.catalogues.habits import Habits, legal_form, misspelt
+from liel_assets.training.catalogues.habits import Habits, legal_form, misspelt, with_a_synonym
 from liel_assets.training.catalogues.labels import stand_in
 from liel_assets.training.catalogues.stock import CONCEPT, Stock, Thing, part_of, with_replaced
+from liel_assets.training.labelled import Label
 from liel_assets.training.passages import passage_bounds
 
 _NAMES = (PERSON, ORGANIZATION, PLACE, OTHER, UNKNOWN)
@@ -37,7 +39,7 @@ _COVERAGES = (
     1,
 )  # of the things of its kind that the passages name, a catalogue has so many
 _CASES = {"": 40, "lower case": 2, "Title Case": 1, "UPPER CASE": 1}
-_MISSPELT, _PADDED = 0.02, 0.1  # of the mentions of entries; and of organizations, which get a legal form
+_MISSPELT, _PADDED = 0.015, 0.1  # of the mentions of entries; and of organizations, which get a legal form
 _JOINED = 0.03  # of them lose a space or a hyphen
 _WITH_LABELS = 0.2  # of the catalogues
 _LOOSE = 0.35  # of the marked names of concepts
@@ -47,12 +49,13 @@ _WORD = re.compile(r"[^\W\d_]{2,}")
 class Drawing:
     """A catalogue of about `size` entries. `articles` has the wiki's row of each, or NIL if the wiki lacks it.
 
-    `rows` has the entry of each thing of the stock that has one.
+    `rows` has the entry of each thing of the stock that has one, and `strangers` are the rows of mere namesakes.
     """
 
     def __init__(self, stock: Stock, size: int, random: Random) -> None:
         self.stock, self.size, self.random = stock, size, random
         self.kinds, self.habits = random.choice(_KINDS), Habits.draw(stock, random)
+        self.strangers: list[int] = []
         self.has_labels = random.random() < _WITH_LABELS
         self.entries, self.articles, self.rows = list[Entry](), list[int](), dict[int, int]()
         self._pool = stock.rows[np.isin(stock.kinds, self.kinds)]
@@ -67,6 +70,10 @@ class Drawing:
         self._add_lookalikes()
         for row in sorted(set(self._others[: max(size - len(self.entries), 0)]).difference(named, self.rows)):
             self.rows[row] = self._add(stock.things[row], row, row)
+
+    def is_concept(self, row: int) -> bool:
+        article = self.articles[row] if row < len(self.articles) else NIL
+        return article != NIL and self.stock.things[article].kind == CONCEPT
 
     def _is_of_its_kind(self, entity: int) -> bool:
         """What the wiki lacks has no type, and so may be in any catalogue of names."""
@@ -119,7 +126,7 @@ class Drawing:
         random, things, renamed = self.random, self.stock.things, {}
         for entity in covered:
             thing = things[entity]
-            if thing.kind != CONCEPT and random.random() < 0.3 / (1 + np.log10(self.size)):
+            if thing.kind != CONCEPT and random.random() < 0.6 / (1 + np.log10(self.size)) ** 1.3:
                 other = min(
                     (things[row] for row in random.choices(self._others, k=3)), key=lambda each: each.pages
                 ).name
@@ -167,27 +174,42 @@ class Drawing:
         most = len(self.entries) + self.size // 2 + 1
         self._add_rivals()
         for entity in random.sample(named, len(named)) if self.kinds != (CONCEPT,) else ():
-            thing = self.stock.things[entity]
-            name = thing.name if self._is_of_its_kind(entity) else thing.name.split()[-1]
-            likelihood = chance * (1 if self._is_of_its_kind(entity) else 0.4) / len(name.split()) ** 2
-            likelihood += 0.3 * (thing.kind == PLACE and self.kinds == (PLACE,) and thing.pages > 20)
-            if (
-                thing.kind == CONCEPT
-                or not name[0].isupper()
-                or len(self.entries) >= most
-                or random.random() > likelihood
-            ):
+            thing, is_of_its_kind = self.stock.things[entity], self._is_of_its_kind(entity)
+            if thing.kind == CONCEPT or len(self.entries) >= most:
                 continue
-            real = [
-                row
-                for row in self.stock.namesakes.get(name, ())
-                if row not in named and self._is_of_its_kind(row)
-            ]
-            for row in real[: self.size // 100]:
-                if row not in self.rows:
-                    self.rows[row] = self._add(self.stock.things[row], row, row)
-            for _ in range(min(int(random.paretovariate(0.9)), 30) if is_crowded and self.size > 1000 else 1):
-                self.add_as_another(name)
+            name = thing.name if is_of_its_kind or thing.kind != PERSON else thing.name.split()[-1]
+            likelihood = chance * (1 if is_of_its_kind else 0.6) / len(name.split()) ** 2
+            likelihood += 0.3 * (thing.kind == PLACE and self.kinds == (PLACE,) and thing.pages > 20)
+            if random.random() < likelihood:
+                count = min(int(random.paretovariate(0.9)), 30) if is_crowded and self.size > 1000 else 1
+                self._add_entries_called(name, count, named)
+            elif random.random() < likelihood - 0.05:
+                self._add_near_miss(
+                    self.stock.written[entity] if self.stock.written[entity].isupper() else name
+                )
+
+    def _add_entries_called(self, name: str, count: int, named: Container[int]) -> None:
+        """The wiki's own things of that name, and `count` made-up ones."""
+        real = [
+            row
+            for row in self.stock.namesakes.get(name, ())
+            if row not in named and self._is_of_its_kind(row)
+        ]
+        for row in real[: self.size // 100]:
+            if row not in self.rows:
+                self.rows[row] = self._add(self.stock.things[row], row, row)
+        self.strangers += [self.add_as_another(name) for _ in range(count)]
+
+    def _add_near_miss(self, name: str) -> None:
+        """An entry with this alias, such as its airport's code, or whose name is one letter away."""
+        if self.habits.most_aliases and (name.isupper() or self.random.random() < 0.5):
+            self._add_alias(name)
+        else:
+            self.add_as_another(misspelt(name, self.random))
+
+    def _add_alias(self, alias: str) -> None:
+        row = self.add_as_another(self.stock.things[self.random.choice(self._others)].name)
+        self.entries[row] = self.entries[row]._replace(aliases=(*self.entries[row].aliases, alias))
 
     def _add_rivals(self) -> None:
         """Even a small list has two entries of one name, of which one may lie in a region that the text also names."""
@@ -199,7 +221,7 @@ class Drawing:
                 1 if things[entity].qualifier else 0.3
             ):
                 rival = self.add_as_another(things[entity].name)
-                changed = {"name": self.entries[row].name}
+                changed: dict[str, Any] = {"name": self.entries[row].name}
                 if (
                     self.entries[row].description
                     and random.random() < 0.3
@@ -216,22 +238,32 @@ class Drawing:
             word, stretch = self._some_word(2), random.choice(self.stretches)
             words, label = _WORD.findall(stretch.text) or ["a"], random.choice(stretch.labels)
             at, name = random.randrange(len(words)), stretch.text[label.start : label.end].split()
-            if self.kinds != (CONCEPT,) and len(name) > 1 and name[-1].istitle() and random.random() < 0.8:
-                cut = random.randrange(1, len(name))
-                self.add_as_another(" ".join(random.choice([name[cut:], name[cut:], name[:cut]])))
+            is_person = self.stock.things[label.entity].kind == PERSON and PERSON not in self.kinds
+            if (
+                self.kinds != (CONCEPT,)
+                and name
+                and name[-1].istitle()
+                and not is_person
+                and random.random() < 0.6
+            ):
+                cut = random.randrange(1, max(len(name), 2))
+                other = self.stock.things[random.choice(self._others)].name.split()
+                parts = [
+                    name[cut:],
+                    name[cut:],
+                    name[:cut],
+                    [other[0], *name[cut:]],
+                    [*name[:cut], other[-1]],
+                ]
+                self.add_as_another(" ".join(random.choice(parts) if len(name) > 1 else [*name, other[-1]]))
             elif self.kinds != (CONCEPT,) and random.random() < 0.8:
                 ways = [word, word, word, f"{word}s", f"{word} {random.choice(self.stock.trade_words)}"]
                 self.add_as_another(
                     random.choice([*ways, "".join(words[at : at + 2]), " ".join(words[at : at + 2])]).title()
                 )
             elif len(word) < 6:
-                row = self.add_as_another(self.stock.things[random.choice(self._others)].name)
-                alias = (
-                    word.upper()
-                    if self.kinds == (CONCEPT,)
-                    else random.choice([word, word.upper(), word.title()])
-                )
-                self.entries[row] = self.entries[row]._replace(aliases=(alias,))
+                cases = [word.upper()] if self.kinds == (CONCEPT,) else [word, word.upper(), word.title()]
+                self._add_alias(random.choice(cases))
 
     def _some_word(self, shortest: int) -> str:
         """Often the longest of several, which is likelier to be rare."""
@@ -262,6 +294,7 @@ class Drawing:
                 ]
             if len(words) > 1:
                 ways += [[words[-1], "of the", *words[:-1]], [*words[:-1], self._some_word(5)]]
+                ways += [with_a_synonym(" ".join(words)).split()] * 4 * bool(self.habits.synonyms)
             words = random.choice(ways)
         return " ".join(words)
 
@@ -274,6 +307,21 @@ class Drawing:
                 if row in self.rows and self.random.random() < 0.5:
                     self.entries[self.rows[row]] = Entry(str(self.rows[row]), "")
                 self.add_as_another(name)
+
+    def tell_famous_articles(self) -> None:
+        """The owner of a short list sees a well-known entry go unmerged, and fills in its `same_as`."""
+        for row, article in enumerate(self.articles if self.size < 3000 else ()):
+            if article != NIL and self.stock.things[article].pages > 10 and self.random.random() < 0.8:
+                self.entries[row] = self.entries[row]._replace(
+                    same_as=self.stock.index.titles.string(article)
+                )
+
+    def labelled_strangers(self) -> Iterator[Marked]:
+        """A name that labels gave to an entry may still mean the wiki's entity in a text on another subject."""
+        for row in self.strangers[::2]:
+            name, text = self.entries[row].name, self.random.choice(self.stock.stretches).text
+            for start in self.random.choices(range(len(text)), k=self.random.randint(1, 6)):
+                yield Marked(f"{name} {text[start : start + 100]}", [Label(0, len(name), row)], ())
 
     def add_stand_ins(self, stretches: Sequence[Marked], has_wiki: bool) -> None:
         """As labels do for what the catalogue lacks."""

@@ -25,6 +25,7 @@ class Habits:
     formal_names: float
     inverted_names: float
     plurals: float
+    synonyms: float
     listing_suffix: str
     case: str
 
@@ -41,6 +42,7 @@ class Habits:
             formal_names=random.choice([0, 0.1, 0.5, 0.9]),
             inverted_names=random.choice([0, 0, 0, 0.3, 0.9]),
             plurals=random.choice([0, 0.1, 0.5]),
+            synonyms=random.choice([0, 0.3, 0.6]),
             listing_suffix=random.choice(["", "", "", f" - {suffix}", f" ({suffix})"]),
             case=random.choices(["as it is", "title", "lower", "upper"], [10, 8, 2, 1])[0],
         )
@@ -53,6 +55,8 @@ class Habits:
             name, aliases[0] = aliases[0][0].upper() + aliases[0][1:], thing.name
         if thing.kind == CONCEPT and self.most_aliases and random.random() < self.plurals:
             aliases.append(f"{thing.name}s")
+        if thing.kind == CONCEPT and " " in thing.name and random.random() < self.synonyms:
+            aliases.append(with_a_synonym(thing.name))
         if random.random() < self.bad_aliases:
             letters = "".join(random.choices(ascii_lowercase, k=random.randint(2, 4)))
             aliases.append(
@@ -91,6 +95,8 @@ class Habits:
             return f"{name}{random.choice([' ', ' ', ', '])}{legal_form(random)}{self.listing_suffix}"
         if thing.kind == PERSON and len(words) == 2 and is_formal and random.random() < 0.3:
             words.insert(1, f"{random.choice(ascii_uppercase)}.")
+        if thing.kind == CONCEPT and len(words) == 2 and random.random() < 0.1:
+            return f"{words[1].capitalize()} of {random.choice(['', 'the '])}{words[0].lower()}"
         if thing.kind in (PERSON, CONCEPT) and 1 < len(words) < 4 and random.random() < self.inverted_names:
             return f"{words[-1][0].upper()}{words[-1][1:]}, {' '.join(words[:-1])}"
         if self.qualifiers_in_names and thing.qualifier and thing.kind != UNKNOWN:
@@ -101,6 +107,12 @@ class Habits:
 def legal_form(random: Random) -> str:
     form = random.choice(LEGAL_FORMS)
     return form.upper() if len(form.replace(".", "")) < 4 and random.random() < 0.7 else form.title()
+
+
+def with_a_synonym(name: str) -> str:
+    """Its last word gives way to a made-up one, which is always the same for that word."""
+    start, space, last = name.rpartition(" ")
+    return start + space + last[::-1].lower()
 
 
 def misspelt(name: str, random: Random) -> str:

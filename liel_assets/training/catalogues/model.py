@@ -10,9 +10,9 @@ import numpy as np
 
 from liel_assets.build.sql import connect
 from liel_assets.build.task import Task
-from liel_assets.catalogue.index import CAPITALS, MAIN, START, Catalogue
+from liel_assets.catalogue.index import Catalogue
 from liel_assets.catalogue.indexing import index_entries
-from liel_assets.compute.arrays import Bools, distinct, offsets_of, ranges, sums
+from liel_assets.compute.arrays import distinct, range_sums, ranges, sums
 from liel_assets.compute.progress import Facts
 from liel_assets.linking.models.network import Network
 from liel_assets.linking.models.ranking import NIL, probabilities
@@ -24,7 +24,7 @@ from liel_assets.training.catalogues.cells import TableDrawing
 from liel_assets.training.catalogues.drawing import Drawing
 from liel_assets.training.catalogues.exercises import Exercises, JudgedSpots, Question, Solved
 from liel_assets.training.catalogues.labels import Teacher
-from liel_assets.training.catalogues.stock import CONCEPT, Stock
+from liel_assets.training.catalogues.stock import CONCEPT, Stock, part_of
 from liel_assets.training.examples import Examples, mentions_in, origin, too_few
 from liel_assets.training.labelled import Labelled
 from liel_assets.training.network import Plan, choices_of, fit_network
@@ -34,15 +34,16 @@ PLANS = {
     "sameness": Plan(hidden=12, steps=2000, decay=1e-3),
     "first": Plan(hidden=8, steps=800, decay=5e-3),
     "first_for_cells": Plan(hidden=8, steps=600, decay=5e-3),
-    "spans": Plan(hidden=24, steps=16_000, decay=5e-4),
-    "second": Plan(hidden=16, steps=5000, decay=3e-3),
-    "cells": Plan(hidden=16, steps=3000, decay=3e-3),
+    "spans": Plan(hidden=32, steps=16_000, decay=2e-4, dropout=0.3),
+    "second": Plan(hidden=16, steps=5000, decay=4e-3),
+    "cells": Plan(hidden=16, steps=5000, decay=2e-3),
 }
 # Each round's networks are trained on its own catalogues, and make the examples of the next.
-SAMENESS_DRAWS, FIRST_DRAWS, SECOND_DRAWS, TABLES = 150, 60, 360, 160
+SAMENESS_DRAWS, FIRST_DRAWS, SECOND_DRAWS, TABLES = 150, 60, 360, 260
 SMALLEST, LARGEST = 3, 120_000  # entries
 STOCK_SIZE = 400_000
 MIN_LINKS = 20_000
+_COMMON_WORD = 0.55
 _USUAL_QUERIES, _ENTRIES_OF_A_CATALOGUE = 100, 500
 
 _LINK_TEXTS = """
@@ -147,7 +148,7 @@ def _first_round(stock: Stock, wiki: WikiSource, model: CatalogueModel, random: 
 def _second_round(stock: Stock, wiki: WikiSource, model: CatalogueModel, random: Random) -> NetworkExamples:
     for size in _sizes(SECOND_DRAWS, LARGEST):
         yield from _text_examples(Drawing(stock, size, random), wiki, model, "second")
-    for size in _sizes(TABLES - TABLES // 5, LARGEST // 4):
+    for size in _sizes(TABLES - TABLES // 5, LARGEST // 8):
         for question in _cell_questions(
             TableDrawing(stock, 30 * SMALLEST + size, random), wiki, model, random
         ):
@@ -166,30 +167,40 @@ def _text_examples(drawing: Drawing, wiki: WikiSource, model: CatalogueModel, ra
     """Alone or beside the wiki, and now and then with labels. `ranker` is "first" or "second"."""
     random, stretches = drawing.random, drawing.stretches
     beside, teaching = wiki if random.random() < 0.5 else None, []
+    drawing.tell_famous_articles()
     if drawing.has_labels:
         labelled, stretches = map(list, zip(*map(drawing.halves, stretches), strict=True))
         if random.random() < 0.4:
             drawing.add_stand_ins(labelled, beside is not None)
+        teaching = list(drawing.passages(labelled, others=0))
+        if random.random() < 0.6:  # or the words of the same page would make the counts seem worthless
+            teaching = [part_of(each, start, end) for each in teaching for start, end, _ in each.labels]
+        teaching += drawing.labelled_strangers() if beside else ()
         teaching = [
-            each._replace(mentions=[label[:2] for label in each.labels], unsure=())
-            for each in drawing.passages(labelled, others=0)
+            each._replace(mentions=[label[:2] for label in each.labels], unsure=()) for each in teaching
         ]
     catalogue = Teacher(drawing.entries, wiki.index.lang, beside, model).teach(teaching)
     raw = Exercises(
         list(drawing.passages(stretches)), beside, without_case=beside is not None and random.random() < 0.15
     )
     spotted = [_with_concepts(each, catalogue, drawing) for each in raw.spots(catalogue)]
-    # Who marks spans for a catalogue alone marks the things that it should have.
+    # Who marks spans for a catalogue alone marks the things that it should have, unless it is a short list.
     others = 0.5 if beside else random.choice([0, 0, 0.05, 0.2])
+    others += 0.5 * (drawing.size < 300 and drawing.kinds != (CONCEPT,))
     given = Exercises(list(drawing.passages(list(map(drawing.with_loose_names, stretches)), others)), beside)
     yield from (("spans", _evened(each.solved())) for each in spotted)
     for question in (*raw.found_questions(catalogue, spotted), *given.given_questions(catalogue)):
         chooser = question.chooser
         choices = chooser.candidates() if ranker == "first" else chooser.shortlist(model.first)
         solved = question.solved(choices)
-        # Most mentions have one entry with their name, and teach little.
+        # Most mentions have one entry with their name, and teach little. Few have a word beside them that decides.
         namesakes = sums(solved.query, choices.features["name: same words"], len(solved.weights))
-        yield ranker, _evened(solved._replace(weights=solved.weights * np.where(namesakes > 1, 2, 1)))
+        apposed = choices.features.get("context: description right after", np.zeros(len(solved.query)))
+        is_told = sums(solved.query, apposed > 0.4, len(namesakes)) > 0
+        yield (
+            ranker,
+            _evened(solved._replace(weights=solved.weights * np.where(namesakes > 1, 2 + 8 * is_told, 1))),
+        )
 
 
 def _evened(solved: Solved) -> Solved:
@@ -199,30 +210,22 @@ def _evened(solved: Solved) -> Solved:
 
 def _with_concepts(judged: JudgedSpots, catalogue: Catalogue, drawing: Drawing) -> JudgedSpots:
     """Editors link few common nouns, but who lists one wants it wherever its name stands outside another."""
-    spots, things = judged.spots, drawing.stock.things
-    entity, flags = catalogue["name.entity"].take(spots.name), catalogue["name.flags"].take(spots.name)
-    is_concept: Bools = np.array(
-        [
-            row < len(drawing.articles)
-            and (article := drawing.articles[row]) != NIL
-            and things[article].kind == CONCEPT
-            for row in entity.tolist()
-        ],
-        np.bool_,
+    spots, terms, features = judged.spots, judged.wording.terms, judged.spots.features
+    is_concept = np.array(
+        list(map(drawing.is_concept, catalogue["name.entity"].take(spots.name).tolist())), np.bool_
     )
-    is_named = np.zeros(len(judged.wording.terms.texts.codes), np.bool_)
-    starts, ends = judged.mentions
-    is_capitalised = ~np.isin(starts, judged.wording.terms.starts[judged.wording.terms.is_lower])
-    is_named[ranges(starts[is_capitalised], (ends - starts)[is_capitalised])] = True
-    named = offsets_of(is_named)
-    is_concept &= (named.take(spots.ends) == named.take(spots.starts)) & ((flags & (START | CAPITALS)) == 0)
-    is_plain = ~(spots.features["name: typo"] | spots.features["name: words split in lower case"]) & (
-        spots.features["name: small words added"] == 0
-    )
-    is_its_name = ((flags & MAIN) != 0) & (
-        ~spots.features["name: other order"] | spots.features["name: other order, of a name with a comma"]
-    )
-    # Whether another of its link texts means it here cannot be told, unless that is a word or two like any other.
-    is_doubtful = is_concept & ~is_its_name & (spots.features["span: its rarest word"] < 0.55)
-    is_mention = judged.is_mention | (is_concept & is_plain & is_its_name)
+    starts, ends = judged.mentions[:, ~np.isin(judged.mentions[0], terms.starts[terms.is_lower])]
+    is_in_a_name = np.zeros(len(terms.texts.codes), np.bool_)
+    is_in_a_name[ranges(starts, ends - starts)] = True
+    is_concept &= range_sums(is_in_a_name, spots.starts, spots.ends) == 0
+    is_concept &= ~(features["name: start"] | features["case: name in capitals"])
+
+    # "Art history" is also "history of art" and "History, Art", but neither "history art" nor "art of history".
+    has_small_words = features["name: small words added"] + features["name: small words dropped"] > 0
+    is_in_order = features["name: other order"] == has_small_words
+    is_in_order |= features["name: other order, of a name with a comma"]
+    is_plain = is_in_order & ~(features["name: typo"] | features["name: words split in lower case"])
+    is_mention = judged.is_mention | (is_concept & is_plain & features["name: main name"])
+    # Whether another of its link texts means it here cannot be told, unless that is a word like any other.
+    is_doubtful = is_concept & is_plain & (features["span: its rarest word"] < _COMMON_WORD)
     return judged._replace(is_mention=is_mention, is_telling=is_mention | (judged.is_telling & ~is_doubtful))

@@ -41,16 +41,17 @@ class Stock:
     """The entities that some pages link to, and others up to `size`, which the well known are likelier to be.
 
     The labels of its `stretches` lead to rows of the wiki. Each thing that the wiki lacks has a number below NIL.
+    `written` has a text that the stretches use for each.
     """
 
     def __init__(self, index: Index, pages: Sequence[Labelled], size: int) -> None:
         self.index, self.things = index, dict[int, Thing]()
         self.stretches = [stretch for page in pages for stretch in self._stretches(page)]
-        self._first_texts = {
+        self.written = {
             entity: each.text[start:end] for each in self.stretches for start, end, entity in each.labels
         }
         shown = np.flatnonzero((index.flags & (marks.IS_DISAMBIGUATION | marks.ONLY_HELD_OUT)) == 0)
-        labelled = np.array([entity for entity in self._first_texts if entity >= 0], np.int64)
+        labelled = np.array([entity for entity in self.written if entity >= 0], np.int64)
         self.rows = np.union1d(self.some_of(shown, size, Random(0)), labelled)
         self._scored_pages = {page.page for page in pages}
 
@@ -64,7 +65,7 @@ class Stock:
         )
         for row, kind, pages in zip(*columns, strict=True):
             name, qualifier = split_title(index.titles.string(row))
-            texts = link_texts.get(row) or [self._first_texts.get(row, name)]
+            texts = link_texts.get(row) or [self.written.get(row, name)]
             # An editor who links "Paris, France" says where Paris is.
             qualifier = qualifier or next(
                 (text[len(name) + 2 :] for text in texts if text.startswith(f"{name}, ")), ""
@@ -90,7 +91,8 @@ class Stock:
         """Things whose titles share a word, such as "Stadium", and so are easily confused."""
         by_word = defaultdict(list)
         for row in self.rows.tolist():
-            for word in set(self.things[row].name.split()[1:]):
+            thing = self.things[row]
+            for word in {*thing.name.split()[1:], *thing.qualifier.split()[-1:]}:
                 by_word[word].append(row)
         return [
             np.array(rows)

@@ -176,11 +176,10 @@ def test_only_found_links_have_a_confidence_and_the_threshold_applies_to_it(link
 
 
 def test_an_everyday_word_needs_its_capital_unless_the_catalogue_is_of_common_nouns(table):
-    diseases = [("id", "name"), ("1", "Gout"), ("2", "Cystic fibrosis")]
-    for rows, found in ((diseases, ["gout"]), ([*diseases, ("3", "Norvale Ltd")], [])):
-        assert [
-            link.text for link in Linker.open(entities=table(*rows), wiki=False).link("It is gout.")
-        ] == found
+    catalogues = {("Cystic fibrosis", "Heart failure"): ["stroke"], ("Norvale Ltd", "Farrow Mills"): []}
+    for others, found in catalogues.items():
+        linker = Linker.open(entities=table(("name",), ("Stroke",), *zip(others)), wiki=False)
+        assert [link.text for link in linker.link("Last year Ada had a stroke.")] == found
 
 
 def test_one_word_picks_an_entry_from_hundreds_of_namesakes(table):

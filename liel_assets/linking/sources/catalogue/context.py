@@ -24,7 +24,10 @@ class Context:
         return self.supports(prose, entity, runs)[0]
 
     def supports(self, prose: Rows, entity: Ints, runs: Runs) -> tuple[Floats, Floats, Floats]:
-        """That; the share of the prose's weight that the text has; and the weight of a word right after the run."""
+        """That; the share of the prose's weight that the text has; and the weight of a word right after the run.
+
+        That counts most after a comma or a bracket, as in "Paris, Texas".
+        """
         pair, places = prose.take(entity)
         if not len(pair) or not len(self._terms):
             return np.zeros(len(entity)), np.zeros(len(entity)), np.zeros(len(entity))
@@ -32,11 +35,14 @@ class Context:
         before, after = self._distances(
             prose["word"].take(places), runs.first.take(pair), runs.stop.take(pair)
         )
+        codes, ends = self._terms.texts.codes, self._terms.ends.take(runs.stop - 1)
+        is_apposed = codes.take(ends) == ord(",")
+        is_apposed |= codes.take(ends + 1, mode="clip") == ord("(")
         nearest = np.minimum(before, after)
         return (
             sums(pair, weight * (nearest < _FAR) * HALF_DISTANCE / (HALF_DISTANCE + nearest), len(entity)),
             sums(pair, weight * (nearest < _FAR), len(entity)) / (sums(pair, weight, len(entity)) + 0.1),
-            maxima(pair, weight * (after <= 1), len(entity)),
+            maxima(pair, weight * np.where(is_apposed.take(pair), after == 0, (after <= 1) / 3), len(entity)),
         )
 
     @lazy

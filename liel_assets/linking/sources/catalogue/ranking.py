@@ -37,7 +37,7 @@ from liel_assets.text.texts import Texts
 
 SHORTLIST = 12  # entries for a mention, beside those with its very words
 _LIKELY_ARTICLE = 0.02
-# What tells a person from a town of that name, and a whole name from a short one.
+# What tells a person from a town of that name, where no caller has said that the span is of the catalogue's kind.
 _OF_THE_SPAN = (
     "span: one word",
     "span: its rarest word",
@@ -133,7 +133,7 @@ class Chooser:
             * np.maximum(popularity - maxima(mention, popularity * is_namesake, self.size).take(mention), -8)
             / 4,
         }
-        features |= {name: column.take(mention) for name, column in self._span_features().items()}
+        features |= self._span_features(mention, features)
         features |= self._wiki_features(
             mention,
             entity,
@@ -242,14 +242,18 @@ class Chooser:
         stop = np.maximum(terms.starts.searchsorted(spans[1]), 1)
         return Runs(np.minimum(terms.ends.searchsorted(spans[0], "right"), stop - 1), stop)
 
-    def _span_features(self) -> Features:
+    def _span_features(self, mention: Ints, of_entries: Features) -> Features:
         wording = self.wording
         if not len(wording.terms):
             wording = Wording(self.catalogue, Texts.of(["a"]), self.directory.wiki)
-        return {
-            name: column
-            for name, column in span_features(wording, self._runs).items()
-            if name in _OF_THE_SPAN
+        every = span_features(wording, self._runs)
+        features = {name: (every[name] * ~self.is_given).take(mention) for name in _OF_THE_SPAN}
+        is_person = of_entries["type: person"] | of_entries["coreference: the longer name is its"]
+        return features | {
+            "repeats: ends a longer name, and it is no person": features["repeats: ends a longer name"]
+            * ~is_person,
+            "name: start, of common words": every["span: its rarest word"].take(mention)
+            * of_entries["name: start"],
         }
 
     def _by_article(self) -> tuple[Ints, Floats]:
@@ -267,7 +271,8 @@ class Chooser:
         """`likelihood` is what the wiki gives to each entry's article."""
         wiki, earlier = self.directory.wiki, self.earlier
         answer, kind = np.full(len(mention), NIL), np.full(len(mention), UNKNOWN)
-        certainty, fame = np.zeros((2, len(mention)))
+        certainty: Floats = np.zeros(len(mention))
+        fame = np.zeros(len(mention))
         is_entry = np.zeros(len(mention), np.bool_)
         if wiki is not None and earlier is not None:
             best = earlier.best.take(earlier.query).take(mention)

@@ -121,7 +121,9 @@ def article_choices(catalogue: Catalogue, wiki: Index) -> EntryChoices:
         "name: entries that share it": best(np.log(catalogue["name.sharers"].take(name)) / 2),
     }
     features |= entry_features(catalogue, entity, True) | _article_features(catalogue, wiki, entity, article)
-    return EntryChoices(entity, article, features | _among_claimants(catalogue, entity, article, features))
+    return EntryChoices(
+        entity, article, features | _among_claimants(catalogue, entity, article, best(is_main) > 0)
+    )
 
 
 def _article_features(catalogue: Catalogue, wiki: Index, entity: Ints, article: Ints) -> Features:
@@ -162,18 +164,15 @@ def _article_features(catalogue: Catalogue, wiki: Index, entity: Ints, article: 
     }
 
 
-def _among_claimants(catalogue: Catalogue, entity: Ints, article: Ints, features: Features) -> Features:
-    """Each entry against the others that have a name of the same article."""
-    claimed = np.unique(article, return_inverse=True)[1]
-
-    def behind(values: Floats) -> Floats:
-        return values - maxima(claimed, values, len(claimed), -np.inf).take(claimed)
-
+def _among_claimants(catalogue: Catalogue, entity: Ints, article: Ints, is_by_name: Bools) -> Features:
+    """Each entry against the others that claim the same article: by their names if it does, and else by aliases."""
+    claimed = np.unique(pack(article, is_by_name), return_inverse=True)[1]
+    popularity, size = catalogue["entity.popularity"].take(entity), len(claimed)
+    others = popularity.copy()
+    others[best_of_each(claimed, popularity)] = 0
+    highest, second = (maxima(claimed, each, size).take(claimed) for each in (popularity, others))
     return {
-        "claimants: others": np.log(np.bincount(claimed).take(claimed)) / 2,
-        "claimants: popularity": np.maximum(behind(catalogue["entity.popularity"].take(entity)), -8) / 4,
-        "claimants: description": behind(
-            features["description: in its words"] + features["description: in its title"]
-        ),
-        "claimants: names": behind(features["name: how many lead to it"]),
+        "claimants: others": np.log(np.bincount(claimed).take(claimed).clip(1, 10)) / 2,
+        "claimants: behind in popularity": np.maximum(popularity - highest, -8) / 4,
+        "claimants: ahead in popularity": (popularity - second).clip(0, 6) / 4 * (second > 0),
     }

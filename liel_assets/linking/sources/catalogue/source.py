@@ -21,7 +21,7 @@ from liel_assets.linking.sources.catalogue.spotting import Spots, spot_names
 from liel_assets.linking.sources.catalogue.wording import Wording
 from liel_assets.linking.sources.directory import Directory
 from liel_assets.linking.sources.source import Mentions, SourceRanking
-from liel_assets.linking.spans import Mention
+from liel_assets.linking.spans import Mention, Standing
 from liel_assets.options import DEFAULT_THRESHOLD, LinkOptions
 from liel_assets.store.types import UNKNOWN
 
@@ -41,23 +41,24 @@ class CatalogueSource:
         texts = [each.text if each.given is None else "" for each in readings.each]
         for chunks, wording, spots in spots_in(self.catalogue, readings, texts, earlier):
             scores = adjusted_scores(self.model.spans, spots.features, self._adjustments.get("spans", {}))
-            confidence = _unless_inside(
-                spots.starts, spots.ends, sigmoid(scores), np.lexsort((-spots.ends, spots.starts))
-            ).round(4)
-            kept = np.flatnonzero(confidence >= min(options.threshold, DEFAULT_THRESHOLD))
-            chunk = wording.terms.owner.take(spots.runs.first.take(kept))
-            shifts = (np.array([each.start for each in chunks]) - wording.terms.texts.starts).take(chunk)
-            columns = (
-                chunk,
-                spots.starts.take(kept) + shifts,
-                spots.ends.take(kept) + shifts,
-                confidence.take(kept),
+            order = np.lexsort((-spots.ends, spots.starts))
+            confidence = _unless_inside(spots.starts, spots.ends, sigmoid(scores), order).round(4)
+            is_held = (
+                spots.features["wiki: proposes a longer span"]
+                + spots.features["wiki: proposes a span across its end"]
+                > 0
             )
-            for at, start, end, value in zip(*(each.tolist() for each in columns), strict=True):
-                number = chunks[at].document
-                found[number].append(
-                    Mention(start, _with_closing_bracket(texts[number], start, end), value, False)
-                )
+            is_listed = (confidence > 0.5) & ~is_held & ~spots.features["name: start"]
+            chunk = wording.terms.owner.take(spots.runs.first)
+            shifts = (np.array([each.start for each in chunks]) - wording.terms.texts.starts).take(chunk)
+            kept = np.flatnonzero(confidence >= min(options.threshold, DEFAULT_THRESHOLD))
+            columns = chunk, spots.starts + shifts, spots.ends + shifts, confidence, is_listed
+            for at, start, end, value, listed in zip(
+                *(each.take(kept).tolist() for each in columns), strict=True
+            ):
+                number, standing = chunks[at].document, Standing.LISTED if listed else Standing.LIKELY
+                end = _with_closing_bracket(texts[number], start, end)
+                found[number].append(Mention(start, end, value, is_name=False, standing=standing))
         return [
             its + _abbreviations(reading, its) if its and reading.definitions else its
             for reading, its in zip(readings.each, found, strict=True)
@@ -149,4 +150,4 @@ def _abbreviations(reading: Reading, spotted: Sequence[Mention]) -> list[Mention
     }
     uses = ((span, named.get(defined)) for span, defined in reading.abbreviations(0, len(reading.text)))
     spans = [*(((each.start, each.end), confidence) for each, confidence in named.items()), *uses]
-    return [Mention(*span, confidence, is_name=False) for span, confidence in spans if confidence]
+    return [Mention(*span, confidence, False, Standing.LISTED) for span, confidence in spans if confidence]

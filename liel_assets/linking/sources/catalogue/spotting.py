@@ -80,6 +80,7 @@ def spot_names(wording: Wording, earlier: Sequence[Mention]) -> Spots:
         **entry_features(catalogue, entity, wording.wiki is not None),
         **_against_earlier(starts, ends, earlier),
         "name: repeats a word of an earlier one": is_repeat,
+        "name: repeats it after a capital": is_repeat & span["neighbours: capital before"],
         "name: a legal form follows": widened.stop > runs.stop,
         "context: description": saturated(Context(terms).support(catalogue.descriptions, entity, widened), 1),
         "labels: share of such spans": np.log((labelled + 0.5) / (seen - labelled + 0.5)).clip(-3, 3),
@@ -134,14 +135,16 @@ def _short_repeats(wording: Wording, named: Runs, name: Ints) -> tuple[Runs, Int
     """A capitalised word by itself after a name that starts or ends with it, and that name's place in `named`."""
     terms, (first, stop) = wording.terms, named
     is_long = (stop - first > 1) & terms.is_capitalised.take(first) & terms.is_capitalised.take(stop - 1)
-    is_long &= (wording.catalogue["name.flags"].take(name) & START) == 0
-    longer = np.flatnonzero(is_long & (wording.wiki is None)).repeat(2)  # a wiki finds these itself
+    is_whole = (wording.catalogue["name.flags"].take(name) & START) == 0
+    longer = np.flatnonzero(is_long & is_whole & (wording.wiki is None)).repeat(
+        2
+    )  # a wiki finds these itself
     edges = np.where(np.arange(len(longer)) % 2, stop.take(longer) - 1, first.take(longer))
     keys = pack(terms.owner, (terms.keys >> np.uint64(33)).astype(np.int64))
     known, earliest = np.unique(keys.take(edges), return_index=True)
     antecedent = value_at(known, longer.take(earliest), keys, -1)
     is_repeat: Bools = (antecedent >= 0) & terms.is_capitalised & wording.is_content & (terms.sizes > 2)
-    is_repeat[first[stop - first == 1]] = is_repeat[edges] = False
+    is_repeat[first[(stop - first == 1) & is_whole]] = is_repeat[edges] = False
     words = np.flatnonzero(is_repeat)
     words = words[words >= stop.take(antecedent.take(words))]
     return Runs(words, words + 1), antecedent.take(words)
