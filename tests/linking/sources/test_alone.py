@@ -188,3 +188,12 @@ def test_one_word_picks_an_entry_from_hundreds_of_namesakes(table):
     ]
     linker = Linker.open(entities=table(("id", "name", "description"), *rows), wiki=False)
     assert [link.entity_id for link in linker.link("John Smith flew home to Tromsø.")] == ["x"]
+
+
+def test_ten_entries_of_one_name_give_the_mention_and_share_its_score(table):
+    rows = [(number, "Norvale Robotics") for number in range(10)]
+    linker = Linker.open(entities=table(("id", "name"), *rows), wiki=False)
+    [link] = linker.link("We met Norvale Robotics there.", top=10)
+    assert (link.text, link.source) == ("Norvale Robotics", "own")
+    assert 0.08 < link.score <= 0.1
+    assert [each.score for each in link.candidates] == [link.score] * 10

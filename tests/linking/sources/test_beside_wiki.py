@@ -1,9 +1,12 @@
 """Catalogues and `only` over the sample wiki."""
 
+import pytest
+
 from liel_assets import Linker
 from liel_assets.catalogue.entries import Entry
 from liel_assets.catalogue.indexing import index_entries
 from liel_assets.linking.sources.overlay import Overlay
+from tests.random_wiki import unmarked
 
 DRIVE = "We drove from Omaha to Lincoln to see the university campus."
 WAR = "Lincoln was the president who won the Civil War against the Confederacy and ended slavery."
@@ -85,3 +88,30 @@ def test_a_file_comes_on_top_of_a_kept_catalogue(sample_builds, table, tmp_path)
         "Norvale Mills": "f1",
         "Omaha": "Omaha, Nebraska",
     }
+
+
+@pytest.mark.parametrize(
+    ("entries", "ford", "farrow"),
+    [
+        ([], "Ford Motor Company", None),
+        (["Farrow Mills Corporation"], "Ford Motor Company", "0"),
+        (["Farrow Mills Corporation", "Ford Motor Company"], "1", "0"),
+    ],
+)
+def test_wiki_and_catalogue_follow_the_latest_definition_of_an_abbreviation(opened, entries, ford, farrow):
+    linker = opened(entities=[("id", "name"), *enumerate(entries)]) if entries else opened()
+    text, spans = unmarked(
+        "The Ford Motor Company ([FMC]) grew, and we paid [FMC] well. "
+        "Then Farrow Mills Corporation ([FMC]) came, and we paid [FMC] less."
+    )
+    for links in (linker.link(text), linker.link(text, spans)):
+        named = {each.start: each.entity_id if each.source == "own" else each.title for each in links}
+        assert [named.get(start) for start, _ in spans] == [ford, ford, farrow, farrow]
+
+
+@pytest.mark.parametrize("name", ["Abraham Lincoln Quillfeather", "Lincoln", "Abraham"])
+def test_a_wiki_link_stays_where_an_entry_only_overlaps_or_resembles_it(opened, name):
+    linker = opened(entities=[("id", "name"), ("1", name)])
+    text = "The president Abraham Lincoln won the Civil War."
+    assert answers(linker, text) == answers(opened(), text)
+    assert answers(linker, text, [(14, 29)]) == {"Abraham Lincoln": "Abraham Lincoln"}

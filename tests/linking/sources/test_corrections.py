@@ -105,3 +105,19 @@ def test_a_local_correction_holds_only_in_its_passage(opened, place, marked):
 def test_a_row_that_makes_no_sense_is_refused(opened, rows, cause):
     with pytest.raises(LielError, match=f"table-0.csv, row 2: .*{cause}"):
         opened(corrections=rows)
+
+
+@pytest.mark.parametrize("gap", ["", "\n", "\r\n"])
+def test_a_correction_holds_before_a_hyphen_wherever_the_line_ends(opened, gap):
+    linker = opened(corrections=[("text", "entity"), ("Detroit", "Omaha")])
+    text, spans = unmarked(f"It is a [Detroit]-{gap}based company.")
+    assert answers(linker, text) == answers(linker, text, spans) == {"Detroit": "Omaha, Nebraska"}
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_corrections_with_the_same_letters_each_hold_for_their_own_spelling(opened, step):
+    linker = opened(corrections=[("text", "entity"), *[("U.S.", "Omaha"), ("US", "Detroit")][::step]])
+    text, spans = unmarked("They left the [U.S.] and then came back to the [US] by ship.")
+    assert (
+        answers(linker, text) == answers(linker, text, spans) == {"U.S.": "Omaha, Nebraska", "US": "Detroit"}
+    )
