@@ -1,14 +1,11 @@
 import pytest
 
 from liel_assets import Linker
-from tests.building import Built
 
 
 @pytest.fixture(scope="module")
-def chinese(test_data, tmp_path_factory):
-    return Linker(
-        Built(tmp_path_factory.mktemp("zh"), "zh", test_data / "wikis/zh", partial=True).index, None
-    )
+def chinese(real_build):
+    return Linker(real_build("zh").index, None)
 
 
 @pytest.mark.parametrize("name", ["索尔贝林斯基", "玛丽娜·佩特罗维奇", "姚明"])

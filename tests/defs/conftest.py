@@ -1,11 +1,9 @@
-import os
 import shutil
 from functools import cache
 
 import pytest
 from alembic.script import ScriptDirectory
 from dagster._core.storage.event_log.sqlite import sqlite_event_log
-from filelock import FileLock
 from sqlalchemy.event import listen
 
 from liel_assets import sample
@@ -41,24 +39,6 @@ def quick_run_history():
         patch.setattr(sqlite_event_log, "create_engine", kept_engine)
         patch.setattr(ScriptDirectory, "from_config", cache(ScriptDirectory.from_config))
         yield
-
-
-@pytest.fixture(scope="package")
-def made_once(tmp_path_factory, own_dagster_home):
-    """A function that gives a folder, which `make` has filled once for all of the session's workers."""
-    base = tmp_path_factory.getbasetemp()
-    shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
-
-    def folder_made_by(name, make):
-        folder, done = shared / f"defs-{name}", shared / f"defs-{name}.done"
-        with FileLock(shared / f"defs-{name}.lock"):
-            if not done.exists():
-                shutil.rmtree(folder, ignore_errors=True)
-                folder.mkdir()
-                done.write_text(make(folder) or "", encoding="utf-8")
-        return folder, done.read_text(encoding="utf-8")
-
-    return folder_made_by
 
 
 @pytest.fixture(scope="package")

@@ -174,19 +174,14 @@ def test_one_rule_decides_what_a_threshold_keeps(linker):
         assert {*placed(sure)} <= {*placed(kept)}
 
 
-def test_the_shared_cases(test_data, tmp_path):
+def test_the_shared_cases(test_data, real_build, tmp_path):
     """Each case has pairs of mention and title to find, and strings that must not be linked."""
     cases = [json.loads(line) for line in (test_data / "text-cases.jsonl").read_bytes().splitlines()]
     linkers, failed = {}, []
     for case in cases:
         lang, text, wiki = case["lang"], case["text"], case.get("wiki")
         if lang not in linkers:
-            dump = test_data / "wikis" / lang
-            built = (
-                Built.of(tmp_path / lang, wiki, lang)
-                if wiki
-                else Built(tmp_path / lang, lang, dump, partial=True)
-            )
+            built = Built.of(tmp_path / lang, wiki, lang) if wiki else real_build(lang)
             built.publish(tmp_path)
             linkers[lang] = Linker.open(lang, tmp_path)
         wanted, end = [], 0
