@@ -1,9 +1,8 @@
-"""Train the weights that the package ships.
+"""Train the shipped weights of `joint` and the mention detector.
 
     python benchmarks/shipped_weights.py plain crowded
 
-Each home has a build of English, for which `--kb-only` is enough. `joint` and the detector learn from all of them, and
-the papers' models from the first.
+They learn from every home at once. Each has a build of English, for which `--kb-only` is enough.
 """
 
 from collections.abc import Sequence
@@ -12,11 +11,10 @@ from tempfile import TemporaryDirectory
 
 import click
 
-from liel_assets.build.task import Settings, Task
+from liel_assets.build.task import Task
 from liel_assets.linking.weights import SHIPPED, write_weights
 from liel_assets.store.home import Home
 from liel_assets.store.index import Index
-from liel_assets.training import bayes, liel
 from liel_assets.training.detector import fit_detector
 from liel_assets.training.examples import Examples, make_examples, origin
 from liel_assets.training.held_out import build_held_out
@@ -31,8 +29,6 @@ _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 def main(homes: Sequence[Path], out: Path) -> None:
     wikis = [_examples_of(Home(home).work / "en") for home in homes]
     index, examples = wikis[0]
-    liel.train(index, examples, out, Settings().sigma)
-    bayes.train(index, examples, out)
     source = origin(index, len(examples.pages))
     write_weights(out, "joint", fit_joint(wikis).to_json(), source)
     write_weights(out, "detector", fit_detector(wikis).to_json(), source)

@@ -25,7 +25,9 @@ FIRST = Plan(hidden=16, steps=500, decay=3e-4)
 FIRST_PASS_MENTIONS = 30_000
 WHOLE_PAGE_MENTIONS = 17_000
 BY_TITLE_MENTIONS, BY_TITLE_PART = 20_000, 30  # in all, and in one text
-NIL_WEIGHT, STRANGER_WEIGHT = 0.5, 1.0  # the latter for a name of one word, as users write more of those
+NIL_WEIGHT = 0.5
+STRANGER_WEIGHT = 0.6  # more for an unknown person's lone name, of which users write many
+FULL_NAME_WEIGHT = 0.5  # more for a title of several words, which users mean however obscure it is
 MIN_LINKS = 1000
 
 
@@ -84,7 +86,7 @@ def _lessons(index: Index, examples: Examples) -> list[Lesson]:
 def _second_plan(links: int) -> Plan:
     """Fewer links get fewer steps and more decay. Else the network learns what holds only in a small wiki."""
     steps = min(max(links // 16, 400), 6000)
-    return Plan(hidden=48, steps=steps, decay=0.06 / steps**0.5, dropout=0.3)
+    return Plan(hidden=48, steps=steps, decay=0.06 / steps**0.5, dropout=0.2)
 
 
 def _weights(lesson: Lesson, options: Options, is_gold: Bools, size: int) -> Floats:
@@ -92,9 +94,11 @@ def _weights(lesson: Lesson, options: Options, is_gold: Bools, size: int) -> Flo
         return np.ones(size)
     gold, weights = options.take(np.flatnonzero(is_gold)), np.full(size, NIL_WEIGHT)
     is_short_name = options.table["mention: one word"] > options.table["mention: lower case"]
-    weights[options.owner[is_short_name]] = STRANGER_WEIGHT
+    weights[options.owner] += STRANGER_WEIGHT * is_short_name * options.table["mention: like a person"]
     is_shortened = gold.table["name: is title or redirect"] + gold.table["mention: lower case"] == 0
     weights[gold.owner] = worth_to_users(lesson.wiki, gold.entity, is_shortened)
+    is_full_name = gold.table["name: is title or redirect"] > gold.table["mention: one word"]
+    weights[gold.owner] += FULL_NAME_WEIGHT * is_full_name
     return weights
 
 

@@ -19,6 +19,7 @@ from liel_assets.text.characters import UPPER, decode
 from liel_assets.text.rewrites import Rewritten
 from liel_assets.text.texts import Texts
 from liel_assets.training.labelled import Label, Labelled
+from liel_assets.training.regions import Regions
 from liel_assets.training.short_names import WELL_KNOWN_SHARE, CasualNames
 
 SENTENCES = (1, 1, 1, 1, 1, 2, 2, 3, 5, 10, 25)  # a passage's length is drawn from these
@@ -26,6 +27,7 @@ SHORTENED_SHARE = 0.35  # of the names of well-known entities
 PADDED_SHARE = 0.2  # of the others may get a role or a legal suffix
 INFLECTED_SHARE = 0.04  # get an ending
 RESPELT_SHARE = 0.1  # of names lose their accents or change their case
+WITH_A_REGION = 0.08  # of the places that have a namesake give way to it
 # The shares of a passage's people and other names that give way to one that the wiki does not know.
 STRANGERS = [(0.05, 0.02), (0.1, 0.05), (0.2, 0.05), (0.7, 0.1)]
 
@@ -38,6 +40,7 @@ class Passages:
     def __init__(self, index: Index, pages: Sequence[Labelled]) -> None:
         self._index, self._random = index, Random(0)
         self._roles, self._suffixes = roles(index, pages), legal_suffixes(index, pages)
+        self._regions = Regions(index, pages)
         self._ending, self._short_names = commonest_ending(index, pages), CasualNames(index, pages)
 
     def of(self, page: Labelled) -> Iterator[Labelled]:
@@ -55,18 +58,30 @@ class Passages:
         return [label for label in labels if manner > 0.45 or self._random.random() < 0.5]
 
     def _casual(self, page: Labelled, start: int, end: int) -> Labelled:
-        pieces, labels, length, strangers = [], [], 0, self._random.choice(STRANGERS)
+        text, labels, strangers = "", [], self._random.choice(STRANGERS)
         for label in page.labels:
-            name, comma, region = page.text[label.start : label.end].partition(", ")
-            # Editors link "Ames, Iowa" as one name, where users mark Ames.
-            if not (name and region.istitle() and len(region) > 3 and self._random.random() < 0.7):
-                name, comma, region = name + comma + region, "", ""
-            name, entity = self._casual_name(name, label.entity, strangers)
-            pieces += [page.text[start : label.start], name, comma, region]
-            length += label.start - start
-            labels.append(Label(length, length + len(name), entity))
-            length, start = length + len(name + comma + region), label.end
-        return Labelled("".join(pieces) + page.text[start:end], labels, page.page)
+            text += page.text[start : label.start]
+            name, has_comma = page.text[label.start : label.end], page.text.startswith(",", label.end)
+            for piece, entity in self._pieces(name, label.entity, has_comma, strangers):
+                if entity is not None:
+                    labels.append(Label(len(text), len(text) + len(piece), entity))
+                text += piece
+            start = label.end
+        return Labelled(text + page.text[start:end], labels, page.page)
+
+    def _pieces(
+        self, name: str, entity: int, has_comma: bool, strangers: tuple[float, float]
+    ) -> Sequence[tuple[str, int | None]]:
+        """What stands in a name's place, with the entity of each piece that is a mention."""
+        random = self._random
+        has_region = not has_comma and random.random() < WITH_A_REGION
+        if has_region and (pair := self._regions.pair(name, entity, random)):
+            return [pair[0], (", ", None), pair[1]]
+        first, comma, rest = name.partition(", ")
+        # Editors link "Ames, Iowa" as one name, where users mark Ames.
+        if first and rest.istitle() and len(rest) > 3 and random.random() < 0.7:
+            return [(first, entity), (comma + rest, None)]
+        return [self._casual_name(name, entity, strangers)]
 
     def _casual_name(self, name: str, entity: int, strangers: tuple[float, float]) -> tuple[str, int]:
         """Some names of well-known entities are cut short. Others gain a word, or are spelt otherwise."""

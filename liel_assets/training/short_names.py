@@ -20,8 +20,7 @@ WELL_KNOWN_SHARE = 0.001  # of all pages link to such an entity
 # An entity with this many links, none of them by some short name, is as likely as not to be called so.
 LINKS_AGAINST_INITIALS, LINKS_AGAINST_A_PART = 3, 30
 MIXED_SHARE = 0.05  # of strangers have one person's first name and another's surname
-# A stranger's first name is drawn this many more times, and this share of a known person's first names stay.
-FIRST_NAMES, BY_FIRST_NAME = 2, 0.6
+FIRST_NAMES = 3  # more draws of a stranger's first name, by which one's own people go
 _SURE_PRIOR = 0.7
 _IDEOGRAPHS = re.compile("[\u3400-\u9fff]{4,}")
 
@@ -48,15 +47,13 @@ class CasualNames:
             forms = _short_forms(name)
             if kind == PERSON and forms and len(words := name_words(name)) == 2:
                 self._people.append(words)
-                forms = [*forms, *words[:1] * FIRST_NAMES]  # one's own people go by their first names
+                forms = [*forms, *words[:1] * FIRST_NAMES]
             self._strangers[kind] += [form for form in forms if form not in taken and " " not in form]
 
     def shortened(self, name: str, entity: int, kind: int, random: Random) -> str:
         """Anyone may go by a surname. But a much linked thing is not called what no editor ever called it."""
         form = random.choice(_short_forms(name) or [name])
         is_initials = form == acronym(name)
-        if kind == PERSON and name.startswith(f"{form} ") and random.random() > BY_FIRST_NAME:
-            form = name_words(name)[-1]
         if entity == NIL or (form, entity) in self._in_use or (kind == PERSON and not is_initials):
             return form
         against = LINKS_AGAINST_INITIALS if is_initials else LINKS_AGAINST_A_PART

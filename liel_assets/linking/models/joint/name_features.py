@@ -246,22 +246,23 @@ def _by_title(table: Array, names: Ints, found: _Found, titles: _Titles, name_un
         prefetch(title_units, title_starts[min(at + OPTIONS_AHEAD, len(table) - 1)])
         if not 0 <= start <= start + length <= len(title_units):
             raise IndexError("A title lies outside its table.")
-        first, stop, shared, unmatched, starts, ends = offsets[name], offsets[name + 1], 0, 0.0, False, False
-        for unit in range(first, stop):
-            unmatched += weights[unit]
+        first, stop, starts, ends = offsets[name], offsets[name + 1], False, False
+        shared, matched, unmatched = 0, 0, 0.0  # of the title's units, and of the name's
         for place in range(start, start + length):
-            ends = False
-            for unit in range(first, stop):
-                is_same = units[unit] == title_units[place]
-                ends, unmatched = ends | is_same, unmatched - weights[unit] * is_same
+            ends = _has_unit(units, first, stop, title_units[place])
             shared, starts = shared + ends, starts | (ends & (place == start))
+        for unit in range(first, stop):
+            is_matched = _has_unit(title_units, start, start + length, units[unit])
+            matched, unmatched = matched + is_matched, unmatched + weights[unit] * (not is_matched)
         # A redirect, a bold name or an inflected title is as good as the title.
         each = missing[0] if places[at] == _INHERITED else candidates[places[at]]
         is_title = each.source & (marks.OWN_NAME | marks.BARE_TITLE) != 0
-        is_whole = is_title | (row["name: found by initials"] > 0) | ((shared >= stop - first) & (shared > 0))
-        row["name: share of name in title"] = 1 if is_whole else shared / (stop - first + (stop == first))
+        is_whole = (
+            is_title | (row["name: found by initials"] > 0) | ((matched == stop - first) & (matched > 0))
+        )
+        row["name: share of name in title"] = 1 if is_whole else matched / (stop - first + (stop == first))
         row["name: whole name in title"] = is_whole
-        row["name: weight of name not in title"] = saturated(max(unmatched, 0.0) * ~is_title, 0.5)
+        row["name: weight of name not in title"] = saturated(unmatched * ~is_title, 0.5)
         shared, units_in_word = length if is_title else shared, 1 + is_ideographic[name]
         row["name: share of title in name"] = shared / (length + (length == 0))
         row["name: rest of title"] = saturated((length - shared) / units_in_word, 2.0)
@@ -270,6 +271,14 @@ def _by_title(table: Array, names: Ints, found: _Found, titles: _Titles, name_un
         row["mention: lower case"] = is_lower[name]
         row["mention: one word"] = stop - first <= 1.5 * units_in_word
         row["mention: words"] = saturated((stop - first) / units_in_word, 2.0)
+
+
+@helper
+def _has_unit(units: Ints, first: int, stop: int, unit: int) -> bool:
+    found = False
+    for at in range(first, stop):
+        found |= units[at] == unit
+    return found
 
 
 @kernel()
@@ -290,6 +299,7 @@ def _by_text(
     for at in range(len(table)):
         row, query, suits_name, suits_context = table[at], owner[at], np.float32(0.03), np.float32(0.03)
         row["mention: link texts vary"], row["topic: document"] = link_texts_vary, topic[at]
+        row["name: never used by editors"] *= link_texts_vary
         row["coreference: has antecedent"] = antecedents[query] != NO_NAME
         row["topic: length of document"] = saturated(np.float64(lengths[at]), 30.0)
         for kind in range(4):
