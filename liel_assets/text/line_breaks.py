@@ -7,6 +7,7 @@ from liel_assets.text.characters import SOFT_BREAK, is_unspaced
 _SHOWN = 200  # of a line's characters, which bounds the work for a break
 _ITEM = re.compile(r"\s*(?:[-*•·–>#]+\s|\d{1,3}[.)]\s)")
 _CELLS = re.compile(r"[\t|]")
+_WORDS_OF_A_LINE = 8  # more than a heading has, so the sentence goes on if the next line starts in lower case
 _UNSPACED_LINE = 12  # characters, of a line that is more than a name
 
 
@@ -31,6 +32,8 @@ def break_between(text: str, line_end: int, next_start: int) -> str:
     words, next_words = line.split(), following.split()
     if not _is_prose(words, next_words):
         return "\n"
+    if next_words[0][0].islower() and len(words) >= _WORDS_OF_A_LINE:
+        return " "
     # A wrapped line ends because the next word did not fit.
     return " " if len(line) + len(next_words[0]) >= 0.75 * len(following) else SOFT_BREAK
 
