@@ -174,35 +174,40 @@ def test_one_rule_decides_what_a_threshold_keeps(linker):
         assert {*placed(sure)} <= {*placed(kept)}
 
 
-def test_the_shared_cases(test_data, real_build, tmp_path):
-    """Each case has pairs of mention and title to find, and strings that must not be linked."""
-    cases = [json.loads(line) for line in (test_data / "text-cases.jsonl").read_bytes().splitlines()]
+def passes(linker, case):
+    """A case has pairs of mention and title to find, and says what must not be linked."""
+    text, wanted, end = case["text"], [], 0
+    for mention, title in case.get("links", []):
+        end = text.index(mention, end) + len(mention)
+        entities = filter(None, linker.entities([title, *case.get("also", [])]))
+        wanted.append((end - len(mention), end, {entity.title for entity in entities}))
+    links = linker.link(text, [each[:2] for each in wanted] if case.get("given") else None)
+    links = [link for link in links if link.title]
+
+    def fits(link, start, end, titles):
+        overlaps, is_exact = link.start < end and start < link.end, (link.start, link.end) == (start, end)
+        return link.title in titles and (overlaps if case.get("loose") else is_exact)
+
+    others = [link for link in links if not any(fits(link, *each) for each in wanted)]
+    return (
+        all(any(fits(link, *each) for link in links) for each in wanted)
+        and not any(
+            link.text in case.get("unlinked", []) or link.title in case.get("never", []) for link in links
+        )
+        and not (case.get("nothing_else") and others)
+    )
+
+
+@pytest.mark.parametrize(("file", "at_least"), [("text-cases.jsonl", 125), ("about/cases.jsonl", 24)])
+def test_the_shared_cases(test_data, real_build, tmp_path, file, at_least):
+    cases = [json.loads(line) for line in (test_data / file).read_bytes().splitlines()]
     linkers, failed = {}, []
     for case in cases:
-        lang, text, wiki = case["lang"], case["text"], case.get("wiki")
-        if lang not in linkers:
-            built = Built.of(tmp_path / lang, wiki, lang) if wiki else real_build(lang)
-            built.publish(tmp_path)
-            linkers[lang] = Linker.open(lang, tmp_path)
-        wanted, end = [], 0
-        for mention, title in case.get("links", []):
-            end = text.index(mention, end) + len(mention)
-            entities = filter(None, linkers[lang].entities([title, *case.get("also", [])]))
-            wanted.append((end - len(mention), end, {entity.title for entity in entities}))
-        links = linkers[lang].link(text, [each[:2] for each in wanted] if case.get("given") else None)
-        missed = [
-            titles
-            for start, end, titles in wanted
-            if not any(
-                link.title in titles
-                and (
-                    link.start < end and start < link.end
-                    if case.get("loose")
-                    else (link.start, link.end) == (start, end)
-                )
-                for link in links
-            )
-        ]
-        if missed or {text for text, _ in linked(links)} & {*case.get("unlinked", [])}:
-            failed.append(text)
-    assert len(cases) - len(failed) >= 125, failed
+        lang, wiki = case["lang"], case.get("wiki")
+        if (key := (lang, json.dumps(wiki))) not in linkers:
+            folder = tmp_path / str(len(linkers))
+            built = Built.of(folder, wiki, lang) if wiki else real_build(lang)
+            linkers[key] = Linker(built.index, None)
+        if not passes(linkers[key], case):
+            failed.append(case["text"])
+    assert len(cases) - len(failed) >= at_least, failed
