@@ -132,10 +132,10 @@ def _spans(
     for number, (page, manner) in enumerate(zip(pages, cycle(manners)), 1):
         is_listed = number % UNLISTED_EVERY > 0 and manner != _CASELESS and len(index.everyday.tokens) > 0
         disguises = DISGUISES if is_listed else DISGUISES_WITHOUT_A_LIST
-        passages = variety.passages(silver_of(index, page), disguises)
+        varied = variety.passages(silver_of(index, page), disguises)
         for _ in range(CHATTER if manner in _CASUAL else 0):
-            passages = map(variety.with_small_talk, passages)
-        shown[manner, is_listed].extend(passages)
+            varied = map(variety.with_small_talk, varied)
+        shown[manner, is_listed].extend(varied)
     for (manner, is_listed), passages in shown.items():
         wiki = index if is_listed else _without_everyday_words(index)
         for batch in batched((passage, len(passage.text), 0) for passage in passages):
