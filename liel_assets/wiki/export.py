@@ -146,7 +146,7 @@ def _page(element: etree._Element) -> Page | None:
     id, title, namespace, mark = -1, "", None, None
     time, revision, body = _EARLIEST, 0, None
     try:
-        for child in element[:]:
+        for child in element:
             tag = child.tag
             if tag == "title":
                 title = (child.text or "").strip()
@@ -171,7 +171,7 @@ def _page(element: etree._Element) -> Page | None:
 def _revision(element: etree._Element) -> tuple[int, int, etree._Element | None]:
     """Its time, its id and its `<text>`. A date or id that cannot be read is no reason to lose the page."""
     time, id, body = 0, 0, None
-    for child in element[:]:
+    for child in element:
         tag = child.tag
         try:
             if tag == "text":
