@@ -19,7 +19,7 @@ from liel_assets.store.rows import ArrayWriter
 from liel_assets.wiki.export import open_export
 from liel_assets.wiki.siteinfo import read_site
 
-CHUNKS_IN_SHARD = 32
+CHUNKS_IN_SHARD = 16
 PHRASE_SAMPLE_SHARE = 0.05  # prose is kept for this share of pages besides the held-out ones
 MAX_MALFORMED_SHARE = 0.2
 _FEW_PAGES = 10  # too few to show that a whole file is bad

@@ -18,7 +18,7 @@ from liel_assets.errors import LielError
 from liel_assets.store.changes import unchanged
 from liel_assets.wiki.titles import section_in
 
-CHUNK_BYTES = 2 * 2**20
+CHUNK_BYTES = 4 * 2**20  # each chunk costs some milliseconds of calls, whatever its size
 MAX_PAGE_BYTES = 64 * 2**20  # MediaWiki's own limit is 2 MB of wikitext
 _EARLIEST = -(2**63)
 _REDIRECT_TEXT = re.compile(r"\s*#[^\s\[]{1,40}[\s:]*\[\[([^\]|]{1,500})")
