@@ -152,7 +152,7 @@ def test_a_failure_caused_by_unseen_damage_names_the_file(home):
     largest = max(current_release(home, "es").index.iterdir(), key=lambda path: path.stat().st_size)
     write_keeping_time(largest, flipped(largest.read_bytes(), 5000))
     linker = Linker.open("es", home)
-    linker._pipeline.index.flags = np.zeros(0, np.uint8)  # as if an entity number had grown
+    linker._pipeline.wiki.index.flags = np.zeros(0, np.uint8)  # as if an entity number had grown
     with pytest.raises(LielError, match=f"{largest.name} is damaged"):
         linker.link("Borges nació en Buenos Aires.")
 
