@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, repeat
+from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -111,27 +111,34 @@ def _entries_of(
     roles = table.roles if has_ids else table.roles | {"id": table.roles["name"]}
     popularities = read_numbers(batches, *roles["popularity"]) if roles["popularity"] else repeat(0.0)
     for rows in batches:
-        texts = (_texts(rows, roles[role]) for role in ("id", "name", "description", "url", "type"))
-        cells = zip(_lists(rows, roles["aliases"]), _lists(rows, roles["same_as"]), *texts, strict=True)
-        fields = {name: read_field(rows, name) for name in table.fields}
-        for place, (aliases, same_as, id, name, description, url, kind) in enumerate(cells):
-            if not id:
-                raise rows.error(place, f"`{roles['id'][0]}` is empty. Fill it in, or delete the row.")
-            if max(map(len, [name, *aliases])) > MAX_NAME_CHARACTERS:
-                raise rows.error(place, _TOO_LONG)
-            entry = Entry(
-                id,
-                name,
-                tuple(aliases),
-                description,
-                # Any other scheme could run as a script where the link is shown.
-                url if url and _WEB_ADDRESS.fullmatch(url) else "",
-                _TYPES.get(kind.casefold(), "other"),
-                next(popularities),
-                _same_as(same_as) if same_as else "",
-                tuple((name, values[place]) for name, values in fields.items()) if fields else (),
-            )
-            yield rows.numbers[place], entry
+        ids, names, descriptions, urls, kinds = (
+            _texts(rows, roles[role]) for role in ("id", "name", "description", "url", "type")
+        )
+        aliases = _lists(rows, roles["aliases"])
+        if not all(ids):
+            raise rows.error(ids.index(""), f"`{roles['id'][0]}` is empty. Fill it in, or delete the row.")
+        if _has_long_name(chain(names, *aliases)):
+            is_long = [_has_long_name([name, *others]) for name, others in zip(names, aliases, strict=True)]
+            raise rows.error(is_long.index(True), _TOO_LONG)
+        fields = [zip(repeat(name), read_field(rows, name)) for name in dict.fromkeys(table.fields)]
+        cells = zip(
+            ids,
+            names,
+            map(tuple, aliases),
+            descriptions,
+            # Any other scheme could run as a script where the link is shown.
+            [url if url and _WEB_ADDRESS.fullmatch(url) else "" for url in urls],
+            [_TYPES.get(kind.casefold(), "other") for kind in kinds],
+            islice(popularities, len(rows)),
+            [_same_as(each) if each else "" for each in _lists(rows, roles["same_as"])],
+            zip(*fields, strict=True) if fields else [()] * len(rows),
+            strict=True,
+        )
+        yield from zip(rows.numbers, map(Entry._make, cells), strict=True)
+
+
+def _has_long_name(names: Iterable[str]) -> bool:
+    return max(map(len, names), default=0) > MAX_NAME_CHARACTERS
 
 
 def _texts(rows: RowBatch, columns: Sequence[str]) -> list[str]:

@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
+from operator import attrgetter
 
 import numpy as np
 
@@ -46,11 +47,11 @@ from liel_assets.compute.arrays import (
     range_maxima,
     ranges,
     rank_in_run,
-    run_lengths,
     run_starts,
     sums,
     unpack,
 )
+from liel_assets.compute.grouping import first_places, grouped, stable_sort
 from liel_assets.compute.key_search import key_filter
 from liel_assets.store.index import Index
 from liel_assets.store.types import ORGANIZATION, TYPE_NAMES, UNKNOWN
@@ -94,12 +95,9 @@ def index_entries(
     names, words, terms = read_names(texts, sources["flags"], slight, own_lang, wiki)
     names |= {column: sources[column].take(names["source"]) for column in ("entity", "uses")}
     names = _distinctive(names)
-    words["term"] = terms["key"].searchsorted(words.pop("key")).astype(np.int32)
 
     # Names of one entity with the same words in any order are one for matching in part.
-    _, leaders, group = np.unique(
-        scramble(names["entity"]) + names["bag"], return_index=True, return_inverse=True
-    )
+    leaders, group = grouped(scramble(names["entity"]) + names["bag"])
     is_whole = (names["flags"] & (CORE | START)) == 0
     names["uses"] = sums(group, names["uses"] * is_whole, len(leaders)).take(group).astype(np.float32)
     leaders = np.sort(leaders[is_whole.take(leaders)])
@@ -134,7 +132,7 @@ def index_entries(
             "is_common": sums(entity, is_whole & ((names["flags"] & SENTENCE_CASE) != 0), size) > 0,
             "article": np.full(size, -1, np.int32),
         },
-        **{f"entity_{field}": _strings([getattr(entry, field) for entry in entries]) for field in STRINGS},
+        **{f"entity_{field}": _strings(map(attrgetter(field), entries)) for field in STRINGS},
         # Nothing reads these but a later format's migration.
         "given": _strings(texts) | sources,
         "name": {column: values for column, values in names.items() if column not in ("source", "body_end")},
@@ -210,7 +208,7 @@ def _in_order(name: str, articles: Container[str]) -> str:
 
 def _distinctive(names: Arrays) -> Arrays:
     """The names with the number of entries that share each, but for the starts that too many share."""
-    _, key = np.unique(names["letters"], return_inverse=True)
+    _, key = grouped(names["letters"])
     sharers = np.bincount(distinct(pack(key, names["entity"])) >> 32).take(key)
     kept = np.flatnonzero(((names["flags"] & START) == 0) | (sharers <= _MOST_SHARERS))
     kept = kept.take(((names["flags"].take(kept) & (CORE | START)) != 0).argsort(kind="stable"))
@@ -277,9 +275,7 @@ def _standing(popularity: Floats) -> Floats:
 def _share_with_plural(names: Arrays, group: Ints, is_whole: Bools) -> float:
     """Of the entries, those with one name in two numbers. Only common nouns have a plural."""
     given = np.flatnonzero(is_whole & ((names["flags"] & LABELLED) == 0) & (names["size"] == 1))
-    spellings = given.take(
-        np.unique(scramble(group.take(given)) + names["letters"].take(given), return_index=True)[1]
-    )
+    spellings = given.take(first_places(scramble(group.take(given)) + names["letters"].take(given)))
     has_two = np.bincount(group.take(spellings), minlength=len(group)).take(group.take(spellings)) > 1
     return len(distinct(names["entity"].take(spellings[has_two]))) / (
         len(distinct(names["entity"].take(given))) + 5
@@ -351,18 +347,18 @@ def _rows(row: Ints, size: int, **columns: Array) -> Arrays:
 
 
 def _strings(texts: Iterable[str]) -> Arrays:
-    encoded = [text.encode(errors="replace") for text in texts]
+    encoded = [text.encode("utf-8", "replace") for text in texts]
     lengths = np.fromiter(map(len, encoded), np.int64, len(encoded))
     return {"offsets": offsets_of(lengths), "bytes": np.frombuffer(b"".join(encoded), np.uint8)}
 
 
 def _keyed(keys: Keys, items: Ints) -> Arrays:
-    order = keys.argsort(kind="stable")
-    keys = keys.take(order)
+    keys, order = stable_sort(keys)
     starts = run_starts(keys)
+    each_once = keys.take(starts)
     return {
-        "keys": keys.take(starts),
-        "offsets": offsets_of(run_lengths(starts, len(keys))),
+        "keys": each_once,
+        "offsets": np.append(starts, len(keys)),
         "item": items.take(order).astype(np.int32),
-        "filter": key_filter(keys.take(starts)),
+        "filter": key_filter(each_once),
     }

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from functools import cache
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 
 import numpy as np
 
 from liel_assets.compute.arrays import Floats, Ints, find, sums, value_at
 from liel_assets.store.index import Index
 from liel_assets.text.characters import Codes
-from liel_assets.text.everyday import RAREST_SHARE, everyday_shares, everyday_words
+from liel_assets.text.everyday import RAREST_SHARE, everyday_shares, everyday_words, list_files, word_bands
 from liel_assets.text.texts import Texts
 
 NO_LANGUAGE = "und"  # ISO 639's code for an undetermined one
@@ -33,7 +33,8 @@ def languages_of(texts: Texts, lang: str) -> list[str]:
     is_usual = is_latin & ((counts < _TELLING_WORDS) | (usual >= _TELLING_SHARE * counts))
     if is_usual.all():
         return [_USUAL] * len(texts)
-    commonest = _commonest_tokens()
+    commonest, is_open = _commonest_tokens(), ~is_usual.take(text)
+    tokens, text = tokens[is_open], text[is_open]
     hits = np.array([sums(text, find(each, tokens)[1], len(texts)) for each in commonest.values()])
     return np.where(is_usual, _USUAL, np.array(list(commonest)).take(hits.argmax(axis=0))).tolist()
 
@@ -53,14 +54,13 @@ def word_shares(tokens: Codes, text: Ints, languages: Sequence[str], wiki: Index
 
 def is_word(word: str, lang: str) -> bool:
     """Whether it is used more often than any but the commonest misspellings are."""
-    return _longest_list(lang).get(word.casefold(), 0) >= _WORD_SHARE
+    return word.casefold() in _known_words(lang)
 
 
 @cache
-def _longest_list(lang: str) -> dict[str, float]:
-    import wordfreq
-
-    return wordfreq.get_frequency_dict(lang, "large") if lang in wordfreq.available_languages("large") else {}
+def _known_words(lang: str) -> frozenset[str]:
+    bands = takewhile(lambda band: band.share >= _WORD_SHARE, word_bands(lang, "large"))
+    return frozenset(chain.from_iterable(band.words for band in bands))
 
 
 def shares_abroad(tokens: Codes, is_english: Ints) -> Floats:
@@ -77,7 +77,7 @@ def commonness(shares: Floats) -> Floats:
 
 def commonest_words(lang: str) -> list[str]:
     """A language's articles, conjunctions and shortest prepositions, which are its commonest words."""
-    words = _heads_of_lists([lang]).get(lang, [])
+    words = _head_of_list(lang)
     texts = Texts.of(words)
     shares = everyday_shares(lang, texts.tokens.take(texts.words.offsets[:-1]))
     return [word for word, share in zip(words, shares, strict=True) if share >= _FUNCTION_WORD_SHARE]
@@ -86,18 +86,10 @@ def commonest_words(lang: str) -> list[str]:
 @cache
 def _commonest_tokens() -> dict[str, Codes]:
     """The sorted tokens of each language's, with the usual one first, so that it wins a tie."""
-    import wordfreq  # slow to import, and a wiki alone needs none of it
-
-    heads = _heads_of_lists([_USUAL, *sorted(wordfreq.available_languages("small"))])
-    return {lang: np.unique(Texts.of(words).tokens & _NO_FLAGS) for lang, words in heads.items()}
+    languages = [_USUAL, *sorted(list_files("small"))]
+    return {lang: np.unique(Texts.of(_head_of_list(lang)).tokens & _NO_FLAGS) for lang in languages}
 
 
-def _heads_of_lists(languages: Sequence[str]) -> dict[str, list[str]]:
-    """`wordfreq.top_n_list` would keep each whole list in memory."""
-    import wordfreq
-
-    files = wordfreq.available_languages("small")
-    lists = ((lang, wordfreq.read_cBpack(files[lang])) for lang in languages if lang in files)
-    return {
-        lang: [*filter(str.isalpha, islice(chain.from_iterable(each), _COMMONEST))] for lang, each in lists
-    }
+def _head_of_list(lang: str) -> list[str]:
+    words = chain.from_iterable(band.words for band in word_bands(lang, "small"))
+    return [*filter(str.isalpha, islice(words, _COMMONEST))]

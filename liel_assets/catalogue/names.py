@@ -20,6 +20,7 @@ from liel_assets.catalogue.short_names import short_names
 from liel_assets.catalogue.spelling import can_vary
 from liel_assets.catalogue.terms import Terms, bags
 from liel_assets.compute.arrays import Bools, Ints, chunk_bounds, offsets_of, range_sums, ranges
+from liel_assets.compute.grouping import grouped
 from liel_assets.store.index import Index
 from liel_assets.text.characters import normalised
 from liel_assets.text.hashing import Keys
@@ -40,8 +41,12 @@ def in_chunks(texts: Sequence[str]) -> Iterator[tuple[int, Terms]]:
     sizes = np.fromiter(map(len, texts), np.int64, len(texts)) + 1
     for first, stop in chunk_bounds(sizes, CHARACTERS_AT_ONCE) or [(0, 0)]:
         # A text's ligatures, curly quotes and loose accents are settled in its view, so those of names must be too.
-        plain = (text.replace("™", "").replace("’", "'") for text in texts[first:stop])
-        yield first, Terms.of([normalised("NFKC", text) for text in plain])
+        plain = [text if text.isascii() else _settled(text) for text in texts[first:stop]]
+        yield first, Terms.of(plain)
+
+
+def _settled(text: str) -> str:
+    return normalised("NFKC", text.replace("™", "").replace("’", "'"))
 
 
 def joined_columns(chunks: Sequence[Arrays]) -> Arrays:
@@ -56,16 +61,20 @@ def function_words(lang: str) -> Keys:
 
 def read_names(texts: Sequence[str], flags: Ints, slight: Keys, lang: str, wiki: Index | None) -> NameColumns:
     """`flags` say where each text comes from, and `slight` are the language's `function_words`."""
-    names, words, terms, read = [], [], [], 0
+    names, words, terms, read, described = [], [], [], 0, 0
     for first, chunk in in_chunks(texts):
         is_content = chunk.is_content(slight)
         names.append(_describe_names(chunk, is_content, flags[first : first + len(chunk.texts)]))
         for column, shift in (("source", first), ("first", read), ("body_end", read)):
             names[-1][column] += shift
-        words.append({"key": chunk.keys, "context": chunk.context_keys, "is_content": is_content})
-        terms.append(_describe_terms(chunk, lang, wiki))
-        read += len(chunk)
-    return NameColumns(joined_columns(names), joined_columns(words), _each_once(joined_columns(terms)))
+        new, term = grouped(chunk.keys)
+        words.append({"term": described + term, "context": chunk.context_keys, "is_content": is_content})
+        terms.append(_describe_terms(chunk, new, lang, wiki))
+        read, described = read + len(chunk), described + len(new)
+    all_words, all_terms = joined_columns(words), joined_columns(terms)
+    kept, term = grouped(all_terms["key"])
+    all_words["term"] = term.astype(np.int32).take(all_words["term"])
+    return NameColumns(joined_columns(names), all_words, _only(all_terms, kept))
 
 
 def _describe_names(terms: Terms, is_content: Bools, flags: Ints) -> Arrays:
@@ -102,9 +111,8 @@ def _describe_names(terms: Terms, is_content: Bools, flags: Ints) -> Arrays:
     }
 
 
-def _describe_terms(terms: Terms, lang: str, wiki: Index | None) -> Arrays:
-    """For one use of each term. `whole` is the key of that word with its ending."""
-    new = np.unique(terms.keys, return_index=True)[1]
+def _describe_terms(terms: Terms, new: Ints, lang: str, wiki: Index | None) -> Arrays:
+    """For the `new` words, one for each term. `whole` is the key of that word with its ending."""
     letters, sizes = terms.spelling(new)
     tokens = terms.texts.tokens.take(terms.segment.take(new))
     return {
@@ -119,8 +127,7 @@ def _describe_terms(terms: Terms, lang: str, wiki: Index | None) -> Arrays:
     }
 
 
-def _each_once(terms: Arrays) -> Arrays:
-    kept = np.unique(terms["key"], return_index=True)[1]
+def _only(terms: Arrays, kept: Ints) -> Arrays:
     sizes = terms["size"].take(kept)
     letters = terms["letters"].take(ranges(offsets_of(terms["size"]).take(kept), sizes))
     columns = {column: values.take(kept) for column, values in terms.items() if column != "letters"}

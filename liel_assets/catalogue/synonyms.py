@@ -12,6 +12,7 @@ from liel_assets.compute.arrays import (
     Floats,
     Ints,
     best_first,
+    distinct,
     find,
     pack,
     ranges,
@@ -20,6 +21,7 @@ from liel_assets.compute.arrays import (
     run_starts,
     unpack,
 )
+from liel_assets.compute.grouping import first_places
 from liel_assets.text.hashing import Keys, scramble
 
 SYNONYMS_KEPT = 6  # for each term
@@ -47,7 +49,7 @@ def learn_variation(
     gaps, term, owner = gaps.take(order), term.take(order), entity.take(name.take(order))
 
     is_optional = find(np.sort(wholes), gaps)[1]
-    optional = np.unique(pack(term[is_optional], owner[is_optional])) >> 32
+    optional = distinct(pack(term[is_optional], owner[is_optional])) >> 32
     return _synonyms(gaps, term, owner, spread), np.bincount(optional, minlength=len(keys)) / (spread + 2)
 
 
@@ -59,7 +61,7 @@ def _synonyms(gaps: Keys, term: Ints, owner: Ints, spread: Ints) -> Synonyms:
     right = ranges(starts.repeat(sizes), sizes.repeat(sizes))
     left, right = left[left != right], right[left != right]
     pairs = pack(term.take(left), term.take(right))
-    once_an_entity = np.unique(scramble(pairs) + owner.take(left).astype(np.uint64), return_index=True)[1]
+    once_an_entity = first_places(scramble(pairs) + owner.take(left).astype(np.uint64))
     pairs, entities = np.unique(pairs.take(once_an_entity), return_counts=True)
     (term, other), entities = unpack(pairs[entities > 1]), entities[entities > 1]
     share = entities / np.minimum(spread.take(term), spread.take(other))

@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from liel_assets.compute.arrays import Array, Bools, Ints, find, offsets_of, owners, ranges
+from liel_assets.compute.arrays import Array, Bools, Ints, distinct, find, offsets_of, owners, ranges
 from liel_assets.compute.lazy import lazy
 from liel_assets.text import characters as chars
 from liel_assets.text.characters import Codes
@@ -16,7 +16,7 @@ from liel_assets.text.texts import OPENS_SENTENCE, Texts
 
 _ROMAN_NUMERALS = ("i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
 _GREEK = range(ord("α"), ord("ω") + 1)
-_WITHIN_NUMBERS = chars.encode(".,:/-")
+_WITHIN_NUMBERS = np.sort(chars.encode(".,:/-"))
 _CONTEXT_LETTERS = 5
 
 
@@ -31,7 +31,7 @@ class Terms:
         self.texts = texts
         starts, ends, _ = texts.words
         if len(breaks := _inner_breaks(texts)):
-            starts, ends = np.union1d(starts, breaks), np.union1d(ends, breaks)
+            starts, ends = distinct(np.append(starts, breaks)), distinct(np.append(ends, breaks))
         has_letters = texts.letters_before.take(ends) > texts.letters_before.take(starts)
         self.starts, self.ends = starts[has_letters], ends[has_letters]
         self.offsets = self.starts.searchsorted(texts.offsets)
@@ -120,7 +120,7 @@ class Terms:
     @lazy
     def is_symbol(self) -> Bools:
         """Whether it is a Roman numeral or a Greek letter, or what one stands for."""
-        return np.isin(self.keys, _spelt_symbols()[1])
+        return find(np.sort(_spelt_symbols()[1]), self.keys)[1]
 
     @lazy
     def is_number(self) -> Bools:
@@ -195,7 +195,7 @@ class Terms:
         symbols[at] = self.texts.entries.take(at) & chars.FOLDED
         for step, shift in ((-1, 18), (1, 25)):
             beside = codes.take(at + step)
-            is_joined = np.isin(beside, _WITHIN_NUMBERS) & is_digit.take(at + 2 * step, mode="wrap")
+            is_joined = find(_WITHIN_NUMBERS, beside)[1] & is_digit.take(at + 2 * step, mode="wrap")
             symbols[at] += (
                 np.where(is_digit.take(at + step), 1, beside * is_joined).astype(np.uint32) << shift
             )

@@ -12,6 +12,7 @@ from typing import Any, Self, TypeVar
 from liel_assets.catalogue.language import NO_LANGUAGE
 from liel_assets.catalogue.rules import Correction
 from liel_assets.compute.compiling import announce_compiling
+from liel_assets.compute.garbage import without_collecting
 from liel_assets.documents import Document, Span, as_document
 from liel_assets.errors import LielError
 from liel_assets.linking.answers.salience import Salience
@@ -100,9 +101,11 @@ class Linker:
         `OpenOptions`: each table is a path or a list of paths. With `wiki=False`, nothing need be built.
         """
         overlay = Overlay(*files, **options)
-        linker = cls._open(lang, default_home() if home is None else Path(home), model, release, overlay)
-        parts = linker.linkers.values() if isinstance(linker, AutoLinker) else [linker]
-        overlay.check({each.kb: each.directory for each in parts})
+        with without_collecting():
+            linker = cls._open(lang, default_home() if home is None else Path(home), model, release, overlay)
+            parts = linker.linkers.values() if isinstance(linker, AutoLinker) else [linker]
+            overlay.check({each.kb: each.directory for each in parts})
+            overlay.forget_entries()
         return linker
 
     @classmethod

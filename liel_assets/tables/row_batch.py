@@ -42,7 +42,10 @@ class RowBatch:
         """A column's cells as trimmed text, empty where there is none. `007` stays `007`, and 7.0 is `7`."""
         if name not in self.columns:
             return [""] * len(self)
-        return [self._text(value, name, place) for place, value in enumerate(self.values(name))]
+        return [
+            value.strip() if type(value) is str and "'" not in value else self._text(value, name, place)
+            for place, value in enumerate(self.values(name))
+        ]
 
     def lists(self, name: str) -> list[list[str]]:
         """A column whose cells are lists, or texts joined by `|`, without the empty items."""
@@ -52,7 +55,7 @@ class RowBatch:
             else self._text(value, name, place).split("|")
             for place, value in enumerate(self.values(name))
         )
-        return [[item for each in cell if (item := each.strip())] for cell in cells]
+        return [[*filter(None, map(str.strip, cell))] for cell in cells]
 
     def error(self, place: int, cause: str) -> TableError:
         """The error to raise about the row at this place in the batch."""

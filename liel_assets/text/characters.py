@@ -64,8 +64,9 @@ def describe(codes: Codes) -> Codes:
 
 def normalised(form: Literal["NFC", "NFKC"], text: str) -> str:
     """`unicodedata.normalize`, which sorts marks in quadratic time, on runs as short as Unicode's stream-safe ones."""
-    stretches = [text] if text.isascii() else _THIRTY_MARKS.split(text)
-    return "".join([unicodedata.normalize(form, each) for each in stretches])
+    if len(text) <= 30 or text.isascii():
+        return unicodedata.normalize(form, text)
+    return "".join([unicodedata.normalize(form, each) for each in _THIRTY_MARKS.split(text)])
 
 
 def fold_script(codes: Codes, entries: Codes | None = None) -> Codes:

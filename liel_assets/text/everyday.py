@@ -1,6 +1,9 @@
 """How common each word is in everyday language, which an encyclopaedia does not show. The lists are `wordfreq`'s."""
 
+import gzip
+from collections.abc import Iterator
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,6 +17,13 @@ _LISTS = "small"  # every language has one of this size, so a share means the sa
 _CODES = {"simple": "en", "no": "nb", "tl": "fil", "hr": "sh", "bs": "sh"}
 
 
+class Band(NamedTuple):
+    """The `words` that each make up this `share` of all words."""
+
+    share: float
+    words: list[str]
+
+
 def everyday_shares(lang: str, tokens: Codes) -> Floats:
     """Each token's share of all words in speech, posts, news and books, whatever its case.
 
@@ -25,11 +35,34 @@ def everyday_shares(lang: str, tokens: Codes) -> Floats:
 @cache
 def everyday_words(lang: str) -> tuple[Codes, Floats]:
     """The sorted tokens of a language's list, without flags, and their shares."""
-    import wordfreq  # only building reads the lists, so the small install goes without them
-
-    lang = _CODES.get(lang, lang)
-    listed = wordfreq.get_frequency_dict(lang, _LISTS) if lang in wordfreq.available_languages(_LISTS) else {}
+    bands = list(word_bands(_CODES.get(lang, lang), _LISTS))
+    shares = (
+        np.repeat([band.share for band in bands], [len(band.words) for band in bands])
+        if bands
+        else np.zeros(0)
+    )
     # An entry may be several of liel's words, as "don't" is, and several may have one token, as "si" and "sí" do.
-    texts = Texts.of(list(listed))
+    texts = Texts.of([word for band in bands for word in band.words])
     tokens, token = np.unique(texts.tokens & NO_FLAGS, return_inverse=True)
-    return tokens, np.bincount(token, np.array(list(listed.values()))[texts.words.text]).astype(np.float64)
+    return tokens, np.bincount(token, shares[texts.words.text]).astype(np.float64)
+
+
+def word_bands(lang: str, size: str) -> Iterator[Band]:
+    """A language's list, the commonest words first. `wordfreq`'s own readers unpack all of it, and keep it."""
+    import msgpack
+
+    if file := list_files(size).get(lang):
+        with gzip.open(file) as packed:
+            # The format is an array: a header, and then the words of each centibel.
+            unpacker = msgpack.Unpacker(packed, read_size=2**14)
+            count, _ = unpacker.read_array_header(), unpacker.unpack()
+            for centibels in range(count - 1):
+                yield Band(10 ** (-centibels / 100), unpacker.unpack())
+
+
+@cache
+def list_files(size: str) -> dict[str, str]:
+    """By language, for the size "small" or "large"."""
+    import wordfreq  # slow to import, and linking to a wiki alone needs none of it
+
+    return wordfreq.available_languages(size)

@@ -46,6 +46,14 @@ class Overlay(OpenOptions):
         return read_entries(self.entities, self.entity_columns, self.entity_fields)
 
     @lazy
+    def _notes(self) -> list[str]:
+        return self.entries.notes if self.entities else []
+
+    def forget_entries(self) -> None:
+        """Once they are indexed and checked, they only take memory and slow Python's search for garbage."""
+        vars(self).pop("entries", None)
+
+    @lazy
     def _indexed(self) -> dict[str, Catalogue]:
         """By the language of the texts."""
         return {}
@@ -98,7 +106,7 @@ class Overlay(OpenOptions):
                 raise TableError(file, wanted[names[0]], NO_SUCH_ENTITY.format(entity=names[0]))
             if places := [f"{name} (row {wanted[name]})" for name in names]:
                 _log.warning("%s: nothing can link to these unknown entities: %s.", file, listed(places))
-        for note in self.entries.notes if self.entities else ():
+        for note in self._notes:
             _log.warning("%s", note)
         if self.entities and directories:
             lacking = [set(each.catalogues[-1].about.get(LACKING, ())) for each in directories]

@@ -15,6 +15,7 @@ from liel_assets.text.characters import Codes
 
 _MAX_LETTERS = 320
 _SHARED_RUN = 4  # letters in a row, from which they count as shared
+_SLOTS = 256
 _SLIGHT = 0.3  # of its weight, for a word that may come and go
 _MATCHED = 0.5
 _COMPARISON = record_of(
@@ -124,7 +125,7 @@ def _compare(
 ) -> None:
     """Fill a record of `table` for each pair of `query` and `name`."""
     numbers, places = np.empty((2, MAX_WORDS), np.bool_), np.empty(MAX_WORDS, np.int64)
-    values, scratch = np.empty((6, MAX_WORDS), np.float32), np.empty((4, _MAX_LETTERS + 1), np.int64)
+    values, scratch = np.empty((6, MAX_WORDS), np.float32), np.empty((5, _MAX_LETTERS + 1), np.int64)
     for pair in range(len(query)):
         first, opening = queries.offsets[query[pair]], names.first[name[pair]]
         count, size = (
@@ -199,25 +200,14 @@ def _match_letters(
     opening: int,
 ) -> None:
     """Fill `spelt` on both sides from the runs of letters that they share, whatever the spaces between words."""
-    spelling, runs, is_shared, is_found = scratch[0], scratch[1], scratch[2], scratch[3]
+    spelling, is_shared, is_found = scratch[0], scratch[1], scratch[2]
     length, count = 0, min(offsets[-1] - offsets[0], _MAX_LETTERS)
     for word in range(len(listed.spelt)):
         term = names.term[opening + word]
         for at in range(min(names.letter_count[term], _MAX_LETTERS - length)):
             spelling[length], length = names.letters[names.first_letter[term] + at], length + 1
-    for at in range(length + 1):
-        runs[at] = is_shared[at] = 0
-    longest, code, since_digit = 0, 0, _MAX_LETTERS
-    for at in range(count):
-        letter, is_found[at] = letters[offsets[0] + at], 0
-        since_digit = 0 if 48 <= letter <= 57 else since_digit + 1
-        for other in range(length, 0, -1):
-            runs[other] = runs[other - 1] + 1 if spelling[other - 1] == letter else 0
-            if runs[other] >= _SHARED_RUN:
-                longest = max(longest, runs[other])
-                code = max(code, min(runs[other], 14) if since_digit < min(runs[other], 4) else 0)
-                for back in range(_SHARED_RUN):
-                    is_found[at - back] = is_shared[other - 1 - back] = 1
+    written = letters[offsets[0] : offsets[0] + count]
+    longest, code = _mark_shared_runs(written, spelling[:length], is_found, is_shared, scratch[3], scratch[4])
     row["letters: longest run"], row["numbers: longest code in common"] = longest / max(length, 1), code / 14
     for word in range(len(asked.spelt)):
         start, end = offsets[word] - offsets[0], offsets[word + 1] - offsets[0]
@@ -229,6 +219,44 @@ def _match_letters(
         if listed.is_number[word] and listed.spelt[word] == 1:
             whole = min(names.letter_count[names.term[opening + word]], 8) / 8
             row["numbers: a code is spelt whole"] = max(row["numbers: a code is spelt whole"], whole)
+
+
+@helper
+def _mark_shared_runs(
+    written: Codes, spelling: Ints, is_found: Ints, is_shared: Ints, latest: Ints, earlier: Ints
+) -> tuple[int, int]:
+    """Flag the letters of both that are in a shared run. Returns the longest run, and the longest up to a digit.
+
+    The places in `spelling` are chained by a hash of their letters, from its `latest` through each `earlier` one.
+    """
+    latest[:_SLOTS] = -1
+    is_found[: len(written)] = 0
+    is_shared[: len(spelling)] = 0
+    for other in range(len(spelling) - _SHARED_RUN + 1):
+        slot = _slot(spelling, other)
+        earlier[other], latest[slot] = latest[slot], other
+    longest, code = 0, 0
+    for at in range(len(written) - _SHARED_RUN + 1):
+        other = latest[_slot(written, at)]
+        while other >= 0:
+            opens_run = at == 0 or other == 0 or written[at - 1] != spelling[other - 1]
+            run, room, since_digit = 0, opens_run * min(len(written) - at, len(spelling) - other), _SHARED_RUN
+            while run < room and written[at + run] == spelling[other + run]:
+                since_digit = 0 if 48 <= written[at + run] <= 57 else since_digit + 1
+                run += 1
+                if run >= _SHARED_RUN > since_digit:
+                    code = max(code, min(run, 14))
+            if run >= _SHARED_RUN:
+                longest = max(longest, run)
+                for step in range(run):
+                    is_found[at + step] = is_shared[other + step] = 1
+            other = earlier[other]
+    return longest, code
+
+
+@helper
+def _slot(letters: Array, at: int) -> int:
+    return (np.int64(letters[at]) * 121 + letters[at + 1] * 11 + letters[at + 2]) & (_SLOTS - 1)
 
 
 @helper

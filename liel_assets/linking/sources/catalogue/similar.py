@@ -1,5 +1,6 @@
 """The names that share the most of a query's rare words, by soft tf-idf."""
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -118,7 +119,12 @@ def _best_sharers(
                         last_word[name] = word + 1
         kept = 0
         for name in touched[:count]:
-            score, place = min(shared[name], 1.2 * masses[name]) / masses[name] ** 0.45, kept
+            weight = min(shared[name], 1.2 * masses[name])
+            # Roots are far cheaper than a power, and bound it from below.
+            root = math.sqrt(masses[name])
+            if kept == limit and weight < 0.999 * scores[limit - 1] * min(root, math.sqrt(root)):
+                continue
+            score, place = weight / masses[name] ** 0.45, kept
             while place > 0 and scores[place - 1] < score:
                 scores[place], best[size + place], place = (
                     scores[place - 1],
