@@ -1,4 +1,4 @@
-"""Keep Python's search for garbage away from work that makes millions of objects and no cycles."""
+"""Keep Python's search for garbage away from work that makes many objects and no cycles."""
 
 import gc
 from collections.abc import Iterator
@@ -7,11 +7,12 @@ from contextlib import contextmanager
 
 @contextmanager
 def without_collecting() -> Iterator[None]:
-    """Also a decorator. Each search would visit every object made so far."""
-    was_collecting = gc.isenabled()
+    """Each search would visit the objects made so far, and now and then all those of the process."""
+    if not gc.isenabled():  # whoever turned it off, perhaps in another thread, turns it on again
+        yield
+        return
     gc.disable()
     try:
         yield
     finally:
-        if was_collecting:
-            gc.enable()
+        gc.enable()

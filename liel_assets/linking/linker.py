@@ -295,11 +295,12 @@ class Linker:
         self, documents: Sequence[Document], options: LinkOptions, are_cells: bool = False
     ) -> Iterator[LinkedDocument]:
         try:
-            links = self._pipeline.link(documents, options, are_cells)
-            linked = [
-                LinkedDocument(its, document.id, document.text, self.release, self.kb, document.extra)
-                for document, its in zip(documents, links, strict=True)
-            ]
+            with without_collecting():
+                links = self._pipeline.link(documents, options, are_cells)
+                linked = [
+                    LinkedDocument(its, document.id, document.text, self.release, self.kb, document.extra)
+                    for document, its in zip(documents, links, strict=True)
+                ]
             if options.about:
                 self._salience.set_about(linked)
             yield from linked
