@@ -1,6 +1,6 @@
-"""The examples in the manual run, and print what the manual shows.
+"""The manual's links lead somewhere, and its examples run and print what it shows.
 
-They run in a folder where data/demo holds the sample. In a `console` block, the lines under a `$ command` are
+Examples run in a folder where data/demo holds the sample. In a `console` block, the lines under a `$ command` are
 its output; in a `python` block, so is each `# -> ` comment. Output is compared without spacing and decimals,
 and `...` stands for anything.
 """
@@ -21,6 +21,7 @@ ROOT = Path(__file__).parents[1]
 README = "README.md"
 PAGES = [
     README,
+    "docs/tutorial.md",
     "docs/linking.md",
     "docs/own-entities.md",
     "docs/types.md",
@@ -80,6 +81,39 @@ def shows(output, expected):
 
     pieces = [re.escape(plain(piece)) for line in expected.splitlines() for piece in line.split("...")]
     return re.search(".*?".join(filter(None, pieces)), plain(output)) is not None
+
+
+def prose(page):
+    return re.sub(r"^ *```.*?^ *```", "", page.read_text("utf-8"), flags=re.MULTILINE | re.DOTALL)
+
+
+def links(page):
+    """The file and the section of each link within the project."""
+    targets = re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose(page))
+    return [
+        ((page.parent / path).resolve() if path else page.resolve(), section) for path, section in targets
+    ]
+
+
+def sections(page):
+    """The anchors that GitHub gives a page's headings."""
+    headings = re.findall(r"^#+ (.*)", prose(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_every_link_leads_to_a_file_and_a_section():
+    pages = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("benchmarks/*.md")]
+    broken = [
+        f"{page.name}: {file.name}#{section}"
+        for page in pages
+        for file, section in links(page)
+        if not file.exists() or (section and section not in sections(file))
+    ]
+    assert broken == []
+
+
+def test_the_readme_lists_every_page():
+    assert set(ROOT.resolve().glob("docs/*.md")) <= {file for file, _ in links(ROOT / README)}
 
 
 def test_output_is_compared_loosely_but_not_blindly():
