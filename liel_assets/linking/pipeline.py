@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import replace
+from operator import itemgetter
 from pathlib import Path
 from typing import Self
 
@@ -64,10 +65,11 @@ class Pipeline:
     def link(
         self, documents: Sequence[Document], options: LinkOptions, are_cells: bool = False
     ) -> Iterator[list[Link]]:
-        readings = readings_of(documents, self.wiki)._replace(are_cells=are_cells)
+        readings = readings_of(documents, self.wiki)
+        readings = readings._replace(are_cells=True) if are_cells else readings
         mentions = list(map(_chosen, readings.each, self._proposals(readings, options)))
         answered_by = list(map(Reading.answered_by, readings.each, mentions))
-        asked = [sorted(set(each), key=lambda mention: mention[:2]) for each in answered_by]
+        asked = [sorted(set(each), key=itemgetter(0, 1)) for each in answered_by]
         answers = (
             answer for batch in mention_batches(readings, asked) for answer in self._answers(batch, options)
         )

@@ -9,7 +9,6 @@ from liel_assets.compute.arrays import Array, Floats, Ints
 from liel_assets.compute.compiling import helper
 from liel_assets.store.rows import load, save_array
 from liel_assets.text.characters import Codes
-from liel_assets.text.texts import word_ids
 
 # How a word was written. A capital that only opens a sentence says nothing of the word.
 LOWER_CASE, CAPITAL, CAPITALS, OPENING_CAPITAL = range(CASES := 4)
@@ -83,7 +82,7 @@ class Vocabulary:
         return len(self.weights)
 
     def ids(self, tokens: Codes) -> Ints:
-        return self.numbers.take(word_ids(tokens, self.bits))
+        return self.numbers.take(tokens >> 32 - self.bits)
 
     def frequencies(self, words: Ints) -> Floats:
         return self.counts.take(words, axis=0) @ np.ones(CASES)

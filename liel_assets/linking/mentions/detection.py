@@ -100,7 +100,7 @@ def _without_months(words: Words, spans: ScoredSpans) -> ScoredSpans:
         words.starts.searchsorted(spans.ends) - 1,
     )
     is_month = words.may_be_date[last]
-    if not is_month.any():
+    if not np.count_nonzero(is_month):
         return spans
     surnames = last[is_month & (last > first)]
     known = Bags(len(words.texts), words.text[surnames], words.ids[surnames])

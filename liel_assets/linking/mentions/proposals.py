@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from liel_assets.compute.arrays import Bools, Floats, Ints, distinct, find, pack, rows_at, unpack
+from liel_assets.compute.arrays import Array, Bools, Floats, Ints, distinct, find, pack, rows_at, unpack
+from liel_assets.compute.compiling import kernel
 from liel_assets.linking.candidates.variants import MAX_WORDS, base_names
 from liel_assets.linking.mentions.keyphrases import Keyphrases, Written, as_written, keyphrases
-from liel_assets.linking.mentions.spotting import MAX_NAME_WORDS, Phrases, runs
-from liel_assets.linking.mentions.words import Words, following, previous
+from liel_assets.linking.mentions.spotting import MAX_NAME_WORDS, Phrases
+from liel_assets.linking.mentions.words import Words, following
 from liel_assets.store import marks, usage
 from liel_assets.text import characters as chars
 from liel_assets.text import gaps
@@ -56,7 +57,8 @@ class _LookedUp(NamedTuple):
 
 def propose(words: Words, held_out: Bools, concepts: bool) -> Proposals:
     """Every plausible span. Texts from `held_out` pages miss the names that only such pages link."""
-    index, spans = words.index, _looked_up(words, concepts)
+    index, may_open = words.index, _may_open_name(words)
+    spans = _looked_up(words, may_open, concepts)
     first, last = spans.first, spans.last
     phrases = keyphrases(words, Phrases(first, last - first + 1, spans.rows))
     only_held_out = index.flags.take(phrases.entity) & marks.ONLY_HELD_OUT != 0
@@ -66,20 +68,27 @@ def propose(words: Words, held_out: Bools, concepts: bool) -> Proposals:
     spans.rows[~known] = len(index.names.offsets)
     written = _with_punctuation(words, spans)
 
-    is_name = _may_open_name(words)[first] & (words.count(words.is_name | _is_code(words), first, last) > 0)
+    is_code = _is_code(words)
+    is_name = may_open[first] & (words.count(words.is_name | is_code, first, last) > 0)
     is_name |= (words.starts_upper | words.caseless)[first] & (probability > _NAME_PROBABILITY)
     is_wanted = (spans.is_run | known) & is_name | concepts & (probability > _MIN_LINK_PROBABILITY)
-    is_wanted &= _holds_together(words, first, last, written) & ~_is_date_or_number(words, first, last)
+    is_wanted &= _holds_together(words, first, last, written)
+    is_wanted &= ~_is_date_or_number(words.table, words.is_date, is_code, first, last)
     found = Proposals(
         first, last, spans.starts, spans.ends, is_name, spans.variation * known, phrases, written
     )
-    return _without_pairs_of_names(words, rows_at(found, np.flatnonzero(is_wanted)))
+    return _without_pairs_of_names(words, rows_at(found, is_wanted.nonzero()[0]))
 
 
-def _looked_up(words: Words, concepts: bool) -> _LookedUp:
+def _looked_up(words: Words, may_open: Bools, concepts: bool) -> _LookedUp:
     """The runs of capitals, and the spans that are a name of the dictionary or a variant of one."""
-    names, capital_runs = words.index.names, _capital_runs(words)
-    packed = distinct(np.concatenate([capital_runs, _possible_names(words, concepts)]))
+    names, capital_runs = (
+        words.index.names,
+        _capital_runs(words.table, words.gaps, words.place_rates, words.is_date),
+    )
+    packed = distinct(
+        np.concatenate([capital_runs, _possible_names(words.table, words.gaps, may_open, concepts)])
+    )
     first, size = unpack(packed)
     last = first + size - 1
     starts, ends = words.starts[first], words.ends[last]
@@ -88,7 +97,7 @@ def _looked_up(words: Words, concepts: bool) -> _LookedUp:
         first, last, starts, ends, rows, (rows < len(names.offsets)) * 1.0, find(capital_runs, packed)[1]
     )
     _vary(words, spans)
-    return rows_at(spans, np.flatnonzero(spans.is_run | (spans.variation > 0)))
+    return rows_at(spans, (spans.is_run | (spans.variation > 0)).nonzero()[0])
 
 
 def _may_open_name(words: Words) -> Bools:
@@ -102,38 +111,60 @@ def _is_code(words: Words) -> Bools:
     return words.is_number & words.texts.has(chars.UPPER, words.ends - 1)
 
 
-def _possible_names(words: Words, concepts: bool) -> Ints:
-    """Packed (first, size) of the runs that are worth looking up."""
-    capital = _may_open_name(words) & ~words.is_number
-    first: Ints = np.flatnonzero(capital | words.is_number | words.caseless | (concepts & ~words.is_stop))
-    lines = np.cumsum(words.gaps[:-1] == gaps.WALL)
-    # ICU cuts a name that it does not know into single characters.
-    reach = np.where(capital[first], LONGEST_KNOWN_NAME, MAX_NAME_WORDS * (1 + (words.letters[first] == 1)))
-    first, size = runs(lines, first, reach)
-    last = first + size - 1
-    may_close = ~words.is_stop | words.capitalised | words.is_number | words.is_symbol | words.caseless
-    kept = may_close[last] | (size <= 3)
-    return pack(first[kept], size[kept])
+@kernel()
+def _possible_names(words: Array, gaps_before: Ints, may_open: Bools, concepts: bool) -> Ints:
+    """Packed (first, size) of the runs that are worth looking up. Each stays within a line."""
+    packed, count = np.empty(len(words) * LONGEST_KNOWN_NAME, np.int64), 0
+    for first in range(len(words)):
+        word = words[first]
+        if may_open[first] and not word.is_number:
+            reach = LONGEST_KNOWN_NAME
+        elif word.is_number or word.caseless or (concepts and not word.is_stop):
+            # ICU cuts a name that it does not know into single characters.
+            reach = MAX_NAME_WORDS * (1 + (word.letters == 1))
+        else:
+            continue
+        for last in range(first, min(first + reach, len(words))):
+            end, size = words[last], last - first + 1
+            if size > 1 and gaps_before[last] == gaps.WALL:
+                break
+            packed[count] = first << 32 | size
+            count += (
+                (size <= 3) | ~end.is_stop | end.capitalised | end.is_number | end.is_symbol | end.caseless
+            )
+    return packed[:count]
 
 
-def _capital_runs(words: Words) -> Ints:
+@kernel()
+def _capital_runs(words: Array, gaps_before: Ints, place_rates: Floats, is_date: Bools) -> Ints:
     """Packed (first, size), sorted, of every stretch of a chain of capitals and the small words between them."""
-    joined, capital = words.joined, words.capitalised & ~words.is_date
-    inside = words.place_rates[:, usage.INSIDE]
-    is_small = (inside > np.where(words.is_stop, _CONNECTOR_RATE, _PARTICLE_RATE)) | words.is_symbol
-    is_small = (is_small | (words.gaps[1:] == gaps.APOSTROPHE)) & ~words.capitalised & ~words.caseless
-    is_small &= joined[:-1] & joined[1:] & ~words.is_number
-    number = words.is_number & joined[:-1] & previous(capital)
-    particle = (inside > _PARTICLE_RATE) & ~words.is_stop & is_small & following(capital)
-    member = capital | number | is_small
-    chains = np.cumsum(~(member & previous(member) & joined[:-1]))
-    first, size = runs(
-        chains, np.flatnonzero(capital | (particle & ~previous(capital))), LONGEST_UNKNOWN_NAME
-    )
-    last = first + size - 1
-    three_small = is_small & previous(is_small) & following(is_small)
-    kept = (capital | number)[last] & (words.count(three_small, first, last) == 0)
-    return pack(first[kept], size[kept])
+    # One more flag, which stays False, is the neighbour of both the first word and the last.
+    capital, small = np.zeros(len(words) + 1, np.bool_), np.zeros(len(words) + 1, np.bool_)
+    for at in range(len(words)):
+        word, rate = words[at], _CONNECTOR_RATE if words[at].is_stop else _PARTICLE_RATE
+        connects = (
+            place_rates[at, usage.INSIDE] > rate or word.is_symbol or gaps_before[at + 1] == gaps.APOSTROPHE
+        )
+        is_between = word.is_joined and at + 1 < len(words) and words[at + 1].is_joined
+        capital[at] = word.capitalised and not is_date[at]
+        small[at] = connects and is_between and not (word.capitalised or word.caseless or word.is_number)
+    packed, count = np.empty(len(words) * LONGEST_UNKNOWN_NAME, np.int64), 0
+    for first in range(len(words)):
+        is_particle = (
+            small[first] and place_rates[first, usage.INSIDE] > _PARTICLE_RATE and not words[first].is_stop
+        )
+        if not (capital[first] or (is_particle and capital[first + 1] and not capital[first - 1])):
+            continue
+        for last in range(first, min(first + LONGEST_UNKNOWN_NAME, len(words))):
+            may_close = capital[last] or (
+                words[last].is_number and words[last].is_joined and capital[last - 1]
+            )
+            goes_on = last == first or (words[last].is_joined and (may_close or small[last]))
+            if not goes_on or (small[last - 1] and small[last] and small[last + 1]):
+                break
+            packed[count] = first << 32 | last - first + 1
+            count += may_close
+    return packed[:count]
 
 
 def _vary(words: Words, spans: _LookedUp) -> None:
@@ -143,7 +174,7 @@ def _vary(words: Words, spans: _LookedUp) -> None:
     spaced = ~words.texts.has(chars.UNSPACED, words.starts) & ~words.is_number
     unknown = (variation == 0) & (size <= MAX_WORDS) & spaced[first] & spaced[last] & ~words.is_stop[last]
     unknown &= (words.is_name | words.caseless)[first] & (words.count(~words.joined, first + 1, last) == 0)
-    unknown = np.flatnonzero(unknown)
+    unknown = unknown.nonzero()[0]
     if len(unknown):
         bases = base_names(words.index, words.texts, first[unknown], size[unknown])
         varied = unknown[bases.run]
@@ -159,7 +190,7 @@ def _with_punctuation(words: Words, spans: _LookedUp) -> Written:
     written = as_written(index, rows, texts.stored_forms(starts, ends))
     before, after = texts.codes[starts - 1], texts.codes[ends]
     opened, closed = find(_MARKS_BEFORE, before)[1], find(_MARKS_AFTER, after)[1]
-    if not (opened | closed).any():
+    if not np.count_nonzero(opened | closed):
         return written
     # A sentence does not go on in lower case after its own "!". The word after a wall may be another text's.
     goes_on = words.gaps[last + 1] != gaps.WALL
@@ -184,21 +215,24 @@ def _holds_together(words: Words, first: Ints, last: Ints, written: Written) -> 
     return (words.count(parted, first + 1, last) == 0) | written.is_known
 
 
-def _is_date_or_number(words: Words, first: Ints, last: Ints) -> Bools:
-    figures = words.is_number & ~_is_code(words)
-    has_date = words.count(words.is_date, first, last) > 0
-    filler = figures | words.is_date | words.is_symbol
-    return (
-        np.where(
-            has_date, words.count(~filler & ~words.is_stop, first, last), words.count(~filler, first, last)
-        )
-        == 0
-    )
+@kernel()
+def _is_date_or_number(words: Array, is_date: Bools, is_code: Bools, first: Ints, last: Ints) -> Bools:
+    """For each span, whether it has only figures, symbols and dates. A date may have stop words too."""
+    found = np.empty(len(first), np.bool_)
+    for span in range(len(first)):
+        has_date = has_word = has_content = False
+        for at in range(first[span], last[span] + 1):
+            is_filler = (words[at].is_number and not is_code[at]) or is_date[at] or words[at].is_symbol
+            has_date |= is_date[at]
+            has_word |= not is_filler
+            has_content |= not (is_filler or words[at].is_stop)
+        found[span] = not (has_content if has_date else has_word)
+    return found
 
 
 def _without_pairs_of_names(words: Words, found: Proposals) -> Proposals:
     """Editors link "Ames, Iowa" as one, but it names two places. "D.C." is less known than "Washington, D.C."."""
-    if not (is_comma := words.gaps == gaps.COMMA).any():
+    if not np.count_nonzero(is_comma := words.gaps == gaps.COMMA):
         return found
     commas = np.append(np.flatnonzero(is_comma), len(words))
     comma = commas[commas.searchsorted(found.first + 1)]

@@ -9,6 +9,7 @@ from liel_assets.compute.arrays import Array, Bools, Floats, Ints, find, range_s
 from liel_assets.compute.compiling import kernel
 from liel_assets.compute.lazy import column, lazy
 from liel_assets.linking.candidates.padding import SUFFIX_WEIGHT, is_capitalised_abbreviation, suffix_weights
+from liel_assets.linking.models.network import blank_table
 from liel_assets.store import usage
 from liel_assets.store.index import Index
 from liel_assets.store.vocabulary import CAPITAL, CAPITALS, LOWER_CASE, OPENING_CAPITAL, capitalised_share
@@ -22,7 +23,8 @@ from liel_assets.text.texts import ALL_CAPS, CAPITALISED, NO_FLAGS, OPENS_SENTEN
 _LONGEST_ABBREVIATION = 5
 _NO_WORD = np.array([False])
 _FLAGS = (
-    "has_case all_caps starts_upper capitalised is_stop is_abbreviation after_abbreviation opens is_joined"
+    "has_case all_caps starts_upper capitalised is_number is_symbol caseless "
+    "is_stop is_abbreviation after_abbreviation opens is_joined"
 )
 _OF_EVERYDAY_USE = ("everyday", "colloquial", "capitalised_by_all")
 _WORD = np.dtype(
@@ -46,6 +48,7 @@ class Words:
 
     letters, frequency, is_stop = column(), column(), column()
     has_case, all_caps, starts_upper, capitalised = column(), column(), column(), column()
+    is_number, is_symbol, caseless = column(), column(), column()
     usually_capitalised, count_capitals = column(), column()
     is_abbreviation, after_abbreviation, opens = column(), column(), column()
     everyday, colloquial, capitalised_by_all = column(), column(), column()
@@ -56,7 +59,7 @@ class Words:
         self.ids = vocabulary.ids(texts.tokens)
         self.rarity, self.counts = vocabulary.weights.take(self.ids), vocabulary.counts.take(self.ids, axis=0)
         self.gaps = gaps.gaps_before(texts)
-        self.table = np.zeros(len(self.ids), _WORD)
+        self.table = blank_table(len(self.ids), _WORD)
         _describe_case(self.table, texts.entries, texts.words, texts.tokens, use_case)
         stopped = index.usage.stopped(self.ids)
         _describe_use(
@@ -73,25 +76,9 @@ class Words:
         return self.texts.words.text
 
     @lazy
-    def is_number(self) -> Bools:
-        return self.texts.has(chars.DIGIT, self.starts)
-
-    @lazy
-    def is_symbol(self) -> Bools:
-        return self.texts.has(chars.ALONE, self.starts)
-
-    @lazy
-    def caseless(self) -> Bools:
-        return ~(self.has_case | self.is_number | self.is_symbol)
-
-    @lazy
     def place_rates(self) -> Floats:
         """Shape (words, PLACES): how often the word stands in each place of `usage`, for one that is so written."""
-        written = self.frequency - self.counts[:, LOWER_CASE] * self.capitalised
-        places = self.index.usage.counts(self.ids)
-        rates = places / (self.frequency + 3)[:, None]
-        rates[:, : usage.BEFORE] = places[:, : usage.BEFORE] / (written + 3)[:, None]
-        return np.minimum(rates, 1)
+        return _place_rates(self.table, self.counts, self.index.usage.counts(self.ids))
 
     @lazy
     def in_names(self) -> Floats:
@@ -115,9 +102,10 @@ class Words:
 
     @lazy
     def _calendar(self) -> tuple[Bools, Bools]:
-        weekday, month, short = (
-            find(known, self.texts.tokens >> 3)[1] for known in _calendar_tokens(self.index.lang)
-        )
+        tokens = self.texts.tokens >> 3
+        weekday, month, short = (find(known, tokens)[1] for known in _calendar_tokens(self.index.lang))
+        if not np.count_nonzero(month | short):
+            return weekday, weekday
         near = self.gaps[1:] <= gaps.FULL_STOP
         by_number = previous(self.is_number & near) | (following(self.is_number) & near)
         is_date = weekday | ((month | short) & by_number)
@@ -150,6 +138,8 @@ def _describe_case(table: Array, entries: Codes, words: Segments, tokens: Codes,
         word.has_case = use_case & (entries[start] & (chars.UPPER | chars.LOWER) != 0)
         word.all_caps = use_case & (token & ALL_CAPS != 0)
         word.starts_upper = use_case & (token & CAPITALISED != 0)
+        word.is_number, word.is_symbol = entries[start] & chars.DIGIT != 0, entries[start] & chars.ALONE != 0
+        word.caseless = not (word.has_case or word.is_number or word.is_symbol)
         second = entries[start + (word.letters > 1)]
         word.capitalised = word.starts_upper | (word.has_case & (second & chars.UPPER != 0))
 
@@ -200,6 +190,19 @@ def _describe_everyday_use(
         lower_case = counts[at, LOWER_CASE]
         known = counts[at, CAPITAL] + counts[at, CAPITALS] + lower_case + 1
         word.capitalised_by_all = word.usually_capitalised * known / (known + lower_case * (excess - 1))
+
+
+@kernel()
+def _place_rates(table: Array, counts: Array, places: Floats) -> Floats:
+    """`places` counts each word in each. Within names, a capitalised word is measured by its uses with a capital."""
+    rates = np.empty(places.shape, np.float64)
+    for at in range(len(table)):
+        word = table[at]
+        written = word.frequency - counts[at, LOWER_CASE] * word.capitalised
+        for place in range(places.shape[1]):
+            uses = written if place < usage.BEFORE else word.frequency
+            rates[at, place] = min(places[at, place] / (uses + 3), 1.0)
+    return rates
 
 
 class Reader:

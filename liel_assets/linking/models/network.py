@@ -26,9 +26,14 @@ def saturated(counts: Any, half: float) -> Any:
     return counts / (counts + half)
 
 
-def record_of(*features: str) -> np.dtype:
-    """The type of a table that kernels fill in by name. Start from `np.zeros`, so that a feature left out is 0."""
-    return np.dtype([(name, np.float32) for name in features])
+def record_of(*features: str, kind: type = np.float32) -> np.dtype:
+    """The type of a table that kernels fill in by name."""
+    return np.dtype([(name, kind) for name in features])
+
+
+def blank_table(size: int, record: np.dtype) -> Array:
+    """A feature left out is 0. NumPy's own ways to make or to copy records visit each field in turn."""
+    return np.ndarray(size, record, np.zeros(size * record.itemsize, np.uint8))
 
 
 @cache
@@ -39,7 +44,7 @@ def columns_of(record: np.dtype, features: tuple[str, ...]) -> Ints:
 
 def values_of(table: Array) -> Floats:
     """A view of the records as `[rows, features]`."""
-    return table.view(np.float32).reshape(len(table), table.itemsize // 4)
+    return np.ndarray((len(table), table.itemsize // 4), np.float32, table)
 
 
 def features_of(table: Array) -> Features:

@@ -57,6 +57,8 @@ class WikiSource:
     ) -> list[list[Mention]]:
         assert readings.reader
         unmarked = [each for each in readings.each if each.given is None]
+        if not unmarked:
+            return [[] for _ in readings.each]
         texts = [Section(each.text, held_out=each.held_out) for each in unmarked]
         written = [each.view.text or " " for each in unmarked]
         found = iter(

@@ -15,7 +15,7 @@ from liel_assets.linking.models.joint.coherence import COHERENCE_FEATURES, add_c
 from liel_assets.linking.models.joint.name_features import OPTIONS_AHEAD
 from liel_assets.linking.models.joint.options import Options
 from liel_assets.linking.models.joint.queries import Queries
-from liel_assets.linking.models.network import columns_of, named, record_of, saturated, values_of
+from liel_assets.linking.models.network import blank_table, columns_of, named, record_of, saturated, values_of
 from liel_assets.linking.models.similarity import cosines
 from liel_assets.store.rows import Ragged
 from liel_assets.store.vocabulary import WordTables, word_id
@@ -43,7 +43,7 @@ def with_context(queries: Queries, options: Options, first_pass: Floats) -> Opti
     """The options with the features of the second pass. `first_pass` is their probability by the first network."""
     owner, entity = options.owner, options.entity
     record, carried = _second_record(options.table.dtype)
-    table = np.zeros(len(owner), record)
+    table = blank_table(len(owner), record)
     values, section, topics = values_of(table), queries.section.take(owner), queries.index.topics_of(entity)
     values[:, carried] = values_of(options.table)
     options = Options(owner, entity, table)

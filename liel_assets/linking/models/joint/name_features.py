@@ -27,7 +27,7 @@ from liel_assets.linking.candidates.routes import ALL_ROUTES, Route
 from liel_assets.linking.models.joint.mention_features import MENTION_FEATURES, add_mention_features
 from liel_assets.linking.models.joint.options import Options
 from liel_assets.linking.models.joint.queries import Queries
-from liel_assets.linking.models.network import columns_of, named, record_of, saturated, values_of
+from liel_assets.linking.models.network import blank_table, columns_of, named, record_of, saturated, values_of
 from liel_assets.store import marks
 from liel_assets.store.types import OTHER, PERSON, PLACE
 from liel_assets.text import characters as chars
@@ -103,7 +103,7 @@ def all_options(queries: Queries, titles_only: bool = False) -> Options:
     owner, entity, places, coreference = _with_antecedents(
         found.table, offsets, queries.name, queries.antecedent
     )
-    options = Options(owner, entity, np.zeros(len(owner), _RECORD))
+    options = Options(owner, entity, blank_table(len(owner), _RECORD))
     table, candidates = options.table, _Found(found.table, _NOT_FOUND, places)
 
     popularity = _Popularity(index.linking_pages.take(entity), index.link_counts.take(entity), index.articles)
@@ -114,9 +114,9 @@ def all_options(queries: Queries, titles_only: bool = False) -> Options:
     titles = _Titles(index.title_units["unit"], starts, lengths, index.flags.take(entity))
     is_lower = names.has(chars.LOWER, names.starts)
     units = _NameUnits(unit_hashes(names), weights, names.units.offsets, names.is_ideographic, is_lower)
-    _by_title(table, queries.name.take(owner), candidates, titles, units)
-
-    add_mention_features(table, index, names, queries.name.take(owner), popularity.links)
+    name = queries.name.take(owner)
+    _by_title(table, name, candidates, titles, units)
+    add_mention_features(table, index, names, name, popularity.links)
 
     table["coreference: qualified"] = coreference * batch.name_has_comma.take(queries.antecedent).take(owner)
 

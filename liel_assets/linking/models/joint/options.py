@@ -2,8 +2,10 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from liel_assets.compute.arrays import Array, Ints
-from liel_assets.linking.models.network import Features, features_of
+from liel_assets.linking.models.network import Features, features_of, values_of
 
 
 class Options(NamedTuple):
@@ -18,4 +20,5 @@ class Options(NamedTuple):
         return features_of(self.table)
 
     def take(self, places: Ints) -> "Options":
-        return Options(self.owner.take(places), self.entity.take(places), self.table.take(places))
+        table = np.ndarray(len(places), self.table.dtype, values_of(self.table).take(places, axis=0))
+        return Options(self.owner.take(places), self.entity.take(places), table)
