@@ -6,7 +6,7 @@ from itertools import chain, islice, takewhile
 
 import numpy as np
 
-from liel_assets.compute.arrays import Floats, Ints, find, sums, value_at
+from liel_assets.compute.arrays import Floats, Ints, find, sums, value_at, weighted_sums
 from liel_assets.store.index import Index
 from liel_assets.text.characters import Codes
 from liel_assets.text.everyday import RAREST_SHARE, everyday_shares, everyday_words, list_files, word_bands
@@ -33,10 +33,11 @@ def languages_of(texts: Texts, lang: str) -> list[str]:
     is_usual = is_latin & ((counts < _TELLING_WORDS) | (usual >= _TELLING_SHARE * counts))
     if is_usual.all():
         return [_USUAL] * len(texts)
-    commonest, is_open = _commonest_tokens(), ~is_usual.take(text)
-    tokens, text = tokens[is_open], text[is_open]
-    hits = np.array([sums(text, find(each, tokens)[1], len(texts)) for each in commonest.values()])
-    return np.where(is_usual, _USUAL, np.array(list(commonest)).take(hits.argmax(axis=0))).tolist()
+    languages, commonest, is_listed = _commonest_tokens()
+    places, found = find(commonest, tokens)
+    found &= ~is_usual.take(text)
+    hits = weighted_sums(len(texts), text[found], np.ones(found.sum()), is_listed.take(places[found], axis=0))
+    return [languages[best] for best in hits.argmax(axis=1).tolist()]
 
 
 def word_shares(tokens: Codes, text: Ints, languages: Sequence[str], wiki: Index | None) -> Floats:
@@ -54,13 +55,15 @@ def word_shares(tokens: Codes, text: Ints, languages: Sequence[str], wiki: Index
 
 def is_word(word: str, lang: str) -> bool:
     """Whether it is used more often than any but the commonest misspellings are."""
-    return word.casefold() in _known_words(lang)
+    known, key = _known_words(lang), hash(word.casefold())
+    return key in known[known.searchsorted(key) :][:1]
 
 
 @cache
-def _known_words(lang: str) -> frozenset[str]:
+def _known_words(lang: str) -> Ints:
+    """Their sorted hashes, which take a tenth of the memory that a set of them would."""
     bands = takewhile(lambda band: band.share >= _WORD_SHARE, word_bands(lang, "large"))
-    return frozenset(chain.from_iterable(band.words for band in bands))
+    return np.sort(np.fromiter(map(hash, chain.from_iterable(band.words for band in bands)), np.int64))
 
 
 def shares_abroad(tokens: Codes, is_english: Ints) -> Floats:
@@ -84,10 +87,14 @@ def commonest_words(lang: str) -> list[str]:
 
 
 @cache
-def _commonest_tokens() -> dict[str, Codes]:
-    """The sorted tokens of each language's, with the usual one first, so that it wins a tie."""
+def _commonest_tokens() -> tuple[list[str], Codes, Floats]:
+    """The languages, with the usual one first to win a tie; the sorted tokens; and which languages have each."""
     languages = [_USUAL, *sorted(list_files("small"))]
-    return {lang: np.unique(Texts.of(_head_of_list(lang)).tokens & _NO_FLAGS) for lang in languages}
+    heads = Texts.of([" ".join(_head_of_list(lang)) for lang in languages])
+    tokens, token = np.unique(heads.tokens & _NO_FLAGS, return_inverse=True)
+    is_listed = np.zeros((len(tokens), len(languages)), np.float32)
+    is_listed[token, heads.words.text] = 1
+    return languages, tokens, is_listed
 
 
 def _head_of_list(lang: str) -> list[str]:

@@ -6,6 +6,7 @@ import numpy as np
 
 from liel_assets.catalogue.terms import running_sum
 from liel_assets.compute.arrays import Bools, Floats, Ints, offsets_of, owners, ranges
+from liel_assets.compute.compiling import kernel
 from liel_assets.text.characters import Codes
 from liel_assets.text.hashing import Keys, SpanHasher, scramble
 
@@ -80,12 +81,13 @@ def similarity(left: Spellings, right: Spellings) -> tuple[Floats, Bools]:
     return np.where(is_typo, TYPO_SIMILARITY, related), is_typo
 
 
+@kernel(boundscheck=True)
 def _shared_run(left: Codes, at_left: Ints, right: Codes, at_right: Ints, step: int, limit: Ints) -> Ints:
     """How many letters are equal from these places on, going by `step`, up to `limit`."""
-    pair, steps = owners(limit), ranges(0, limit)
-    differ = np.flatnonzero(
-        left.take(at_left.take(pair) + step * steps) != right.take(at_right.take(pair) + step * steps)
-    )
-    run = limit.astype(np.int64)
-    np.minimum.at(run, pair.take(differ), steps.take(differ))
-    return run
+    runs = np.empty(len(limit), np.int64)
+    for pair in range(len(limit)):
+        run = 0
+        while run < limit[pair] and left[at_left[pair] + step * run] == right[at_right[pair] + step * run]:
+            run += 1
+        runs[pair] = run
+    return runs

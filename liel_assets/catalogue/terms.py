@@ -231,7 +231,9 @@ def word_runs(terms: Terms, lengths: Ints | int) -> tuple[Ints, Ints]:
 
 def shifted(values: Array, edge: int = 0) -> Array:
     """Each word's value for the word before it."""
-    return np.concatenate([np.full(1, edge, values.dtype), values])[:-1]
+    moved = np.empty_like(values)
+    moved[:1], moved[1:] = edge, values[:-1]
+    return moved
 
 
 def ahead(values: Array) -> Array:

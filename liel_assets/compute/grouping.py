@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from liel_assets.compute.arrays import Array, Ints, owners, run_lengths, run_starts
+from liel_assets.compute.arrays import Array, Ints, distinct, owners, ranges, run_lengths, run_starts
 
 
 def stable_sort(keys: Array) -> tuple[Array, Ints]:
@@ -18,9 +18,12 @@ def stable_sort(keys: Array) -> tuple[Array, Ints]:
     tagged &= low_bits
     order = tagged.view(np.int64)
     keys = keys.take(order)
-    if (keys[1:] < keys[:-1]).any():  # a few differ in the low bits alone, which one pass of merging settles
-        mended = keys.argsort(kind="stable")
-        return keys.take(mended), order.take(mended)
+    # A few differ in the low bits alone. Those that share such high bits are sorted again.
+    unsorted = distinct(keys[:-1][keys[1:] < keys[:-1]] & ~low_bits)
+    starts = keys.searchsorted(unsorted)
+    places = ranges(starts, keys.searchsorted(unsorted | low_bits, "right") - starts)
+    mended = places.take(keys.take(places).argsort(kind="stable"))
+    keys[places], order[places] = keys.take(mended), order.take(mended)
     return keys, order
 
 

@@ -1,11 +1,12 @@
 """Where each word stands relative to the wiki's names: what tells a role or a legal suffix from a surname."""
 
 from pathlib import Path
-from typing import Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from liel_assets.compute.arrays import Array, Floats, Ints
+from liel_assets.compute.compiling import helper
 from liel_assets.store.rows import load, save_array
 
 # A word is a whole linked name, or its first, an inner or its last word; or stands unlinked right before or
@@ -16,11 +17,30 @@ _STEPS = 12  # a count is stored in one byte, as this many steps for each factor
 _COUNTS = np.expm1(np.arange(256, dtype=np.float32) / _STEPS)
 
 
+class UsageTables(NamedTuple):
+    """A `Usage` for a kernel, as it is stored."""
+
+    places: Array
+    spare: Array
+
+
+@helper
+def count_in(usage: UsageTables, word: Any, place: int) -> Any:
+    """One of `Usage.counts`."""
+    return _COUNTS[usage.places[word, place]]
+
+
+@helper
+def spare_share(stored: Any) -> Any:
+    return stored / 255
+
+
 class Usage:
     """`counts` by place, and `spare`, for each word id of the vocabulary."""
 
     def __init__(self, places: Array, spare: Array) -> None:
         self._places, self._spare = places, spare
+        self.tables = UsageTables(places, spare)
 
     @classmethod
     def open(cls, folder: Path) -> Self:
@@ -36,7 +56,7 @@ class Usage:
 
     def spare(self, words: Ints) -> Floats:
         """Shape (words, 2): how often a name means the same without this word at its start, and at its end."""
-        return self._spare.take(words, axis=0) / 255
+        return spare_share(self._spare.take(words, axis=0))
 
 
 def save_places(folder: Path, counts: Array) -> None:

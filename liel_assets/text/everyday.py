@@ -3,6 +3,8 @@
 import gzip
 from collections.abc import Iterator
 from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -61,8 +63,10 @@ def word_bands(lang: str, size: str) -> Iterator[Band]:
 
 
 @cache
-def list_files(size: str) -> dict[str, str]:
-    """By language, for the size "small" or "large"."""
-    import wordfreq  # slow to import, and linking to a wiki alone needs none of it
-
-    return wordfreq.available_languages(size)
+def list_files(size: str) -> dict[str, Path]:
+    """By language, for the size "small" or "large". Importing `wordfreq` would take longer than reading one."""
+    package = find_spec("wordfreq")
+    if not (package and package.origin):
+        raise ModuleNotFoundError("No module named 'wordfreq'", name="wordfreq")
+    files = Path(package.origin).with_name("data").glob(f"{size}_*.msgpack.gz")
+    return {file.name.partition(".")[0].removeprefix(f"{size}_"): file for file in files}

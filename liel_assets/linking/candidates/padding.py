@@ -7,9 +7,11 @@ import numpy as np
 from liel_assets.compute.arrays import Array, Floats, Ints
 from liel_assets.compute.compiling import helper, kernel
 from liel_assets.store.index import Index
-from liel_assets.store.vocabulary import CAPITAL, LOWER_CASE, OPENING_CAPITAL
+from liel_assets.store.usage import STOPPED, UsageTables, count_in, spare_share
+from liel_assets.store.vocabulary import CAPITAL, LOWER_CASE, OPENING_CAPITAL, WordTables, word_id
 from liel_assets.text import characters as chars
 from liel_assets.text.characters import Codes
+from liel_assets.text.hashing import span_key
 from liel_assets.text.texts import Segments, Texts, tokens_of
 
 ROLE_WEIGHT, SUFFIX_WEIGHT = 0.45, 0.2  # such words weigh less than this
@@ -18,28 +20,26 @@ _LEAST_WEIGHT = 0.1
 
 def unit_weights(index: Index, names: Texts) -> Floats:
     """From 0.1 to 1, for each unit of the names."""
-    vocabulary, words = index.vocabulary, index.vocabulary.ids(tokens_of(names.unit_keys))
-    counts, rarity = vocabulary.counts.take(words, axis=0), vocabulary.weights.take(words)
-    stopped, spare = index.usage.stopped(words), index.usage.spare(words)
-    return _weights(names.entries, names.units, counts, rarity, stopped, spare)
+    return _weights(names.entries, names.units, index.vocabulary.tables, index.usage.tables)
 
 
-@kernel()
-def _weights(
-    entries: Codes, units: Segments, counts: Array, rarity: Floats, stopped: Floats, spare: Floats
-) -> Floats:
-    """Each unit's weight, from its `counts` (units, CASES), its `spare` (units, 2) and the rest of its usage."""
+@kernel(boundscheck=True)
+def _weights(entries: Codes, units: Segments, vocabulary: WordTables, usage: UsageTables) -> Floats:
+    """Each unit's weight, from how the wiki uses its word."""
     starts, ends, offsets = units
     weights = np.empty(len(starts))
     for name in range(len(offsets) - 1):
         for unit in range(offsets[name], offsets[name + 1]):
             letters = (ends[unit] - starts[unit]) * (entries[starts[unit]] & (chars.UPPER | chars.LOWER) != 0)
-            is_slight = (letters > 1) & (rarity[unit] == 0)
-            is_slight |= is_capitalised_abbreviation(counts[unit], stopped[unit], letters)
+            word = word_id(vocabulary, tokens_of(span_key(entries, starts[unit], ends[unit])))
+            is_slight = (letters > 1) & (vocabulary.weights[word] == 0)
+            is_slight |= is_capitalised_abbreviation(
+                vocabulary.counts[word], count_in(usage, word, STOPPED), letters
+            )
             if unit == offsets[name]:
-                weight = 0.4 if is_slight else 1 - 4 * spare[unit, 0]
+                weight = 0.4 if is_slight else 1 - 4 * spare_share(usage.spare[word, 0])
             else:
-                weight = 0.0 if is_slight else _as_suffix(spare[unit, 1])
+                weight = 0.0 if is_slight else _as_suffix(spare_share(usage.spare[word, 1]))
             weights[unit] = max(weight, _LEAST_WEIGHT)
     return weights
 

@@ -107,6 +107,8 @@ class Reading:
     def spelt_out(self, mention: Mention) -> str:
         """A name with the abbreviations in it replaced by their long forms."""
         name = written = self.name(mention)
+        if not self.definitions:
+            return name
         for (start, end), defined in reversed(
             [*self.abbreviations(mention.start, mention.start + len(name))]
         ):

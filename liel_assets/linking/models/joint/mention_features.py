@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
-from liel_assets.compute.arrays import Array, Floats, Ints
+from liel_assets.compute.arrays import Array, Ints
 from liel_assets.compute.compiling import kernel
 from liel_assets.linking.models.network import named, saturated
 from liel_assets.store import usage
 from liel_assets.store.index import Index
-from liel_assets.store.vocabulary import CAPITAL, CAPITALS, LOWER_CASE, capitalised_share
+from liel_assets.store.vocabulary import CAPITAL, CAPITALS, LOWER_CASE, WordTables, capitalised_share, word_id
 from liel_assets.text.characters import Codes
 from liel_assets.text.texts import ALL_CAPS, CAPITALISED, Segments, Texts
 
@@ -28,15 +28,17 @@ _NAME = np.dtype(
 def add_mention_features(table: Array, index: Index, names: Texts, name: Ints, links: Ints) -> None:
     """`name` has each option's place in `names`, and `links` the links to its entity."""
     vocabulary = index.vocabulary
-    words = vocabulary.ids(names.tokens)
-    counts, places = vocabulary.counts.take(words, axis=0), index.usage.counts(words)
-    described = _described(names.words, names.tokens, counts, places, vocabulary.unknown_share)
+    described = _described(
+        names.words, names.tokens, vocabulary.tables, index.usage.tables, vocabulary.unknown_share
+    )
     _by_mention(table, name, described, links)
 
 
-@kernel()
-def _described(words: Segments, tokens: Codes, counts: Array, places: Floats, unknown_share: float) -> Array:
-    """A `_NAME` for each name. `counts` has the shape (words, CASES), and `places` (words, PLACES).
+@kernel(boundscheck=True)
+def _described(
+    words: Segments, tokens: Codes, vocabulary: WordTables, used: usage.UsageTables, unknown_share: float
+) -> Array:
+    """A `_NAME` for each name.
 
     Its `uses` are those of its rarest word. Only a name of one word is said to start or end others.
     """
@@ -46,18 +48,18 @@ def _described(words: Segments, tokens: Codes, counts: Array, places: Floats, un
         name = names[at]
         name.in_capitals, name.uses = True, np.inf
         for word in range(offsets[at], offsets[at + 1]):
-            letters, uses = ends[word] - starts[word], counts[word]
+            letters, uses = ends[word] - starts[word], vocabulary.counts[word_id(vocabulary, tokens[word])]
             has_capital = tokens[word] & CAPITALISED != 0
             name.letters += letters
             name.in_capitals &= tokens[word] & ALL_CAPS != 0 if letters > 1 else has_capital
             name.capitalised = max(name.capitalised, capitalised_share(uses, unknown_share) * has_capital)
             name.uses = min(name.uses, uses[CAPITAL] + uses[CAPITALS] if has_capital else uses[LOWER_CASE])
         if offsets[at + 1] == offsets[at] + 1:
-            place = places[offsets[at]]
-            in_names = place[usage.FIRST] + place[usage.LAST] + place[usage.ALONE] + 2
-            name.starts = place[usage.FIRST] / in_names
-            name.ends = place[usage.LAST] / in_names
-            name.alone = place[usage.ALONE] / in_names
+            only = word_id(vocabulary, tokens[offsets[at]])
+            first, last = usage.count_in(used, only, usage.FIRST), usage.count_in(used, only, usage.LAST)
+            alone = usage.count_in(used, only, usage.ALONE)
+            in_names = first + last + alone + 2
+            name.starts, name.ends, name.alone = first / in_names, last / in_names, alone / in_names
     return names
 
 

@@ -25,7 +25,7 @@ from liel_assets.linking.spans import Mention, Standing
 from liel_assets.options import DEFAULT_THRESHOLD, LinkOptions
 from liel_assets.store.types import UNKNOWN
 
-_CLOSING = {"(": ")", "[": "]"}
+_OPENING = {")": "(", "]": "["}
 _NEGLIGIBLE = 5e-5  # a probability that rounds to 0
 
 
@@ -131,9 +131,9 @@ def _unless_inside(starts: Ints, ends: Ints, confidence: Floats, order: Ints) ->
 
 
 def _with_closing_bracket(text: str, start: int, end: int) -> int:
-    is_open = any(
-        text.startswith(closing, end) and text.count(opening, start, end) > text.count(closing, start, end)
-        for opening, closing in _CLOSING.items()
+    closing = text[end : end + 1]
+    is_open = closing in _OPENING and text.count(_OPENING[closing], start, end) > text.count(
+        closing, start, end
     )
     return end + is_open
 

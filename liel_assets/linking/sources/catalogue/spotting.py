@@ -113,7 +113,7 @@ def _named_runs(wording: Wording) -> tuple[Runs, Ints]:
     known_ahead = strangers.take(strangers.searchsorted(np.arange(len(terms)))) - np.arange(len(terms))
     longest = min(catalogue.about["longest"] + 2, MAX_WORDS)
     first, stop = word_runs(
-        terms, terms.can_start * np.clip(known_ahead, _JOINED_WORDS, max(longest, _JOINED_WORDS))
+        terms, terms.can_start * np.maximum(np.minimum(known_ahead, longest), _JOINED_WORDS)
     )
     runs = rows_at(Runs(first, stop), np.flatnonzero(terms.can_end.take(stop - 1)))
     run, name = same_words(wording, runs, _NAMES_TRIED)
@@ -169,6 +169,8 @@ def _with_legal_form(wording: Wording, stop: Ints, name: Ints) -> Ints:
     is_after_comma = (gap == 2) & (terms.texts.codes.take(terms.ends.take(stop - 1)) == ord(","))
     is_next |= is_after_comma & ~terms.is_upper.take(after)  # "Acme, Inc." has one, and "Acme, UK" has not
     follows = np.flatnonzero(is_company & is_next & (stop < len(terms)) & ~terms.is_lower.take(after))
+    if not len(follows):
+        return stop
     stop = stop.copy()
     stop[follows] += legal_form_lengths(terms, stop.take(follows))
     return stop

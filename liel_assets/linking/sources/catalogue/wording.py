@@ -104,6 +104,8 @@ class Wording:
             self._find_base_words(self.wiki, unknown[mending.term.take(unknown) == NO_TERM], mending)
         # A word that the language has is no slip of the finger: "Morning" is not Corning.
         rare = unknown[(mending.term.take(unknown) == NO_TERM) & (self.shares.take(unknown) == 0)]
+        if not len(rare):
+            return mending
         word, term, _ = self.spelt_alike(rare, typos_only=True)
         closest = run_starts(word)
         closest = closest[~self._are_words(rare.take(word.take(closest)))]
@@ -170,6 +172,8 @@ class Wording:
         spellings = Spellings(terms.texts.letters, terms.firsts, terms.sizes).take(words.take(varying))
         keyed = [typo_keys(spellings)] if typos_only else [typo_keys(spellings), edge_keys(spellings)]
         asked, term = catalogue.by_spelling.look_up(np.concatenate([keys for _, keys in keyed]), ALIKE_TRIED)
+        if not len(term):
+            return Alike(term, term, np.zeros(0))
         word, term = unpack(distinct(pack(np.concatenate([word for word, _ in keyed]).take(asked), term)))
         alike, is_typo = similarity(spellings.take(word), catalogue.spellings(term))
         word = varying.take(word)
