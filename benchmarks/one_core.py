@@ -1,4 +1,4 @@
-"""Time work inside this process, on one core."""
+"""Time work inside this process, on one core and in CPU time."""
 
 import os
 import statistics
@@ -41,9 +41,9 @@ def seconds_after_warming_up(
     work: Callable[[Sequence[Item]], Iterable[object]], items: Sequence[Item]
 ) -> float:
     deque(work(items[:WARM_UP_ITEMS]), maxlen=0)
-    started = time.perf_counter()
+    started = time.process_time()
     deque(work(items), maxlen=0)
-    return time.perf_counter() - started
+    return time.process_time() - started
 
 
 def _pin(cores: set[int]) -> None:

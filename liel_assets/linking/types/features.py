@@ -7,6 +7,7 @@ import numpy as np
 
 from liel_assets.compute.arrays import Array, Floats, Ints, wide
 from liel_assets.compute.compiling import helper, kernel
+from liel_assets.linking.models.network import blank_table
 from liel_assets.store.types import WEIGHT_STEP
 from liel_assets.text import characters as chars
 from liel_assets.text.characters import Codes
@@ -111,7 +112,7 @@ def name_features(names: Texts) -> Features:
 
     A unit is a word, or one character where those are ideographs. The first column is the whole name.
     """
-    table = np.zeros(len(names), _NAME_RECORD)
+    table = blank_table(len(names), _NAME_RECORD)
     _by_letters(table, names.units, names.letters, names.letters_before)
     _by_shape(table, names.units, names.letters_before, names.codes, names.entries)
     return _hashed(table.view(np.uint32).reshape(len(names), len(_NAME_KINDS)), _KIND_OF_COLUMN)

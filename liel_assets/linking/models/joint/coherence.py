@@ -11,7 +11,7 @@ from liel_assets.linking.batches.bags import Bags, Overlap
 from liel_assets.linking.batches.word_bags import topic_cosines
 from liel_assets.linking.models.joint.options import Options
 from liel_assets.linking.models.joint.queries import Queries
-from liel_assets.linking.models.network import named, saturated
+from liel_assets.linking.models.network import blank_table, named, saturated
 from liel_assets.store.rows import Ragged
 
 MIN_VOTE = 0.08  # a candidate this likely after the first pass speaks for its mention
@@ -69,7 +69,7 @@ def add_coherence(
         inlinks_at,
     )
     tallies = _Tallies(
-        entities=np.zeros(len(voted_for.items), _ENTITY_TALLY),
+        entities=blank_table(len(voted_for.items), _ENTITY_TALLY),
         total=np.zeros(sections),
         by_title=np.zeros(sections),
         types=np.zeros((sections, types.shape[1])),
