@@ -109,7 +109,8 @@ def _entries_of(
 ) -> Iterator[tuple[int, Entry]]:
     """Each entry, after the number of its row."""
     roles = table.roles if has_ids else table.roles | {"id": table.roles["name"]}
-    popularities = read_numbers(batches, *roles["popularity"]) if roles["popularity"] else repeat(0.0)
+    has_popularity = not table.reader.names.keys().isdisjoint(roles["popularity"])
+    popularities = read_numbers(batches, *roles["popularity"]) if has_popularity else repeat(0.0)
     for rows in batches:
         ids, names, descriptions, urls, kinds = (
             _texts(rows, roles[role]) for role in ("id", "name", "description", "url", "type")

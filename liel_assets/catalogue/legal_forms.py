@@ -6,7 +6,8 @@ import numpy as np
 from cleanco.termdata import terms_by_country, terms_by_type
 
 from liel_assets.catalogue.terms import Terms
-from liel_assets.compute.arrays import Ints, find
+from liel_assets.compute.arrays import Bools, Ints
+from liel_assets.compute.key_search import key_filter, search
 from liel_assets.text.hashing import Keys
 from liel_assets.text.texts import Texts
 
@@ -25,13 +26,17 @@ def legal_form_lengths(terms: Terms, words: Ints) -> Ints:
     within = np.flatnonzero(words < len(terms))
     first = words.take(within)
     limits = terms.offsets.take(terms.owner.take(first) + 1)
+    keys, slots = _keys()
     for length in range(1, _MOST_WORDS + 1):
         is_within = first + length <= limits
         within, first, limits = within[is_within], first[is_within], limits[is_within]
-        lengths[within[find(_keys(), terms.letters(first, first + length))[1]]] = length
+        found, _ = search(keys, terms.letters(first, first + length), slots)
+        lengths[within.take(found)] = length
     return lengths
 
 
 @cache
-def _keys() -> Keys:
-    return np.unique(Texts.of([*LEGAL_FORMS, *_OTHER_SCRIPTS.split()]).keys())
+def _keys() -> tuple[Keys, Bools]:
+    """Sorted, and their filter."""
+    keys = np.unique(Texts.of([*LEGAL_FORMS, *_OTHER_SCRIPTS.split()]).keys())
+    return keys, key_filter(keys)

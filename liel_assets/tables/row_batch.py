@@ -49,6 +49,8 @@ class RowBatch:
 
     def lists(self, name: str) -> list[list[str]]:
         """A column whose cells are lists, or texts joined by `|`, without the empty items."""
+        if name not in self.columns:
+            return [[] for _ in self.numbers]
         cells = (
             [self._text(item, name, place) for item in value]
             if isinstance(value, list)

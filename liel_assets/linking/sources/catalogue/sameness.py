@@ -166,7 +166,7 @@ def _article_features(catalogue: Catalogue, wiki: Index, entity: Ints, article: 
 
 def _among_claimants(catalogue: Catalogue, entity: Ints, article: Ints, is_by_name: Bools) -> Features:
     """Each entry against the others that claim the same article: by their names if it does, and else by aliases."""
-    claimed = np.unique(pack(article, is_by_name), return_inverse=True)[1]
+    claimed = np.unique(pack(article, is_by_name.astype(np.int64)), return_inverse=True)[1]
     popularity, size = catalogue["entity.popularity"].take(entity), len(claimed)
     others = popularity.copy()
     others[best_of_each(claimed, popularity)] = 0
