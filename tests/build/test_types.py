@@ -15,11 +15,14 @@ from liel_assets.build.types.seed_files import SHIPPED, read_seeds
 from liel_assets.build.types.spreading import with_neighbours
 from liel_assets.build.types.stored import build_types_of_release
 from liel_assets.errors import LielError
+from liel_assets.linking.models.ranking import NIL
+from liel_assets.linking.types import tagger
 from liel_assets.linking.types.features import hashed, neighbours, scores
 from liel_assets.store.types import (
     ORGANIZATION,
     PERSON,
     PLACE,
+    TOLD,
     TYPE_NAMES,
     WEIGHT_STEP,
     Types,
@@ -169,6 +172,16 @@ def test_a_type_that_the_user_set_decides_its_mentions_whatever_the_text_says(bu
     spans = [(start, start + len(town)) for start in range(len(text)) if text.startswith(town, start)]
     assert [link.type for link in linker.link(text, spans)] == ["place"] * 3
     assert [link.type for link in Linker(index, None).link(text, spans)] == ["person"] * 3
+
+
+@pytest.mark.parametrize(("sureness", "kind"), [(TOLD, PERSON), (TOLD - 1, PLACE)])
+def test_only_a_type_that_the_user_set_decides_where_the_link_is_merely_likely(sureness, kind):
+    logits, stored = np.zeros((1, 4), np.float32), np.zeros((2, 4), np.uint8)
+    logits[0, PLACE], stored[0, PERSON] = 20, sureness
+    only = np.array([0])
+    options = np.array([0, 0]), np.array([7, NIL]), stored, np.array([0.6, 0.4])
+    tagger._add_entities(logits, only, only, np.array([False]), *options)
+    assert logits.argmax() == kind
 
 
 @pytest.mark.parametrize(

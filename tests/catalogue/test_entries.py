@@ -103,6 +103,11 @@ def test_without_an_id_column_a_name_is_an_entity(tmp_path):
     assert ["1 row(s) repeat a name" in note for note in entries.notes] == [True]
 
 
+def test_of_two_rows_of_one_name_the_first_value_holds(tmp_path):
+    entries = read(tmp_path, "name,description\nAcme,\nAcme,Anvils\nAcme,Rockets\n")
+    assert entries == [Entry("Acme", "Acme", description="Anvils")]
+
+
 def test_columns_that_look_meant_are_mentioned_and_not_read(tmp_path):
     table = "ticker,name,population,salary,type\nA,Acme,500,9,supplier\n"
     entries = read(tmp_path, table, type="")

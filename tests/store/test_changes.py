@@ -77,3 +77,12 @@ def test_a_pipe_passes(tmp_path):
     with unchanged(pipe):
         os.utime(pipe, (1, 1))
     assert stamp(pipe) is not None
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs a change time")
+def test_an_edit_is_seen_though_it_keeps_the_size_and_sets_the_time_back(file):
+    before, written = stamp(file), file.stat().st_ctime_ns
+    while file.stat().st_ctime_ns == written:  # file times are coarse
+        file.write_text("abd")
+        os.utime(file, (1, 1))
+    assert stamp(file) != before

@@ -52,6 +52,12 @@ def test_old_releases_are_pruned_and_other_files_left(tmp_path):
     assert (tmp_path / "kb/es/notes").exists()
 
 
+def test_the_release_that_readers_were_just_told_of_outlasts_one_publishing(tmp_path):
+    releases = [publish_text(tmp_path, text, keep=1) for text in ("one", "two", "three")]
+    assert [each.path.exists() for each in releases] == [False, True, True]
+    assert read_history(tmp_path, "es").releases == releases[2:]
+
+
 def test_rolling_back_restores_the_previous_release_once(tmp_path):
     publish_text(tmp_path, "one")
     publish_text(tmp_path, "two", details={"origin": "second dump"})

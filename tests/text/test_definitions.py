@@ -27,6 +27,7 @@ def test_a_definition_is_found(text, long, short):
         "CHICAGO (Reuters)",
         "Ann Lee (USA) won.",
         "He came. Under. Nets (UN)",
+        "We saw the upper nozzle (Un).",
         "(AB)",
         "x ()",
     ],

@@ -115,3 +115,9 @@ def test_a_wiki_link_stays_where_an_entry_only_overlaps_or_resembles_it(opened, 
     text = "The president Abraham Lincoln won the Civil War."
     assert answers(linker, text) == answers(opened(), text)
     assert answers(linker, text, [(14, 29)]) == {"Abraham Lincoln": "Abraham Lincoln"}
+
+
+def test_an_answer_that_only_drops_takes_its_explanation_along(opened):
+    linker = opened(only=[("entity",), ("Omaha",)])
+    omaha, lincoln = linker.link(DRIVE, [(14, 19), (23, 30)], explain=True)
+    assert omaha.explanation and lincoln.explanation is None
