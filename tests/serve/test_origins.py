@@ -32,3 +32,9 @@ def test_only_local_pages_and_the_given_ones_may_read_answers(tmp_path, monkeypa
 def test_an_origin_is_an_address_without_a_path(tmp_path, origin):
     with pytest.raises(LielError, match="An origin to allow"):
         create_app(tmp_path, allow_origin=[origin])
+
+
+def test_only_the_schemes_own_port_may_be_left_out(tmp_path):
+    assert (
+        allowed(create_app(tmp_path, allow_origin=["https://a.example:80", "http://a.example:443"])) == LOCAL
+    )

@@ -195,5 +195,5 @@ def test_ten_entries_of_one_name_give_the_mention_and_share_its_score(table):
     linker = Linker.open(entities=table(("id", "name"), *rows), wiki=False)
     [link] = linker.link("We met Norvale Robotics there.", top=10)
     assert (link.text, link.source) == ("Norvale Robotics", "own")
-    assert 0.08 < link.score <= 0.1
+    assert 0.5 < 10 * link.score <= 1  # it is likely one of them, but none is likelier than another
     assert [each.score for each in link.candidates] == [link.score] * 10

@@ -121,3 +121,15 @@ def test_an_answer_that_only_drops_takes_its_explanation_along(opened):
     linker = opened(only=[("entity",), ("Omaha",)])
     omaha, lincoln = linker.link(DRIVE, [(14, 19), (23, 30)], explain=True)
     assert omaha.explanation and lincoln.explanation is None
+
+
+def test_an_entry_takes_its_probability_from_the_wikis_candidates(opened):
+    def scores(linker):
+        [link] = linker.link(DRIVE, [(14, 19)], top=9)
+        return {
+            each.entity_id if each.source == "own" else each.title: each.score for each in link.candidates
+        }
+
+    alone, beside = scores(opened()), scores(opened(entities=[("id", "name"), ("1", "Omaha")]))
+    assert beside["1"] > 0.01
+    assert beside["Omaha, Nebraska"] == pytest.approx(alone["Omaha, Nebraska"] * (1 - beside["1"]), abs=0.001)

@@ -2,7 +2,9 @@
 
 import pytest
 
-from liel_assets import LielError
+from liel_assets import LielError, Linker
+from liel_assets.catalogue.rules import Correction, save_corrections
+from liel_assets.linking.sources.overlay import Overlay
 from tests.linking.sources.test_beside_wiki import DRIVE, answers
 from tests.random_wiki import unmarked
 
@@ -121,3 +123,23 @@ def test_corrections_with_the_same_letters_each_hold_for_their_own_spelling(open
     assert (
         answers(linker, text) == answers(linker, text, spans) == {"U.S.": "Omaha, Nebraska", "US": "Detroit"}
     )
+
+
+def test_a_file_overrules_the_corrections_that_a_release_keeps(sample_builds, table, tmp_path):
+    save_corrections(tmp_path, [Correction("Omaha", "London"), Correction("Lincoln", "London")])
+    overlay = Overlay(corrections=table(("text", "entity"), ("Omaha", "Detroit")))
+    linker = Linker(sample_builds["en"].index, None, own=tmp_path, overlay=overlay)
+    assert answers(linker, DRIVE) == {"Omaha": "Detroit", "Lincoln": "London"}
+
+
+@pytest.mark.parametrize(
+    ("entity", "expected"), [("", {"Farrow Mills": None}), ("Omaha", {"Mills": "Omaha, Nebraska"})]
+)
+def test_only_a_correction_with_an_entity_splits_an_unknown_name(opened, entity, expected):
+    linker = opened(corrections=[("text", "entity"), ("Mills", entity)])
+    assert answers(linker, "She works for Farrow Mills.") == expected
+
+
+def test_a_row_for_own_holds_in_a_lone_catalogue_of_any_name_and_in_no_wiki():
+    row = Correction("the printers", "007", kb="own")
+    assert row.holds_in("firms", has_wiki=False) and not row.holds_in("en", has_wiki=True)
