@@ -52,7 +52,7 @@ def own_server(sample_home, tmp_path_factory):
         yield client
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")  # while Playwright runs, no later test could start an event loop
 def browser():
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")
     if chromium is None:
