@@ -7,7 +7,7 @@ from liel_assets.build.task import Task
 from liel_assets.linking.sources.catalogue.model import CatalogueModel
 from liel_assets.linking.sources.overlay import Overlay
 from liel_assets.training.catalogues import model
-from liel_assets.training.catalogues.drawing import Drawing
+from liel_assets.training.catalogues.drawing import KINDS, Drawing
 from liel_assets.training.catalogues.stock import Stock
 from liel_assets.training.examples import make_examples
 
@@ -20,11 +20,11 @@ def examples(english, index):
 def test_a_drawn_passages_labels_stand_on_its_mentions_of_the_entries(index, examples):
     stock = Stock(index, examples.repeats, 100)
     stock.describe({})
-    drawings = [Drawing(stock, 30, Random(seed)) for seed in range(20)]
+    drawings = [Drawing(stock, kinds, 30, Random(seed)) for seed in range(3) for kinds in KINDS]
     named = [
         (passage.text[start:end].casefold(), drawing.entries[row].name.casefold())
         for drawing in drawings
-        for passage in drawing.passages(drawing.stretches, others=0)
+        for passage in drawing.passages(drawing.stretches, others=[0])
         for start, end, row in passage.labels
     ]
     assert sum(text[:3] in name for text, name in named) > 0.7 * len(named) > 20
@@ -37,6 +37,7 @@ def test_it_trains_into_weights_that_link(english, examples, tmp_path, monkeypat
         "SAMENESS_DRAWS": 6,
         "FIRST_DRAWS": 6,
         "SECOND_DRAWS": 20,
+        "SKETCHES": 2,
         "TABLES": 10,
     }
     for name, value in sizes.items():

@@ -18,7 +18,7 @@ from liel_assets.training.catalogues.stock import CONCEPT, Stock, Thing
 from liel_assets.training.labelled import Label
 
 MOST_CELLS = 400
-_MANNERS = {"names": 0.03, "addresses": 0.3, "goods": 0}  # with the share of the things that get a sibling
+_MANNERS = {"names": 0.03, "addresses": 0.45, "goods": 0}  # with the share of the things that get a sibling
 _MISSING = (0.1, 0.25, 0.4)  # of the things that a table names, its catalogue lacks so many
 _CASES = {"": 16, "lower case": 2, "UPPER CASE": 1, "Title Case": 1, "without accents": 1}
 
@@ -48,7 +48,12 @@ class TableDrawing:
         )
         missing = set(
             random.sample(
-                asked, int(random.choice(_MISSING) * (0.6 if manner == "names" else 1) * len(asked))
+                asked,
+                int(
+                    random.choice(_MISSING)
+                    * {"names": 0.7, "addresses": 1.3, "goods": 1}[manner]
+                    * len(asked)
+                ),
             )
         )
         texts = {"names": self._other_name, "addresses": self._address, "goods": self._other_title}[manner]

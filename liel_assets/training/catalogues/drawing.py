@@ -19,7 +19,8 @@ from liel_assets.training.labelled import Label
 from liel_assets.training.passages import passage_bounds
 
 _NAMES = (PERSON, ORGANIZATION, PLACE, OTHER, UNKNOWN)
-_KINDS = (
+Kinds = tuple[int, ...]
+KINDS: tuple[Kinds, ...] = (
     (PERSON,),
     (ORGANIZATION,),
     (ORGANIZATION,),
@@ -37,11 +38,12 @@ _COVERAGES = (
     0.9,
     0.9,
     1,
-)  # of the things of its kind that the passages name, a catalogue has so many
+)  # of the things of its kind that a stretch names, a catalogue has so many
 _CASES = {"": 40, "lower case": 2, "Title Case": 1, "UPPER CASE": 1}
 _MISSPELT, _PADDED = 0.015, 0.1  # of the mentions of entries; and of organizations, which get a legal form
 _JOINED = 0.03  # of them lose a space or a hyphen
 _WITH_LABELS = 0.2  # of the catalogues
+_HONOURED = 0.1  # of people's names follow a title
 _LOOSE = 0.35  # of the marked names of concepts
 _WORD = re.compile(r"[^\W\d_]{2,}")
 
@@ -52,23 +54,30 @@ class Drawing:
     `rows` has the entry of each thing of the stock that has one, and `strangers` are the rows of mere namesakes.
     """
 
-    def __init__(self, stock: Stock, size: int, random: Random) -> None:
-        self.stock, self.size, self.random = stock, size, random
-        self.kinds, self.habits = random.choice(_KINDS), Habits.draw(stock, random)
-        self.strangers: list[int] = []
-        self.has_labels = random.random() < _WITH_LABELS
+    def __init__(
+        self, stock: Stock, kinds: Kinds, size: int, random: Random, most_listed: int | None = None
+    ) -> None:
+        """With `most_listed`, it is a sketch: the namesakes that its size calls for, and few other entries."""
+        self.stock, self.kinds, self.size, self.random = stock, kinds, size, random
+        self.habits, self.has_labels = Habits.draw(stock, random), random.random() < _WITH_LABELS
         self.entries, self.articles, self.rows = list[Entry](), list[int](), dict[int, int]()
-        self._pool = stock.rows[np.isin(stock.kinds, self.kinds)]
-        self._pool = self._pool if len(self._pool) else stock.rows
-        self._others = stock.some_of(self._pool, max(size, 200), random).tolist()
-        self.stretches = self._some_stretches()
-        named = list(dict.fromkeys(label.entity for each in self.stretches for label in each.labels))
-        wanted = [entity for entity in named if self._is_of_its_kind(entity)]
-        covered = random.sample(wanted, min(round(random.choice(_COVERAGES) * len(wanted)), size * 2 // 3))
-        self._add_named(covered)
+        self.strangers: list[int] = []
+        pool, listed = stock.rows[np.isin(stock.kinds, kinds)], min(size, most_listed or size)
+        self._others = stock.some_of(pool if len(pool) else stock.rows, max(listed, 200), random).tolist()
+        self.stretches = self._some_stretches(3 + round(listed**0.33))
+        coverage: dict[int, float] = {}
+        for stretch in self.stretches:
+            coverage |= dict.fromkeys((label.entity for label in stretch.labels), random.choice(_COVERAGES))
+        named = list(coverage)
+        covered = [
+            entity for entity in named if self._is_of_its_kind(entity) and random.random() < coverage[entity]
+        ]
+        self._add_named(random.sample(covered, min(len(covered), size * 2 // 3)))
         self._add_namesakes(named)
         self._add_lookalikes()
-        for row in sorted(set(self._others[: max(size - len(self.entries), 0)]).difference(named, self.rows)):
+        for row in sorted(
+            set(self._others[: max(listed - len(self.entries), 0)]).difference(named, self.rows)
+        ):
             self.rows[row] = self._add(stock.things[row], row, row)
 
     def is_concept(self, row: int) -> bool:
@@ -82,9 +91,9 @@ class Drawing:
             entity < 0 and kind != CONCEPT and self.kinds != (CONCEPT,) and entity % 3 == 0
         )
 
-    def _some_stretches(self) -> list[Marked]:
+    def _some_stretches(self, count: int) -> list[Marked]:
         """Those that name most things of its kind, among three times as many."""
-        stretches, count = self.stock.stretches, 3 + round(self.size**0.33)
+        stretches = self.stock.stretches
         drawn = self.random.sample(stretches, min(3 * count, len(stretches)))
         return sorted(drawn, key=self._interest, reverse=True)[:count]
 
@@ -101,7 +110,7 @@ class Drawing:
         if (
             thing.kind == ORGANIZATION
             and thing.name.count(" ") < 2
-            and random.random() < 0.3 * self.habits.formal_names
+            and random.random() < 0.5 * self.habits.formal_names
         ):
             thing = thing._replace(name=f"{thing.name} {random.choice(stock.trade_words)}")
         description = stock.description(described, random) if self.habits.descriptions else ""
@@ -143,12 +152,18 @@ class Drawing:
         """From the last label, so that the others stay where they are."""
         random, text, is_local = self.random, stretch.text, self.random.random() < 0.6
         for label, following in reversed([*zip(stretch.labels, [*stretch.labels[1:], None], strict=False)]):
+            name = renamed.get(label.entity) or text[label.start : label.end]
+            kind = self.stock.things[label.entity].kind
+            if (
+                kind == PERSON
+                and text[label.start - 2 : label.start].islower()
+                and random.random() < _HONOURED
+            ):
+                title = random.choice(self.stock.honorifics) + random.choice([" ", ". "])
+                stretch = with_replaced(stretch, label, name, before=title)
+                continue
             if label.entity not in self.rows:
                 continue
-            name, kind = (
-                renamed.get(label.entity) or text[label.start : label.end],
-                self.stock.things[label.entity].kind,
-            )
             if following and text[label.end : following.start] == ", " and kind == PLACE and is_local:
                 # Local news names a region once, if at all.
                 region = next((each for each in stretch.labels if each.start == following.start), None)
@@ -170,7 +185,7 @@ class Drawing:
     def _add_namesakes(self, named: Sequence[int]) -> None:
         """The larger a catalogue, the likelier that it has a name by chance. Places and people have many namesakes."""
         random, is_crowded = self.random, self.kinds in ((PLACE,), (PERSON,))
-        chance = 0.05 + self.size / (self.size + 20_000) * (0.8 if is_crowded else 0.1)
+        chance = 0.005 + self.size / (self.size + 20_000) * (0.8 if is_crowded else 0.1)
         most = len(self.entries) + self.size // 2 + 1
         self._add_rivals()
         for entity in random.sample(named, len(named)) if self.kinds != (CONCEPT,) else ():
@@ -179,11 +194,12 @@ class Drawing:
                 continue
             name = thing.name if is_of_its_kind or thing.kind != PERSON else thing.name.split()[-1]
             likelihood = chance * (1 if is_of_its_kind else 0.6) / len(name.split()) ** 2
-            likelihood += 0.3 * (thing.kind == PLACE and self.kinds == (PLACE,) and thing.pages > 20)
+            if thing.pages > 20 and thing.kind != PERSON:
+                likelihood += (0.3 if self.kinds == (PLACE,) and is_of_its_kind else 0.05) / len(name.split())
             if random.random() < likelihood:
                 count = min(int(random.paretovariate(0.9)), 30) if is_crowded and self.size > 1000 else 1
                 self._add_entries_called(name, count, named)
-            elif random.random() < likelihood - 0.05:
+            elif random.random() < chance / len(name.split()) ** 2:
                 self._add_near_miss(
                     self.stock.written[entity] if self.stock.written[entity].isupper() else name
                 )
@@ -244,7 +260,8 @@ class Drawing:
                 and name
                 and name[-1].istitle()
                 and not is_person
-                and random.random() < 0.6
+                and (len(name) > 1 or self.stock.things[label.entity].pages > 5)
+                and random.random() < 0.8
             ):
                 cut = random.randrange(1, max(len(name), 2))
                 other = self.stock.things[random.choice(self._others)].name.split()
@@ -256,6 +273,8 @@ class Drawing:
                     [*name[:cut], other[-1]],
                 ]
                 self.add_as_another(" ".join(random.choice(parts) if len(name) > 1 else [*name, other[-1]]))
+            elif len(name) == 1 and name[0].islower():
+                self.add_as_another(f"{name[0].title()} {self._some_word(5)}")
             elif self.kinds != (CONCEPT,) and random.random() < 0.8:
                 ways = [word, word, word, f"{word}s", f"{word} {random.choice(self.stock.trade_words)}"]
                 self.add_as_another(
@@ -331,14 +350,15 @@ class Drawing:
                 self.rows[entity] = len(self.entries)
                 self.entries.append(stand_in(title, self.stock.things[entity].name))
 
-    def passages(self, stretches: Sequence[Marked], others: float = 1) -> Iterator[Marked]:
-        """With labels that lead to the catalogue's rows. Of those for other kinds of things, a share `others` stays."""
+    def passages(self, stretches: Sequence[Marked], others: Sequence[float] = (1,)) -> Iterator[Marked]:
+        """With labels that lead to the catalogue's rows. Of a stretch's NILs, one of the shares `others` stays."""
         random = self.random
         for stretch in stretches:
+            share = random.choice(others)
             labels = [
                 label._replace(entity=self.rows.get(label.entity, NIL))
                 for label in stretch.labels
-                if label.entity in self.rows or random.random() < others
+                if label.entity in self.rows or random.random() < share
             ]
             # A word in lower case is a mention only of what the catalogue has.
             listed = {

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import cycle
 from pathlib import Path
 from random import Random
 
@@ -16,12 +17,12 @@ from liel_assets.compute.arrays import distinct, range_sums, ranges, sums
 from liel_assets.compute.progress import Facts
 from liel_assets.linking.models.network import Network
 from liel_assets.linking.models.ranking import NIL, probabilities
-from liel_assets.linking.sources.catalogue.model import CatalogueModel
+from liel_assets.linking.sources.catalogue.model import LABELLED_PRIOR, CatalogueModel
 from liel_assets.linking.sources.catalogue.sameness import article_choices
 from liel_assets.linking.sources.wiki import WikiSource
 from liel_assets.linking.weights import write_weights
 from liel_assets.training.catalogues.cells import TableDrawing
-from liel_assets.training.catalogues.drawing import Drawing
+from liel_assets.training.catalogues.drawing import KINDS, Drawing
 from liel_assets.training.catalogues.exercises import Exercises, JudgedSpots, Question, Solved
 from liel_assets.training.catalogues.labels import Teacher
 from liel_assets.training.catalogues.stock import CONCEPT, Stock, part_of
@@ -39,10 +40,11 @@ PLANS = {
     "cells": Plan(hidden=16, steps=5000, decay=2e-3),
 }
 # Each round's networks are trained on its own catalogues, and make the examples of the next.
-SAMENESS_DRAWS, FIRST_DRAWS, SECOND_DRAWS, TABLES = 150, 60, 360, 260
+SAMENESS_DRAWS, FIRST_DRAWS, SECOND_DRAWS, SKETCHES, TABLES = 150, 90, 360, 200, 260
 SMALLEST, LARGEST = 3, 120_000  # entries
 STOCK_SIZE = 400_000
 MIN_LINKS = 20_000
+_SKETCHED = 2000  # entries
 _COMMON_WORD = 0.55
 _USUAL_QUERIES, _ENTRIES_OF_A_CATALOGUE = 100, 500
 
@@ -64,7 +66,7 @@ def build_model(task: Task) -> Facts:
         stock.describe(dict(sql.frame(_LINK_TEXTS).iter_rows()))
     model, rows = train(stock, wiki, task)
     write_weights(task.out, "catalogue", model.to_json(), origin(wiki.index, len(examples.repeats)))
-    return {"rows": rows, "catalogues": SAMENESS_DRAWS + FIRST_DRAWS + SECOND_DRAWS + TABLES}
+    return {"rows": rows, "catalogues": SAMENESS_DRAWS + FIRST_DRAWS + SECOND_DRAWS + SKETCHES + TABLES}
 
 
 def train(stock: Stock, wiki: WikiSource, task: Task) -> tuple[CatalogueModel, int]:
@@ -96,8 +98,8 @@ def log_likelihood(model: CatalogueModel, index: Path, pages: Sequence[Labelled]
     wiki, total = WikiSource(index, None), 0.0
     stock = Stock(wiki.index, pages, 2000)
     stock.describe({})
-    for size in _sizes(12, 2000) if stock.stretches else ():
-        for network, solved in _text_examples(Drawing(stock, size, Random(size)), wiki, model, "second"):
+    for drawing in _drawings(stock, _sizes(12, 2000), Random(0)) if stock.stretches else ():
+        for network, solved in _text_examples(drawing, wiki, model, "second"):
             likelihood, none = probabilities(
                 solved.query, getattr(model, network)(solved.features), len(solved.weights)
             )
@@ -106,21 +108,27 @@ def log_likelihood(model: CatalogueModel, index: Path, pages: Sequence[Labelled]
     return total
 
 
-def _sizes(count: int, largest: int) -> list[int]:
+def _sizes(count: int, largest: int, smallest: int = SMALLEST) -> list[int]:
     """Small catalogues are commoner, and each gives fewer examples."""
-    return (SMALLEST * (largest / SMALLEST) ** np.linspace(0, 1, count) ** 1.5).astype(int).tolist()
+    return (smallest * (largest / smallest) ** np.linspace(0, 1, count) ** 1.5).astype(int).tolist()
+
+
+def _drawings(
+    stock: Stock, sizes: Sequence[int], random: Random, most_listed: int | None = None
+) -> Iterator[Drawing]:
+    """The kinds take turns, so that each has every size."""
+    return (Drawing(stock, kinds, size, random, most_listed) for size, kinds in zip(sizes, cycle(KINDS)))
 
 
 def _sameness_round(stock: Stock, wiki: WikiSource, model: CatalogueModel, random: Random) -> NetworkExamples:
     """The wiki lacks most of what users list, so many of the less known entries lose their article."""
     index = wiki.index
-    for size in _sizes(SAMENESS_DRAWS, LARGEST // 10):
-        drawing = Drawing(stock, 5 * SMALLEST + size, random)
+    for drawing in _drawings(stock, _sizes(SAMENESS_DRAWS, LARGEST // 10, 5 * SMALLEST), random):
         drawing.add_famous_namesakes()
         entity, article, features = article_choices(
             index_entries(drawing.entries, lang=index.lang, wiki=index), index
         )
-        draws = np.random.default_rng(size).random((2, len(drawing.entries)))
+        draws = np.random.default_rng(drawing.size).random((2, len(drawing.entries)))
         articles = np.array(drawing.articles)
         is_hidden = (articles != NIL) & (draws[0] < 2 / (3 + index.linking_pages.take(articles)))
         is_gold = article == articles.take(entity)
@@ -132,12 +140,8 @@ def _sameness_round(stock: Stock, wiki: WikiSource, model: CatalogueModel, rando
 
 
 def _first_round(stock: Stock, wiki: WikiSource, model: CatalogueModel, random: Random) -> NetworkExamples:
-    for size in _sizes(FIRST_DRAWS, LARGEST // 4):
-        yield from (
-            each
-            for each in _text_examples(Drawing(stock, size, random), wiki, model, "first")
-            if each[0] == "first"
-        )
+    for drawing in _drawings(stock, _sizes(FIRST_DRAWS, LARGEST // 8), random):
+        yield from (each for each in _text_examples(drawing, wiki, model, "first") if each[0] == "first")
     for size in _sizes(TABLES // 5, LARGEST // 10):
         for question in _cell_questions(
             TableDrawing(stock, 10 * SMALLEST + size, random), wiki, model, random
@@ -146,13 +150,18 @@ def _first_round(stock: Stock, wiki: WikiSource, model: CatalogueModel, random: 
 
 
 def _second_round(stock: Stock, wiki: WikiSource, model: CatalogueModel, random: Random) -> NetworkExamples:
-    for size in _sizes(SECOND_DRAWS, LARGEST):
-        yield from _text_examples(Drawing(stock, size, random), wiki, model, "second")
+    for drawing in _drawings(stock, _sizes(SECOND_DRAWS, LARGEST), random):
+        yield from _text_examples(drawing, wiki, model, "second")
+    # Large catalogues are too slow to draw in the number that steadies the choice among namesakes.
+    for drawing in _drawings(stock, _sizes(SKETCHES, 2 * LARGEST, LARGEST // 30), random, _SKETCHED):
+        yield from (each for each in _text_examples(drawing, wiki, model, "second") if each[0] == "second")
     for size in _sizes(TABLES - TABLES // 5, LARGEST // 8):
         for question in _cell_questions(
             TableDrawing(stock, 30 * SMALLEST + size, random), wiki, model, random
         ):
-            yield "cells", question.solved(question.chooser.shortlist(model.first_for_cells))
+            choices = question.chooser.shortlist(model.first_for_cells)
+            del choices.features[LABELLED_PRIOR]
+            yield "cells", question.solved(choices)
 
 
 def _cell_questions(
@@ -172,7 +181,7 @@ def _text_examples(drawing: Drawing, wiki: WikiSource, model: CatalogueModel, ra
         labelled, stretches = map(list, zip(*map(drawing.halves, stretches), strict=True))
         if random.random() < 0.4:
             drawing.add_stand_ins(labelled, beside is not None)
-        teaching = list(drawing.passages(labelled, others=0))
+        teaching = list(drawing.passages(labelled, others=[0]))
         if random.random() < 0.6:  # or the words of the same page would make the counts seem worthless
             teaching = [part_of(each, start, end) for each in teaching for start, end, _ in each.labels]
         teaching += drawing.labelled_strangers() if beside else ()
@@ -180,18 +189,20 @@ def _text_examples(drawing: Drawing, wiki: WikiSource, model: CatalogueModel, ra
             each._replace(mentions=[label[:2] for label in each.labels], unsure=()) for each in teaching
         ]
     catalogue = Teacher(drawing.entries, wiki.index.lang, beside, model).teach(teaching)
+    catalogue.about["entities"] = max(catalogue.about["entities"], drawing.size)
     raw = Exercises(
         list(drawing.passages(stretches)), beside, without_case=beside is not None and random.random() < 0.15
     )
     spotted = [_with_concepts(each, catalogue, drawing) for each in raw.spots(catalogue)]
     # Who marks spans for a catalogue alone marks the things that it should have, unless it is a short list.
-    others = 0.5 if beside else random.choice([0, 0, 0.05, 0.2])
-    others += 0.5 * (drawing.size < 300 and drawing.kinds != (CONCEPT,))
+    is_short = drawing.size < 300 and drawing.kinds != (CONCEPT,)
+    others = [0.5 + 0.5 * is_short] if beside else [0.5] if is_short else [0, 0, 0.05, 0.15]
     given = Exercises(list(drawing.passages(list(map(drawing.with_loose_names, stretches)), others)), beside)
     yield from (("spans", _evened(each.solved())) for each in spotted)
     for question in (*raw.found_questions(catalogue, spotted), *given.given_questions(catalogue)):
         chooser = question.chooser
         choices = chooser.candidates() if ranker == "first" else chooser.shortlist(model.first)
+        choices.features.pop(LABELLED_PRIOR, None)
         solved = question.solved(choices)
         # Most mentions have one entry with their name, and teach little. Few have a word beside them that decides.
         namesakes = sums(solved.query, choices.features["name: same words"], len(solved.weights))

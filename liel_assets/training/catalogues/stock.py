@@ -18,6 +18,7 @@ from liel_assets.store.types import ORGANIZATION, PERSON, UNKNOWN
 from liel_assets.training.catalogues.exercises import Marked
 from liel_assets.training.labelled import Label, Labelled
 from liel_assets.training.silver import silver_of
+from liel_assets.training.variety import honorifics
 
 CONCEPT = UNKNOWN + 1  # a kind, beside the types
 STRETCH_CHARACTERS = 3000
@@ -53,6 +54,7 @@ class Stock:
         shown = np.flatnonzero((index.flags & (marks.IS_DISAMBIGUATION | marks.ONLY_HELD_OUT)) == 0)
         labelled = np.array([entity for entity in self.written if entity >= 0], np.int64)
         self.rows = np.union1d(self.some_of(shown, size, Random(0)), labelled)
+        self.honorifics = honorifics(index, pages) or ["Mr"]
         self._scored_pages = {page.page for page in pages}
 
     def describe(self, link_texts: Mapping[int, Sequence[str]]) -> None:
@@ -197,9 +199,9 @@ def part_of(whole: Marked, start: int, end: int) -> Marked:
     return Marked(whole.text[start:end], labels, mentions, unsure, whole.page)
 
 
-def with_replaced(marked: Marked, label: Label, name: str) -> Marked:
-    """The label's stretch, and any span that reaches into it, give way to a name with that label."""
-    change = len(name) - (label.end - label.start)
+def with_replaced(marked: Marked, label: Label, name: str, before: str = "") -> Marked:
+    """The label's stretch, and any span that reaches into it, give way to `before` and a name with that label."""
+    change = len(before + name) - (label.end - label.start)
 
     def moved(spans: Sequence[tuple[int, ...]]) -> list[Any]:
         before = [span for span in spans if span[1] <= label.start]
@@ -207,9 +209,9 @@ def with_replaced(marked: Marked, label: Label, name: str) -> Marked:
             (span[0] + change, span[1] + change, *span[2:]) for span in spans if span[0] >= label.end
         ]
 
-    new = Label(label.start, label.end + change, label.entity)
+    new = Label(label.start + len(before), label.end + change, label.entity)
     return Marked(
-        marked.text[: label.start] + name + marked.text[label.end :],
+        marked.text[: label.start] + before + name + marked.text[label.end :],
         sorted([new, *(Label(*each) for each in moved(marked.labels))]),
         [new[:2], *moved(marked.mentions)],
         moved(marked.unsure),

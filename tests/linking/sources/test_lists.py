@@ -78,7 +78,7 @@ def test_a_korean_particle_stays_outside_the_name(links):
 
 
 def test_a_name_is_not_found_across_two_chinese_words(links):
-    assert links(["大连", "上海"], "这个问题很大连老师也不会。", "zh", "place") == []
+    assert links(["大连", "上海"], "我们马上海外发货。", "zh", "place") == []
 
 
 def test_the_region_after_a_name_outweighs_popularity(table):

@@ -128,7 +128,7 @@ def entry_features(catalogue: Catalogue, entity: Ints, has_wiki: bool) -> Featur
         "labels: entity": np.log1p(catalogue["entity.uses"].take(entity)),
         "labels: entity is only theirs": ~catalogue["entity.is_own"].take(entity),
         # In steps, so that no network can tell one of its training catalogues from another.
-        "catalogue: size": every * np.clip(round(np.log10(len(catalogue))), 2, 5) / 2,
+        "catalogue: size": every * np.clip(round(np.log10(about["entities"] + 1)), 2, 5) / 2,
         "catalogue: common nouns": every * min(round(10 * about["common_nouns"]), 2) / 2,
         "catalogue: plurals": every * (about["plurals"] > 0.04),
         "catalogue: has labels": every * about["is_labelled"],

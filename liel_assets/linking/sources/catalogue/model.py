@@ -14,6 +14,8 @@ from liel_assets.linking.weights import read_weights
 Adjustment = Mapping[str, float]
 """What labels add to a network's score for each unit of a feature, of `BIAS`, and of that `SCORE` itself."""
 BIAS, SCORE = "labels: bias", "labels: trust in the weights"
+LABELLED_PRIOR = "labels: prior among its namesakes"
+"""The logarithm of a count's ratio to the highest. By Bayes' rule it adds to a score as it is."""
 SCORE_UNIT = 4  # makes a score about as large as a feature
 # An explanation has the same kinds of evidence for an entry as for an article, where "words" are those around it.
 _KINDS = dict.fromkeys(("words", "letters", "numbers", "first pass"), "name")
@@ -45,15 +47,19 @@ class CatalogueModel:
         return {each.name: getattr(self, each.name).to_json() for each in fields(self)}
 
 
+def _unadjusted(network: Network, features: Features) -> Floats:
+    return network(features) + features.get(LABELLED_PRIOR, 0)
+
+
 def adjustable(network: Network, features: Features) -> Features:
     """The columns that an `Adjustment` weighs."""
-    scores = network(features)
+    scores = _unadjusted(network, features)
     return features | {SCORE: scores / SCORE_UNIT, BIAS: np.ones(len(scores))}
 
 
 def adjusted_scores(network: Network, features: Features, adjustment: Adjustment) -> Floats:
     if not adjustment:
-        return network(features)
+        return _unadjusted(network, features)
     columns = adjustable(network, features)
     return SCORE_UNIT * columns[SCORE] + sum(
         weight * columns[name] for name, weight in adjustment.items() if name in columns

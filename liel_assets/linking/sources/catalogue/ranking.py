@@ -26,6 +26,7 @@ from liel_assets.linking.models.network import Features, Network, saturated
 from liel_assets.linking.models.ranking import NIL, probabilities
 from liel_assets.linking.sources.catalogue.context import Context, votes
 from liel_assets.linking.sources.catalogue.matching import Runs, entry_features
+from liel_assets.linking.sources.catalogue.model import LABELLED_PRIOR
 from liel_assets.linking.sources.catalogue.queries import match_names
 from liel_assets.linking.sources.catalogue.span_features import span_features
 from liel_assets.linking.sources.catalogue.wording import Wording
@@ -172,6 +173,11 @@ class Chooser:
             "labels: context": saturated(context.support(catalogue.contexts, entity, runs), 3),
             **votes(catalogue.descriptions, entity, self.section.take(mention), name.take(mention), shared),
         }
+        uses = np.expm1(features["labels: name"]) + 0.5
+        prior = np.log(
+            uses / maxima(mention, uses * features["name: same words"], self.size).clip(0.5).take(mention)
+        )
+        features[LABELLED_PRIOR] = np.minimum(prior, 0) * features["name: same words"]
         first_pass = {
             "first pass: probability": likelihood,
             "first pass: behind the best": np.maximum(

@@ -92,6 +92,9 @@ def _neighbour_features(wording: Wording, runs: Runs) -> Features:
         ahead(is_joined & is_name).take(last),
     )
     connects = is_joined & ~wording.is_content
+    after_dot = codes.take(terms.starts - 2, mode="wrap") == ord(".")
+    longest_title = np.where(after_dot, 3, 2 * is_joined)
+    after_title = shifted(terms.is_capitalised & ~terms.is_upper) & (shifted(terms.sizes) <= longest_title)
     after_comma = (codes.take(terms.starts - 2, mode="wrap") == ord(",")) & ~terms.is_first
     return {
         "neighbours: capital before": after_name & ~shifted(terms.opens_sentence).take(first),
@@ -105,11 +108,7 @@ def _neighbour_features(wording: Wording, runs: Runs) -> Features:
         "neighbours: small word and capital after": ahead(connects & ahead(is_joined & is_name)).take(last),
         "neighbours: small word before": (is_joined & shifted(~wording.is_content)).take(first),
         "neighbours: commonest word before": (is_joined * shifted(wording.shares > 0.035)).take(first),
-        "neighbours: initial or short title before": (
-            (codes.take(terms.starts - 2, mode="wrap") == ord("."))
-            & shifted(terms.is_capitalised & (terms.sizes <= 3))
-            & ~terms.is_first
-        ).take(first),
+        "neighbours: initial or short title before": (after_title & ~terms.is_first).take(first),
         "neighbours: comma and capital after": ahead(after_comma & is_name).take(last),
         "neighbours: capital and comma before": (after_comma & shifted(is_name)).take(first),
         "neighbours: number after": ahead(is_joined & terms.is_number).take(last),

@@ -31,7 +31,7 @@ from liel_assets.linking.sources.catalogue.matching import (
 from liel_assets.linking.sources.catalogue.span_features import span_features
 from liel_assets.linking.sources.catalogue.wording import NO_TERM, Wording
 from liel_assets.linking.spans import Mention
-from liel_assets.store.types import ORGANIZATION
+from liel_assets.store.types import ORGANIZATION, UNKNOWN
 from liel_assets.text.hashing import Keys
 
 MAX_WORDS = 24
@@ -159,10 +159,11 @@ def _with_modifiers(wording: Wording, first: Ints) -> Ints:
 
 
 def _with_legal_form(wording: Wording, stop: Ints, name: Ints) -> Ints:
-    """An organization's span takes in the legal form that follows it, whichever the catalogue gives it."""
+    """The span of what may be an organization takes in the legal form that follows it."""
     catalogue, terms = wording.catalogue, wording.terms
     is_company = (catalogue["name.flags"].take(name) & (COMPANY | CORE)) == COMPANY | CORE
-    is_company |= catalogue["entity.kind"].take(catalogue["name.entity"].take(name)) == ORGANIZATION
+    kind = catalogue["entity.kind"].take(catalogue["name.entity"].take(name))
+    is_company |= (kind == ORGANIZATION) | (kind == UNKNOWN)
     after = np.minimum(stop, len(terms) - 1)
     gap = terms.starts.take(after) - terms.ends.take(stop - 1)
     is_next = terms.follows_closely.take(after) | (gap == 0)
