@@ -28,6 +28,7 @@ from liel_assets.training.catalogues.labels import Teacher, stand_in
 from liel_assets.training.labelled import Label
 
 HELD_OUT_EVERY = 5  # documents
+CHANCE_MENTIONS, MOST_CHANCE = 2, 0.02  # so small a loss on the held-out documents says nothing
 METRICS = {"accuracy": "accuracy", "link_f1": "F1 from raw text"}
 KNOWN_FILE = "labelled_entities.json"
 
@@ -194,7 +195,8 @@ def try_labels(
     benchmark = Benchmark(Dataset("labels", documents[held_out]), before)
     scores = [_scores(benchmark, each) for each in (before, linker_of(teacher.teach(taught, adjustments)))]
     catalogue = None
-    if all(scores[1].get(metric, 0) >= scores[0].get(metric, 0) for metric in METRICS):
+    chance = min(CHANCE_MENTIONS / max(len(benchmark.dataset.mentions), 1), MOST_CHANCE)
+    if all(scores[1].get(metric, 0) >= scores[0].get(metric, 0) - chance for metric in METRICS):
         catalogue = teacher.teach(texts, adjustments)
         catalogue.about["labelled"] = [text_digest(each.text) for each in documents]
     return Trial(catalogue, len(texts) - len(taught), *scores)

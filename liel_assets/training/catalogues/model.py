@@ -35,7 +35,7 @@ PLANS = {
     "sameness": Plan(hidden=12, steps=2000, decay=1e-3),
     "first": Plan(hidden=8, steps=800, decay=5e-3),
     "first_for_cells": Plan(hidden=8, steps=600, decay=5e-3),
-    "spans": Plan(hidden=32, steps=16_000, decay=2e-4, dropout=0.3),
+    "spans": Plan(hidden=48, steps=24_000, decay=5e-5, dropout=0.2),
     "second": Plan(hidden=16, steps=5000, decay=4e-3),
     "cells": Plan(hidden=16, steps=5000, decay=2e-3),
 }
