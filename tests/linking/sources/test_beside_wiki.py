@@ -133,6 +133,9 @@ def test_an_entry_takes_its_probability_from_the_wikis_candidates(opened):
             each.entity_id if each.source == "own" else each.title: each.score for each in link.candidates
         }
 
-    alone, beside = scores(opened()), scores(opened(entities=[("id", "name"), ("1", "Omaha")]))
+    alone, beside = (
+        scores(opened()),
+        scores(opened(entities=[("id", "name", "same_as"), ("1", "Omaha", "-")])),
+    )
     assert beside["1"] > 0.01
     assert beside["Omaha, Nebraska"] == pytest.approx(alone["Omaha, Nebraska"] * (1 - beside["1"]), abs=0.001)
