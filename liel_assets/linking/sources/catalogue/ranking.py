@@ -20,6 +20,7 @@ from liel_assets.compute.arrays import (
     rows_at,
     sums,
     unpack,
+    value_at,
 )
 from liel_assets.compute.lazy import lazy
 from liel_assets.linking.models.network import Features, Network, saturated
@@ -95,8 +96,8 @@ class Chooser:
 
     def candidates(self) -> EntryChoices:
         """By a mention's own name, by the longer name that it is short for, and by the wiki's articles for it."""
-        names, are_cells = self._names, self.mentions.readings.are_cells
-        queries, (own, longer, short) = list(names), self._asked
+        queries, (own, longer, short) = self._queries
+        are_cells = self.mentions.readings.are_cells
         wording = Wording(
             self.catalogue,
             Texts.of([name for name, _, _ in queries]),
@@ -135,13 +136,7 @@ class Chooser:
             / 4,
         }
         features |= self._span_features(mention, features)
-        features |= self._wiki_features(
-            mention,
-            entity,
-            np.append(likelihood, 0).take(
-                np.where(find(by_article, pairs)[1], find(by_article, pairs)[0], -1)
-            ),
-        )
+        features |= self._wiki_features(mention, entity, value_at(by_article, likelihood, pairs))
         return EntryChoices(
             mention, entity, features | self._gaps(mention, {name: features[name] for name in _COMPARED})
         )
@@ -161,7 +156,8 @@ class Chooser:
         if self.mentions.readings.are_cells:  # what a cell holds beside the name is context too
             runs = Runs(runs.first, runs.first)
         near, anywhere, adjacent = context.supports(catalogue.descriptions, entity, runs)
-        name = numbered(zip(self.section.tolist(), self._asked[0].tolist(), strict=True))
+        _, (own, _, _) = self._queries
+        name = numbered(zip(self.section.tolist(), own.tolist(), strict=True))
         same = np.unique(pack(name.take(mention), entity), return_inverse=True)[1]
         likelihood = probabilities(mention, scores, self.size)[0]
         shared = likelihood / np.bincount(name).take(name).take(mention)
@@ -195,17 +191,11 @@ class Chooser:
         }
 
     @lazy
-    def _names(self) -> dict[tuple[str, str, bool], int]:
-        """The distinct queries, which `_asked` numbers: a name, its language, and whether similar names are sought."""
-        return self._queries[0]
+    def _queries(self) -> tuple[list[tuple[str, str, bool]], Ints]:
+        """The distinct queries: a name, its language, and whether similar names are sought.
 
-    @lazy
-    def _asked(self) -> Ints:
-        """`[3, mentions]`: the query of each one's own name, of its longer name and of its abbreviation, or -1."""
-        return self._queries[1]
-
-    @lazy
-    def _queries(self) -> tuple[dict[tuple[str, str, bool], int], Ints]:
+        With them `[3, mentions]`: the query of each one's own name, its longer name and its abbreviation, or -1.
+        """
         numbers: dict[tuple[str, str, bool], int] = {}
         antecedents = (name for section in self.mentions.sections for name in section.antecedents)
         languages = map(self.wording.languages.__getitem__, self.section.tolist())
@@ -224,7 +214,7 @@ class Chooser:
                     for name, sought in forms
                 ]
             )
-        return numbers, np.array(rows).T
+        return list(numbers), np.array(rows).T
 
     @lazy
     def _is_open(self) -> Bools:
