@@ -13,6 +13,7 @@ from liel_assets.compute.arrays import Bools, joined, run_starts
 from liel_assets.compute.parallel import ordered_map
 from liel_assets.compute.progress import Facts
 from liel_assets.store import marks
+from liel_assets.store.packing import pack_index
 from liel_assets.store.rows import Columns, write_keyed
 from liel_assets.text import names as parts
 from liel_assets.text.names import NameKeys, Part
@@ -82,9 +83,9 @@ def build_names(task: Task) -> Facts:
             ordered_map(_keyed_names, sql.frames(_NAMES, NAMES_AT_ONCE), task.settings.workers),
         )
         columns = {"entity": np.int32, "form": np.uint16, "count": np.int32, "source": np.uint8}
-        return {
-            "rows": write_keyed(task.out, "names", sql.batches(_SORTED_NAMES), ENTRIES_OF_A_NAME, **columns)
-        }
+        rows = write_keyed(task.out, "names", sql.batches(_SORTED_NAMES), ENTRIES_OF_A_NAME, **columns)
+    pack_index(task.out, only=["names.keys"])  # the parts that follow look many names up
+    return {"rows": rows}
 
 
 def build_name_parts(task: Task) -> Facts:

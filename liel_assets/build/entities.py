@@ -1,7 +1,8 @@
 """Which entities exist, and which entity each title leads to.
 
 Besides its public `id`, an entity has a `row`, counted from 0, by which the index knows it. Entities with a
-page come first, in dump order.
+page come first, in dump order, and then the others by title. Where most of those are only the targets of redirects,
+the linked ones precede them, so that the tables about links can end early.
 """
 
 import pyarrow as pa
@@ -46,18 +47,19 @@ CREATE TABLE pages AS
 SELECT shard, page, id, title, is_redirect, redirect, to_section, is_disambiguation, draw
 FROM parsed_pages ANTI JOIN repeated USING (shard, page);
 
-CREATE TABLE missing (title VARCHAR, uses BIGINT);
+CREATE TABLE targets (title VARCHAR, uses BIGINT, is_linked BOOLEAN);
+CREATE VIEW missing AS FROM targets ANTI JOIN pages USING (title);
 CREATE TABLE hops AS SELECT title, redirect AS next, true AS is_redirect, to_section FROM pages WHERE is_redirect;
 """
 
 # Links are counted before they meet the titles: joining them all would spill them all.
-_MISSING = """
-INSERT INTO missing
+_TARGETS = """
+INSERT INTO targets
 WITH wanted AS (
-    SELECT target AS title FROM parsed_links ANTI JOIN repeated USING (shard, page)
-    UNION ALL SELECT redirect FROM pages WHERE redirect IS NOT NULL
+    SELECT target AS title, true AS is_link FROM parsed_links ANTI JOIN repeated USING (shard, page)
+    UNION ALL SELECT redirect, false FROM pages WHERE redirect IS NOT NULL
 )
-FROM (SELECT title, count(*) AS uses FROM wanted GROUP BY title) ANTI JOIN pages USING (title)
+SELECT title, count(*), bool_or(is_link) FROM wanted GROUP BY title
 """
 
 # A missing title leads to the same title in another script: a page if there is one, else the commonest spelling.
@@ -150,12 +152,21 @@ WITH with_pages AS (
         draw, shard, page, row_number() OVER (ORDER BY shard, page) - 1 AS row
     FROM articles
 ),
+linked_by_hops AS (SELECT next FROM hops JOIN targets USING (title) WHERE is_linked AND next IS NOT NULL),
+others AS MATERIALIZED (
+    SELECT title, NOT (is_linked OR title IN (FROM linked_by_hops)) AS is_unlinked
+    FROM missing ANTI JOIN hops USING (title)
+),
+numbered AS (
+    SELECT title,
+        row_number() OVER (ORDER BY is_unlinked AND (SELECT avg(is_unlinked::INT) > 0.5 FROM others), title) AS number
+    FROM others
+),
 without_pages AS (
     SELECT (SELECT max(id) FROM pages) + number AS id, title, false AS has_page,
         regexp_matches(title, getvariable('disambiguation_title')) AS is_disambiguation,
         (SELECT count(*) FROM articles) + number - 1 AS row
-    FROM (SELECT title, row_number() OVER (ORDER BY title) AS number FROM missing ANTI JOIN hops USING (title))
-    WHERE getvariable('partial')
+    FROM numbered WHERE getvariable('partial')
 )
 SELECT * REPLACE (row::INT AS row) FROM (FROM with_pages UNION ALL BY NAME FROM without_pages) ORDER BY row
 """
@@ -171,7 +182,7 @@ def build_entities(task: Task) -> Facts:
         sql.set(partial=task.settings.partial, disambiguation_title=DISAMBIGUATION_TITLE)
         sql.run(_PAGES)
         if task.settings.partial or has_script_variants(task.lang) or title_converter(task.lang):
-            sql.run(_MISSING)
+            sql.run(_TARGETS)
         _add_variant_hops(sql, task.lang)
         for _ in range(_REDIRECT_DOUBLINGS):
             if sql.one(_DOUBLE_HOPS) == (0,):

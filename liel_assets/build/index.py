@@ -29,6 +29,7 @@ from liel_assets.compute.progress import Facts
 from liel_assets.store import marks
 from liel_assets.store.folders import link_file, remove_folder
 from liel_assets.store.index import INDEX_FORMAT
+from liel_assets.store.packing import pack_index
 from liel_assets.store.rows import load
 
 PARTS = {
@@ -77,6 +78,7 @@ def build_index(task: Task) -> Facts:
         "articles": int(np.count_nonzero(flags & marks.HAS_PAGE)),
     }
     (task.out / "index.json").write_text(json.dumps(about))
+    pack_index(task.out)
     prose = pl.read_parquet(folders["linked_prose"] / "linked_prose.parquet", glob=False)
     write_name_tagger(task.out, prose, task.settings.workers)
     remove_folder(task.out / "parts")

@@ -7,7 +7,6 @@ from liel_assets.build.shards import view_shards
 from liel_assets.build.sql import connect, texts_of
 from liel_assets.build.task import Task
 from liel_assets.compute.arrays import Ints
-from liel_assets.compute.key_search import key_filter
 from liel_assets.compute.parallel import ordered_map
 from liel_assets.compute.progress import Facts
 from liel_assets.linking.mentions.spotting import runs, spot
@@ -28,12 +27,12 @@ FROM entities JOIN parsed_pages USING (shard, page)
 def build_phrases(task: Task) -> Facts:
     """Write each name's count in the sample, and the scale from the sample to the whole wiki."""
     names = Rows.open(task.inputs["names"], "names", "keys")
-    counts, slots = np.zeros(len(names["keys"]), np.uint32), key_filter(names["keys"])
+    counts = np.zeros(len(names.offsets) - 1, np.uint32)
 
     def spotted(frame: pl.DataFrame) -> tuple[Ints, int]:
         texts = texts_of(frame["prose"])
         every_run = runs(texts.clauses, np.arange(len(texts.clauses)))
-        return spot(texts, names, *every_run, slots).row, int(frame["words"].sum())
+        return spot(texts, names, *every_run).row, int(frame["words"].sum())
 
     with connect(task) as sql:
         view_shards(sql, task.inputs["pages"])

@@ -10,6 +10,7 @@ from liel_assets.migration.weights import carry_weights_over
 from liel_assets.store.everyday import write_everyday_words
 from liel_assets.store.folders import link_file, link_folder
 from liel_assets.store.index import INDEX_FORMAT, Index
+from liel_assets.store.packing import pack_index
 from liel_assets.store.rows import load, save_array
 
 
@@ -30,6 +31,7 @@ def _write_index(old: Path, new: Path) -> None:
     link_folder(old, new)
     for path in new.glob("*.sizes.npy"):
         path.unlink()
+    pack_index(new)
 
 
 def _write_own(old: Path, new: Path) -> None:

@@ -8,12 +8,13 @@ import numpy as np
 
 from liel_assets.compute.arrays import Ints
 from liel_assets.compute.lazy import lazy
+from liel_assets.compute.packed import Coded, CodedTable, Sparse
 from liel_assets.errors import LielError, check_format
 from liel_assets.store import marks
 from liel_assets.store.coordinates import Coordinates
 from liel_assets.store.everyday import EverydayWords
 from liel_assets.store.language_links import LanguageLinks
-from liel_assets.store.rows import Rows, load
+from liel_assets.store.rows import Rows, load, load_column
 from liel_assets.store.title_keys import TitleKeys
 from liel_assets.store.types import Types
 from liel_assets.store.usage import Usage
@@ -34,8 +35,8 @@ class Dictionary(NamedTuple):
 
     offsets: Ints
     entity: Ints
-    links: Ints
-    source: Ints
+    links: CodedTable
+    source: CodedTable
     form: Ints
 
 
@@ -68,8 +69,8 @@ class Index:
         self._ids, self._qids, self.flags = (
             load(folder / f"entities.{name}.npy") for name in ("id", "qid", "flags")
         )
-        self.link_counts = load(folder / "entities.links.npy")
-        self.linking_pages = load(folder / "entities.pages.npy")
+        self.link_counts: Coded = load_column(folder, "entities.links")
+        self.linking_pages: Coded = load_column(folder, "entities.pages")
         self.types = Types.open(folder)
         self.titles = Rows.open(folder, "titles", "bytes")
         self.language_links = LanguageLinks(folder)
@@ -80,9 +81,10 @@ class Index:
         self.by_page = Rows.open(folder, "by_page", "keys", "entity")
         self.by_qid = Rows.open(folder, "by_qid", "keys", "entity")
 
-        self.dictionary = Dictionary(*self.names.arrays("entity", "count", "source", "form"))
+        offsets, entity, links, source, form = self.names.arrays("entity", "count", "source", "form")
+        self.dictionary = Dictionary(offsets, entity, links.table, source.table, form)
         self.parts = Rows.open(folder, "parts", "keys", "entity")
-        self.phrase_counts = load(folder / "phrases.counts.npy")
+        self.phrase_counts: Sparse = load_column(folder, "phrases.counts")
         self.phrase_scale = float(load(folder / "phrases.scale.npy")[0])
 
         self.vocabulary = Vocabulary.open(folder)
@@ -96,10 +98,8 @@ class Index:
         self.link_contexts = Rows.open(folder, "link_contexts", "word", "count", "norms")
         self.inlinks = Rows.open(folder, "inlinks", "entity")
 
-        self.topic_columns = load(folder / "topics.columns.npy")
-        self.word_topics = load(folder / "topics.words.npy")
-        self.topic_rows = load(folder / "topics.rows.npy")  # each entity's, in `entity_topics`
-        self.entity_topics = load(folder / "topics.entities.npy")
+        self.word_topics = Coded(load(folder / "topics.columns.npy"), load(folder / "topics.words.npy"))
+        self.entity_topics = Coded(load(folder / "topics.rows.npy"), load(folder / "topics.entities.npy"))
 
     def _map_paper_tables(self, folder: Path) -> None:
         self.category_words = Rows.open(folder, "category_words", "token", "stem")
@@ -107,7 +107,7 @@ class Index:
         self.top_terms = Rows.open(folder, "top_terms", "word", "count", "norms")
         self.openings = Rows.open(folder, "openings", "word")
         # For each entity: how many words were read around its links, and the share of them that its bag covers.
-        self.context_totals = load(folder / "context_totals.npy")
+        self.context_totals: Coded = load_column(folder, "context_totals")
         self.outlinks = Rows.open(folder, "outlinks", "entity", "count")
         self.categories = Rows.open(folder, "categories", "category")
         self.pmi = Rows.open(folder, "pmi", "category", "pmi")
@@ -115,7 +115,8 @@ class Index:
     @lazy
     def share_linked_by_title(self) -> float:
         """Of a sample of links. Names are in the order of their hashes, so the first ones are a fair sample."""
-        counts, sources = self.names["count"][:50_000], self.names["source"][:50_000]
+        sample = np.arange(min(len(self.dictionary.entity), 50_000))
+        counts, sources = self.names["count"].take(sample), self.names["source"].take(sample)
         counts = np.minimum(counts, 20)  # so that no one name decides
         return float((counts * (sources & marks.OWN_NAME != 0)).sum() / max(counts.sum(), 1))
 
@@ -129,7 +130,7 @@ class Index:
 
     def topics_of(self, rows: Ints) -> Ints:
         """Each entity's vector, of length 127."""
-        return self.entity_topics.take(self.topic_rows.take(rows), axis=0)
+        return self.entity_topics.take(rows)
 
     def __len__(self) -> int:
         return len(self.flags)

@@ -5,12 +5,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
 from types import SimpleNamespace
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from liel_assets.compute.arrays import (
     Array,
+    Bools,
     Ints,
     find,
     offsets_of,
@@ -20,6 +21,7 @@ from liel_assets.compute.arrays import (
     run_starts,
 )
 from liel_assets.compute.lazy import lazy
+from liel_assets.compute.packed import Coded, HashTable, Sparse, SparseTable, find_hashes
 from liel_assets.store.mapping import mapped
 
 Columns = dict[str, Array]
@@ -33,6 +35,22 @@ def load(path: Path) -> Array:
         shape, is_fortran, dtype = np.lib.format.read_array_header_1_0(file)
         values = np.frombuffer(mapped(file), dtype, math.prod(shape), file.tell())
     return values.reshape(shape, order="F" if is_fortran else "C")
+
+
+def load_column(folder: Path, name: str) -> Any:
+    """An array as the build's parts write it, or what `packing.py` has made of it."""
+
+    def part(suffix: str) -> Path:
+        return folder / f"{name}.{suffix}.npy"
+
+    if not (plain := folder / f"{name}.npy").exists():
+        if part("values").exists():
+            return Coded(load(folder / f"{name.partition('.')[0]}.codes.npy"), load(part("values")))
+        if part("listed").exists():
+            return Sparse(*map(load, map(part, SparseTable._fields)))
+        if part("rests").exists():
+            return HashTable(*map(load, map(part, HashTable._fields)))
+    return load(plain)
 
 
 def save_array(path: Path, values: Array) -> None:
@@ -51,21 +69,21 @@ class Ragged(NamedTuple):
 class Rows:
     """A table whose row `r` is `column[offsets[r]:offsets[r + 1]]`. Rows past the last are empty.
 
-    A keyed table also has `keys`, sorted, one for each row.
+    A keyed table also has `keys`, sorted, one for each row. A column may be packed.
     """
 
-    def __init__(self, offsets: Ints, **columns: Array) -> None:
+    def __init__(self, offsets: Ints, **columns: Any) -> None:
         self.offsets = offsets
         self._columns = columns
 
     @classmethod
     def open(cls, folder: Path, name: str, *columns: str) -> Self:
-        return cls(**{column: load(folder / f"{name}.{column}.npy") for column in ("offsets", *columns)})
+        return cls(**{column: load_column(folder, f"{name}.{column}") for column in ("offsets", *columns)})
 
-    def __getitem__(self, column: str) -> Array:
+    def __getitem__(self, column: str) -> Any:
         return self._columns[column]
 
-    def arrays(self, *columns: str) -> list[Array]:
+    def arrays(self, *columns: str) -> list[Any]:
         """The offsets and these columns, for a kernel."""
         return [self.offsets, *map(self._columns.__getitem__, columns)]
 
@@ -79,9 +97,14 @@ class Rows:
         """For the first `limit` items of each row: which of `rows` it came from, and its place in the columns."""
         return owners_and_ranges(*row_bounds(self.offsets, rows, limit))
 
+    def find(self, keys: Array) -> tuple[Ints, Bools]:
+        """The row of each key, and whether it is there at all."""
+        own = self._columns["keys"]
+        return find_hashes(own, keys) if isinstance(own, HashTable) else find(own, keys)
+
     def rows_of(self, keys: Array) -> Ints:
         """The row of each key; an empty one where the key is unknown."""
-        rows, found = find(self["keys"], keys)
+        rows, found = self.find(keys)
         return np.where(found, rows, len(self.offsets))
 
     def string(self, row: int) -> str:

@@ -7,7 +7,8 @@ import numpy as np
 
 from liel_assets.compute.arrays import Array, Floats, Ints
 from liel_assets.compute.compiling import helper
-from liel_assets.store.rows import load, save_array
+from liel_assets.compute.packed import Coded, CodedTable, decoded
+from liel_assets.store.rows import load_column, save_array
 
 # A word is a whole linked name, or its first, an inner or its last word; or stands unlinked right before or
 # after one; or is followed by the end of a sentence, as an abbreviation seems to be.
@@ -20,31 +21,32 @@ _COUNTS = np.expm1(np.arange(256, dtype=np.float32) / _STEPS)
 class UsageTables(NamedTuple):
     """A `Usage` for a kernel, as it is stored."""
 
-    places: Array
-    spare: Array
+    places: CodedTable
+    spare: CodedTable
 
 
 @helper
 def count_in(usage: UsageTables, word: Any, place: int) -> Any:
     """One of `Usage.counts`."""
-    return _COUNTS[usage.places[word, place]]
+    return _COUNTS[decoded(usage.places, word)[place]]
 
 
 @helper
-def spare_share(stored: Any) -> Any:
-    return stored / 255
+def spare_at(usage: UsageTables, word: Any, edge: int) -> Any:
+    """One of `Usage.spare`."""
+    return decoded(usage.spare, word)[edge] / 255
 
 
 class Usage:
     """`counts` by place, and `spare`, for each word id of the vocabulary."""
 
-    def __init__(self, places: Array, spare: Array) -> None:
+    def __init__(self, places: Coded, spare: Coded) -> None:
         self._places, self._spare = places, spare
-        self.tables = UsageTables(places, spare)
+        self.tables = UsageTables(places.table, spare.table)
 
     @classmethod
     def open(cls, folder: Path) -> Self:
-        return cls(load(folder / "usage.places.npy"), load(folder / "usage.spare.npy"))
+        return cls(load_column(folder, "usage.places"), load_column(folder, "usage.spare"))
 
     def counts(self, words: Ints) -> Floats:
         """Shape (words, PLACES)."""
@@ -56,7 +58,7 @@ class Usage:
 
     def spare(self, words: Ints) -> Floats:
         """Shape (words, 2): how often a name means the same without this word at its start, and at its end."""
-        return spare_share(self._spare.take(words, axis=0))
+        return self._spare.take(words) / 255
 
 
 def save_places(folder: Path, counts: Array) -> None:

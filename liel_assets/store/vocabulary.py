@@ -7,7 +7,8 @@ import numpy as np
 
 from liel_assets.compute.arrays import Array, Floats, Ints
 from liel_assets.compute.compiling import helper
-from liel_assets.store.rows import load, save_array
+from liel_assets.compute.packed import CodedTable, decoded
+from liel_assets.store.rows import load_column, save_array
 from liel_assets.text.characters import Codes
 
 # How a word was written. A capital that only opens a sentence says nothing of the word.
@@ -38,7 +39,7 @@ class WordTables(NamedTuple):
 
     numbers: Ints
     bits: int
-    counts: Array
+    counts: CodedTable
     weights: Floats
 
 
@@ -48,16 +49,23 @@ def word_id(vocabulary: WordTables, token: Any) -> Any:
     return np.int64(vocabulary.numbers[token >> 32 - vocabulary.bits])
 
 
+@helper
+def case_counts(vocabulary: WordTables, word: Any) -> Any:
+    """One row of `Vocabulary.counts`."""
+    return decoded(vocabulary.counts, word)
+
+
 class Vocabulary:
     """`counts[word, case]` and `weights[word]`, which is 0 for stop words. `total` is the number of words read.
 
     `numbers` has the id for the high `bits` of a token. The commonest words come first, and unknown ones last.
     """
 
-    def __init__(self, numbers: Ints, counts: Array, weights: Floats, total: int) -> None:
+    def __init__(self, numbers: Ints, counts: Any, weights: Floats, total: int) -> None:
         self.numbers, self.counts, self.weights, self.total = numbers, counts, weights, total
         self.bits = len(numbers).bit_length() - 1
-        self.tables = WordTables(numbers, self.bits, counts, weights)
+        # Kernels that run before the index is packed read no counts.
+        self.tables = WordTables(numbers, self.bits, getattr(counts, "table", counts), weights)
         # An unknown word is a name, unless the wiki is tiny.
         self.knows_language = total > _WORDS_TO_KNOW_A_LANGUAGE
         self.unknown_share = 0.2 + 0.5 * total / (total + _WORDS_TO_KNOW_A_LANGUAGE)
@@ -65,7 +73,7 @@ class Vocabulary:
     @classmethod
     def open(cls, folder: Path) -> Self:
         numbers, counts, weights, total = (
-            load(folder / f"words.{name}.npy") for name in ("numbers", "counts", "weights", "total")
+            load_column(folder, f"words.{name}") for name in ("numbers", "counts", "weights", "total")
         )
         return cls(numbers, counts, weights, int(total[0]))
 

@@ -51,7 +51,9 @@ class EverydayTitles(NamedTuple):
 
 def everyday_titles(index: Index) -> EverydayTitles:
     """A much linked title weighs more as small talk, since it is the likelier to pass for a name."""
-    most_linked = np.argsort(-index.link_counts, kind="stable")[:TITLES_READ].tolist()
+    most_linked = np.argsort(-index.link_counts.take(np.arange(len(index))), kind="stable")[
+        :TITLES_READ
+    ].tolist()
     links = Counter[str]()
     for row in dict.fromkeys(most_linked + Random(0).sample(range(len(index)), len(most_linked))):
         links[unqualified(index.titles.string(row)).lower()] += int(index.link_counts[row])

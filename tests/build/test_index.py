@@ -89,7 +89,7 @@ def test_a_newer_index_is_refused(plain, tmp_path):
 
 
 @pytest.mark.parametrize("keep", [0, 0.5])
-@pytest.mark.parametrize("name", ["index.json", "names.keys.npy"])
+@pytest.mark.parametrize("name", ["index.json", "names.keys.rests.npy"])
 def test_a_cut_off_index_file_is_refused(plain, tmp_path, name, keep):
     index = shutil.copytree(plain.index, tmp_path / "index")
     content = (index / name).read_bytes()

@@ -123,7 +123,7 @@ def test_in_a_large_wiki_few_links_keep_few_words_which_stand_for_the_rest(tmp_p
         assert kept.items() <= whole.items()
         assert len(kept) <= 2 * links
         read, share = large.context_totals[row]
-        assert share == small.context_totals[row, 1]
+        assert share == small.context_totals[row][1]
         assert read * share == pytest.approx(sum(kept.values()), rel=1e-5)
         shortened += 0 < len(kept) < len(whole)
     assert shortened

@@ -40,7 +40,7 @@ class WordBags(Bags):
 
     def topic_cosines(self, bag: Ints, topics: Ints) -> Floats:
         """Of each entity's `topics[i]` with the words of `bag[i]`."""
-        vectors = self._index.word_topics.take(self._index.topic_columns.take(self.items), axis=0)
+        vectors = self._index.word_topics.take(self.items)
         return topic_cosines(
             weighted_sums(self.size, self.bag, self.values, vectors.astype(np.float32, copy=False)),
             bag,

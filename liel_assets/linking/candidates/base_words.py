@@ -7,7 +7,7 @@ import numpy as np
 from liel_assets.compute.arrays import NO_LIMIT, Array, Bools, Floats, Ints, find, row_range, wide
 from liel_assets.compute.compiling import kernel
 from liel_assets.store.index import Index
-from liel_assets.store.vocabulary import CASES, WordTables, word_id
+from liel_assets.store.vocabulary import CASES, WordTables, case_counts, word_id
 from liel_assets.text.affixes import MAX_AFFIX, Edge, affix_keys, longest_affix, wildcard_keys
 from liel_assets.text.characters import Codes
 from liel_assets.text.hashing import Keys, raw_hash, scrambled, shift
@@ -78,7 +78,6 @@ def _likeliest(
 ) -> tuple[Ints, Array]:
     """Apply the rules in `rows[i]` to each of the `cuts` (cuts, 2), and keep each word's best results."""
     rule_offsets, added, added_lengths, probabilities, is_outside = rules
-    counts = vocabulary.counts
     offsets, size, word = np.zeros(len(starts) + 1, np.int64), 1, 0
     bases = np.zeros((1 + BASES_OF_A_WORD) * len(starts) + 1, _BASE_WORD)
     for cut in range(len(rows)):
@@ -89,9 +88,9 @@ def _likeliest(
         for rule in range(first_rule, end_rule):
             length = np.int64(added_lengths[rule])
             raw = stem + added[rule] * shift(kept) if edge == _END else added[rule] + stem * shift(length)
-            frequency, other = 0.0, word_id(vocabulary, tokens_of(scrambled(raw)))
+            frequency, counts = 0.0, case_counts(vocabulary, word_id(vocabulary, tokens_of(scrambled(raw))))
             for case in range(CASES):
-                frequency += counts[other, case]
+                frequency += counts[case]
             # A respelling is sure, but must not tie with the word as it stands.
             probability = min(probabilities[rule], np.float32(0.9))
             score, place = np.float32(probability * (frequency + 0.01) / (frequency + 2)), size

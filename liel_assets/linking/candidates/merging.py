@@ -10,13 +10,13 @@ from liel_assets.compute.arrays import (
     Floats,
     Ints,
     best_first,
-    find,
     owners_and_ranges,
     rank_in_run,
     row_range,
 )
 from liel_assets.compute.compiling import helper, kernel
 from liel_assets.compute.lazy import column
+from liel_assets.compute.packed import CodedTable, decoded
 from liel_assets.linking.candidates.routes import IN_PARTS, Lookups, Route, lookups_for
 from liel_assets.linking.candidates.variants import base_names
 from liel_assets.store import marks
@@ -106,9 +106,9 @@ def find_candidates(
     starts, stops = _entry_ranges(
         lookups,
         own_rows=rows,
-        in_names=find(index.names["keys"], lookups.keys),
+        in_names=index.names.find(lookups.keys),
         name_offsets=index.names.offsets,
-        in_parts=find(index.parts["keys"], lookups.keys),
+        in_parts=index.parts.find(lookups.keys),
         part_offsets=index.parts.offsets,
     )
     asked = _Names(forms, variation, held_out)
@@ -185,22 +185,24 @@ def _merged(
             each.total, each.exact_total, each.exactness = total, exact_total, exactness
             each.route |= route
             if route == _DICTIONARY:
-                _add_entry(each, links[place], sources[place], is_respelt | (forms[place] == form))
+                is_exact = is_respelt | (forms[place] == form)
+                _add_entry(each, decoded(links, place), decoded(sources, place), is_exact)
             elif share != IN_PARTS:
-                prior = (links[place] + 0.3) / (in_row + 0.3 * (stop - start) + 1)
+                prior = (decoded(links, place) + 0.3) / (in_row + 0.3 * (stop - start) + 1)
                 each.borrowed_prior = max(each.borrowed_prior, prior * share)
     return table[:size]
 
 
 @helper
-def _link_totals(links: Ints, forms: Ints, start: int, stop: int, form: int) -> tuple[int, int, bool]:
+def _link_totals(links: CodedTable, forms: Ints, start: int, stop: int, form: int) -> tuple[int, int, bool]:
     """The links of the entries `start:stop`, those of the entries with this form, and whether any has it."""
-    if start < stop and not 0 <= start < stop <= min(len(links), len(forms)):
+    if start < stop and not 0 <= start < stop <= len(forms):
         raise IndexError("A name's entries lie outside the dictionary.")
     total, as_written, has_form = 0, 0, False
     for place in range(start, stop):
-        total += links[place]
-        as_written += links[place] * (forms[place] == form)
+        count = decoded(links, place)
+        total += count
+        as_written += count * (forms[place] == form)
         has_form |= forms[place] == form
     return total, as_written, has_form
 
@@ -225,7 +227,7 @@ def _add_entry(candidate: Any, links: int, source: int, is_exact: bool) -> None:
 
 def _dictionary_rows(index: Index, names: Texts, keys: Keys) -> tuple[Ints, Floats]:
     """Each name's row, or else that of the name that it is a variant of, and how likely that change is."""
-    rows, is_known = find(index.names["keys"], keys)
+    rows, is_known = index.names.find(keys)
     variation = is_known.astype(np.float64)
     if np.count_nonzero(is_known) == len(keys):
         return rows, variation

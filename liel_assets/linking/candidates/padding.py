@@ -7,8 +7,15 @@ import numpy as np
 from liel_assets.compute.arrays import Array, Floats, Ints
 from liel_assets.compute.compiling import helper, kernel
 from liel_assets.store.index import Index
-from liel_assets.store.usage import STOPPED, UsageTables, count_in, spare_share
-from liel_assets.store.vocabulary import CAPITAL, LOWER_CASE, OPENING_CAPITAL, WordTables, word_id
+from liel_assets.store.usage import STOPPED, UsageTables, count_in, spare_at
+from liel_assets.store.vocabulary import (
+    CAPITAL,
+    LOWER_CASE,
+    OPENING_CAPITAL,
+    WordTables,
+    case_counts,
+    word_id,
+)
 from liel_assets.text import characters as chars
 from liel_assets.text.characters import Codes
 from liel_assets.text.hashing import span_key
@@ -34,12 +41,12 @@ def _weights(entries: Codes, units: Segments, vocabulary: WordTables, usage: Usa
             word = word_id(vocabulary, tokens_of(span_key(entries, starts[unit], ends[unit])))
             is_slight = (letters > 1) & (vocabulary.weights[word] == 0)
             is_slight |= is_capitalised_abbreviation(
-                vocabulary.counts[word], count_in(usage, word, STOPPED), letters
+                case_counts(vocabulary, word), count_in(usage, word, STOPPED), letters
             )
             if unit == offsets[name]:
-                weight = 0.4 if is_slight else 1 - 4 * spare_share(usage.spare[word, 0])
+                weight = 0.4 if is_slight else 1 - 4 * spare_at(usage, word, 0)
             else:
-                weight = 0.0 if is_slight else _as_suffix(spare_share(usage.spare[word, 1]))
+                weight = 0.0 if is_slight else _as_suffix(spare_at(usage, word, 1))
             weights[unit] = max(weight, _LEAST_WEIGHT)
     return weights
 

@@ -17,9 +17,9 @@ from liel_assets.compute.arrays import (
     rows_at,
 )
 from liel_assets.compute.compiling import helper, kernel
+from liel_assets.compute.packed import decoded
 from liel_assets.linking.candidates.padding import unit_weights
-from liel_assets.store.index import Index
-from liel_assets.store.rows import Ragged
+from liel_assets.store.index import Dictionary, Index
 from liel_assets.text import characters as chars
 from liel_assets.text import names as parts
 from liel_assets.text.characters import Codes
@@ -79,7 +79,7 @@ def lookups_for(index: Index, names: Texts, rows: Ints, routes: Route, weights: 
     plan = Lookups._make([each[:size] for each in plan])
     if not int(routes) & _PIECES:
         return plan
-    divisible = _divisible(names.units.offsets, rows, index.names.ragged("count"))
+    divisible = _divisible(names.units.offsets, rows, index.dictionary)
     if not np.count_nonzero(divisible):
         return plan
     pieces, share = _pieces(names, unit_weights(index, names) if weights is None else weights, divisible)
@@ -146,14 +146,14 @@ def _is_in_capitals(entries: Codes, words: Segments, name: int) -> bool:
 
 
 @kernel(boundscheck=True)
-def _divisible(unit_offsets: Ints, rows: Ints, links: Ragged) -> Bools:
+def _divisible(unit_offsets: Ints, rows: Ints, dictionary: Dictionary) -> Bools:
     """Whether each name has several units, and so few links in its row that it is worth trying in pieces."""
     divisible = np.empty(len(rows), np.bool_)
     for name in range(len(rows)):
-        start, stop = row_range(links.offsets, rows[name], np.int64(_ALL_ENTRIES))
+        start, stop = row_range(dictionary.offsets, rows[name], np.int64(_ALL_ENTRIES))
         total = 0
         for place in range(start, stop):
-            total += links.items[place]
+            total += decoded(dictionary.links, place)
         divisible[name] = (total < WELL_KNOWN_LINKS) & (unit_offsets[name + 1] - unit_offsets[name] > 1)
     return divisible
 

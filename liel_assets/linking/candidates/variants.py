@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from liel_assets.compute.arrays import Array, Floats, Ints, best_of_each, distinct, find, ranges, wide
+from liel_assets.compute.arrays import Array, Floats, Ints, best_of_each, distinct, ranges, wide
 from liel_assets.compute.compiling import helper, kernel
 from liel_assets.linking.candidates.base_words import base_words_of
 from liel_assets.store.index import Index
@@ -33,7 +33,7 @@ def base_names(index: Index, texts: Texts, first: Ints, size: Ints) -> Bases:
     run, keys, probability, before, after = _combinations(
         offsets, bases, words.searchsorted(first), wide(size)
     )
-    rows, is_name = find(index.names["keys"], keys)
+    rows, is_name = index.names.find(keys)
     found = is_name.nonzero()[0]
     links = index.names["count"].take(index.names.offsets.take(rows[found]))
     best = found[best_of_each(run[found], probability[found] * np.sqrt(links + 1))]

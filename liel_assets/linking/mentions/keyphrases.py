@@ -6,6 +6,7 @@ import numpy as np
 
 from liel_assets.compute.arrays import Bools, Floats, Ints, row_range
 from liel_assets.compute.compiling import kernel
+from liel_assets.compute.packed import SparseTable, decoded, sparse_value
 from liel_assets.linking.mentions.spotting import Phrases
 from liel_assets.linking.mentions.words import Words
 from liel_assets.store import marks
@@ -40,7 +41,13 @@ def keyphrases(words: Words, phrases: Phrases) -> Keyphrases:
     index = words.index
     links, is_title = _totals(phrases.row, _ANY_FORM, index.dictionary)
     probability, entity = _link_probabilities(
-        phrases, links, is_title, words.frequency, index.phrase_counts, index.phrase_scale, index.dictionary
+        phrases,
+        links,
+        is_title,
+        words.frequency,
+        index.phrase_counts.table,
+        index.phrase_scale,
+        index.dictionary,
     )
     return Keyphrases(links, probability, is_title, entity)
 
@@ -62,8 +69,8 @@ def _totals(rows: Ints, wanted: Ints, dictionary: Dictionary) -> tuple[Floats, B
         start, stop = row_range(offsets, rows[at], np.int64(_ENTRIES_READ))
         for place in range(start, stop):
             if not len(wanted) or forms[place] == wanted[at]:
-                links[at] += counts[place]
-                is_title[at] |= sources[place] & marks.OWN_NAME != 0
+                links[at] += decoded(counts, place)
+                is_title[at] |= decoded(sources, place) & marks.OWN_NAME != 0
     return links, is_title
 
 
@@ -73,7 +80,7 @@ def _link_probabilities(
     links: Floats,
     is_title: Bools,
     frequencies: Floats,
-    in_sample: Ints,
+    in_sample: SparseTable,
     scale: float,
     dictionary: Dictionary,
 ) -> tuple[Floats, Ints]:
@@ -83,8 +90,7 @@ def _link_probabilities(
     probability, entity = np.zeros(len(rows)), np.empty(len(rows), np.int64)
     for at in range(len(rows)):
         entity[at] = entities[offsets[rows[at]]] if rows[at] < len(offsets) - 1 else marks.NO_ENTITY
-        seen = in_sample[rows[at]] if rows[at] < len(in_sample) else 0
-        occurrences = np.inf if size[at] == 1 else (seen + 0.05) * scale
+        occurrences = np.inf if size[at] == 1 else (sparse_value(in_sample, rows[at]) + 0.05) * scale
         for word in range(first[at], first[at] + size[at]):
             occurrences = frequencies[word] if frequencies[word] < occurrences else occurrences
         probability[at] = (links[at] + 0.2 * is_title[at]) / (max(occurrences, links[at]) + 1)

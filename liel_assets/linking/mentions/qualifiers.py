@@ -55,7 +55,7 @@ def _spelt_out(index: Index, name: str, region: str) -> str | None:
     if not (_ABBREVIATION.fullmatch(region) and (region.isupper() or region.endswith("."))):
         return None
     _, places = index.names.take(index.names.rows_of(Texts.of([name]).keys()))
-    entities = index.dictionary.entity[places[index.dictionary.source[places] & marks.BARE_TITLE != 0]]
+    entities = index.dictionary.entity[places[index.names["source"][places] & marks.BARE_TITLE != 0]]
     titles = map(index.titles.string, entities.tolist())
     return next((title for title in titles if _abbreviates(region, title.partition(_COMMA)[2])), None)
 

@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from liel_assets.compute.arrays import Bools, Ints, ranges
-from liel_assets.compute.key_search import search
+from liel_assets.compute.arrays import Ints, ranges
 from liel_assets.store.rows import Rows
 from liel_assets.text.texts import Texts
 
@@ -26,12 +25,10 @@ def runs(groups: Ints, first: Ints, longest: int | Ints = MAX_NAME_WORDS) -> tup
     return first.repeat(sizes), ranges(1, sizes)
 
 
-def spot(texts: Texts, names: Rows, first: Ints, size: Ints, slots: Bools | None = None) -> Phrases:
-    """Those runs of words that have the key of a name, in no order. Runs may overlap.
-
-    `slots` is the `key_filter` of the names, which pays only over a great deal of text.
-    """
+def spot(texts: Texts, names: Rows, first: Ints, size: Ints) -> Phrases:
+    """Those runs of words that have the key of a name, which may overlap."""
     starts, ends, _ = texts.words
     keys = texts.keys(starts[first], ends[first + size - 1])
-    found, rows = search(names["keys"], keys, slots)
-    return Phrases(first[found], size[found], rows)
+    rows, is_name = names.find(keys)
+    found = is_name.nonzero()[0]
+    return Phrases(first.take(found), size.take(found), rows.take(found))

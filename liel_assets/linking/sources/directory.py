@@ -10,7 +10,7 @@ import numpy as np
 
 from liel_assets.catalogue.fields import DESCRIPTION
 from liel_assets.catalogue.index import Catalogue
-from liel_assets.compute.arrays import Bools, Ints, find
+from liel_assets.compute.arrays import Bools, Ints
 from liel_assets.linking.models.ranking import NIL
 from liel_assets.results import OWN, WIKI, Entity, FieldValue, MergedEntry
 from liel_assets.store import lookup
@@ -192,9 +192,7 @@ class Directory:
     def knows(self, names: Sequence[str]) -> Bools:
         """Whether the wiki's dictionary or a catalogue has each name."""
         keys = Texts.of(names).keys()
-        is_known = (
-            np.zeros(len(keys), np.bool_) if self.wiki is None else find(self.wiki.names["keys"], keys)[1]
-        )
+        is_known = np.zeros(len(keys), np.bool_) if self.wiki is None else self.wiki.names.find(keys)[1]
         for catalogue in self.catalogues:
             is_known[catalogue.names_spelt(names, 1)[0]] = True
         return is_known

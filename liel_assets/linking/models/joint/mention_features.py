@@ -9,7 +9,15 @@ from liel_assets.compute.compiling import kernel
 from liel_assets.linking.models.network import named, saturated
 from liel_assets.store import usage
 from liel_assets.store.index import Index
-from liel_assets.store.vocabulary import CAPITAL, CAPITALS, LOWER_CASE, WordTables, capitalised_share, word_id
+from liel_assets.store.vocabulary import (
+    CAPITAL,
+    CAPITALS,
+    LOWER_CASE,
+    WordTables,
+    capitalised_share,
+    case_counts,
+    word_id,
+)
 from liel_assets.text.characters import Codes
 from liel_assets.text.texts import ALL_CAPS, CAPITALISED, Segments, Texts
 
@@ -48,7 +56,10 @@ def _described(
         name = names[at]
         name.in_capitals, name.uses = True, np.inf
         for word in range(offsets[at], offsets[at + 1]):
-            letters, uses = ends[word] - starts[word], vocabulary.counts[word_id(vocabulary, tokens[word])]
+            letters, uses = (
+                ends[word] - starts[word],
+                case_counts(vocabulary, word_id(vocabulary, tokens[word])),
+            )
             has_capital = tokens[word] & CAPITALISED != 0
             name.letters += letters
             name.in_capitals &= tokens[word] & ALL_CAPS != 0 if letters > 1 else has_capital

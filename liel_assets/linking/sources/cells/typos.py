@@ -20,7 +20,6 @@ from liel_assets.compute.arrays import (
     rows_at,
     sums,
 )
-from liel_assets.compute.key_search import search
 from liel_assets.linking.mentions.keyphrases import in_any_form
 from liel_assets.store import marks
 from liel_assets.store.index import Index
@@ -93,8 +92,8 @@ def _mended(index: Index, alphabet: Ints, names: list[str]) -> tuple[list[str], 
     is_doubtful = (most_links * rate / _KINDS > as_typed.take(name)) & (sizes.take(name) >= _SHORTEST_NAME)
     words = best_first(name, -frequency)[rank_in_run(name) < _RAREST_WORDS]
     edits = _edits(texts, words[is_doubtful.take(words)], alphabet)
-    known, rows = search(index.names["keys"], _keys_after(texts, edits))
-    edits = rows_at(edits, known)
+    rows, is_known = index.names.find(_keys_after(texts, edits))
+    edits, rows = rows_at(edits, np.flatnonzero(is_known)), rows[is_known]
 
     # Letters that stand double give one name by several edits.
     _, first, same = np.unique(pack(edits.name, rows), return_index=True, return_inverse=True)

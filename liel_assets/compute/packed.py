@@ -1,0 +1,147 @@
+"""Columns in fewer bytes than an array takes. Any row can still be read at once.
+
+Each class answers `take` as the array would. A kernel is given its `table`, and reads that with the helper beside it.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from liel_assets.compute.arrays import Array, Bools, Ints, wide
+from liel_assets.compute.compiling import helper, kernel
+from liel_assets.compute.prefetching import prefetch
+
+
+class CodedTable(NamedTuple):
+    codes: Ints
+    values: Array
+
+
+class Coded:
+    """A column with few distinct values: row `r` is `values[codes[r]]`. Rows past the last code repeat it."""
+
+    def __init__(self, codes: Ints, values: Array) -> None:
+        self.table = CodedTable(codes, values)
+
+    def take(self, rows: Ints, axis: int = 0) -> Array:
+        codes, values = self.table
+        return values.take(codes.take(rows, mode="clip"), axis)
+
+    __iter__ = None  # it has no last row at which to stop
+
+    def __getitem__(self, rows: Any) -> Any:
+        return self.take(rows)
+
+
+@helper
+def decoded(column: CodedTable, row: Any) -> Any:
+    """One row of a `Coded`."""
+    codes, values = column
+    if not len(codes) or not len(values):
+        raise IndexError("A column is empty.")
+    code = codes[min(np.uint64(row), np.uint64(len(codes) - 1))]
+    return values[min(np.uint64(code), np.uint64(len(values) - 1))]
+
+
+WORD_BITS = 64
+WORDS_IN_A_BLOCK = 4
+
+
+class SparseTable(NamedTuple):
+    is_listed: Ints
+    listed_before: Ints
+    listed: Array
+
+
+class Sparse:
+    """A column that is mostly `listed[0]`, as are rows outside it. The other values follow that one, in order.
+
+    `is_listed` has a bit for each row, and `listed_before` a count for each block of its words.
+    """
+
+    def __init__(self, is_listed: Ints, listed_before: Ints, listed: Array) -> None:
+        self.table = SparseTable(is_listed, listed_before, listed)
+
+    def take(self, rows: Ints) -> Array:
+        return _sparse_values(self.table, wide(rows))
+
+    def __getitem__(self, rows: Ints) -> Array:
+        return self.take(rows)
+
+
+@helper
+def sparse_value(column: SparseTable, row: Any) -> Any:
+    """One row of a `Sparse`."""
+    is_listed, listed_before, listed = column
+    word, place = row // WORD_BITS, 0
+    if 0 <= word < min(len(is_listed), len(listed_before) * WORDS_IN_A_BLOCK):
+        up_to_row = is_listed[word] << np.uint64(WORD_BITS - 1 - row % WORD_BITS)
+        if up_to_row >> np.uint64(WORD_BITS - 1):
+            place = listed_before[word // WORDS_IN_A_BLOCK] + _ones_in(up_to_row)
+            for earlier in range(word - word % WORDS_IN_A_BLOCK, word):
+                place += _ones_in(is_listed[earlier])
+    if place >= len(listed):
+        raise IndexError("A value lies outside its column.")
+    return listed[place]
+
+
+@helper
+def _ones_in(bits: Any) -> Any:
+    """The compiler makes one instruction of this."""
+    ones = 0
+    while bits:
+        bits &= bits - np.uint64(1)
+        ones += 1
+    return ones
+
+
+@kernel()
+def _sparse_values(column: SparseTable, rows: Ints) -> Array:
+    values = np.empty(len(rows), column.listed.dtype)
+    for at in range(len(rows)):
+        values[at] = sparse_value(column, rows[at])
+    return values
+
+
+class HashTable(NamedTuple):
+    """Sorted hashes. Those that start with the bits `b` are rows `buckets[b]:buckets[b + 1]`, and `rests` has each
+    one's last 32 bits. Those between are not kept, so about three in a billion other keys are taken for one of them.
+    """
+
+    buckets: Ints
+    rests: Ints
+
+
+@helper
+def bucket_of(keys: Any, buckets: int) -> Any:
+    """For an array, or in a kernel for one key."""
+    return np.int64((keys >> np.uint64(32)) * np.uint64(buckets) >> np.uint64(32))
+
+
+@helper
+def row_of_hash(table: HashTable, key: Any) -> Any:
+    """The key's row, or -1."""
+    buckets, rests = table
+    if len(buckets) > 1:
+        bucket = bucket_of(key, len(buckets) - 1)
+        for row in range(int(buckets[bucket]), min(int(buckets[bucket + 1]), len(rests))):
+            if rests[np.uint64(row)] == np.uint32(key):
+                return row
+    return -1
+
+
+_KEYS_AHEAD = 8
+
+
+@kernel()
+def find_hashes(table: HashTable, keys: Array) -> tuple[Ints, Bools]:
+    """The row of each key or else 0, and whether it is there at all."""
+    buckets, rests = table
+    rows, found = np.empty(len(keys), np.int64), np.empty(len(keys), np.bool_)
+    for at in range(len(keys)):
+        rows[at] = buckets[bucket_of(keys[at], len(buckets) - 1)] if len(buckets) > 1 else 0
+    for at in range(len(keys)):
+        prefetch(rests, rows[min(at + _KEYS_AHEAD, len(keys) - 1)])
+        row = row_of_hash(table, keys[at])
+        rows[at], found[at] = max(row, 0), row >= 0
+    return rows, found
