@@ -92,6 +92,32 @@ def row_range(offsets: Ints, row: Any, limit: Any) -> tuple[Any, Any]:
     return start, stop if stop - start < limit else start + limit
 
 
+@helper
+def row_in(table: Array, row: Any) -> Any:
+    """A row of an index's table, for a kernel that would be slower if it checked every position."""
+    if not 0 <= row < len(table):
+        raise IndexError("A row lies outside its table.")
+    return np.int64(row)
+
+
+@helper
+def gathered(values: Ints, places: Ints) -> Ints:
+    """`values[places]` in a kernel, which takes Numba a fraction of the time to compile."""
+    found = np.empty(len(places), np.int64)
+    for at in range(len(places)):
+        found[at] = values[places[at]]
+    return found
+
+
+@helper
+def has_item(items: Ints, first: Any, stop: Any, item: Any) -> bool:
+    """Whether `items[first:stop]` has the item."""
+    found = False
+    for at in range(first, stop):
+        found |= items[at] == item
+    return found
+
+
 @kernel()
 def owners_and_ranges(starts: Ints, lengths: Ints) -> tuple[Ints, Ints]:
     """Both at once, for the arrays of `row_bounds`."""

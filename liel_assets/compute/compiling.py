@@ -56,6 +56,12 @@ def helper(function: Function) -> Function:
     return register_jitable(error_model="numpy", forceinline=True)(function)
 
 
+def checked_helper(function: Function) -> Function:
+    """A `helper` with `boundscheck`, which no helper takes from the kernel that calls it."""
+    _helpers.add(id(function))
+    return register_jitable(error_model="numpy", forceinline=True, boundscheck=True)(function)
+
+
 @cache
 def _borrowed_code(module: str) -> int:
     """A checksum of what a module's kernels can take from its imports: numbers, records, helpers and kernels."""
@@ -103,7 +109,7 @@ class _ColdCacheNotice(event.Listener):
     _compiled = 0
 
     def on_start(self, started: event.Event) -> None:
-        if started.data["dispatcher"].py_func.__module__.startswith("liel_assets."):
+        if (started.data["dispatcher"].py_func.__module__ or "").startswith("liel_assets."):
             self._compiled += 1
             if self._compiled == _KERNELS_WORTH_A_NOTICE:
                 logging.getLogger("liel").warning("Compiling liel's kernels, once. This takes some seconds.")

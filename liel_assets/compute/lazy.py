@@ -1,7 +1,7 @@
 """Attributes that are computed when first read, without making threads queue."""
 
 from collections.abc import Callable
-from typing import Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 Value = TypeVar("Value")
 
@@ -18,6 +18,11 @@ class lazy(Generic[Value]):
             return self  # type: ignore[return-value]
         value = instance.__dict__[self._compute.__name__] = self._compute(instance)
         return value
+
+    if TYPE_CHECKING:
+
+        def __set__(self, instance: Any, value: Value) -> None:
+            """Whoever knows the value sooner may give it."""
 
 
 class column:

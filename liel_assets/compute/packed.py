@@ -34,13 +34,28 @@ class Coded:
 
 
 @helper
-def decoded(column: CodedTable, row: Any) -> Any:
-    """One row of a `Coded`."""
+def code_of(column: CodedTable, row: Any) -> Any:
+    """The place of a row's value among the `values`."""
     codes, values = column
     if not len(codes) or not len(values):
         raise IndexError("A column is empty.")
     code = codes[min(np.uint64(row), np.uint64(len(codes) - 1))]
-    return values[min(np.uint64(code), np.uint64(len(values) - 1))]
+    return min(np.uint64(code), np.uint64(len(values) - 1))
+
+
+@helper
+def decoded(column: CodedTable, row: Any) -> Any:
+    """One row of a `Coded`."""
+    return column.values[code_of(column, row)]
+
+
+@kernel()
+def codes_of(column: CodedTable, rows: Ints) -> Ints:
+    """A loop that does nothing else waits for many rows at once."""
+    codes = np.empty(len(rows), np.int64)
+    for at in range(len(rows)):
+        codes[at] = code_of(column, rows[at])
+    return codes
 
 
 WORD_BITS = 64
@@ -63,7 +78,7 @@ class Sparse:
         self.table = SparseTable(is_listed, listed_before, listed)
 
     def take(self, rows: Ints) -> Array:
-        return _sparse_values(self.table, wide(rows))
+        return sparse_values(self.table, wide(rows))
 
     def __getitem__(self, rows: Ints) -> Array:
         return self.take(rows)
@@ -96,7 +111,7 @@ def _ones_in(bits: Any) -> Any:
 
 
 @kernel()
-def _sparse_values(column: SparseTable, rows: Ints) -> Array:
+def sparse_values(column: SparseTable, rows: Ints) -> Array:
     values = np.empty(len(rows), column.listed.dtype)
     for at in range(len(rows)):
         values[at] = sparse_value(column, rows[at])

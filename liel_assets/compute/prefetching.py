@@ -6,10 +6,16 @@ Without this, linking against millions of names takes 8% longer, and the product
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
+
+from liel_assets.compute.arrays import Array, Ints, row_range
+from liel_assets.compute.compiling import helper
+
+_ROWS_AHEAD = 8
 
 
 @intrinsic
@@ -28,3 +34,16 @@ def _prefetch(typing_context: Any, table: Any, row: Any) -> Any:
 
 
 prefetch: Callable[[Any, Any], None] = _prefetch  # type: ignore[assignment]
+
+
+@helper
+def prefetch_ahead(table: Array, rows: Ints, at: int) -> None:
+    """In a loop that reads `table[rows[at]]`."""
+    prefetch(table, rows[min(at + 2 * _ROWS_AHEAD, len(rows) - 1)])
+
+
+@helper
+def prefetch_items_ahead(offsets: Ints, items: Array, rows: Ints, at: int) -> None:
+    """The same for rows of unequal length, whose offset must have arrived before their items can be asked for."""
+    prefetch_ahead(offsets, rows, at)
+    prefetch(items, row_range(offsets, rows[min(at + _ROWS_AHEAD, len(rows) - 1)], np.int64(0))[0])

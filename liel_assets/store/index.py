@@ -2,17 +2,17 @@
 
 import json
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
 from liel_assets.compute.arrays import Ints
 from liel_assets.compute.lazy import lazy
-from liel_assets.compute.packed import Coded, CodedTable, Sparse
+from liel_assets.compute.packed import Coded, Sparse
 from liel_assets.errors import LielError, check_format
 from liel_assets.store import marks
 from liel_assets.store.coordinates import Coordinates
 from liel_assets.store.everyday import EverydayWords
+from liel_assets.store.index_tables import Dictionary, IndexTables, Profiles, by_reference
 from liel_assets.store.language_links import LanguageLinks
 from liel_assets.store.rows import Rows, load, load_column
 from liel_assets.store.title_keys import TitleKeys
@@ -28,16 +28,6 @@ PAPER_TABLES = (
     *("outlinks", "categories", "pmi"),
 )
 """What only the papers' models read, and an export may leave out. Each starts the names of its files."""
-
-
-class Dictionary(NamedTuple):
-    """`Index.names` for a kernel. Name `r` has the entries `offsets[r]:offsets[r + 1]` of the other columns."""
-
-    offsets: Ints
-    entity: Ints
-    links: CodedTable
-    source: CodedTable
-    form: Ints
 
 
 class Index:
@@ -113,6 +103,39 @@ class Index:
         self.pmi = Rows.open(folder, "pmi", "category", "pmi")
 
     @lazy
+    def tables(self) -> IndexTables:
+        """For kernels only."""
+        page_terms, link_contexts = (
+            Profiles(each.ragged("word"), each["count"].table, each["norms"])
+            for each in (self.page_terms, self.link_contexts)
+        )
+        tables = IndexTables(
+            name_keys=self.names["keys"],
+            dictionary=self.dictionary,
+            part_keys=self.parts["keys"],
+            parts=self.parts.ragged("entity"),
+            phrase_counts=self.phrase_counts.table,
+            phrase_scale=self.phrase_scale,
+            vocabulary=self.vocabulary.tables,
+            unknown_share=self.vocabulary.unknown_share,
+            usage=self.usage.tables,
+            articles=self.articles,
+            flags=self.flags,
+            link_counts=self.link_counts.table,
+            linking_pages=self.linking_pages.table,
+            types=self.types,
+            title_units=self.title_units.ragged("unit"),
+            title_words=self.title_words.ragged("token"),
+            title_stems=self.title_words.ragged("stem"),
+            page_terms=page_terms,
+            link_contexts=link_contexts,
+            inlinks=self.inlinks.ragged("entity"),
+            word_topics=self.word_topics.table,
+            entity_topics=self.entity_topics.table,
+        )
+        return by_reference(tables)
+
+    @lazy
     def share_linked_by_title(self) -> float:
         """Of a sample of links. Names are in the order of their hashes, so the first ones are a fair sample."""
         sample = np.arange(min(len(self.dictionary.entity), 50_000))
@@ -127,10 +150,6 @@ class Index:
     def qids_of(self, rows: Ints) -> Ints:
         """Wikidata numbers, or 0, which is stored once for all entities without a page."""
         return self._qids.take(rows, mode="clip")
-
-    def topics_of(self, rows: Ints) -> Ints:
-        """Each entity's vector, of length 127."""
-        return self.entity_topics.take(rows)
 
     def __len__(self) -> int:
         return len(self.flags)

@@ -1,11 +1,12 @@
 """The four types, and how an index stores what it knows of them."""
 
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from liel_assets.compute.arrays import Array, Floats, Ints
+from liel_assets.compute.compiling import helper
 from liel_assets.results import TYPES as TYPES
 from liel_assets.store.rows import load, save_array
 
@@ -37,7 +38,7 @@ class Types(NamedTuple):
 
     def probabilities(self, rows: Ints) -> Floats:
         """`[len(rows), 4]`, in the order of `TYPES`. A quarter each where nothing is known."""
-        return self.entities.take(rows, axis=0) * _OF_TOLD
+        return probability_of(self.entities.take(rows, axis=0))
 
     def of(self, rows: Ints) -> Ints:
         """Each entity's type as a place in `TYPE_NAMES`."""
@@ -45,6 +46,12 @@ class Types(NamedTuple):
 
     def typed_share(self) -> float:
         return float(np.mean(type_codes(self.entities) != UNKNOWN))
+
+
+@helper
+def probability_of(stored: Any) -> Any:
+    """Of values in `Types.entities`."""
+    return np.float32(stored) * _OF_TOLD
 
 
 def stored_weights(weights: Floats) -> Ints:

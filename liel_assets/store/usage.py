@@ -52,10 +52,6 @@ class Usage:
         """Shape (words, PLACES)."""
         return _COUNTS.take(self._places.take(words, axis=0))
 
-    def stopped(self, words: Ints) -> Floats:
-        """The column `STOPPED` of `counts`."""
-        return _COUNTS.take(self._places.take(words, axis=0)[:, STOPPED])
-
     def spare(self, words: Ints) -> Floats:
         """Shape (words, 2): how often a name means the same without this word at its start, and at its end."""
         return self._spare.take(words) / 255

@@ -80,7 +80,7 @@ def simplified(text: str) -> str:
     return decode(fold_script(encode(text)))
 
 
-def with_case(codes: Codes, upper: NDArray[np.bool_]) -> Codes:
+def with_case(codes: Codes, upper: NDArray[np.bool_] | bool) -> Codes:
     """Each character in upper or lower case, unless that would take several characters."""
     places = 2 * codes + upper
     for place in set(places[_cases.take(places) == 0].tolist()):

@@ -68,12 +68,23 @@ def span_key(entries: NDArray[np.uint32], start: Any, end: Any) -> Any:
     return scrambled(raw_hash(entries, start, end))
 
 
+@helper
+def pair_key(left: Any, right: Any) -> Any:
+    """The key of the characters with these two entries, as if they stood together."""
+    return scrambled(np.uint64(left & FOLDED) + np.uint64(right & FOLDED) * _WIDE_BASE)
+
+
 @kernel()
 def span_keys(entries: NDArray[np.uint32], starts: Ints, ends: Ints) -> Keys:
-    """The key of each span, at the cost of its length."""
-    keys = np.empty(len(starts), np.uint64)
+    """The key of each span, at the cost of its length, or of what it adds to the one before."""
+    keys, raw, power, start, at = np.empty(len(starts), np.uint64), np.uint64(0), np.uint64(1), -1, 0
     for span in range(len(starts)):
-        keys[span] = span_key(entries, starts[span], ends[span])
+        if starts[span] != start or ends[span] < at:
+            raw, power, start, at = np.uint64(0), np.uint64(1), starts[span], starts[span]
+        while at < ends[span]:
+            letter, at = np.uint64(entries[at] & FOLDED), at + 1
+            raw, power = raw + letter * power, power * _WIDE_BASE if letter else power
+        keys[span] = scrambled(raw)
     return keys
 
 
@@ -91,9 +102,10 @@ def shifts(lengths: Ints) -> Keys:
     return _power_table(int(lengths.max(initial=0)) + 1)[0].take(lengths)
 
 
-def shortened(keys: Keys) -> NDArray[np.uint16]:
+@helper
+def shortened(keys: Any) -> Any:
     """Enough of each key to tell it from the few that it is compared with."""
-    return (keys >> np.uint64(48)).astype(np.uint16)
+    return np.uint16(keys >> np.uint64(48))
 
 
 def scramble(keys: NDArray[np.integer]) -> Keys:

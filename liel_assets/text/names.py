@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from liel_assets.compute.arrays import Ints, joined, offsets_of, owners, ranges
-from liel_assets.compute.compiling import helper
+from liel_assets.compute.compiling import helper, kernel
 from liel_assets.text import characters as chars
-from liel_assets.text.hashing import Keys, SpanHasher, shortened
+from liel_assets.text.hashing import Keys, SpanHasher, pair_key, shortened, span_key, span_keys
 from liel_assets.text.texts import Segments, Texts
 
 MAX_UNITS = 16  # later ones are ignored, which bounds the keys of a name
@@ -37,13 +37,19 @@ def salted(keys: Any, part: int) -> Any:
     return keys + np.uint64(part)
 
 
+@helper
+def longest_span(units: Any, before: Any, longest: Any) -> Any:
+    """How many units a part of a name can have, if so many are left out `before` it."""
+    return np.minimum(units - np.maximum(before, 1), longest)
+
+
 def unit_spans(names: Texts, longest: int) -> tuple[NameKeys, Ints, Ints]:
     """Every run of up to `longest` units short of the whole name, with the units left out before and after."""
     units = names.units
     counts = units.counts
     used = np.minimum(counts, MAX_UNITS)
     name, before = owners(used), ranges(0, used)
-    sizes = np.minimum(np.minimum(counts[name] - before, counts[name] - 1), longest)
+    sizes = longest_span(counts[name], before, longest)
     name, before, size = name.repeat(sizes), before.repeat(sizes), ranges(1, sizes)
     first = units.offsets[name] + before
     keys = names.keys(units.starts[first], units.ends[first + size - 1])
@@ -88,22 +94,33 @@ def ideograph_pairs(names: Texts, first: Segments) -> NameKeys:
     counts = np.maximum(np.minimum(names.ends[name], names.starts[name] + MAX_UNITS) - left - 2, 0)
     right = ranges(left + 2, counts)
     kept = names.has(chars.IDEOGRAPH, right)
-    return NameKeys(name.repeat(counts)[kept], pair_keys(names, left.repeat(counts)[kept], right[kept]))
-
-
-def pair_keys(names: Texts, left: Ints, right: Ints) -> Keys:
-    """The key of the two characters at these positions, as if they stood together."""
-    letters = names.entries[np.stack([left, right], axis=1).ravel()] & chars.FOLDED
-    starts = np.arange(0, len(letters), 2)
-    return SpanHasher(letters)(starts, starts + 2)
+    keys = pair_key(names.entries[left.repeat(counts)[kept]], names.entries[right[kept]])
+    return NameKeys(name.repeat(counts)[kept], keys)
 
 
 def word_stems(texts: Texts) -> Ints:
-    """A hash of each word's first letters, shared by "England" and "English"."""
-    starts, ends, _ = texts.words
-    return shortened(texts.keys(starts, np.minimum(ends, starts + MIN_STEM)))
+    return _word_stems(texts.entries, texts.words.starts, texts.words.ends)
+
+
+@kernel()
+def _word_stems(entries: chars.Codes, starts: Ints, ends: Ints) -> Ints:
+    stems = np.empty(len(starts), np.uint16)
+    for word in range(len(starts)):
+        stems[word] = word_stem(entries, starts[word], ends[word])
+    return stems
+
+
+@helper
+def word_stem(entries: chars.Codes, start: Any, end: Any) -> Any:
+    """A hash of a word's first letters, shared by "England" and "English"."""
+    return shortened(span_key(entries, start, min(end, start + MIN_STEM)))
 
 
 def unit_hashes(texts: Texts) -> Ints:
-    """A hash of each unit, never 0."""
-    return shortened(texts.unit_keys) | 1
+    return unit_hash(span_keys(texts.entries, texts.units.starts, texts.units.ends))
+
+
+@helper
+def unit_hash(key: Any) -> Any:
+    """What titles store of a unit's key. It is never 0."""
+    return shortened(key) | 1

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from liel_assets.compute.arrays import Ints, offsets_of, owners, ranges, wide
+from liel_assets.compute.arrays import Ints, owners, ranges, wide
 from liel_assets.compute.compiling import helper, kernel
 from liel_assets.compute.lazy import lazy
 from liel_assets.text import characters as chars
@@ -50,16 +50,26 @@ class Texts:
     def __init__(self, codes: Codes, offsets: Ints) -> None:
         self.codes = codes
         self.offsets = offsets
-        self.starts, self.ends = offsets[:-1], offsets[1:] - 1
         self.entries = chars.describe(codes)
 
     @classmethod
     def of(cls, texts: Sequence[str]) -> Self:
-        lengths = np.fromiter(map(len, texts), np.int64, len(texts))
-        return cls(chars.encode("\n".join([*texts, ""])), offsets_of(lengths + 1))
+        lengths, joined = np.fromiter(map(len, texts), np.int64, len(texts)), "\n".join([*texts, ""])
+        made = cls(chars.encode(joined), _offsets_with_breaks(lengths))
+        if joined.isascii():
+            made._has_unspaced = False
+        return made
 
     def __len__(self) -> int:
-        return len(self.starts)
+        return len(self.offsets) - 1
+
+    @lazy
+    def starts(self) -> Ints:
+        return self.offsets[:-1]
+
+    @lazy
+    def ends(self) -> Ints:
+        return self.offsets[1:] - 1
 
     def has(self, flag: int, positions: Ints) -> NDArray[np.bool_]:
         """Whether the character at each position has this flag of `characters`."""
@@ -67,7 +77,7 @@ class Texts:
 
     @lazy
     def _folded(self) -> tuple[Codes, Ints]:
-        return _letters(self.entries)
+        return letters_of(self.entries)
 
     @lazy
     def letters(self) -> Codes:
@@ -95,20 +105,13 @@ class Texts:
         return span_keys(self.entries, wide(self.starts), wide(self.ends))
 
     @lazy
-    def _in_one_script(self) -> Codes:
+    def in_one_script(self) -> Codes:
+        """The characters that forms are made of."""
         return chars.fold_script(self.codes, self.entries) if self._has_unspaced else self.codes
-
-    @lazy
-    def _form_keys(self) -> SpanHasher:
-        return SpanHasher(self._in_one_script)
 
     def forms(self) -> Keys:
         """The form of each whole text."""
-        return self._form_keys(self.starts, self.ends)
-
-    def stored_forms(self, starts: Ints, ends: Ints) -> Ints:
-        """The form of each span, as the dictionary stores it: enough to tell apart those of one key."""
-        return shortened(self._form_keys(starts, ends))
+        return SpanHasher(self.in_one_script)(self.starts, self.ends)
 
     def spellings(self) -> Codes:
         """A short hash of each whole text exactly as written."""
@@ -116,8 +119,7 @@ class Texts:
 
     def dictionary_keys(self) -> tuple[Keys, Ints]:
         """Each whole text's key and a short hash of its form. One without letters, like "!!!", goes by its form."""
-        keys, forms = self.keys(), span_keys(self._in_one_script, wide(self.starts), wide(self.ends))
-        return np.where(keys, keys, forms), shortened(forms)
+        return _dictionary_keys(self.entries, self.in_one_script, wide(self.offsets))
 
     @lazy
     def words(self) -> Segments:
@@ -135,15 +137,8 @@ class Texts:
         return self._segments(chars.ALONE | chars.IDEOGRAPH, None) if self._has_unspaced else self.words
 
     @lazy
-    def unit_keys(self) -> Keys:
-        return span_keys(self.entries, self.units.starts, self.units.ends)
-
-    @lazy
     def is_ideographic(self) -> NDArray[np.bool_]:
-        """Whether each text starts and ends with an ideograph."""
-        if not self._has_unspaced:
-            return np.zeros(len(self), np.bool_)
-        return self.has(chars.IDEOGRAPH, self.starts) & self.has(chars.IDEOGRAPH, self.ends - 1)
+        return is_ideographic(self.entries, self.starts, self.ends)
 
     @lazy
     def _has_unspaced(self) -> bool:
@@ -164,8 +159,7 @@ class Texts:
         if breaks is not None:
             is_break = np.zeros(len(self.entries), np.bool_)
             is_break[breaks] = True
-        starts, ends = _runs_of_letters(self.entries, alone, is_break)
-        return Segments(starts, ends, starts.searchsorted(self.offsets))
+        return Segments(*_runs_of_letters(self.entries, wide(self.offsets), alone, is_break))
 
     def _dictionary_breaks(self) -> Ints:
         from icu4py.breakers import WordBreaker  # only such scripts pay for loading it
@@ -181,6 +175,37 @@ class Texts:
         return np.concatenate([edges, positions.repeat(1 + (folded > 0xFFFF))[np.fromiter(starts, np.int64)]])
 
 
+@helper
+def is_ideographic(entries: Codes, starts: Any, ends: Any) -> Any:
+    """Whether a span starts and ends with an ideograph."""
+    return entries[starts] & entries[ends - 1] & chars.IDEOGRAPH != 0
+
+
+@helper
+def stored_form(in_one_script: Codes, start: Any, end: Any) -> Any:
+    """The form of a span, as the dictionary stores it: enough to tell apart those of one key."""
+    return shortened(span_key(in_one_script, start, end))
+
+
+@kernel()
+def _offsets_with_breaks(lengths: Ints) -> Ints:
+    offsets = np.empty(len(lengths) + 1, np.int64)
+    offsets[0] = 0
+    for text in range(len(lengths)):
+        offsets[text + 1] = offsets[text] + lengths[text] + 1
+    return offsets
+
+
+@kernel()
+def _dictionary_keys(entries: Codes, codes: Codes, offsets: Ints) -> tuple[Keys, Ints]:
+    keys, forms = np.empty(len(offsets) - 1, np.uint64), np.empty(len(offsets) - 1, np.uint16)
+    for text in range(len(keys)):
+        start, end = offsets[text], offsets[text + 1] - 1
+        key, form = span_key(entries, start, end), span_key(codes, start, end)
+        keys[text], forms[text] = key if key else form, shortened(form)
+    return keys, forms
+
+
 @kernel(boundscheck=True)
 def _have_flag(entries: Codes, flag: int, positions: Ints) -> NDArray[np.bool_]:
     """One flag for each of `positions`."""
@@ -191,7 +216,7 @@ def _have_flag(entries: Codes, flag: int, positions: Ints) -> NDArray[np.bool_]:
 
 
 @kernel()
-def _letters(entries: Codes) -> tuple[Codes, Ints]:
+def letters_of(entries: Codes) -> tuple[Codes, Ints]:
     """The folded letters and digits, and how many of them come before each position and the end."""
     letters, before, count = np.empty(len(entries), np.uint32), np.empty(len(entries) + 1, np.int32), 0
     for at in range(len(entries)):
@@ -202,8 +227,10 @@ def _letters(entries: Codes) -> tuple[Codes, Ints]:
 
 
 @kernel()
-def _runs_of_letters(entries: Codes, alone: int, is_break: NDArray[np.bool_]) -> tuple[Ints, Ints]:
-    """Where each run starts and ends. One also ends at a break, and around a character that stands `alone`."""
+def _runs_of_letters(
+    entries: Codes, offsets: Ints, alone: int, is_break: NDArray[np.bool_]
+) -> tuple[Ints, Ints, Ints]:
+    """The `Segments` of runs. One also ends at a break, and around a character that stands `alone`."""
     starts, ends = np.empty(len(entries) + 1, np.int64), np.empty(len(entries) + 1, np.int64)
     started, ended, previous = 0, 0, 0
     for at in range(len(entries)):
@@ -217,7 +244,12 @@ def _runs_of_letters(entries: Codes, alone: int, is_break: NDArray[np.bool_]) ->
         ended += is_edge & (previous & chars.WORD != 0)
         previous = entry
     ends[ended] = len(entries)
-    return starts[:started], ends[:started]
+    runs_before, run = np.empty(len(offsets), np.int64), 0
+    for text in range(len(offsets)):
+        while run < started and starts[run] < offsets[text]:
+            run += 1
+        runs_before[text] = run
+    return starts[:started], ends[:started], runs_before
 
 
 @kernel()

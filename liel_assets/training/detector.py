@@ -184,7 +184,7 @@ def _labelled_spans(words: Words, is_guessed: Bools, passages: Sequence[Silver],
     is_unsure = np.zeros(len(words), np.bool_)
     is_unsure[ranges(unsure_first, unsure_end - unsure_first)] = True
     weights = range_sums(is_unsure, spans.first, spans.last + 1) < spans.size
-    features = span_features(words, is_guessed, spans, concepts)
+    features = features_of(span_features(words, is_guessed, spans, concepts))
     is_naming = np.random.default_rng(0).random(len(is_gold)) < DEMONYMS_NAMING
-    is_gold &= concepts | ~features["links: demonym"] | is_naming
+    is_gold &= concepts | (features["links: demonym"] == 0) | is_naming
     return features, np.arange(len(is_gold)), is_gold, weights * 1.0

@@ -43,7 +43,7 @@ def test_bags_hold_only_the_commonest_words(tmp_path, monkeypatch):
 def test_entities_that_the_same_pages_link_to_share_their_topic(excerpt):
     index = Index(excerpt.index)
     rows = np.array(rows_of_titles(index, ["Oslo", "Lima", "Old Stone Pier", "Outer Reef", "Salt Flat"]))
-    oslo, lima, pier, reef, flat = index.topics_of(rows).astype(int)
+    oslo, lima, pier, reef, flat = index.entity_topics.take(rows).astype(int)
     assert len(index.entity_topics.table.values) == len(index) - 1
     assert max(abs(pier - oslo).max(), abs(reef - oslo).max(), abs(flat - lima).max()) <= 1
     assert abs(oslo - lima).max() > 10

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from liel_assets.compute.arrays import offsets_of
+from liel_assets.compute.packed import Coded
 from liel_assets.linking.candidates.base_words import base_words_of
 from liel_assets.store.rows import Rows
 from liel_assets.store.vocabulary import Vocabulary
@@ -70,7 +71,9 @@ def test_a_word_is_read_as_itself_and_as_its_three_likeliest_rewritings(seed):
         (Edge.WHOLE, each): row(False) for each in words[:9]
     }
     counts = np.random.default_rng(seed).integers(3, size=(256, 4)).astype(np.uint32)
-    vocabulary = Vocabulary(np.arange(256, dtype=np.int32), counts, np.ones(256, np.float32), 0)
+    vocabulary = Vocabulary(
+        np.arange(256, dtype=np.int32), Coded(np.arange(256), counts), np.ones(256, np.float32), 0
+    )
 
     def score(base):
         (frequency,) = vocabulary.frequencies(vocabulary.ids(tokens_of(Texts.of(base[:1]).keys())))

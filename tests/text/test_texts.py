@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from liel_assets.text import characters as chars
-from liel_assets.text.hashing import SpanHasher
+from liel_assets.text.hashing import SpanHasher, shortened
 from liel_assets.text.texts import ALL_CAPS, CAPITALISED, OPENS_SENTENCE, Texts
 
 
@@ -95,5 +95,5 @@ def test_a_key_is_the_same_whether_or_not_it_comes_from_running_sums():
         ["".join(random.choices("ab É.$中國\u0301", k=random.randrange(12))) for _ in range(300)]
     )
     assert texts.keys().tolist() == texts.keys(texts.starts, texts.ends).tolist()
-    assert texts.dictionary_keys()[1].tolist() == texts.stored_forms(texts.starts, texts.ends).tolist()
+    assert texts.dictionary_keys()[1].tolist() == shortened(texts.forms()).tolist()
     assert (texts.tokens >> 3).tolist() == (texts.keys(*texts.words[:2]) >> 35).tolist()

@@ -76,7 +76,7 @@ def test_every_feature_of_joint_varies(index, examples):
 def test_every_group_of_the_detectors_features_varies(index, examples):
     words = Words(index, Texts.of([page.text for page in examples.pages]))
     spans = propose(words, np.ones(len(examples.pages), np.bool_), concepts=True)
-    of_spans = span_features(words, words.opens, spans, concepts=True)
+    of_spans = features_of(span_features(words, words.opens, spans, concepts=True))
     for features in (of_spans, features_of(casing_features(words, np.arange(len(words))))):
         constant = unvaried(features)
         assert {*map(group_of, features)} == {group_of(name) for name in features if name not in constant}

@@ -1,6 +1,6 @@
 """Weighted sets, and their overlap with rows of the index: the one operation behind most features."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -41,7 +41,7 @@ class Bags:
 
     def __init__(self, size: int, bag: Ints, items: Ints, weights: Array | None = None) -> None:
         self.size = size
-        offsets, slots, self.bag, self.items, self.places = _filled(size, wide(bag), wide(items))
+        offsets, slots, self.bag, self.items, self.places = filled_bags(size, wide(bag), wide(items))
         self.table = BagTable(offsets, self.items, slots)
         self._given_weights = weights
 
@@ -65,7 +65,7 @@ class Bags:
 
     def overlap(self, bag: Ints, table: Rows, column: str, rows: Ints, limit: int = NO_LIMIT) -> Overlap:
         """What the first `limit` items of `table[rows[i]]` share with `bag[i]`."""
-        return Overlap(*_overlap(self.table, wide(bag), table.ragged(column), wide(rows), limit))
+        return Overlap(*overlap_of(self.table, wide(bag), table.ragged(column), wide(rows), limit))
 
     def among(self, bag: Ints, row: Ints, places: Ints, items: Ints) -> Overlap:
         """`overlap`, for items already taken from a table."""
@@ -112,7 +112,7 @@ def _sorted_by_bag(size: int, bags: Ints) -> tuple[Ints, Ints]:
 
 
 @kernel()
-def _filled(size: int, bags: Ints, given: Ints) -> tuple[Ints, Ints, Ints, Ints, Ints]:
+def filled_bags(size: int, bags: Ints, given: Ints) -> tuple[Ints, Ints, Ints, Ints, Ints]:
     """A hash table's offsets and slots, the bag and item of each distinct entry, and each given one's place there."""
     if len(bags) != len(given):
         raise ValueError("Each item needs one of the bags.")
@@ -135,9 +135,9 @@ def _filled(size: int, bags: Ints, given: Ints) -> tuple[Ints, Ints, Ints, Ints,
 
 
 @helper
-def place_in(table: BagTable, bag: int, item: int | np.int64) -> int:
-    """The place in `items` of a bag's item, or `FREE`. There must be such a bag."""
-    offsets, items, slots = table
+def place_in(table: Any, bag: int, item: int | np.int64) -> int:
+    """The place in `items` of a bag's item, or `FREE`. The table has a `BagTable`'s fields, and such a bag."""
+    offsets, items, slots = table.offsets, table.items, table.slots
     return slots[_slot(items, slots, offsets[bag], offsets[bag + 1], item)]
 
 
@@ -154,7 +154,9 @@ def _places(table: BagTable, bags: Ints, wanted: Ints) -> Ints:
 
 
 @kernel()
-def _overlap(table: BagTable, bags: Ints, other: Ragged, asked: Ints, limit: int) -> tuple[Ints, Ints, Ints]:
+def overlap_of(
+    table: BagTable, bags: Ints, other: Ragged, asked: Ints, limit: Any
+) -> tuple[Ints, Ints, Ints]:
     """The columns of `Overlap`, between row `asked[i]` of `other` and bag `bags[i]`."""
     offsets, items, slots = table
     row_offsets, column = other

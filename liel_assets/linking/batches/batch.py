@@ -1,35 +1,34 @@
 """Sections and their mentions as arrays, which is how every model sees them."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 
 from liel_assets.compute.arrays import Floats, Ints
-from liel_assets.compute.compiling import kernel
+from liel_assets.compute.compiling import helper, kernel
 from liel_assets.compute.lazy import lazy
 from liel_assets.linking.batches.sections import NOT_HELD_OUT, Section
+from liel_assets.linking.batches.windows import Windows, section_words, window_words
 from liel_assets.linking.batches.word_bags import WordBags
 from liel_assets.linking.mentions.qualifiers import with_qualifiers
-from liel_assets.linking.types.features import context_features, name_features, neighbours, scores
+from liel_assets.linking.types.features import (
+    Features,
+    context_features,
+    name_features,
+    neighbours_of,
+    summed_weights,
+)
 from liel_assets.store.index import Index
-from liel_assets.store.rows import Ragged
+from liel_assets.store.index_tables import IndexTables
+from liel_assets.text.characters import Codes
 from liel_assets.text.texts import Texts
 
 NO_NAME = -1
 
 
-class _Centres(NamedTuple):
-    """For each window: the bag that it fills, and the words `first:end` of a section that it lies around."""
-
-    bag: Ints
-    section: Ints
-    first: Ints
-    end: Ints
-
-
 class Batch:
-    """For each mention: its `section`, its `name` and `antecedent` in `names`, and its words in `words`.
+    """For each mention: its `section`, its `name` and `antecedent` in `names`, and its place in `texts`.
 
     A name stands once in `names`, however often it is mentioned, so it is looked up once.
     """
@@ -48,8 +47,9 @@ class Batch:
                 name = numbers.setdefault((section.text[start:end], masked), len(numbers))
                 longer = numbers.setdefault((antecedent, masked), len(numbers)) if antecedent else NO_NAME
                 mentions += number, name, longer, start + shift, end + shift
+        # Shape (5, mentions), for kernels: the three numbers, and then the start and the end.
         self.mentions = np.array(mentions, np.int64).reshape(-1, 5).T.copy()
-        self.section, self.name, self.antecedent, self.starts, self.ends = self.mentions
+        self.section, self.name, self.antecedent = self.mentions[0], self.mentions[1], self.mentions[2]
         self.names = Texts.of([" ".join(name.split()) for name, _ in numbers])
         self.name_has_comma = np.array([", " in name for name, _ in numbers], np.bool_)
         self.name_is_held_out = np.array([masked for _, masked in numbers], np.bool_)
@@ -58,69 +58,71 @@ class Batch:
         return len(self.section)
 
     @lazy
-    def words(self) -> Ints:
-        return self.index.vocabulary.ids(self.texts.tokens)
+    def _words(self) -> Ints:
+        starts, ends, _ = self.texts.words
+        return _words_of(self.mentions, starts, ends)
 
-    @lazy
+    @property
     def first_word(self) -> Ints:
-        return self.texts.words.ends.searchsorted(self.starts, side="right")
+        return self._words[0]
 
-    @lazy
+    @property
     def end_word(self) -> Ints:
-        return np.maximum(self.texts.words.starts.searchsorted(self.ends), self.first_word)
-
-    @lazy
-    def section_bags(self) -> WordBags:
-        each, starts = np.arange(len(self.texts)), self.texts.words.offsets[:-1]
-        return self._bags(_Centres(each, each, starts, starts), len(self.words), most=1)
+        return self._words[1]
 
     @lazy
     def type_scores(self) -> tuple[Floats, Floats]:
         """The log-odds of each type, for each name by its own words, and for each mention by its neighbours."""
-        types, around = self.index.types, neighbours(self.texts.tokens, self.first_word, self.end_word)
-        # In the wiki a name without neighbours is mostly a work in a list. In a table or a query it may be anything.
-        by_context = scores(types.contexts, context_features(around))
-        by_context[around[:, 1] | around[:, 2] == 0] = 0
-        return scores(types.names, name_features(self.names)), by_context
-
-    def window_bags(self, width: int, bag: Ints | None = None, most: int = 1) -> WordBags:
-        """The `width` words on each side of each mention, without its own.
-
-        Several mentions may share a `bag`, of which the first `most` are read. No number of a bag is skipped.
-        """
-        bag = np.arange(len(self)) if bag is None else bag
-        return self._bags(_Centres(bag, self.section, self.first_word, self.end_word), width, most)
-
-    def _bags(self, centres: _Centres, width: int, most: int) -> WordBags:
-        sections = Ragged(self.texts.words.offsets, self.words)
-        return WordBags(self.index, *_windows(centres, width, most, sections, self._rarity))
+        return _type_scores(self.index.tables, name_features(self.names), self.texts.tokens, self._words)
 
     @lazy
-    def _rarity(self) -> Floats:
-        return self.index.vocabulary.weights.take(self.words)
+    def section_bags(self) -> WordBags:
+        return WordBags(
+            self.index, *section_words(self.index.tables, self.texts.tokens, self.texts.words.offsets)
+        )
+
+    def window_bags(self, width: int) -> WordBags:
+        """The `width` words on each side of each mention, without its own."""
+        return WordBags(
+            self.index, *window_words(self.index.tables, self.windows(np.arange(len(self))), width, 1)
+        )
+
+    def windows(self, bag: Ints) -> Windows:
+        """Several mentions may share a `bag`. No number of a bag is skipped."""
+        return Windows(self.texts.tokens, self.texts.words.offsets, self.section, self._words, bag)
 
     def own_page_masked(self, entities: Ints, sections: Ints) -> Ints:
-        """Rows for tables of page text: a held-out page's own row becomes an empty one while it is scored."""
-        return np.where(entities == self.held_out[sections], len(self.index), entities)
+        return own_page_masked(entities, self.held_out[sections], len(self.index))
+
+
+@helper
+def own_page_masked(entity: Any, held_out: Any, empty_row: int) -> Any:
+    """The row for tables of page text: a held-out page's own row becomes an empty one while it is scored."""
+    return entity + (entity == held_out) * (empty_row - entity)
 
 
 @kernel()
-def _windows(
-    centres: _Centres, width: int, most: int, sections: Ragged, rarity: Floats
-) -> tuple[int, Ints, Ints]:
-    """The number of bags, and the bag and the id of each word in the windows that is no stop word."""
-    bags, section, first, end = centres
-    offsets, words = sections
-    room, read, size, filled = 0, np.zeros(len(bags)), 0, 0
-    for at in range(len(bags)):
-        room += min(2 * width, offsets[section[at] + 1] - offsets[section[at]])
-    bag_of, found = np.empty(room + 1, np.int64), np.empty(room + 1, np.int64)
-    for at in range(len(bags)):
-        size += read[bags[at]] == 0
-        read[bags[at]] += 1
-        if read[bags[at]] <= most:
-            low, high = offsets[section[at]], offsets[section[at] + 1]
-            for word in range(max(first[at] - width, low), min(end[at] + width, high)):
-                bag_of[filled], found[filled] = bags[at], words[word]
-                filled += ((word < first[at]) | (word >= end[at])) & (rarity[word] > 0)
-    return size, bag_of[:filled], found[:filled]
+def _words_of(mentions: Ints, starts: Ints, ends: Ints) -> Ints:
+    """Shape (2, mentions): the first word of each, and the word after its last."""
+    words, first = np.empty((2, mentions.shape[1]), np.int64), 0
+    for at in range(mentions.shape[1]):
+        while first > 0 and ends[first - 1] > mentions[3, at]:
+            first -= 1
+        while first < len(ends) and ends[first] <= mentions[3, at]:
+            first += 1
+        end = first
+        while end < len(starts) and starts[end] < mentions[4, at]:
+            end += 1
+        words[0, at], words[1, at] = first, end
+    return words
+
+
+@kernel()
+def _type_scores(index: IndexTables, of_names: Features, tokens: Codes, words: Ints) -> tuple[Floats, Floats]:
+    around = neighbours_of(tokens, words[0], words[1])
+    by_context = summed_weights(index.types.contexts, context_features(around))
+    # In the wiki a name without neighbours is mostly a work in a list. In a table or a query it may be anything.
+    for at in range(len(around)):
+        for kind in range(4 * (around[at, 1] | around[at, 2] == 0)):
+            by_context[at, kind] = 0
+    return summed_weights(index.types.names, of_names), by_context

@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from liel_assets.compute.arrays import NO_LIMIT, Array, Bools, Floats, Ints, find, row_range, wide
-from liel_assets.compute.compiling import kernel
+from liel_assets.compute.arrays import NO_LIMIT, Array, Bools, Floats, Ints, find, row_range
+from liel_assets.compute.compiling import helper, kernel
 from liel_assets.store.index import Index
 from liel_assets.store.vocabulary import CASES, WordTables, case_counts, word_id
 from liel_assets.text.affixes import MAX_AFFIX, Edge, affix_keys, longest_affix, wildcard_keys
-from liel_assets.text.characters import Codes
+from liel_assets.text.characters import FOLDED, Codes
 from liel_assets.text.hashing import Keys, raw_hash, scrambled, shift
 from liel_assets.text.texts import Texts, tokens_of
 
@@ -27,6 +27,7 @@ class _Rules(NamedTuple):
     """The rules `offsets[r]:offsets[r + 1]` of key `r`: the raw hash and the number of the letters that each adds."""
 
     offsets: Ints
+    keys: Keys
     added: Keys
     length: Ints
     probability: Floats
@@ -35,23 +36,37 @@ class _Rules(NamedTuple):
 
 def base_words_of(index: Index, texts: Texts, words: Ints) -> tuple[Ints, Array]:
     """Offsets for each word, and records of its base words: itself, and then the likeliest others."""
-    starts, ends = (wide(column.take(words)) for column in texts.word_letters)
-    cuts, keys = _cuts(texts.letters, starts, ends)
-    rows, has_rules = find(index.variants["keys"], keys)
-    rules = _Rules(*index.variants.arrays("raw", "length", "probability", "is_outside"))
-    return _likeliest(texts.letters, starts, ends, cuts, rows, has_rules, rules, index.vocabulary.tables)
+    rules = _Rules(*index.variants.arrays("keys", "raw", "length", "probability", "is_outside"))
+    starts, ends, _ = texts.words
+    return _base_words(texts.entries, starts.take(words), ends.take(words), rules, index.vocabulary.tables)
 
 
-@kernel()
-def _cuts(letters: Codes, starts: Ints, ends: Ints) -> tuple[Ints, Keys]:
+@helper
+def _letters_in(entries: Codes, starts: Ints, ends: Ints) -> tuple[Codes, Ints]:
+    """The folded letters of some words, and the offsets of each word there."""
+    room, size = 0, 0
+    for word in range(len(starts)):
+        room += ends[word] - starts[word]
+    letters, offsets = np.empty(room + 1, np.uint32), np.empty(len(starts) + 1, np.int64)
+    offsets[0] = 0
+    for word in range(len(starts)):
+        for at in range(starts[word], ends[word]):
+            letters[size] = entries[at] & FOLDED
+            size += letters[size] != 0
+        offsets[word + 1] = size
+    return letters, offsets
+
+
+@helper
+def _cuts(letters: Codes, offsets: Ints) -> tuple[Ints, Keys]:
     """Each way to take letters off a word, as its edge and their number, and the key of the rules for it.
 
     A word's last way takes all its letters.
     """
-    room, size = len(starts) * (_WAYS * MAX_AFFIX + 1), 0
+    room, size = (len(offsets) - 1) * (_WAYS * MAX_AFFIX + 1), 0
     cuts, keys = np.empty((room, 2), np.int64), np.empty(room, np.uint64)
-    for word in range(len(starts)):
-        start, end = starts[word], ends[word]
+    for word in range(len(offsets) - 1):
+        start, end = offsets[word], offsets[word + 1]
         longest = longest_affix(end - start, letters[start]) if start < end else 0
         for way in range(_WAYS):
             edge = _START if way % 2 else _END
@@ -66,22 +81,18 @@ def _cuts(letters: Codes, starts: Ints, ends: Ints) -> tuple[Ints, Keys]:
 
 
 @kernel(boundscheck=True)
-def _likeliest(
-    letters: Codes,
-    starts: Ints,
-    ends: Ints,
-    cuts: Ints,
-    rows: Ints,
-    has_rules: Bools,
-    rules: _Rules,
-    vocabulary: WordTables,
+def _base_words(
+    entries: Codes, starts: Ints, ends: Ints, rules: _Rules, vocabulary: WordTables
 ) -> tuple[Ints, Array]:
-    """Apply the rules in `rows[i]` to each of the `cuts` (cuts, 2), and keep each word's best results."""
-    rule_offsets, added, added_lengths, probabilities, is_outside = rules
+    """Apply the rules for each of a word's `_cuts`, and keep the best results."""
+    rule_offsets, rule_keys, added, added_lengths, probabilities, is_outside = rules
+    letters, bounds = _letters_in(entries, starts, ends)
+    cuts, keys = _cuts(letters, bounds)
+    rows, has_rules = find(rule_keys, keys)
     offsets, size, word = np.zeros(len(starts) + 1, np.int64), 1, 0
     bases = np.zeros((1 + BASES_OF_A_WORD) * len(starts) + 1, _BASE_WORD)
     for cut in range(len(rows)):
-        start, end, edge, dropped = starts[word], ends[word], cuts[cut, 0], cuts[cut, 1]
+        start, end, edge, dropped = bounds[word], bounds[word + 1], cuts[cut, 0], cuts[cut, 1]
         first, kept = start if edge == _END else start + dropped, end - start - dropped
         stem = raw_hash(letters, first, first + kept)
         first_rule, end_rule = row_range(rule_offsets, rows[cut], NO_LIMIT * has_rules[cut])

@@ -1,6 +1,6 @@
 """The entities that a name may stand for, merged from every route that reaches them."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -16,12 +16,14 @@ from liel_assets.compute.arrays import (
 )
 from liel_assets.compute.compiling import helper, kernel
 from liel_assets.compute.lazy import column
-from liel_assets.compute.packed import CodedTable, decoded
-from liel_assets.linking.candidates.routes import IN_PARTS, Lookups, Route, lookups_for
+from liel_assets.compute.packed import CodedTable, decoded, find_hashes, row_of_hash
+from liel_assets.linking.candidates.routes import IN_PARTS, Route, lookups_for
 from liel_assets.linking.candidates.variants import base_names
 from liel_assets.store import marks
-from liel_assets.store.index import Dictionary, Index
+from liel_assets.store.index import Index
+from liel_assets.store.index_tables import IndexTables
 from liel_assets.text import characters as chars
+from liel_assets.text.characters import Codes
 from liel_assets.text.hashing import Keys
 from liel_assets.text.texts import Texts
 
@@ -81,14 +83,6 @@ class Candidates:
         return self.take(best_first(self.owner, scores)[rank_in_run(self.owner) < limit])
 
 
-class _Names(NamedTuple):
-    """For each name: its form, and the probability of the change that led to its row in the dictionary."""
-
-    form: Ints
-    variation: Floats
-    is_held_out: Bools
-
-
 def find_candidates(
     index: Index,
     names: Texts,
@@ -103,66 +97,52 @@ def find_candidates(
     keys, forms = names.dictionary_keys()
     rows, variation = _dictionary_rows(index, names, keys)
     lookups = lookups_for(index, names, rows, routes, weights)
-    starts, stops = _entry_ranges(
-        lookups,
-        own_rows=rows,
-        in_names=index.names.find(lookups.keys),
-        name_offsets=index.names.offsets,
-        in_parts=index.parts.find(lookups.keys),
-        part_offsets=index.parts.offsets,
-    )
-    asked = _Names(forms, variation, held_out)
-    return Candidates(
-        _merged(lookups, starts, stops, asked, index.dictionary, index.parts["entity"], index.flags)
-    )
+    return Candidates(_merged(index.tables, lookups, rows, forms, variation, held_out))
 
 
-@kernel(boundscheck=True)
-def _entry_ranges(
-    lookups: Lookups,
-    own_rows: Ints,
-    in_names: tuple[Ints, Bools],
-    name_offsets: Ints,
-    in_parts: tuple[Ints, Bools],
-    part_offsets: Ints,
-) -> tuple[Ints, Ints]:
-    """Where each lookup's entries start and stop in its table, given what `find` said of its key in each."""
-    name_rows, is_name = in_names
-    part_rows, is_part = in_parts
-    starts, stops = np.empty(len(is_name), np.int64), np.empty(len(is_name), np.int64)
-    for at in range(len(starts)):
-        limit = lookups.limit[at]
-        if lookups.share[at] == IN_PARTS:
-            starts[at], stops[at] = row_range(part_offsets, part_rows[at], limit * is_part[at])
-        elif lookups.route[at] == _DICTIONARY:
-            starts[at], stops[at] = row_range(name_offsets, own_rows[lookups.name[at]], limit)
+@helper
+def _entry_ranges(index: IndexTables, lookups: Array, own_rows: Ints) -> tuple[Ints, Ints]:
+    """Where each lookup's entries start and stop in its table."""
+    in_names, in_parts = np.empty(len(lookups), np.uint64), np.empty(len(lookups), np.uint64)
+    for at in range(len(lookups)):
+        # Searches for one and the same key cost next to nothing.
+        in_parts[at] = lookups[at].key if lookups[at].share == IN_PARTS else np.uint64(0)
+        in_names[at] = lookups[at].key - in_parts[at]
+    (name_rows, is_name), (part_rows, is_part) = (
+        find_hashes(index.name_keys, in_names),
+        find_hashes(index.part_keys, in_parts),
+    )
+    name_offsets, part_offsets = index.dictionary.offsets, index.parts.offsets
+    starts, stops = np.empty(len(lookups), np.int64), np.empty(len(lookups), np.int64)
+    for at in range(len(lookups)):
+        each = lookups[at]
+        if each.share == IN_PARTS:
+            starts[at], stops[at] = row_range(part_offsets, part_rows[at], each.limit * is_part[at])
+        elif each.route == _DICTIONARY:
+            starts[at], stops[at] = row_range(name_offsets, own_rows[each.name], each.limit)
         else:
-            starts[at], stops[at] = row_range(name_offsets, name_rows[at], limit * is_name[at])
+            starts[at], stops[at] = row_range(name_offsets, name_rows[at], each.limit * is_name[at])
     return starts, stops
 
 
 @kernel(boundscheck=True)
 def _merged(
-    lookups: Lookups,
-    starts: Ints,
-    stops: Ints,
-    names: _Names,
-    dictionary: Dictionary,
-    part_entities: Ints,
-    flags: Ints,
+    index: IndexTables, lookups: Array, rows: Ints, own_forms: Ints, variation: Floats, held_out: Bools
 ) -> Array:
-    """A `CANDIDATE` for each name and entity among the entries `starts[i]:stops[i]` of each lookup `i`."""
-    _, entities, links, sources, forms = dictionary
+    """A `CANDIDATE` for each name and entity that the lookups reach. The last four arrays are by name."""
+    _, entities, links, sources, forms = index.dictionary
+    part_entities, flags = index.parts.items, index.flags
+    starts, stops = _entry_ranges(index, lookups, rows)
     room = 0
     for at in range(len(starts)):
         room += max(stops[at] - starts[at], 0)
-    table, slots = np.zeros(room, CANDIDATE), np.zeros(_SLOTS, np.int64)
+    table, slots = np.zeros(room, CANDIDATE), np.zeros(_SLOTS, np.int32)
     size = first = total = exact_total = 0
     exactness, is_respelt = 0.0, False
     for at in range(len(starts)):
-        name, route, share = lookups.name[at], lookups.route[at], lookups.share[at]
+        name, route, share = lookups[at].name, lookups[at].route, lookups[at].share
         start, stop = starts[at], stops[at]
-        form, is_held_out = names.form[name], names.is_held_out[name]
+        form, is_held_out = own_forms[name], held_out[name]
         in_row, as_written, has_form = _link_totals(
             links, forms, start, start if share == IN_PARTS else stop, form
         )
@@ -171,7 +151,7 @@ def _merged(
             # A form that the wiki never uses says nothing against any entity, so it stands for all of them.
             is_respelt = not has_form
             exact_total = total if is_respelt else as_written
-            exactness = names.variation[name] * (0.95 if is_respelt else 1.0)
+            exactness = variation[name] * (0.95 if is_respelt else 1.0)
         for place in range(start, stop):
             entity = part_entities[place] if share == IN_PARTS else entities[place]
             if entity == marks.NO_ENTITY or (is_held_out and flags[entity] & marks.ONLY_HELD_OUT):
@@ -227,13 +207,24 @@ def _add_entry(candidate: Any, links: int, source: int, is_exact: bool) -> None:
 
 def _dictionary_rows(index: Index, names: Texts, keys: Keys) -> tuple[Ints, Floats]:
     """Each name's row, or else that of the name that it is a variant of, and how likely that change is."""
-    rows, is_known = index.names.find(keys)
-    variation = is_known.astype(np.float64)
-    if np.count_nonzero(is_known) == len(keys):
-        return rows, variation
-    rows[~is_known] = len(index.names.offsets)
-    if len(unknown := (~(is_known | names.has(chars.UNSPACED, names.starts))).nonzero()[0]):
-        offsets = names.words.offsets
-        bases = base_names(index, names, offsets[unknown], offsets[unknown + 1] - offsets[unknown])
-        rows[unknown[bases.run]], variation[unknown[bases.run]] = bases.row, bases.probability
+    rows, variation, unknown = _rows_as_written(index.tables, keys, names.entries, names.offsets)
+    if len(unknown):
+        bases = base_names(index, names, names.words.offsets.take(unknown), names.words.counts.take(unknown))
+        varied = unknown.take(bases.run)
+        rows[varied], variation[varied] = bases.row, bases.probability
     return rows, variation
+
+
+@kernel()
+def _rows_as_written(
+    index: IndexTables, keys: Keys, entries: Codes, offsets: Ints
+) -> tuple[Ints, Floats, Ints]:
+    """Each name's row and whether it has one, and the names without one that may be variants."""
+    name_keys, no_row = index.name_keys, len(index.dictionary.offsets)
+    rows, is_known = np.empty(len(keys), np.int64), np.empty(len(keys))
+    unknown, count = np.empty(len(keys), np.int64), 0
+    for name in range(len(keys)):
+        row = row_of_hash(name_keys, keys[name])
+        rows[name], is_known[name], unknown[count] = row if row >= 0 else no_row, row >= 0, name
+        count += row < 0 and not entries[offsets[name]] & chars.UNSPACED
+    return rows, is_known, unknown[:count]

@@ -7,19 +7,13 @@ import numpy as np
 from liel_assets.compute.arrays import Array, Floats, Ints
 from liel_assets.compute.compiling import helper, kernel
 from liel_assets.store.index import Index
-from liel_assets.store.usage import STOPPED, UsageTables, count_in, spare_at
-from liel_assets.store.vocabulary import (
-    CAPITAL,
-    LOWER_CASE,
-    OPENING_CAPITAL,
-    WordTables,
-    case_counts,
-    word_id,
-)
+from liel_assets.store.index_tables import IndexTables
+from liel_assets.store.usage import STOPPED, count_in, spare_at
+from liel_assets.store.vocabulary import CAPITAL, LOWER_CASE, OPENING_CAPITAL, case_counts, word_id
 from liel_assets.text import characters as chars
 from liel_assets.text.characters import Codes
 from liel_assets.text.hashing import span_key
-from liel_assets.text.texts import Segments, Texts, tokens_of
+from liel_assets.text.texts import Texts, tokens_of
 
 ROLE_WEIGHT, SUFFIX_WEIGHT = 0.45, 0.2  # such words weigh less than this
 _LEAST_WEIGHT = 0.1
@@ -27,13 +21,13 @@ _LEAST_WEIGHT = 0.1
 
 def unit_weights(index: Index, names: Texts) -> Floats:
     """From 0.1 to 1, for each unit of the names."""
-    return _weights(names.entries, names.units, index.vocabulary.tables, index.usage.tables)
+    return _weights(index.tables, names.entries, *names.units)
 
 
 @kernel(boundscheck=True)
-def _weights(entries: Codes, units: Segments, vocabulary: WordTables, usage: UsageTables) -> Floats:
+def _weights(index: IndexTables, entries: Codes, starts: Ints, ends: Ints, offsets: Ints) -> Floats:
     """Each unit's weight, from how the wiki uses its word."""
-    starts, ends, offsets = units
+    vocabulary, usage = index.vocabulary, index.usage
     weights = np.empty(len(starts))
     for name in range(len(offsets) - 1):
         for unit in range(offsets[name], offsets[name + 1]):
@@ -46,21 +40,13 @@ def _weights(entries: Codes, units: Segments, vocabulary: WordTables, usage: Usa
             if unit == offsets[name]:
                 weight = 0.4 if is_slight else 1 - 4 * spare_at(usage, word, 0)
             else:
-                weight = 0.0 if is_slight else _as_suffix(spare_at(usage, word, 1))
+                weight = 0.0 if is_slight else as_suffix(spare_at(usage, word, 1))
             weights[unit] = max(weight, _LEAST_WEIGHT)
     return weights
 
 
-def suffix_weights(index: Index, words: Ints, letters: Ints) -> Floats:
-    """Of words that do not start their name."""
-    counts, stopped = index.vocabulary.counts.take(words, axis=0), index.usage.stopped(words)
-    return _as_suffix(index.usage.spare(words)[:, 1]) * ~is_capitalised_abbreviation(
-        counts.T, stopped, letters
-    )
-
-
 @helper
-def _as_suffix(spare: Any) -> Any:
+def as_suffix(spare: Any) -> Any:
     """The weight of a word that names can do without at their end this often."""
     return 1 - 8 * spare
 

@@ -4,28 +4,26 @@ The two routes by pieces go together.
 """
 
 from enum import IntFlag
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 
 from liel_assets.compute.arrays import (
-    Bools,
+    Array,
     Floats,
     Ints,
-    joined,
     row_range,
-    rows_at,
 )
 from liel_assets.compute.compiling import helper, kernel
 from liel_assets.compute.packed import decoded
 from liel_assets.linking.candidates.padding import unit_weights
-from liel_assets.store.index import Dictionary, Index
+from liel_assets.store.index import Index
+from liel_assets.store.index_tables import Dictionary, IndexTables
 from liel_assets.text import characters as chars
-from liel_assets.text import names as parts
 from liel_assets.text.characters import Codes
-from liel_assets.text.hashing import Keys, span_key
-from liel_assets.text.names import NameKeys, Part, leaves_stem, salted
-from liel_assets.text.texts import Segments, Texts
+from liel_assets.text.hashing import pair_key, span_key
+from liel_assets.text.names import MAX_UNITS, Part, leaves_stem, longest_span, salted
+from liel_assets.text.texts import Segments, Texts, is_ideographic
 
 
 class Route(IntFlag):
@@ -46,94 +44,99 @@ ALL_ROUTES = Route(127)
 WELL_KNOWN_LINKS = 3  # a name linked this often is not also looked up in pieces
 # Kernels take plain numbers.
 _ROUTE_OF_PART = tuple(map(int, (Route.EDGE, Route.MIDDLE, Route.INITIALS, Route.STEM)))
-_DICTIONARY, _PIECES, _STEM = int(Route.DICTIONARY), int(Route.PIECE | Route.SHARED_PIECE), int(Part.STEM)
+_DICTIONARY, _PIECE, _SHARED_PIECE = map(int, (Route.DICTIONARY, Route.PIECE, Route.SHARED_PIECE))
+_EDGE, _INITIALS, _STEM = map(int, (Part.EDGE, Part.INITIALS, Part.STEM))
 _STEMS = 3  # a name is also tried without one, two or this many of its last letters
 _ENTRIES_BORROWED, _ALL_ENTRIES = 5, 1024
+_PIECE_UNITS = 5
 IN_PARTS = -1.0
+# A key to search for. Up to `limit` entities are taken from its row. `share` is how much of a dictionary
+# entry's prior they borrow, or else `IN_PARTS`.
+_LOOKUP = np.dtype(
+    [("name", np.int64), ("key", np.uint64), ("route", np.int64), ("limit", np.int64), ("share", np.float64)]
+)
 
 
-class Lookups(NamedTuple):
-    """Keys to search for, by name, with each name's own first. Up to `limit` entities are taken from a key's row.
-
-    `share` is how much of a dictionary entry's prior they borrow, or else `IN_PARTS`.
-    """
-
-    name: Ints
-    keys: Keys
-    route: Ints
-    limit: Ints
-    share: Floats
-
-
-def lookups_for(index: Index, names: Texts, rows: Ints, routes: Route, weights: Floats | None) -> Lookups:
-    """The lookups on these routes, for names that have these rows in the dictionary."""
-    plan, size = _whole_and_stems(
-        int(routes),
-        names.entries,
-        names.offsets,
-        names.letters,
-        names.letters_before,
-        names.words,
-        names.units,
+def lookups_for(index: Index, names: Texts, rows: Ints, routes: Route, weights: Floats | None) -> Array:
+    """The lookups on these routes, by name and each name's own first, for names with these rows in the dictionary."""
+    weights = unit_weights(index, names) if weights is None else weights
+    return _lookups(
+        index.tables, int(routes), rows, names.entries, names.offsets, names.words, names.units, weights
     )
-    plan = Lookups._make([each[:size] for each in plan])
-    if not int(routes) & _PIECES:
-        return plan
-    divisible = _divisible(names.units.offsets, rows, index.dictionary)
-    if not np.count_nonzero(divisible):
-        return plan
-    pieces, share = _pieces(names, unit_weights(index, names) if weights is None else weights, divisible)
-    more = [
-        _lookups(pieces, Route.SHARED_PIECE, 16, IN_PARTS, Part.EDGE),
-        _lookups(pieces, Route.PIECE, _ENTRIES_BORROWED, share),
-    ]
-    if len(ideographic := (divisible & names.is_ideographic).nonzero()[0]):
-        more.append(
-            _lookups(_ideograph_pairs(names, ideographic), Route.SHARED_PIECE, 24, IN_PARTS, Part.INITIALS)
-        )
-    every = joined([plan, *more])
-    return rows_at(every, every.name.argsort(kind="stable"))
 
 
 @kernel(boundscheck=True)
-def _whole_and_stems(
+def _lookups(
+    index: IndexTables,
     routes: int,
+    rows: Ints,
     entries: Codes,
     offsets: Ints,
-    letters: Codes,
-    letters_before: Ints,
     words: Segments,
     units: Segments,
-) -> tuple[Lookups, int]:
-    """The lookups for whole names and their stems, with room to spare, and how many they are."""
-    room, size = (5 + 2 * _STEMS) * (len(offsets) - 1), 0
-    names, route, limit = np.empty(room, np.int64), np.empty(room, np.int64), np.empty(room, np.int64)
-    keys, share = np.zeros(room, np.uint64), np.zeros(room)
-    for name in range(len(offsets) - 1):
-        names[size], route[size], limit[size] = (
-            name,
-            _DICTIONARY,
-            _ALL_ENTRIES,
-        )  # its row is known, so it needs no key
-        size += 1
-        breadth = 12 if entries[offsets[name]] & chars.LOWER else 128
+    weights: Floats,
+) -> Array:
+    dictionary = index.dictionary
+    lookups, size = (
+        np.empty((8 + 2 * _STEMS) * len(rows) + 2 * _PIECE_UNITS * len(weights), _LOOKUP),
+        np.int64(0),
+    )
+    for name in range(len(rows)):
+        first, start, end = size, offsets[name], offsets[name + 1] - 1
+        first_unit, end_unit = units.offsets[name], units.offsets[name + 1]
+        size = _add(lookups, size, np.uint64(0), _DICTIONARY, _ALL_ENTRIES, 0.0)  # its row is known already
+        breadth = 12 if entries[start] & chars.LOWER else 128
         limits = breadth, breadth // 4, 48 * _is_in_capitals(entries, words, name), 4
-        last = units.offsets[name + 1] - 1
-        last_letters = units.ends[last] - units.starts[last] if last >= units.offsets[name] else 0
-        first_letter, end_letter = np.int64(letters_before[offsets[name]]), letters_before[offsets[name + 1]]
-        for way in range(4 + _STEMS):  # the whole name as each kind of part, and then its stems
-            dropped = (way - _STEM) * (way > _STEM)
-            part = way - dropped
-            if (routes & _ROUTE_OF_PART[part] != 0) & ((dropped == 0) | leaves_stem(last_letters, dropped)):
-                key = span_key(letters, first_letter, end_letter - dropped)
-                names[size], route[size], limit[size] = name, _ROUTE_OF_PART[part], limits[part]
-                keys[size], share[size] = salted(key, part), IN_PARTS
-                size += 1
-                if dropped:
-                    names[size], route[size], limit[size] = name, _ROUTE_OF_PART[part], _ENTRIES_BORROWED
-                    keys[size], share[size] = key, 1
-                    size += 1
-    return Lookups(names, keys, route, limit, share), size
+        last_letters = units.ends[end_unit - 1] - units.starts[end_unit - 1] if end_unit > first_unit else 0
+        size = _add_whole_and_stems(lookups, size, routes, limits, entries, start, end, last_letters)
+        if (
+            routes & (_PIECE | _SHARED_PIECE)
+            and end_unit - first_unit > 1
+            and _is_obscure(dictionary, rows[name])
+        ):
+            in_ideographs = is_ideographic(entries, start, end)
+            size = _add_pieces(lookups, size, entries, units, weights, name, in_ideographs)
+            # Three or four ideographs are found by two of them, and told apart later by the rest.
+            for pair in range(3 * (in_ideographs and 2 < end_unit - first_unit <= 5)):
+                key = pair_key(entries[start + (pair == 2)], entries[start + 1 if pair == 1 else end - 1])
+                size = _add(lookups, size, salted(key, _INITIALS), _SHARED_PIECE, 24, IN_PARTS)
+        for at in range(first, size):
+            lookups[at].name = name
+    return lookups[:size]
+
+
+@helper
+def _add(lookups: Array, size: Any, key: Any, route: int, limit: int, share: float) -> Any:
+    """Returns the new `size`."""
+    each = lookups[size]
+    each.key, each.route, each.limit, each.share = key, route, limit, share
+    return size + 1
+
+
+@helper
+def _add_whole_and_stems(
+    lookups: Array,
+    size: Any,
+    routes: int,
+    limits: Any,
+    entries: Codes,
+    start: int,
+    end: int,
+    last_letters: int,
+) -> Any:
+    """The name as each kind of part, with that kind's limit, and then without its last letters."""
+    for way in range(4 + _STEMS):
+        dropped = (way - _STEM) * (way > _STEM)
+        part = way - dropped
+        while dropped and end > start and entries[end - 1] & chars.FOLDED == 0:
+            end -= 1
+        end -= dropped > 0
+        if (routes & _ROUTE_OF_PART[part] != 0) & ((dropped == 0) | leaves_stem(last_letters, dropped)):
+            key = span_key(entries, start, end)
+            size = _add(lookups, size, salted(key, part), _ROUTE_OF_PART[part], limits[part], IN_PARTS)
+            if dropped:
+                size = _add(lookups, size, key, _ROUTE_OF_PART[part], _ENTRIES_BORROWED, 1.0)
+    return size
 
 
 @helper
@@ -145,43 +148,45 @@ def _is_in_capitals(entries: Codes, words: Segments, name: int) -> bool:
     return in_capitals
 
 
-@kernel(boundscheck=True)
-def _divisible(unit_offsets: Ints, rows: Ints, dictionary: Dictionary) -> Bools:
-    """Whether each name has several units, and so few links in its row that it is worth trying in pieces."""
-    divisible = np.empty(len(rows), np.bool_)
-    for name in range(len(rows)):
-        start, stop = row_range(dictionary.offsets, rows[name], np.int64(_ALL_ENTRIES))
-        total = 0
-        for place in range(start, stop):
-            total += decoded(dictionary.links, place)
-        divisible[name] = (total < WELL_KNOWN_LINKS) & (unit_offsets[name + 1] - unit_offsets[name] > 1)
-    return divisible
+@helper
+def _is_obscure(dictionary: Dictionary, row: int) -> bool:
+    """Whether a name has so few links that it is worth trying in pieces."""
+    start, stop = row_range(dictionary.offsets, row, np.int64(_ALL_ENTRIES))
+    total = 0
+    for place in range(start, stop):
+        total += decoded(dictionary.links, place)
+    return total < WELL_KNOWN_LINKS
 
 
-def _lookups(
-    keyed: NameKeys, route: Route, limit: int, share: Floats | float, part: Part | None = None
-) -> Lookups:
-    routes, limits = np.array([[route], [limit]], np.int64).repeat(len(keyed.name), axis=1)
-    keys = keyed.keys if part is None else salted(keyed.keys, part)
-    return Lookups(keyed.name, keys, routes, limits, np.zeros(len(keys)) + share)
+@helper
+def _add_pieces(
+    lookups: Array,
+    size: Any,
+    entries: Codes,
+    units: Segments,
+    weights: Floats,
+    name: int,
+    in_ideographs: bool,
+) -> Any:
+    """Each run of the name's units as a part of other names, and then as a name.
 
-
-def _pieces(names: Texts, weights: Floats, obscure: Bools) -> tuple[NameKeys, Floats]:
-    """Runs of units of the obscure names, each with the square of its share of the name's weight."""
-    (name, keys), before, after = parts.unit_spans(names, longest=5)
-    weight_before = np.append(0, weights.cumsum())
-    first_unit, end_unit = names.units.offsets[name], names.units.offsets[name + 1]
-    share = weight_before[end_unit - after] - weight_before[first_unit + before]
-    share = (share / (weight_before[end_unit] - weight_before[first_unit])).round(6) ** 2
-    is_long_edge = (before * after == 0) & (end_unit - first_unit - before - after > 1)
-    useful = obscure[name] & (is_long_edge | ~names.is_ideographic[name])
-    return NameKeys(name[useful], keys[useful]), share[useful]
-
-
-def _ideograph_pairs(names: Texts, chosen: Ints) -> NameKeys:
-    """Three or four ideographs are found by two of them, and told apart later by the rest."""
-    units = names.units.counts[chosen]
-    long = chosen[(units > 2) & (units <= 5)]
-    first, last = names.starts[long], names.ends[long] - 1
-    left, right = np.concatenate([first, first, first + 1]), np.concatenate([last, first + 1, last])
-    return NameKeys(np.tile(long, 3), parts.pair_keys(names, left, right))
+    As a name it counts by the square of its share of the weight.
+    """
+    opening, count, whole = units.offsets[name], units.offsets[name + 1] - units.offsets[name], 0.0
+    for unit in range(opening, opening + count):
+        whole += weights[unit]
+    for as_name in range(2):
+        for before in range(min(count, MAX_UNITS)):
+            first, weight = opening + before, 0.0
+            for last in range(first, first + longest_span(count, before, _PIECE_UNITS)):
+                weight += weights[last]
+                is_long_edge = (last > first) & ((before == 0) | (last + 1 == opening + count))
+                if in_ideographs and not is_long_edge:
+                    continue
+                key = span_key(entries, units.starts[first], units.ends[last])
+                if as_name:
+                    share = np.rint(weight / whole * 1e6) / 1e6
+                    size = _add(lookups, size, key, _PIECE, _ENTRIES_BORROWED, share * share)
+                else:
+                    size = _add(lookups, size, salted(key, _EDGE), _SHARED_PIECE, 16, IN_PARTS)
+    return size

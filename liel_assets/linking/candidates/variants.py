@@ -1,13 +1,16 @@
 """The dictionary's name behind an inflected, affixed or respelt one."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
-from liel_assets.compute.arrays import Array, Floats, Ints, best_of_each, distinct, ranges, wide
+from liel_assets.compute.arrays import Array, Floats, Ints, wide
 from liel_assets.compute.compiling import helper, kernel
+from liel_assets.compute.packed import decoded, find_hashes
 from liel_assets.linking.candidates.base_words import base_words_of
 from liel_assets.store.index import Index
+from liel_assets.store.index_tables import IndexTables
 from liel_assets.text.hashing import Keys, scrambled
 from liel_assets.text.texts import Texts
 
@@ -27,20 +30,50 @@ class Bases(NamedTuple):
 
 def base_names(index: Index, texts: Texts, first: Ints, size: Ints) -> Bases:
     """The likeliest name in the dictionary, if any, that each run of words is a variant of."""
-    size = size * (size <= MAX_WORDS)
-    words = distinct(ranges(first, size))
-    offsets, bases = base_words_of(index, texts, words)
-    run, keys, probability, before, after = _combinations(
-        offsets, bases, words.searchsorted(first), wide(size)
-    )
-    rows, is_name = index.names.find(keys)
-    found = is_name.nonzero()[0]
-    links = index.names["count"].take(index.names.offsets.take(rows[found]))
-    best = found[best_of_each(run[found], probability[found] * np.sqrt(links + 1))]
-    return Bases(run[best], rows[best], probability[best], before[best], after[best])
+    words, places, size = _words_of_runs(len(texts.words.starts), wide(first), wide(size))
+    return Bases(*_likeliest(index.tables, *base_words_of(index, texts, words), places, size))
 
 
-@kernel()
+@kernel(boundscheck=True)
+def _words_of_runs(total: int, first: Ints, size: Ints) -> tuple[Ints, Ints, Ints]:
+    """The distinct words of the runs, and each run's first place among them and its size, which is 0 if too long."""
+    places, sizes = np.empty(len(first), np.int64), np.empty(len(first), np.int64)
+    is_used, count = np.zeros(total + 1, np.bool_), 0
+    for run in range(len(first)):
+        sizes[run] = size[run] * (size[run] <= MAX_WORDS)
+        for word in range(first[run], first[run] + sizes[run]):
+            is_used[word] = True
+    words, place_of = np.empty(total + 1, np.int64), np.empty(total + 1, np.int64)
+    for word in range(total + 1):
+        words[count], place_of[word] = word, count
+        count += is_used[word]
+    for run in range(len(first)):
+        places[run] = place_of[first[run]]
+    return words[:count], places, sizes
+
+
+@kernel(boundscheck=True)
+def _likeliest(
+    index: IndexTables, offsets: Ints, bases: Array, first: Ints, size: Ints
+) -> tuple[Ints, Ints, Floats, Ints, Ints]:
+    """The columns of `Bases`: of each run's `_combinations` that are names, the best by its links."""
+    runs, keys, probability, before, after = _combinations(offsets, bases, first, size)
+    rows, is_name = find_hashes(index.name_keys, keys)
+    dictionary, last, best = index.dictionary, -1, np.float32(0)
+    for at in range(len(runs)):
+        if is_name[at]:
+            score = np.float32(
+                probability[at] * math.sqrt(decoded(dictionary.links, dictionary.offsets[rows[at]]) + 1)
+            )
+            is_new = last < 0 or runs[last] != runs[at]
+            if is_new or score > best:
+                last, best = last + is_new, score
+                runs[last], rows[last], probability[last] = runs[at], rows[at], probability[at]
+                before[last], after[last] = before[at], after[at]
+    return runs[: last + 1], rows[: last + 1], probability[: last + 1], before[: last + 1], after[: last + 1]
+
+
+@helper
 def _combinations(
     offsets: Ints, bases: Array, first: Ints, size: Ints
 ) -> tuple[Ints, Keys, Floats, Ints, Ints]:

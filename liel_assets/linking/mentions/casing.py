@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from liel_assets.compute.arrays import Bools, ranges
+from liel_assets.compute.arrays import Array, Bools, Floats, Ints
+from liel_assets.compute.compiling import kernel
 from liel_assets.linking.batches.sections import batched_chunks
 from liel_assets.linking.mentions.casing_features import casing_features
 from liel_assets.linking.mentions.doubts import doubtful_words
 from liel_assets.linking.mentions.words import Reader, Words
 from liel_assets.linking.models.network import Network
-from liel_assets.store.vocabulary import CAPITALS
 from liel_assets.text.characters import decode, encode, is_mostly_cased, with_case
 
 
@@ -34,19 +34,36 @@ def guessed_capitals(words: Words, restored: Sequence[str], written: Sequence[st
 
 
 def _restored(network: Network, words: Words) -> str | None:
-    doubtful = doubtful_words(words).nonzero()[0]
+    doubtful = doubtful_words(words)
     if not len(doubtful):
         return None
-    texts, starts, letters = words.texts, words.starts[doubtful], words.letters[doubtful]
-    knows_language = words.index.vocabulary.knows_language
-    # The wiki cannot tell against a capital on a word that it does not know, nor for one.
-    is_unknown = (words.frequency[doubtful] == 0) * np.where(
-        words.starts_upper[doubtful] & knows_language, 4, -2
+    scores, codes = network.of_table(casing_features(words, doubtful)), words.texts.codes.copy()
+    positions, is_upper = _letters(
+        words.table, words.starts, doubtful, scores, words.index.vocabulary.knows_language
     )
-    is_capital = network.of_table(casing_features(words, doubtful)) + is_unknown > 0
-    is_capital |= (words.opens & words.starts_upper)[doubtful]
-    is_acronym = 2 * words.counts[doubtful, CAPITALS] > words.frequency[doubtful]
-    capitals = np.where(is_capital & is_acronym, letters, is_capital)
-    positions, codes = ranges(starts, letters), texts.codes.copy()
-    codes[positions] = with_case(codes[positions], ranges(0, letters) < capitals.repeat(letters))
+    codes[positions] = with_case(codes.take(positions), is_upper)
     return decode(codes)
+
+
+@kernel()
+def _letters(
+    words: Array, starts: Ints, doubtful: Ints, scores: Floats, knows_language: bool
+) -> tuple[Ints, Bools]:
+    """The position of each letter of the doubtful words, and whether it should be a capital."""
+    size = 0
+    for at in range(len(doubtful)):
+        size += words[doubtful[at]].letters
+    positions, is_upper, size = np.empty(size, np.int64), np.empty(size, np.bool_), 0
+    for at in range(len(doubtful)):
+        word = words[doubtful[at]]
+        # The wiki cannot tell against a capital on a word that it does not know, nor for one.
+        as_unknown = (word.frequency == 0) * (4 if word.starts_upper and knows_language else -2)
+        is_capital = (scores[at] + as_unknown > 0) | (word.opens & word.starts_upper)
+        is_acronym = 2 * word.uses_in_capitals > word.frequency
+        for letter in range(word.letters):
+            positions[size], is_upper[size] = (
+                starts[doubtful[at]] + letter,
+                is_capital & (is_acronym | (letter == 0)),
+            )
+            size += 1
+    return positions, is_upper

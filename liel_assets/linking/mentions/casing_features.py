@@ -1,20 +1,29 @@
 """The evidence that the wiki would capitalise a word. None of it depends on the text's own case."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
-from liel_assets.compute.arrays import Array, Bools, Floats, Ints
+from liel_assets.compute.arrays import NO_LIMIT, Array, Floats, Ints, row_range, wide
 from liel_assets.compute.compiling import kernel
-from liel_assets.linking.mentions.keyphrases import as_written, keyphrases
-from liel_assets.linking.mentions.spotting import Phrases, spot
+from liel_assets.linking.mentions.keyphrases import keyphrases, written_so
+from liel_assets.linking.mentions.spotting import Phrases
 from liel_assets.linking.mentions.words import Words
-from liel_assets.linking.models.network import columns_of, named, record_of, saturated, values_of
+from liel_assets.linking.models.network import (
+    blank_table,
+    named,
+    record_of,
+    saturated,
+    side_columns,
+    values_of,
+)
 from liel_assets.store import usage
+from liel_assets.store.index_tables import IndexTables
+from liel_assets.store.vocabulary import word_id
 from liel_assets.text import gaps
 from liel_assets.text.characters import Codes, with_case
-from liel_assets.text.texts import CAPITALISED, Texts
+from liel_assets.text.hashing import span_keys
+from liel_assets.text.texts import CAPITALISED, stored_form
 
 _LONGEST_PHRASE = 10
 _OF_A_WORD = (
@@ -45,59 +54,38 @@ _RECORD = record_of(
     *named("phrase", "a name", "a concept", "starts a name", "ends a name", "words", "rarest word"),
     *named("title", "has the capital", "has the capital at all", "lacks the capital"),
 )
-# For each side, the column of each feature that all sides have.
-_SIDE_COLUMNS = np.array(
-    [
-        (*columns_of(_RECORD, named(side, *_OF_A_WORD)), columns_of(_RECORD, named(side, *_OF_ITS_PLACES)))
-        for side in _SIDES
-    ],
-    [*((name, np.int64) for name in _OF_A_WORD), ("places", np.int64, len(_PLACES))],
-)
-
-
-class _Links(NamedTuple):
-    """For each phrase: how often it is a link, how often in lower case, and its keyphraseness."""
-
-    total: Floats
-    lower_case: Floats
-    probability: Floats
-
-
-class _TitleWords(NamedTuple):
-    """For each word in the title of a phrase's most linked entity: which phrase, its token and its id."""
-
-    phrase: Ints
-    token: Codes
-    word: Ints
+_SIDE_COLUMNS = side_columns(_RECORD, _SIDES, _OF_A_WORD, tuple(_OF_ITS_PLACES))
 
 
 def casing_features(words: Words, chosen: Ints) -> Array:
     """A record for each of the chosen words, which are in order."""
-    index, texts, table = words.index, words.texts, np.zeros(len(chosen), _RECORD)
-    row_of = np.full(len(words) + 1, -1)
-    row_of[:-1][chosen] = np.arange(len(chosen))
-    places = index.usage.counts(words.ids.take(np.array([chosen, chosen - 1, chosen + 1]), mode="clip"))
-    _by_words(
-        table, values_of(table), _SIDE_COLUMNS, chosen, words.table, words.is_number, words.gaps, places
+    index, texts, table, chosen = (
+        words.index.tables,
+        words.texts,
+        blank_table(len(chosen), _RECORD),
+        wide(chosen),
     )
-
-    spots = spot(texts, index.names, *_phrases_around(row_of, words.table, words.gaps))
-    phrases = keyphrases(words, spots)
-    lowered = Texts(with_case(texts.codes, np.zeros(len(texts.codes), np.bool_)), texts.offsets)
-    forms = lowered.stored_forms(
-        words.starts.take(spots.first), words.ends.take(spots.first + spots.size - 1)
+    _by_words(table, values_of(table), _SIDE_COLUMNS, index, chosen, words.table, words.gaps)
+    row_of, first, size, starts, ends = _phrases_around(
+        chosen, words.table, words.gaps, words.starts, words.ends
     )
-    links = _Links(phrases.links, as_written(index, spots.row, forms).links, phrases.link_probability)
-    title, in_titles = index.title_words.take(phrases.entity)
-    tokens = index.title_words["token"].take(in_titles)
+    rows = words.index.names.rows_of(span_keys(texts.entries, starts, ends))
+    links, probability, _, entity = keyphrases(words, Phrases(first, size, rows))
+    lowered = with_case(texts.in_one_script, False)
     _by_phrases(
         table,
+        index,
         row_of,
-        words.ids,
         words.table,
-        spots,
+        lowered,
+        first,
+        size,
+        starts,
+        ends,
+        rows,
         links,
-        _TitleWords(title, tokens, index.vocabulary.ids(tokens)),
+        probability,
+        entity,
     )
     return table
 
@@ -107,16 +95,13 @@ def _by_words(
     table: Array,
     values: Floats,
     columns: Array,
+    index: IndexTables,
     chosen: Ints,
     words: Array,
-    is_number: Bools,
     gaps_before: Ints,
-    places: Floats,
 ) -> None:
-    """How the wiki writes each word, and those of its neighbours that are of one phrase with it.
-
-    `places` has the shape (sides, chosen, PLACES).
-    """
+    """How the wiki writes each word, and those of its neighbours that are of one phrase with it."""
+    used = index.usage
     for at in range(len(chosen)):
         row, before, after = table[at], gaps_before[chosen[at]], gaps_before[chosen[at] + 1]
         row["before: joined"], row["after: joined"] = before <= gaps.APOSTROPHE, after <= gaps.APOSTROPHE
@@ -132,19 +117,28 @@ def _by_words(
                 values[at, column["frequency"]] = saturated(word.frequency, 5.0)
                 values[at, column["stop word"]] = word.is_stop
                 values[at, column["one letter"]] = word.letters == 1
-                values[at, column["number"]] = is_number[position]
+                values[at, column["number"]] = word.is_number
                 values[at, column["everyday"]] = word.everyday
                 values[at, column["colloquial"]] = word.colloquial
                 values[at, column["share in everyday text"]] = word.capitalised_by_all
                 for each in range(len(_PLACES)):
-                    rate = places[side, at, _PLACES[each]] / (word.frequency + 3)
+                    rate = usage.count_in(used, word.id, _PLACES[each]) / (word.frequency + 3)
                     values[at, column["places"][each]] = math.sqrt(rate)
 
 
 @kernel()
-def _phrases_around(row_of: Ints, words: Array, gaps_before: Ints) -> tuple[Ints, Ints]:
-    """The first word and the size of each run that starts at a chosen word, or right before one."""
-    room, count = 0, 0
+def _phrases_around(
+    chosen: Ints, words: Array, gaps_before: Ints, starts: Ints, ends: Ints
+) -> tuple[Ints, Ints, Ints, Ints, Ints]:
+    """Each word's place among the chosen, or -1, and the runs that start at a chosen word or right before one.
+
+    Each run has its first word, its size, its start and its end.
+    """
+    row_of, room, count = np.empty(len(words) + 1, np.int64), 0, 0
+    for at in range(len(row_of)):
+        row_of[at] = -1
+    for at in range(len(chosen)):
+        row_of[chosen[at]] = at
     for first in range(len(words)):
         room += _LONGEST_PHRASE * ((row_of[first] >= 0) | (row_of[first + 1] >= 0))
     firsts, sizes = np.empty(room, np.int64), np.empty(room, np.int64)
@@ -156,33 +150,51 @@ def _phrases_around(row_of: Ints, words: Array, gaps_before: Ints) -> tuple[Ints
             # An initial's full stop ends no phrase, whatever its case.
             if (after > gaps.LINE) & ~((word.letters == 1) & (after == gaps.FULL_STOP)):
                 break
-    return firsts[:count], sizes[:count]
+    opens_at, closes_at = np.empty(count, np.int64), np.empty(count, np.int64)
+    for run in range(count):
+        opens_at[run], closes_at[run] = starts[firsts[run]], ends[firsts[run] + sizes[run] - 1]
+    return row_of, firsts[:count], sizes[:count], opens_at, closes_at
 
 
-@kernel()
+@kernel(boundscheck=True)
 def _by_phrases(
     table: Array,
+    index: IndexTables,
     row_of: Ints,
-    words: Ints,
-    uses: Array,
-    phrases: Phrases,
-    linked: _Links,
-    titles: _TitleWords,
+    words: Array,
+    lowered: Codes,
+    first: Ints,
+    size: Ints,
+    starts: Ints,
+    ends: Ints,
+    rows: Ints,
+    links: Floats,
+    link_probability: Floats,
+    entity: Ints,
 ) -> None:
-    """The most that the dictionary's phrases over a word say: "new york" is seldom linked in lower case."""
-    first, size, _ = phrases
-    links, lower_case_links, link_probability = linked
-    title, title_tokens, title_words = titles
-    stop = 0
+    """The most that the dictionary's phrases over a word say: "new york" is seldom linked in lower case.
+
+    The arrays from `first` on are by run of words.
+    """
+    dictionary, vocabulary, (title_offsets, title_tokens) = (
+        index.dictionary,
+        index.vocabulary,
+        index.title_words,
+    )
     for at in range(len(first)):
-        start, capitals = stop, 0
-        while stop < len(title) and title[stop] == at:
-            capitals, stop = capitals + (title_tokens[stop] & CAPITALISED != 0), stop + 1
-        capitalised, strength = 1 - lower_case_links[at] / (links[at] + 0.3), math.sqrt(link_probability[at])
+        if rows[at] >= len(dictionary.offsets):
+            continue
+        (start, stop), capitals = row_range(title_offsets, entity[at], np.int64(NO_LIMIT)), 0
+        for place in range(start, stop):
+            capitals += title_tokens[place] & CAPITALISED != 0
+        in_lower_case, _ = written_so(
+            dictionary, rows[at], np.int64(stored_form(lowered, starts[at], ends[at]))
+        )
+        capitalised, strength = 1 - in_lower_case / (links[at] + 0.3), math.sqrt(link_probability[at])
         as_name = strength * capitalised * saturated(links[at] + 0.5, 1.0)
         rarest = 0.0
         for word in range(first[at], first[at] + size[at]):
-            rarest = max(rarest, 1 - uses[word].everyday)
+            rarest = max(rarest, 1 - words[word].everyday)
         for word in range(first[at], first[at] + size[at]):
             if row_of[word] < 0:
                 continue
@@ -192,13 +204,10 @@ def _by_phrases(
                 row["alone: linked with a capital"] = capitalised * (links[at] > 0)
                 continue
             for place in range(start, stop):
-                in_title |= title_words[place] == words[word]
+                is_same = word_id(vocabulary, title_tokens[place]) == words[word].id
+                in_title |= is_same
                 # Every title starts with a capital; only a later one shows that it is a name.
-                has_capital |= (
-                    (title_words[place] == words[word])
-                    & (title_tokens[place] & CAPITALISED != 0)
-                    & (capitals > 1)
-                )
+                has_capital |= is_same & (title_tokens[place] & CAPITALISED != 0) & (capitals > 1)
             is_first, is_last = word == first[at], word == first[at] + size[at] - 1
             length = saturated(size[at] - 1.0, 2.0)
             row["phrase: a name"] = max(row["phrase: a name"], as_name)

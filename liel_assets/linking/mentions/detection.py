@@ -78,10 +78,11 @@ class Detector:
         if has_tagger:
             found.append(tag_names(words, spans, at_least))
             spans = rows_at(spans, np.flatnonzero(concepts | (spans.is_name & ~words.caseless[spans.first])))
-        scores = (
-            self.spans(span_features(words, is_guessed, spans, concepts)) if len(spans.first) else np.zeros(0)
-        )
-        found.append(ScoredSpans(spans.starts, spans.ends, sigmoid(scores).round(4)))
+        if len(spans.first):
+            scores = self.spans.of_table(span_features(words, is_guessed, spans, concepts))
+            found.append(ScoredSpans(spans.starts, spans.ends, sigmoid(scores).round(4)))
+        if not found:
+            return ScoredSpans(spans.starts, spans.ends, np.zeros(0))
         scored = joined(found)
         return rows_at(scored, np.flatnonzero(scored.confidence >= at_least))
 

@@ -6,11 +6,10 @@ import numpy as np
 
 from liel_assets.compute.arrays import Array, Bools, Floats, Ints
 from liel_assets.compute.compiling import helper, kernel
-from liel_assets.linking.mentions.words import Words
+from liel_assets.linking.mentions.words import Words, place_rate
 from liel_assets.store import usage
-from liel_assets.store.vocabulary import CAPITALS
+from liel_assets.store.index_tables import IndexTables
 from liel_assets.text.characters import Codes
-from liel_assets.text.texts import Segments
 
 _NEVER_CAPITALISED, _ALWAYS_CAPITALISED = 0.06, 0.9  # shares of a word's uses within a sentence
 _SHORT = 4  # words of a sentence, or letters of a word
@@ -34,44 +33,49 @@ _SENTENCE = np.dtype(
 )
 
 
-def doubtful_words(words: Words) -> Bools:
+def doubtful_words(words: Words) -> Ints:
     """The words of headlines and of shouting, and the lower-case ones where names lack their capitals."""
-    texts = words.texts
-    sentences, sentence_of, is_shouted = _sentences(words.table, words.counts, texts.codes, texts.words)
-    is_short_headline = sentences["is_headline"] & (sentences["length"] <= _SHORT)
-    if np.count_nonzero(is_short_headline):
-        # A few words that end as names do are a name, such as "Acme Widget Company" in a table's cell.
-        ends_names = (words.place_rates[:, usage.LAST] > 0.2) & (words.usually_capitalised < 0.7)
-        named = sentence_of[(ends_names | words.is_suffix) & ~words.joined[1:]]
-        sentences["is_headline"][named] &= ~is_short_headline[named]
-    return _doubtful(words.table, is_shouted, sentence_of, sentences, len(texts))
+    sentences, sentence_of, is_shouted = _sentences(
+        words.table, words.index.tables, words.texts.codes, words.starts
+    )
+    return _doubtful(words.table, is_shouted, sentence_of, sentences, len(words.texts))
 
 
 @kernel()
-def _sentences(words: Array, counts: Array, codes: Codes, spans: Segments) -> tuple[Array, Ints, Bools]:
+def _sentences(words: Array, index: IndexTables, codes: Codes, starts: Ints) -> tuple[Array, Ints, Bools]:
     """A `_SENTENCE` for each sentence, and for each word its sentence and whether it is shouted."""
-    starts, _, offsets = spans
     sentences = np.zeros(len(words) + 1, _SENTENCE)
     sentence_of, is_shouted = np.empty(len(words), np.int64), np.empty(len(words), np.bool_)
-    number = text = 0
+    number, used = 0, index.usage
     for at in range(len(words)):
         word = words[at]
         number += word.opens
-        while at >= offsets[text + 1]:
-            text += 1
         sentence_of[at] = number
-        sentences[number].text = text
-        is_shouted[at] = _is_no_acronym(word, counts[at, CAPITALS]) & (codes[starts[at] - 1] != _BRACKET)
-        _count(sentences[number], word, is_shouted[at], words[at - 1].is_abbreviation & (at > offsets[text]))
+        sentences[number].text = word.text
+        is_shouted[at] = _is_no_acronym(word) & (codes[starts[at] - 1] != _BRACKET)
+        follows_abbreviation = at > 0 and words[at - 1].is_abbreviation and words[at - 1].text == word.text
+        _count(sentences[number], word, is_shouted[at], follows_abbreviation)
     for at in range(number + 1):
         sentences[at].is_headline = _is_headline(sentences[at])
+    for at in range(len(words)):
+        # A few words that end as names do are a name, such as "Acme Widget Company" in a table's cell.
+        word, sentence = words[at], sentences[sentence_of[at]]
+        if (
+            sentence.is_headline
+            and sentence.length <= _SHORT
+            and not (at + 1 < len(words) and words[at + 1].is_joined)
+        ):
+            ends_names = (place_rate(used, word, np.int64(usage.LAST)) > 0.2) & (
+                word.usually_capitalised < 0.7
+            )
+            sentence.is_headline = not (ends_names or word.is_suffix)
     return sentences[: number + 1], sentence_of, is_shouted
 
 
 @helper
-def _is_no_acronym(word: Any, uses_in_capitals: Any) -> Any:
+def _is_no_acronym(word: Any) -> Any:
     """In capitals, though the wiki knows the word well and hardly ever writes it so."""
-    is_rare_so = uses_in_capitals + 0.2 < 0.1 * word.frequency * (word.usually_capitalised + 0.05)
+    is_rare_so = word.uses_in_capitals + 0.2 < 0.1 * word.frequency * (word.usually_capitalised + 0.05)
     return word.all_caps & (word.letters > 3) & is_rare_so
 
 
@@ -111,9 +115,10 @@ def _is_headline(sentence: Any) -> Any:
 
 
 @kernel()
-def _doubtful(words: Array, is_shouted: Bools, sentence_of: Ints, sentences: Array, texts: int) -> Bools:
-    """Whether each word's case is in doubt, given what `_sentences` found in this many texts."""
+def _doubtful(words: Array, is_shouted: Bools, sentence_of: Ints, sentences: Array, texts: int) -> Ints:
+    """The words whose case is in doubt, given what `_sentences` found in this many texts."""
     doubtful, casualness = _datelines(words, is_shouted), _casualness(sentences, texts)
+    chosen, count = np.empty(len(words), np.int64), 0
     for at in range(len(words)):
         word, sentence = words[at], sentences[sentence_of[at]]
         is_casual = (sentence.inner_capitals == 0) | (sentence.lacking_capitals > 0)
@@ -123,7 +128,9 @@ def _doubtful(words: Array, is_shouted: Bools, sentence_of: Ints, sentences: Arr
         is_title_case &= (word.has_case & (word.letters > 1)) | _is_common(word)
         doubtful[at] |= is_title_case & sentence.is_headline
         doubtful[at] |= word.has_case & (is_casual | _is_shouting(sentence))
-    return doubtful
+        chosen[count] = at
+        count += doubtful[at]
+    return chosen[:count]
 
 
 @helper

@@ -42,9 +42,23 @@ def columns_of(record: np.dtype, features: tuple[str, ...]) -> Ints:
     return np.array([(record.names or ()).index(name) for name in features], np.int64)
 
 
+def side_columns(
+    record: np.dtype, sides: tuple[str, ...], own: tuple[str, ...], places: tuple[str, ...]
+) -> Array:
+    """For each side, a record with the column of each of its `own` features, and with those of its `places`."""
+    return np.array(
+        [
+            (*columns_of(record, named(side, *own)), columns_of(record, named(side, *places)))
+            for side in sides
+        ],
+        [*((name, np.int64) for name in own), ("places", np.int64, len(places))],
+    )
+
+
 def values_of(table: Array) -> Floats:
     """A view of the records as `[rows, features]`."""
-    return np.ndarray((len(table), table.itemsize // 4), np.float32, table)
+    kind = table.dtype[0]
+    return np.ndarray((len(table), table.itemsize // kind.itemsize), kind, table)
 
 
 def features_of(table: Array) -> Features:

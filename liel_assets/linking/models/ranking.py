@@ -40,7 +40,7 @@ class WithNil:
     """Candidates sorted by owner, with one more option, NIL, after those of each of `size` owners."""
 
     def __init__(self, owner: Ints, entity: Ints, size: int) -> None:
-        self.candidates, self.nils, self.owner, self.entity = _with_nil(wide(owner), wide(entity), size)
+        self.candidates, self.nils, self.owner, self.entity = with_nil(wide(owner), wide(entity), size)
 
     def column(self, of_candidates: Array, of_nil: Array | float) -> Array:
         """Values for every option, in order."""
@@ -50,7 +50,7 @@ class WithNil:
 
 
 @kernel(boundscheck=True)
-def _with_nil(owner: Ints, entity: Ints, size: int) -> tuple[Ints, Ints, Ints, Ints]:
+def with_nil(owner: Ints, entity: Ints, size: int) -> tuple[Ints, Ints, Ints, Ints]:
     """The places of the candidates and of the `size` NILs among the options, and each option's owner and entity."""
     candidates, nils, at = np.empty(len(owner), np.int64), np.empty(size, np.int64), 0
     owners, entities = np.empty(len(owner) + size, np.int64), np.empty(len(owner) + size, np.int64)

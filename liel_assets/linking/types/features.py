@@ -12,7 +12,7 @@ from liel_assets.store.types import WEIGHT_STEP
 from liel_assets.text import characters as chars
 from liel_assets.text.characters import Codes
 from liel_assets.text.hashing import scrambled, span_key
-from liel_assets.text.texts import CAPITALISED, OPENS_SENTENCE, Segments, Texts
+from liel_assets.text.texts import CAPITALISED, OPENS_SENTENCE, Texts, letters_of
 
 Features = Codes  # [examples, features]: hashes, whose high bits choose a row of weights
 
@@ -73,13 +73,15 @@ def _feature(value: Any, kind: Any) -> Any:
 
 def scores(weights: Ints, features: Features) -> Floats:
     """`[examples, 4]`: the sum of each example's stored weights."""
-    return _scores(weights, np.ascontiguousarray(features), 33 - len(weights).bit_length())
+    return summed_weights(weights, np.ascontiguousarray(features))
 
 
 @kernel()
-def _scores(weights: Ints, features: Features, shift: int) -> Floats:
-    """`[examples, 4]`: the sum of the rows `weights[feature >> shift]` of each example."""
-    totals = np.empty((len(features), 4), np.float32)
+def summed_weights(weights: Ints, features: Features) -> Floats:
+    """`scores`. A feature's high bits choose its row."""
+    totals, shift = np.empty((len(features), 4), np.float32), 32
+    while 2 << 32 - shift <= len(weights):
+        shift -= 1
     for example in range(len(features)):
         first = second = third = fourth = 0
         for column in range(features.shape[1]):
@@ -113,15 +115,24 @@ def name_features(names: Texts) -> Features:
     A unit is a word, or one character where those are ideographs. The first column is the whole name.
     """
     table = blank_table(len(names), _NAME_RECORD)
-    _by_letters(table, names.units, names.letters, names.letters_before)
-    _by_shape(table, names.units, names.letters_before, names.codes, names.entries)
-    return _hashed(table.view(np.uint32).reshape(len(names), len(_NAME_KINDS)), _KIND_OF_COLUMN)
+    features = table.view(np.uint32).reshape(len(table), len(_NAME_KINDS))
+    _by_units(table, features, _KIND_OF_COLUMN, names.codes, names.entries, *names.units)
+    return features
 
 
 @kernel()
-def _by_letters(table: Array, units: Segments, letters: Codes, letters_before: Ints) -> None:
-    """Fill in the hashes of each name's stretches of letters. A name without units has none."""
-    starts, ends, offsets = units
+def _by_units(
+    table: Array,
+    features: Features,
+    kinds: Ints,
+    codes: Codes,
+    entries: Codes,
+    starts: Ints,
+    ends: Ints,
+    offsets: Ints,
+) -> None:
+    """Fill in the hashes of each name's stretches of letters, and its shape. `features` is a view of the table."""
+    letters, letters_before = letters_of(entries)
     for name in range(len(table)):
         row, count = table[name], offsets[name + 1] - offsets[name]
         if not count:
@@ -155,31 +166,21 @@ def _by_letters(table: Array, units: Segments, letters: Codes, letters_before: I
         row["has last"] = of_last * (count > 1)
         row["has second"] = _hash(letters, second_start, second_end) * (count > 2)
         row["has last but one"] = _hash(letters, inner_start, inner_end) * (count > 3)
+        outer, cases = (first, second, penultimate, last), 0
+        for place in range(len(outer)):
+            cases += _case(codes, entries, starts[outer[place]], ends[outer[place]]) << 3 * (place + 1)
+        has_gap = ends[last] - starts[first] > end - start
+        # A foreign name in Chinese has a dot between its parts, and an initial has one after it.
+        joint = codes[ends[first]] if count > 1 else 0
+        row["cases"] = cases + min(count, 5)
+        row["size and joint"] = min(count, 9) + 16 * has_gap + 32 * joint
+    _hashed(features, kinds)
 
 
 @kernel()
 def _hash(letters: Codes, start: Any, end: Any) -> Any:
     """32 bits of the key of `letters[start:end]`. As a helper it would be compiled for each call."""
     return np.int64(span_key(letters, start, end) >> _HALF)
-
-
-@kernel()
-def _by_shape(table: Array, units: Segments, letters_before: Ints, codes: Codes, entries: Codes) -> None:
-    """Fill in the case of each name's outer units, how many it has, and what stands between them."""
-    starts, ends, offsets = units
-    for name in range(len(table)):
-        row, count = table[name], offsets[name + 1] - offsets[name]
-        if not count:
-            continue
-        outer, cases = _outer_units(offsets[name], count), 0
-        for place in range(len(outer)):
-            cases += _case(codes, entries, starts[outer[place]], ends[outer[place]]) << 3 * (place + 1)
-        start, end = starts[outer[0]], ends[outer[-1]]
-        has_gap = end - start > letters_before[end] - letters_before[start]
-        # A foreign name in Chinese has a dot between its parts, and an initial has one after it.
-        joint = codes[ends[outer[0]]] if count > 1 else 0
-        row["cases"] = cases + min(count, 5)
-        row["size and joint"] = min(count, 9) + 16 * has_gap + 32 * joint
 
 
 @helper
@@ -199,7 +200,7 @@ def _case(codes: Codes, entries: Codes, start: int, end: int) -> int:
 
 def neighbours(tokens: Codes, first: Ints, end: Ints) -> Codes:
     """`[mentions, 4]`: the two tokens before and after the words `first:end`, as far as their sentence goes."""
-    return _neighbours(tokens, wide(first), wide(end))
+    return neighbours_of(tokens, wide(first), wide(end))
 
 
 @helper
@@ -209,7 +210,7 @@ def _goes_on(tokens: Codes, word: int) -> bool:
 
 
 @kernel(boundscheck=True)
-def _neighbours(tokens: Codes, first: Ints, end: Ints) -> Codes:
+def neighbours_of(tokens: Codes, first: Ints, end: Ints) -> Codes:
     """`neighbours`, with `_NO_WORD` where the sentence has ended."""
     around = np.empty((len(first), 4), np.uint32)
     for mention in range(len(first)):

@@ -4,14 +4,17 @@ import math
 
 import numpy as np
 
-from liel_assets.compute.arrays import Bools, Floats, Ints, find, numbered
-from liel_assets.compute.compiling import kernel
+from liel_assets.compute.arrays import Bools, Floats, Ints, find, row_in
+from liel_assets.compute.compiling import helper, kernel
 from liel_assets.linking.batches.batch import NO_NAME, Batch
 from liel_assets.linking.models.ranking import NIL, Ranking
 from liel_assets.linking.types.features import softmax
-from liel_assets.store.types import OTHER, PERSON, TOLD, likeliest
+from liel_assets.store.index_tables import IndexTables
+from liel_assets.store.types import OTHER, PERSON, TOLD, UNKNOWN
+from liel_assets.text.characters import Codes
+from liel_assets.text.hashing import span_keys
 
-SURE_OF_MENTION = 0.5
+SURE_OF_MENTION = 0.5  # no less, so that such a type is the likeliest
 SURE_TO_DECIDE = 0.8  # a type this likely by a mention's entities is its type, whatever the text says
 _DECISIVE = 100
 # A name that the wiki lacks is most often a person's.
@@ -22,22 +25,52 @@ ANTECEDENT_SHARE = 0.5  # of a short name's say, which goes to the longer name t
 ENTITY_FLOOR = 0.003  # small, since the other options and NIL already allow for a wrong link
 
 
-def mention_logits(batch: Batch) -> Floats:
-    """`[mentions, 4]`: what the text alone says, as log-odds in the order of `TYPES`."""
-    # Within a text a name seldom changes its type, so its other mentions have a say.
-    section, name, antecedent = batch.mentions[:3].tolist()
-    longer = (own if its == NO_NAME else its for own, its in zip(name, antecedent, strict=True))
-    return _logits(
-        *batch.type_scores, batch.name, batch.antecedent, numbered(zip(section, longer, strict=True))
-    )
+def mention_types(batch: Batch, ranking: Ranking) -> Ints:
+    """Each mention's type, as a place in `TYPE_NAMES`."""
+    (by_name, around), entries, offsets = batch.type_scores, batch.names.entries, batch.names.offsets
+    options = ranking.query, ranking.owner, ranking.entity, ranking.probability
+    return _types(batch.index.tables, batch.mentions, by_name, around, entries, offsets, *options)
 
 
 @kernel()
-def _logits(by_name: Floats, around: Floats, name: Ints, antecedent: Ints, group: Ints) -> Floats:
-    """`[mentions, 4]`, from `by_name` `[names, 4]` and the words `around` each mention and the others of its group."""
+def _types(
+    index: IndexTables,
+    mentions: Ints,
+    by_name: Floats,
+    around: Floats,
+    entries: Codes,
+    offsets: Ints,
+    query: Ints,
+    owner: Ints,
+    entity: Ints,
+    probability: Floats,
+) -> Ints:
+    logits, name = _logits(by_name, around, mentions[0], mentions[1], mentions[2]), mentions[1]
+    is_demonym = find(index.types.demonyms, span_keys(entries, offsets[:-1], offsets[1:]))[1]
+    _add_entities(logits, query, name, is_demonym, owner, entity, index.types.entities, probability)
+    shares, types = softmax(logits), np.empty(len(name), np.int64)
+    for at in range(len(name)):
+        types[at] = UNKNOWN
+        for kind in range(3, -1, -1):
+            if shares[at, kind] >= SURE_OF_MENTION:
+                types[at] = kind
+    return types
+
+
+@helper
+def _logits(by_name: Floats, around: Floats, section: Ints, name: Ints, antecedent: Ints) -> Floats:
+    """`[mentions, 4]`: what the text alone says, as log-odds. `by_name` is `[names, 4]`.
+
+    Within a text a name seldom changes its type, so the words `around` its other mentions have a say.
+    """
     pooled, sizes = np.zeros((len(name), 4)), np.zeros(len(name))
     logits = np.empty((len(name), 4), np.float32)
+    group, opened_at = np.empty(len(name), np.int64), np.zeros(len(by_name), np.int64)
     for at in range(len(name)):
+        longer = name[at] if antecedent[at] == NO_NAME else antecedent[at]
+        if not opened_at[longer] or section[opened_at[longer] - 1] != section[at]:
+            opened_at[longer] = at + 1
+        group[at] = opened_at[longer] - 1
         sizes[group[at]] += 1
         for kind in range(4):
             pooled[group[at], kind] += around[at, kind]
@@ -50,15 +83,7 @@ def _logits(by_name: Floats, around: Floats, name: Ints, antecedent: Ints, group
     return logits
 
 
-def mention_types(batch: Batch, ranking: Ranking) -> Ints:
-    """Each mention's type, as a place in `TYPE_NAMES`."""
-    types, logits = batch.index.types, mention_logits(batch)
-    options = ranking.owner, ranking.entity, types.entities.take(ranking.entity, axis=0), ranking.probability
-    _add_entities(logits, ranking.query, batch.name, find(types.demonyms, batch.names.keys())[1], *options)
-    return likeliest(softmax(logits), SURE_OF_MENTION)
-
-
-@kernel()
+@helper
 def _add_entities(
     logits: Floats,
     query: Ints,
@@ -69,14 +94,18 @@ def _add_entities(
     stored: Ints,
     probability: Floats,
 ) -> None:
-    """Add to each mention's `logits` the types of its query's options, which are `stored` `[options, 4]`.
+    """Add to each mention's `logits` the types of its query's options, which are `stored` `[entities, 4]`.
 
     A type that is sure, or that the user set, decides, unless the name is a demonym.
     """
     expected, told_by_user = np.zeros((len(query), 4)), np.zeros((len(query), 4))
     for at in range(len(owner)):
         for kind in range(4):
-            share = _OF_UNKNOWN_NAME[kind] if entity[at] == NIL else stored[at, kind] / TOLD
+            share = (
+                _OF_UNKNOWN_NAME[kind]
+                if entity[at] == NIL
+                else stored[row_in(stored, entity[at]), kind] / TOLD
+            )
             expected[owner[at], kind] += share * probability[at]
             told_by_user[owner[at], kind] += (share == 1) * probability[at]
     for at in range(len(query)):

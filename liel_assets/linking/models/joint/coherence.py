@@ -5,14 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from liel_assets.compute.arrays import Array, Bools, Floats, Ints, row_range
-from liel_assets.compute.compiling import helper, kernel
-from liel_assets.linking.batches.bags import Bags, Overlap
+from liel_assets.compute.arrays import Array, Bools, Floats, Ints, row_in, row_range
+from liel_assets.compute.compiling import checked_helper, helper, kernel
+from liel_assets.compute.packed import codes_of
+from liel_assets.linking.batches.bags import BagTable, filled_bags, overlap_of
 from liel_assets.linking.batches.word_bags import topic_cosines
-from liel_assets.linking.models.joint.options import Options
-from liel_assets.linking.models.joint.queries import Queries
-from liel_assets.linking.models.network import blank_table, named, saturated
+from liel_assets.linking.models.network import named, saturated
+from liel_assets.store.index_tables import IndexTables
 from liel_assets.store.rows import Ragged
+from liel_assets.store.types import probability_of
 
 MIN_VOTE = 0.08  # a candidate this likely after the first pass speaks for its mention
 INLINKS_COMPARED = 150
@@ -25,7 +26,7 @@ _ENTITY_TALLY = np.dtype([(name, np.float64) for name in ("named", "linking", "s
 
 
 class _Votes(NamedTuple):
-    """What each option votes with and for. `types` and `topics` have a row for each.
+    """What each option votes with and for. `types` has a row for each, and `topics` its row in `entity_topics`.
 
     `places` has the tally of each option's entity, and at `inlinks_at[i]:inlinks_at[i + 1]` those of its inlinks.
     """
@@ -36,6 +37,7 @@ class _Votes(NamedTuple):
     section: Ints
     types: Floats
     topics: Ints
+    entity_topics: Ints
     places: Ints
     inlinks_at: Ints
 
@@ -50,38 +52,50 @@ class _Tallies(NamedTuple):
     topics: Floats
 
 
+@kernel()
 def add_coherence(
-    queries: Queries, options: Options, section: Ints, topics: Ints, first_pass: Floats
+    owner: Ints, entity: Ints, table: Array, index: IndexTables, section: Ints, first_pass: Floats
 ) -> None:
-    (owner, entity, table), index, sections = options, queries.index, len(queries.batch.texts)
-    weight, scale, inlinks_at, bags, items = _voters(
-        first_pass, section, entity, index.inlinks.ragged("entity")
+    """The arrays are by option."""
+    if not len(table):
+        return
+    sections, stored, topics = section[-1] + 1, index.types.entities, index.entity_topics.values
+    weight, scale, inlinks_at, bags, items = _voters(first_pass, section, entity, index.inlinks)
+    offsets, slots, _, voted_for, places = filled_bags(sections, bags, items)
+    shared = overlap_of(
+        BagTable(offsets, voted_for, slots), section, index.inlinks, entity, np.int64(INLINKS_COMPARED)
     )
-    voted_for, types = Bags(sections, bags, items), index.types.probabilities(entity)
+    is_title, types = np.empty(len(table), np.bool_), np.empty((len(table), 4), np.float32)
+    for at in range(len(table)):
+        is_title[at] = table[at]["name: share of title in name"] * table[at]["name: whole name in title"] == 1
+        for kind in range(4):
+            types[at, kind] = probability_of(stored[row_in(stored, entity[at]), kind])
     votes = _Votes(
         weight,
         scale,
-        table["name: share of title in name"] * table["name: whole name in title"] == 1,
+        is_title,
         section,
         types,
+        codes_of(index.entity_topics, entity),
         topics,
-        voted_for.places,
+        places,
         inlinks_at,
     )
     tallies = _Tallies(
-        entities=blank_table(len(voted_for.items), _ENTITY_TALLY),
-        total=np.zeros(sections),
-        by_title=np.zeros(sections),
-        types=np.zeros((sections, types.shape[1])),
-        topics=np.zeros((sections, topics.shape[1])),
+        np.zeros(len(voted_for), _ENTITY_TALLY),
+        np.zeros(sections),
+        np.zeros(sections),
+        np.zeros((sections, 4)),
+        np.zeros((sections, topics.shape[1])),
     )
-    shared = voted_for.overlap(section, index.inlinks, "entity", entity, INLINKS_COMPARED)
-    rest = np.empty((len(queries), topics.shape[1]), np.float32)
+    rest = np.empty((owner[-1] + 1, topics.shape[1]), np.float32)
     _by_votes(table, rest, owner, shared, votes, tallies)
-    table["coherence: topic, against the best"] *= topic_cosines(rest, owner, topics)
+    cosines = topic_cosines(index, rest, owner, entity)
+    for at in range(len(table)):
+        table[at]["coherence: topic, against the best"] *= cosines[at]
 
 
-@kernel(boundscheck=True)
+@checked_helper
 def _voters(
     first_pass: Floats, section: Ints, entity: Ints, links: Ragged
 ) -> tuple[Floats, Floats, Ints, Ints, Ints]:
@@ -107,7 +121,7 @@ def _voters(
 @helper
 def _cast(votes: _Votes, tallies: _Tallies, first: int | np.int64, stop: int | np.int64, sign: float) -> None:
     """Add the votes of these options to the tallies, or take them back."""
-    weights, scales, is_title, section, types, topics, places, inlinks_at = votes
+    weights, scales, is_title, section, types, topic_row, topics, places, inlinks_at = votes
     by_entity, total, by_title, by_type, by_topic = tallies
     for option in range(first, stop):
         weight = sign * weights[option]
@@ -121,19 +135,24 @@ def _cast(votes: _Votes, tallies: _Tallies, first: int | np.int64, stop: int | n
             for kind in range(types.shape[1]):
                 by_type[section[option], kind] += weight * types[option, kind]
             for topic in range(topics.shape[1]):
-                by_topic[section[option], topic] += weight * topics[option, topic]
+                by_topic[section[option], topic] += weight * topics[topic_row[option], topic]
 
 
-@kernel()
+@helper
 def _by_votes(
-    table: Array, rest: Floats, owner: Ints, inlinks: Overlap, votes: _Votes, tallies: _Tallies
+    table: Array,
+    rest: Floats,
+    owner: Ints,
+    inlinks: tuple[Ints, Ints, Ints],
+    votes: _Votes,
+    tallies: _Tallies,
 ) -> None:
     """Each query reads the tallies without its own votes. `inlinks` has the tallies of pages that link to options.
 
     `rest` (queries, topics) gets the topics of the others, and the feature for those only whether there are others.
     """
     linked, _, linker = inlinks
-    _, scales, _, section, types, topics, places, _ = votes
+    _, scales, _, section, types, _, topics, places, _ = votes
     by_entity, total, by_title, by_type, by_topic = tallies
     first, stop, link = np.int64(0), np.int64(0), 0
     _cast(votes, tallies, first, len(table), 1.0)

@@ -3,23 +3,29 @@
 An entity's own page only ever adds to the evidence of its links, so having a page is no feature by itself.
 """
 
+import math
 from functools import cache
 
 import numpy as np
 
-from liel_assets.compute.arrays import NO_LIMIT, Floats, Ints, row_range
-from liel_assets.compute.compiling import helper, kernel
-from liel_assets.compute.prefetching import prefetch
-from liel_assets.linking.batches.bags import FREE, BagTable, place_in
+from liel_assets.compute.arrays import NO_LIMIT, Array, Floats, Ints, has_item, row_range
+from liel_assets.compute.compiling import kernel
+from liel_assets.compute.prefetching import prefetch_items_ahead
+from liel_assets.linking.batches.bags import FREE, place_in
+from liel_assets.linking.batches.batch import own_page_masked
+from liel_assets.linking.batches.windows import Windows, window_words
+from liel_assets.linking.batches.word_bags import WordVectors, topic_cosines, topics_of, vectors_of
 from liel_assets.linking.models.joint.coherence import COHERENCE_FEATURES, add_coherence
-from liel_assets.linking.models.joint.name_features import OPTIONS_AHEAD
 from liel_assets.linking.models.joint.options import Options
 from liel_assets.linking.models.joint.queries import Queries
 from liel_assets.linking.models.network import blank_table, columns_of, named, record_of, saturated, values_of
-from liel_assets.linking.models.similarity import cosines
-from liel_assets.store.rows import Ragged
-from liel_assets.store.vocabulary import WordTables, word_id
+from liel_assets.linking.models.similarity import cosines_of
+from liel_assets.store.index_tables import IndexTables
+from liel_assets.store.vocabulary import word_id
+from liel_assets.text.characters import Codes
 
+NEARBY_WORDS, ADJACENT_WORDS = 12, 2
+MENTIONS_READ = 3  # the surroundings of a name's first few mentions stand for all
 # The level of these shifts with the size of the wiki, so the gap to the best candidate is used.
 _RELATIVE = tuple(
     f"{name}, against the best"
@@ -41,29 +47,37 @@ CONTEXT_FEATURES = (
 
 def with_context(queries: Queries, options: Options, first_pass: Floats) -> Options:
     """The options with the features of the second pass. `first_pass` is their probability by the first network."""
-    owner, entity = options.owner, options.entity
-    record, carried = _second_record(options.table.dtype)
-    table = blank_table(len(owner), record)
-    values, section, topics = values_of(table), queries.section.take(owner), queries.index.topics_of(entity)
-    values[:, carried] = values_of(options.table)
-    options = Options(owner, entity, table)
-    _add_words(queries, options, section)
-    _add_title_words(queries, options, section)
-    add_coherence(queries, options, section, topics, first_pass)
-    table["topic: nearby, against the best"] = queries.nearby.topic_cosines(owner, topics)
-    table["topic: document"] = table["topic: document, against the best"]
-    table["topic: nearby"] = table["topic: nearby, against the best"]
-    _against_the_best(values, columns_of(record, _RELATIVE), owner)
+    batch, index, (owner, entity, first) = queries.batch, queries.index.tables, options
+    record, carried, relative = _second_record(first.dtype)
+    table, section = blank_table(len(owner), record), queries.section.take(owner)
+    options, values, windows = (
+        Options(owner, entity, table),
+        values_of(table),
+        batch.windows(queries.of_mention),
+    )
+    _carry(values_of(first), values, carried)
+    _by_words(*options, index, section, batch.held_out, queries.section_vectors, windows)
+    names = queries.name, batch.names.tokens, batch.names.words.offsets
+    _by_title_words(*options, index, section, *names, queries.section_vectors, windows)
+    add_coherence(*options, index, section, first_pass)
+    _against_the_best(values, relative, owner)
     return options
 
 
 @cache
-def _second_record(first: np.dtype) -> tuple[np.dtype, Ints]:
-    """The features of both passes, and the column of each of the first's. One that is made relative is not kept."""
+def _second_record(first: np.dtype) -> tuple[np.dtype, Ints, Ints]:
+    """The features of both passes, the column of each of the first's, and the columns that are made relative."""
     names = {name.removesuffix(", against the best"): name for name in _RELATIVE}
     carried = tuple(names.get(name, name) for name in first.names or ())
     record = record_of(*dict.fromkeys(carried + CONTEXT_FEATURES))
-    return record, columns_of(record, carried)
+    return record, columns_of(record, carried), columns_of(record, _RELATIVE)
+
+
+@kernel()
+def _carry(first: Floats, second: Floats, columns: Ints) -> None:
+    for at in range(len(first)):
+        for feature in range(len(columns)):
+            second[at, np.uint64(columns[feature])] = first[at, feature]
 
 
 @kernel()
@@ -79,69 +93,74 @@ def _against_the_best(values: Floats, columns: Ints, owner: Ints) -> None:
                 first, best = at + 1, -np.inf
 
 
-def _add_words(queries: Queries, options: Options, section: Ints) -> None:
-    index, batch, (owner, entity, table) = queries.index, queries.batch, options
-    sides = (batch.section_bags, section), (queries.nearby, owner)
-    around_links = cosines(index, index.link_contexts, entity, *sides)
-    on_page = cosines(index, index.page_terms, batch.own_page_masked(entity, section), *sides)
-    document, nearby = np.sqrt(np.maximum(around_links, on_page))
-    table["words: document"] = table["words: document, against the best"] = document
-    table["words: nearby"] = table["words: nearby, against the best"] = nearby
-
-
-def _add_title_words(queries: Queries, options: Options, section: Ints) -> None:
-    index, batch, vocabulary = queries.index, queries.batch, queries.index.vocabulary
-    _by_title_words(
-        options,
-        section,
-        queries.name,
-        words_of_names=Ragged(batch.names.words.offsets, vocabulary.ids(batch.names.tokens)),
-        titles=index.title_words.ragged("token"),
-        vocabulary=vocabulary.tables,
-        in_section=batch.section_bags.table,
-        beside=queries.adjacent.table,
-    )
+@kernel()
+def _by_words(
+    owner: Ints,
+    entity: Ints,
+    table: Array,
+    index: IndexTables,
+    section: Ints,
+    held_out: Ints,
+    document: WordVectors,
+    windows: Windows,
+) -> None:
+    """The words and topics of the section, and those near the query, against the entity's."""
+    nearby = vectors_of(index, *window_words(index, windows, np.int64(NEARBY_WORDS), np.int64(MENTIONS_READ)))
+    pages, entities, weights = np.empty(len(entity), np.int64), len(index.flags), index.vocabulary.weights
+    for at in range(len(entity)):
+        pages[at] = own_page_masked(entity[at], held_out[section[at]], entities)
+    around_links = cosines_of(index.link_contexts, entity, weights, document, section, nearby, owner)
+    on_page = cosines_of(index.page_terms, pages, weights, document, section, nearby, owner)
+    topic = topic_cosines(index, topics_of(index, nearby), owner, entity)
+    for at in range(len(table)):
+        row = table[at]
+        row["words: document, against the best"] = math.sqrt(max(around_links[0, at], on_page[0, at]))
+        row["words: nearby, against the best"] = math.sqrt(max(around_links[1, at], on_page[1, at]))
+        row["topic: nearby, against the best"] = row["topic: nearby"] = topic[at]
+        row["words: document"] = row["words: document, against the best"]
+        row["words: nearby"] = row["words: nearby, against the best"]
+        row["topic: document"] = row["topic: document, against the best"]
 
 
 @kernel(boundscheck=True)
 def _by_title_words(
-    options: Options,
+    owner: Ints,
+    entity: Ints,
+    table: Array,
+    index: IndexTables,
     section: Ints,
     names: Ints,
-    words_of_names: Ragged,
-    titles: Ragged,
-    vocabulary: WordTables,
-    in_section: BagTable,
-    beside: BagTable,
+    name_tokens: Codes,
+    name_offsets: Ints,
+    in_section: WordVectors,
+    windows: Windows,
 ) -> None:
     """Whether the text has the words of the title that the mention lacks, as in "Lincoln ... Nebraska".
 
-    `section` is by option, and `names` and the bags of `beside` are by query.
+    `section` is by option, and `names` by query.
     """
-    owner, entity, table = options
-    name_offsets, name_words = words_of_names
-    title_offsets, title_tokens = titles
-    weights = vocabulary.weights
+    beside = vectors_of(
+        index, *window_words(index, windows, np.int64(ADJACENT_WORDS), np.int64(MENTIONS_READ))
+    )
+    vocabulary, (title_offsets, title_tokens) = index.vocabulary, index.title_words
+    weights, name_words = vocabulary.weights, np.empty(len(name_tokens), np.int64)
+    for at in range(len(name_tokens)):
+        name_words[at] = word_id(vocabulary, name_tokens[at])
     whole = 0.0
     for at in range(len(table)):
         row, query = table[at], owner[at]
-        # A title's offset must have arrived before its words can be asked for.
-        prefetch(title_offsets, entity[min(at + 2 * OPTIONS_AHEAD, len(table) - 1)])
-        coming = entity[min(at + OPTIONS_AHEAD, len(table) - 1)]
-        prefetch(title_tokens, row_range(title_offsets, coming, np.int64(NO_LIMIT))[0])
+        prefetch_items_ahead(title_offsets, title_tokens, entity, at)
         first, end = name_offsets[names[query]], name_offsets[names[query] + 1]
         if at == 0 or query != owner[at - 1]:
             whole = 0.0
             for own in range(first, end):
-                whole += weights[name_words[own]] * ~_is_among(
-                    np.int64(name_words[own]), name_words, first, own
-                )
+                whole += weights[name_words[own]] * ~has_item(name_words, first, own, name_words[own])
         is_own_name = row["name: is title or redirect"] > 0
         matched = missing = found = adjacent = 0.0
         start, stop = row_range(title_offsets, entity[at], np.int64(0 if is_own_name else NO_LIMIT))
         for place in range(start, stop):
             word = word_id(vocabulary, title_tokens[place])
-            if _is_among(word, name_words, first, end):
+            if has_item(name_words, first, end, word):
                 matched += weights[word]
             else:
                 missing += weights[word]
@@ -155,12 +174,3 @@ def _by_title_words(
         row["words: rest of title adjacent"] = adjacent / (missing + 1)
         row["name: weight shared with title"] = saturated(matched, 5.0)
         row["name: weight not in title"] = saturated(max(whole - matched, 0.0), 5.0)
-
-
-@helper
-def _is_among(word: np.int64, words: Ints, first: int, end: int) -> bool:
-    """Whether `words[first:end]` has the word."""
-    found = False
-    for at in range(first, end):
-        found |= words[at] == word
-    return found

@@ -5,21 +5,23 @@ import math
 import numpy as np
 
 from liel_assets.compute.arrays import Array, Ints
-from liel_assets.compute.compiling import kernel
+from liel_assets.compute.compiling import helper, kernel
+from liel_assets.compute.packed import decoded
+from liel_assets.linking.models.joint.options import Options
+from liel_assets.linking.models.joint.queries import Queries
 from liel_assets.linking.models.network import named, saturated
 from liel_assets.store import usage
-from liel_assets.store.index import Index
+from liel_assets.store.index_tables import IndexTables
 from liel_assets.store.vocabulary import (
     CAPITAL,
     CAPITALS,
     LOWER_CASE,
-    WordTables,
     capitalised_share,
     case_counts,
     word_id,
 )
 from liel_assets.text.characters import Codes
-from liel_assets.text.texts import ALL_CAPS, CAPITALISED, Segments, Texts
+from liel_assets.text.texts import ALL_CAPS, CAPITALISED
 
 MENTION_FEATURES = (
     *named("mention", "in capitals", "letters", "usually capitalised"),
@@ -33,33 +35,25 @@ _NAME = np.dtype(
 )
 
 
-def add_mention_features(table: Array, index: Index, names: Texts, name: Ints, links: Ints) -> None:
-    """`name` has each option's place in `names`, and `links` the links to its entity."""
-    vocabulary = index.vocabulary
-    described = _described(
-        names.words, names.tokens, vocabulary.tables, index.usage.tables, vocabulary.unknown_share
-    )
-    _by_mention(table, name, described, links)
+def add_mention_features(options: Options, queries: Queries) -> None:
+    names = queries.batch.names
+    _by_mention(*options, queries.index.tables, queries.name, names.tokens, *names.words)
 
 
-@kernel(boundscheck=True)
-def _described(
-    words: Segments, tokens: Codes, vocabulary: WordTables, used: usage.UsageTables, unknown_share: float
-) -> Array:
+@helper
+def _described(index: IndexTables, tokens: Codes, starts: Ints, ends: Ints, offsets: Ints) -> Array:
     """A `_NAME` for each name.
 
     Its `uses` are those of its rarest word. Only a name of one word is said to start or end others.
     """
-    starts, ends, offsets = words
+    vocabulary, used, unknown_share = index.vocabulary, index.usage, index.unknown_share
     names = np.zeros(len(offsets) - 1, _NAME)
     for at in range(len(names)):
         name = names[at]
         name.in_capitals, name.uses = True, np.inf
         for word in range(offsets[at], offsets[at + 1]):
-            letters, uses = (
-                ends[word] - starts[word],
-                case_counts(vocabulary, word_id(vocabulary, tokens[word])),
-            )
+            letters = ends[word] - starts[word]
+            uses = case_counts(vocabulary, word_id(vocabulary, tokens[word]))
             has_capital = tokens[word] & CAPITALISED != 0
             name.letters += letters
             name.in_capitals &= tokens[word] & ALL_CAPS != 0 if letters > 1 else has_capital
@@ -75,14 +69,25 @@ def _described(
 
 
 @kernel()
-def _by_mention(table: Array, of_option: Ints, names: Array, links: Ints) -> None:
+def _by_mention(
+    owner: Ints,
+    entity: Ints,
+    table: Array,
+    index: IndexTables,
+    of_query: Ints,
+    tokens: Codes,
+    starts: Ints,
+    ends: Ints,
+    offsets: Ints,
+) -> None:
+    names, links = _described(index, tokens, starts, ends, offsets), index.link_counts
     for at in range(len(table)):
-        row, name = table[at], names[of_option[at]]
+        row, name = table[at], names[of_query[owner[at]]]
         row["mention: in capitals"] = name.in_capitals
         row["mention: letters"] = saturated(name.letters, 3.0) * name.in_capitals
         row["mention: usually capitalised"] = name.capitalised if name.capitalised > 0 else 1.0
         row["mention: starts names"] = name.starts
         row["mention: ends names"] = name.ends
         row["mention: stands alone"] = name.alone
-        share = min((links[at] + 1) / (name.uses + 1), 1.0)
+        share = min((decoded(links, entity[at]) + 1) / (name.uses + 1), 1.0)
         row["popularity: against the uses of the name"] = math.log(np.float32(share + 0.002)) / 3

@@ -160,7 +160,7 @@ def _article_features(catalogue: Catalogue, wiki: Index, entity: Ints, article: 
         "description: in its words": in_profile,
         "description: not in its words": (1 - in_profile) * has_description * profile_size,
         "description: in its title": share(in_title.row, in_title.in_bag),
-        "description: topic": described.topic_cosines(bag, wiki.topics_of(article)) * has_description,
+        "description: topic": described.topic_cosines(bag, article) * has_description,
     }
 
 

@@ -14,7 +14,6 @@ from liel_assets.linking.mentions.words import Words
 from liel_assets.linking.sources.cells.typos import mended
 from liel_assets.store import marks
 from liel_assets.store.index import Index
-from liel_assets.store.vocabulary import CAPITALS
 from liel_assets.tables.numbers import NO_VALUE
 from liel_assets.text import characters as chars
 from liel_assets.text.texts import Texts
@@ -99,7 +98,7 @@ def _share_as_in_the_wiki(words: Words) -> Floats:
 
 
 def _is_acronym(words: Words) -> Bools:
-    return 2 * words.counts[:, CAPITALS] > words.frequency
+    return 2 * words.uses_in_capitals > words.frequency
 
 
 def _in_usual_case(words: Words) -> list[str]:
