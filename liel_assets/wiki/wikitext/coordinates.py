@@ -59,7 +59,8 @@ _LONGEST_LEAD = 30_000
 
 def read_coordinates(wikitext: str, lang: str) -> Point | None:
     """The point shown beside the title; else that of the infobox; else the page's only one, on a line of its own."""
-    lead = wikitext[:_LONGEST_LEAD].partition("\n==")[0]
+    lead_end = wikitext.find("\n==", 0, _LONGEST_LEAD)
+    lead = wikitext[: _LONGEST_LEAD if lead_end < 0 else lead_end]
     has_hint = _HINT.search(lead) is not None
     # Most calls are dates or scores, which spares the page the search for hidden text.
     if not has_hint and not any("<" in call or _of_call(call, lang) for call in _CALL.findall(wikitext)):

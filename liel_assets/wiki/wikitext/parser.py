@@ -30,6 +30,7 @@ _MAX_TARGET, _MAX_TEMPLATE_NAME, _MAX_VARIANTS = 800, 40, 500
 # Most targets are titles already. Each of these characters passes through `parse_target` unchanged.
 _PLAIN = r"[A-Za-z0-9À-ÖØ-öø-žА-я一-鿿(),.'’!?&/+\-–·]"
 _ALREADY_A_TITLE = rf"^[A-Z0-9А-Я一-鿿]( ?{_PLAIN})*$"
+_ANY_TITLE = "X"
 _PROPERTY_LINK = re.compile(r"\[\[(?:[^\[\]{}|:\n]++::)++\s*+([^\[\]|\n]*+)(\|[^\[\]]*+)?\]\]")
 _VARIANT_TEXT = re.compile(r"(?:^|[;|])\s*(?:zh|sr)(?:-(\w+))?\s*:\s*([^;]*)")
 _ONE_WAY_RULE = re.compile(r"=>\s*(?:zh|sr)[\w-]*\s*:")
@@ -151,9 +152,19 @@ class WikitextParser:
         roles = np.full(len(titles), LinkKind.ARTICLE, np.int8)
         odd = (~titles.str.contains(_ALREADY_A_TITLE) | (titles.str.len_bytes() > 255)).arg_true()
         if len(odd):
-            odd_roles, odd_titles = zip(*map(self._parse_target, titles.gather(odd).to_list()), strict=True)
+            # A prefix does the same to any title, so all such targets share one answer in the cache.
+            written = titles.gather(odd)
+            prefix, rest = written.str.splitn(":", 2).struct.unnest()
+            is_prefixed = prefix.str.contains(r"^[\p{L}-]+$") & rest.str.contains(_ALREADY_A_TITLE).fill_null(
+                False
+            )
+            is_prefixed &= written.str.len_bytes() < 250
+            asked = (prefix + f":{_ANY_TITLE}").zip_with(is_prefixed, written)
+            odd_roles, odd_titles = zip(*map(self._parse_target, asked.to_list()), strict=True)
             roles[odd.to_numpy()] = np.frombuffer(bytes(odd_roles), np.int8)
-            titles = titles.clone().scatter(odd, pl.Series(odd_titles, dtype=pl.String))
+            found = pl.Series(odd_titles, dtype=pl.String)
+            found = (found.str.strip_suffix(_ANY_TITLE) + rest).zip_with(is_prefixed & (found != ""), found)
+            titles = titles.clone().scatter(odd, found)
         return roles, titles
 
 
