@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from liel_assets.build.page_batches import PageBatch, parse_batch
+from liel_assets.build.parsers import needs_processes
 from liel_assets.build.shards import SITE_FILE, TABLES
 from liel_assets.build.task import Settings, Task
 from liel_assets.compute.parallel import Processes, ordered_map
@@ -23,7 +24,6 @@ CHUNKS_IN_SHARD = 16
 PHRASE_SAMPLE_SHARE = 0.05  # prose is kept for this share of pages besides the held-out ones
 MAX_MALFORMED_SHARE = 0.2
 _FEW_PAGES = 10  # too few to show that a whole file is bad
-_SMALL_FILE_BYTES = 4 * 2**20  # parsed sooner than a process starts
 _NOTES = {
     "skipped_pages": "Skipped {:,} malformed page(s).",
     "empty_pages": "{:,} article(s) have empty text in the dump, so only their titles and links to them are known.",
@@ -44,7 +44,7 @@ def parse_part(
     counts = dict.fromkeys(("rows", "articles", "words", "seen", "skipped_pages", "empty_pages"), 0)
     with Processes(threads) as own, open_export(part, 1 + threads // 4) as export:
         site = read_site(export.header, name, part, siteinfo, settings.language)
-        is_large = part.stat().st_size > _SMALL_FILE_BYTES and threads > 1
+        is_large = needs_processes(part, settings)
         parse = partial((processes or own).call, parse_batch) if is_large else parse_batch
         kept_share = settings.held_out_share + PHRASE_SAMPLE_SHARE
         batches = ordered_map(lambda chunk: parse(chunk, site, kept_share), export.chunks(), threads)

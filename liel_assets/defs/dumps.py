@@ -7,6 +7,7 @@ from pathlib import Path
 
 import dagster as dg
 
+from liel_assets.build.parsers import load_libraries, parsers
 from liel_assets.build.task import Task
 from liel_assets.compute.parallel import Processes
 from liel_assets.compute.progress import Facts, occasionally
@@ -107,12 +108,14 @@ def _read_pages(guard: Guard, force: bool = False) -> dg.MaterializeResult:
     def work(task: Task) -> Facts:
         from liel_assets.build.pages import collect_pages
 
-        files, parsers = dump_files(guard), task.settings.parsers
+        files = dump_files(guard)
         # Two parts at a time keep the parsers busy while one is being written. On an error the parsers
         # close first, which stops the other part.
-        with ThreadPoolExecutor(min(2, parsers)) as pool, Processes(parsers) as processes:
+        with ThreadPoolExecutor(min(2, task.settings.parsers)) as pool, parsers(task.settings) as processes:
             parse = partial(_parse_part, guard, files, force=force, processes=processes)
-            parsed = list(pool.map(parse, range(len(files.parts))))
+            parsing = pool.map(parse, range(len(files.parts)))
+            load_libraries()  # for the later steps, which would wait for it with idle cores
+            parsed = list(parsing)
         for number, folder in enumerate(parsed):
             folders.link_folder(folder, task.out / "parts" / f"{number:05}")
         facts = collect_pages(task, files.parts)

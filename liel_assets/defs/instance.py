@@ -1,12 +1,15 @@
 """Where Dagster keeps its run history: in DAGSTER_HOME if that is set, else in the home."""
 
 import os
+import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
+from typing import Any
 
 import dagster as dg
 import yaml
+from sqlalchemy import Engine, event
 
 from liel_assets.store.folders import write_atomically
 from liel_assets.store.home import Home
@@ -53,8 +56,33 @@ def open_instance(home: Home) -> Iterator[dg.DagsterInstance]:
     file = folder / "dagster.yaml"
     theirs, ours = yaml.safe_load(file.read_bytes() if file.exists() else "") or {}, yaml.safe_load(SETTINGS)
     overrides = {key: ours[key] for key in ("telemetry", "compute_logs") if key not in theirs}
-    with dg.DagsterInstance.local_temp(str(folder), overrides) as instance:
+    with dg.DagsterInstance.local_temp(str(folder), overrides) as instance, _keeping_sqlite_open():
         yield instance
+
+
+@contextmanager
+def _keeping_sqlite_open() -> Iterator[None]:
+    """Dagster connects anew for each event, and the last connection to close writes the log back and waits for the disk.
+
+    A power cut may now lose the newest events, but cannot damage the history.
+    """
+    files: set[str] = set()
+
+    def keep(connection: Any, _: object) -> None:
+        if (
+            isinstance(connection, sqlite3.Connection)
+            and connection.execute("PRAGMA journal_mode").fetchone()[0] == "wal"
+        ):
+            connection.execute("PRAGMA synchronous = NORMAL")
+            if (file := connection.execute("PRAGMA database_list").fetchone()[2]) not in files:
+                files.add(file)
+                other = kept.enter_context(closing(sqlite3.connect(file, check_same_thread=False)))
+                other.execute("PRAGMA schema_version").fetchall()  # it counts only once it has read
+
+    with ExitStack() as kept:
+        event.listen(Engine, "connect", keep)
+        kept.callback(event.remove, Engine, "connect", keep)
+        yield
 
 
 def was_refreshing(home: Home) -> bool:

@@ -5,7 +5,7 @@ import psutil
 import pytest
 
 from liel_assets import sample
-from liel_assets.build import pages
+from liel_assets.build import parsers
 from liel_assets.compute.parallel import Processes
 from tests.building import Built
 
@@ -33,7 +33,7 @@ def test_a_worker_that_dies_is_an_error_and_is_replaced():
 
 
 def test_a_dump_parsed_in_workers_gives_the_same_index(sample_builds, tmp_path, monkeypatch):
-    monkeypatch.setattr(pages, "_SMALL_FILE_BYTES", 0)
+    monkeypatch.setattr(parsers, "_SMALL_FILE_BYTES", 0)
     here = sample_builds["zh"]
     there = Built(tmp_path, "zh", here.root / "dump.xml", held_out_share=sample.HELD_OUT_SHARE, threads=2)
     for file in here.index.iterdir():

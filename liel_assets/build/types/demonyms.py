@@ -16,7 +16,7 @@ CREATE MACRO has_words(text, words) AS
 # title such as "Spanish people". It must do so more often than it leads to anything that it is the name of.
 _DEMONYMS = """
 WITH shaped AS MATERIALIZED (
-    FROM priors WHERE length(surface) >= 4 AND length(surface) - length(replace(surface, ' ', '')) <= 1 AND (
+    FROM priors WHERE length(surface) >= 4 AND surface NOT LIKE '% % %' AND (
         ' ' NOT IN surface AND surface = lower(surface) AND surface <> upper(surface)
         OR regexp_matches(surface, ?)
     )
@@ -28,12 +28,11 @@ adjectives AS MATERIALIZED (
         OR type = 'other' AND starts_with(title, surface) AND regexp_full_match(title[length(surface) + 1:], ' [a-z]+')
     GROUP BY word HAVING links > 1
 ),
+spelt_alike AS MATERIALIZED (FROM priors WHERE lower(surface) IN (SELECT word FROM adjectives)),
 named AS (
-    SELECT lower(surface) AS word, sum(count) AS links
-    FROM (FROM priors WHERE lower(surface) IN (SELECT word FROM adjectives))
+    SELECT lower(surface) AS word, sum(count) AS links FROM spelt_alike
     JOIN types USING (entity) JOIN subjects ON entity = row
-    WHERE type IS DISTINCT FROM 'other' AND has_words(name, surface)
-        AND NOT regexp_matches(name, ' [a-z]+$')
+    WHERE type IS DISTINCT FROM 'other' AND if(has_words(name, surface), NOT regexp_matches(name, ' [a-z]+$'), false)
     GROUP BY word
 )
 SELECT word FROM adjectives LEFT JOIN named USING (word) WHERE adjectives.links > coalesce(named.links, 0)

@@ -41,6 +41,11 @@ MAX_NAMES = 2**21
 # Without seeds, structure tells people and places, but not what the rest are. So these two tie, which is null.
 _REST = np.array([ORGANIZATION, OTHER])
 
+# Most texts sort before "a", which is quicker to tell.
+_OPENS_IN_LOWER_CASE = """
+CREATE MACRO opens_in_lower_case(text) AS if(text < 'a', false, left(text, 1) <> upper(left(text, 1)))
+"""
+
 _SUBJECTS = """
 CREATE TABLE subjects AS
 SELECT row, entities.title, bare(entities.title) AS name, qid, entities.is_disambiguation, description,
@@ -60,15 +65,18 @@ SELECT entity AS row, category AS categories FROM categories WHERE in_block(enti
 # A title that editors write in lower case is a common noun. Other link texts count only for want of the title, and
 # only if that has one capital, since adjectives lead to names too. "eBay" and "al-Qaeda" are names.
 _LOWER_SHARES = r"""
-WITH own AS MATERIALIZED (
+WITH own AS NOT MATERIALIZED (
     SELECT surface, entity, count,
-        left(surface, 1) <> upper(left(surface, 1)) AND NOT regexp_matches(surface, '^\S*\p{Lu}') AS is_lower
-    FROM priors WHERE in_block(entity)
+        if(opens_in_lower_case(surface), NOT regexp_matches(surface, '^\S*\p{Lu}'), false) AS is_lower
+    FROM priors
+),
+nouns AS MATERIALIZED (
+    SELECT row, name, title FROM subjects WHERE row IN (SELECT entity FROM own WHERE is_lower AND in_block(entity))
 ),
 texts AS (
     SELECT row, count, count * is_lower::INT AS lower_case,
         surface[2:] = name[2:] AS is_title, name[2:] = lower(name[2:]) AND ', ' NOT IN title AS is_plain
-    FROM own JOIN subjects ON entity = row WHERE in_block(row) AND entity IN (SELECT entity FROM own WHERE is_lower)
+    FROM own JOIN nouns ON entity = row
 )
 SELECT row, coalesce(sum(lower_case) FILTER (is_title) / sum(count) FILTER (is_title),
                      sum(lower_case) FILTER (is_plain) / sum(count))::FLOAT AS share
@@ -93,7 +101,7 @@ SELECT row FROM (FROM subjects WHERE length(title) <= 4) WHERE fold_script(title
 
 _NAMES = """
 SELECT surface AS name, entity, count FROM priors
-WHERE left(surface, 1) = upper(left(surface, 1)) AND length(surface) < 80
+WHERE NOT opens_in_lower_case(surface) AND length(surface) < 80
 UNION ALL SELECT name, row, 1 FROM subjects
 WHERE description IS NOT NULL AND NOT is_disambiguation AND row NOT IN (SELECT entity FROM priors)
 ORDER BY count DESC, hash(name), entity, name LIMIT getvariable('names')
@@ -122,6 +130,7 @@ def learn_types(
     """From the tables `subjects`, `categories`, `priors` and `redirects`."""
     sql.set(names=MAX_NAMES, titles=[capitalise(tidy(title)) for title in seeds.titles] + list(seeds.titles))
     define_fold_script(sql, active=has_script_variants(task.lang))
+    sql.run(_OPENS_IN_LOWER_CASE)
     titled = dict(sql.frame(_TITLED).iter_rows())
     rows = {title: titled.get(title, titled.get(capitalise(tidy(title)))) for title in seeds.titles}
     told = {row: seeds.titles[title] for title, row in rows.items() if row is not None}
