@@ -62,7 +62,7 @@ def open_instance(home: Home) -> Iterator[dg.DagsterInstance]:
 
 @contextmanager
 def _keeping_sqlite_open() -> Iterator[None]:
-    """Dagster connects anew for each event, and the last connection to close writes the log back and waits for the disk.
+    """Dagster connects anew for each event, and the last connection to close waits for the disk.
 
     A power cut may now lose the newest events, but cannot damage the history.
     """

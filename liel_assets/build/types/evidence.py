@@ -9,7 +9,7 @@ from liel_assets.build.sql import texts_of
 from liel_assets.build.types.batches import map_names, map_pieces
 from liel_assets.build.types.lexicon import DASH, OF, Lexicon
 from liel_assets.build.types.mentions import KnownMentions, last_word_hashes
-from liel_assets.compute.arrays import Bools, Floats, Ints, rank_in_run
+from liel_assets.compute.arrays import Bools, Floats, Ints, pack, rank_in_run, unpack
 from liel_assets.linking.types.features import Features, context_features, hashed, name_features
 from liel_assets.store.types import OTHER, PERSON, PLACE, TYPES, UNKNOWN
 from liel_assets.text import characters as chars
@@ -47,16 +47,16 @@ def gather(
 ) -> Evidence:
     """`entities` has `title`, its bare `name`, `qid`, `lower_share` of links, and what its page has.
 
-    `mentions.entity` counts its rows, as do the keys of `told`, which holds the types that the user set.
+    `mentions.entity` counts its rows, or is -1. So do the keys of `told`, which holds the types that the user set.
     """
     votes, titles, last_words = _read_titles(entities, lexicon, threads)
     lower_share = entities["lower_share"].to_numpy()
     is_name = lower_share <= 0.5
     votes[:, OTHER] += LOWER_CASE * lower_share * ~is_name
-    mentions = mentions.where(is_name[mentions.entity])
+    mentions = mentions.where(np.append(is_name, False).take(mentions.entity))
     # After a noun, a name in another case is its owner: "the president of France".
-    is_uninflected = mentions.last >> np.uint32(3) == last_words[mentions.entity]
-    _vote_by_noun_before(votes, mentions.where(is_uninflected), lexicon)
+    is_uninflected = mentions.last >> np.uint32(3) == last_words.take(mentions.entity)
+    _vote_by_noun_before(votes, mentions, is_uninflected, lexicon)
     for column in ("title", "qid"):
         kinds = entities[column].replace_strict(lexicon.well_known, default=UNKNOWN, return_dtype=pl.Int8)
         votes[np.arange(len(votes)), kinds.to_numpy()] += WELL_KNOWN
@@ -122,15 +122,19 @@ def _votes_of_names(names: Texts, lexicon: Lexicon) -> tuple[Floats, Bools]:
     return votes, is_seed_word
 
 
-def _vote_by_noun_before(votes: Floats, mentions: KnownMentions, lexicon: Lexicon) -> None:
+def _vote_by_noun_before(votes: Floats, mentions: KnownMentions, counted: Bools, lexicon: Lexicon) -> None:
     """As in "the poet X" and "the city of X". A noun counts for less the more links lack one."""
-    far, near = lexicon.kinds_of(mentions.around[:, 0]), lexicon.kinds_of(mentions.around[:, 1])
-    kind = np.where((near == OF) & (far == PLACE), PLACE, np.minimum(near, UNKNOWN))
-    counts = np.bincount(mentions.entity * votes.shape[1] + kind, minlength=votes.size).reshape(votes.shape)
-    linked = np.flatnonzero(counts[:, :UNKNOWN].any(axis=1))
-    votes[linked] += NOUN_BEFORE * np.minimum(
-        counts[linked] / np.sqrt(counts[linked].sum(axis=1))[:, None], 1.5
+    entity, kind = (
+        mentions.entity.compress(counted),
+        lexicon.kinds_of(mentions.around[:, 1].compress(counted)),
     )
+    after_of = np.flatnonzero(kind == OF)
+    far = lexicon.kinds_of(mentions.around[np.flatnonzero(counted).take(after_of), 0])
+    kind[after_of[far == PLACE]] = PLACE
+    has_noun = np.flatnonzero(kind < UNKNOWN)
+    cells, counts = np.unique(pack(entity.take(has_noun), kind.take(has_noun)), return_counts=True)
+    linked, kind = unpack(cells)
+    votes[linked, kind] += NOUN_BEFORE * np.minimum(counts / np.sqrt(np.bincount(entity).take(linked)), 1.5)
 
 
 def _read_pages(pages: pl.DataFrame, lexicon: Lexicon) -> tuple[Floats, Features]:

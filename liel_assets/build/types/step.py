@@ -1,5 +1,6 @@
 """The `types` step: a type for each entity, and the tagger's weights."""
 
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -18,7 +19,7 @@ from liel_assets.build.types.names import features_of, fit_names
 from liel_assets.build.types.seed_files import Seeds, read_seeds
 from liel_assets.build.types.spreading import SURE_TO_TEACH, Views, with_neighbours
 from liel_assets.build.words import shard_texts
-from liel_assets.compute.arrays import Bools, Floats, Ints
+from liel_assets.compute.arrays import Bools, Ints
 from liel_assets.compute.progress import Facts
 from liel_assets.store.types import (
     ORGANIZATION,
@@ -135,13 +136,21 @@ def learn_types(
     rows = {title: titled.get(title, titled.get(capitalise(tidy(title)))) for title in seeds.titles}
     told = {row: seeds.titles[title] for title, row in rows.items() if row is not None}
 
-    link_texts = sql.frame(_NAMES)
-    with ThreadPoolExecutor(1) as pool:  # fitting keeps only one core busy
-        features = pool.submit(features_of, link_texts["name"])
-        probabilities, is_voted, contexts = _type_entities(
-            sql, Lexicon(seeds), mentions, told, task.settings.workers
-        )
-    probabilities = with_neighbours(probabilities, pairs, task.settings.workers)
+    link_texts, threads = sql.frame(_NAMES), task.settings.workers
+    (size,) = sql.one("SELECT count(*) FROM subjects")
+    probabilities, is_voted = np.empty((size, len(TYPES)), np.float32), np.empty(size, np.bool_)
+    with ThreadPoolExecutor(1) as pool:
+        for block, (entities, known) in enumerate(
+            _evidence(sql, size, Lexicon(seeds), mentions, told, threads)
+        ):
+            if block == 0:
+                features = pool.submit(features_of, link_texts["name"])  # fitting keeps only one core busy
+                views, found = Views.learn(known, threads)
+            else:
+                found = views.probabilities(known, threads)
+            probabilities[entities] = found
+            is_voted[entities] = known.votes[np.arange(len(found)), found.argmax(axis=1)] > 1
+        probabilities = with_neighbours(probabilities, pairs, threads)
     probabilities[sql.frame("SELECT row FROM subjects WHERE is_disambiguation")["row"]] = 1 / len(TYPES)
     labels, has_other = likeliest(probabilities, SURE_TO_TEACH), OTHER in seeds.words.values()
     if not has_other:
@@ -150,49 +159,36 @@ def learn_types(
     stored = (probabilities * (TOLD - 1)).round().astype(np.uint8)
     stored[list(told)] = TOLD * np.eye(len(TYPES), dtype=np.uint8)[list(told.values())]
     kinds = type_codes(stored)
-    table = pl.DataFrame({"type": pl.Series(TYPE_NAMES).gather(kinds)}).with_row_index("entity")
-    table.cast({"entity": pl.Int32}).write_parquet(task.out / "types.parquet", compression="lz4")
-    sql.view("types", [task.out / "types.parquet"])
     with ThreadPoolExecutor(1) as pool:
         fitting = pool.submit(fit_names, link_texts, features.result(), labels)
+        table = pl.DataFrame({"type": pl.Series(TYPE_NAMES).gather(kinds)}).with_row_index("entity")
+        table.cast({"entity": pl.Int32}).write_parquet(task.out / "types.parquet", compression="lz4")
+        sql.view("types", [task.out / "types.parquet"])
         demonyms, names = find_demonyms(sql, seeds), fitting.result()
     if not has_other:
-        for weights in (names, contexts):
+        for weights in (names, views.contexts):
             weights[:, _REST] = weights[:, [OTHER]]
-    Types(stored, stored_weights(names), stored_weights(contexts), demonyms).save(task.out)
+    Types(stored, stored_weights(names), stored_weights(views.contexts), demonyms).save(task.out)
     return _facts(task.lang, seeds, np.bincount(kinds, minlength=UNKNOWN + 1).tolist(), rows)
 
 
-def _type_entities(
-    sql: Sql, lexicon: Lexicon, mentions: KnownMentions, told: dict[int, int], threads: int
-) -> tuple[Floats, Bools, Floats]:
-    """Each entity's probabilities, whether its own seeds say the same, and the weights for contexts."""
-    (size,) = sql.one("SELECT count(*) FROM subjects")
+def _evidence(
+    sql: Sql, size: int, lexicon: Lexicon, mentions: KnownMentions, told: dict[int, int], threads: int
+) -> Iterator[tuple[Ints, Evidence]]:
+    """The rows of each block, and what is known of them."""
     sql.run(_CLASSES)
     is_seen = np.zeros(size, np.bool_)
     is_seen[sql.frame("SELECT row FROM subjects WHERE description IS NOT NULL")["row"]] = True
     is_seen[mentions.entity] = True
-
-    def evidence(rows: Ints) -> Evidence:
+    for rows in _blocks(is_seen):
         sql.run("DROP TABLE IF EXISTS block")
         sql.load("block", "row INT", [{"row": rows.astype(np.int32)}])
         sql.run(_IN_BLOCK)
         place = np.full(size, -1)
         place[rows] = np.arange(len(rows))
-        inside = mentions._replace(entity=place[mentions.entity])
         known = {int(place[row]): kind for row, kind in told.items() if place[row] >= 0}
-        return gather(_read_block(sql), inside.where(inside.entity >= 0), lexicon, known, threads)
-
-    probabilities, is_voted = np.empty((size, len(TYPES)), np.float32), np.empty(size, np.bool_)
-    for block, rows in enumerate(_blocks(is_seen)):
-        known = evidence(rows)
-        if block == 0:
-            views, found = Views.learn(known, threads)
-        else:
-            found = views.probabilities(known, threads)
-        probabilities[rows] = found
-        is_voted[rows] = known.votes[np.arange(len(found)), found.argmax(axis=1)] > 1
-    return probabilities, is_voted, views.contexts
+        inside = mentions._replace(entity=place.take(mentions.entity))
+        yield rows, gather(_read_block(sql), inside, lexicon, known, threads)
 
 
 def _blocks(is_seen: Bools) -> list[Ints]:
