@@ -1,6 +1,7 @@
 """A step's DuckDB connection, which spills to disk rather than pass the memory limit."""
 
 import glob
+import re
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -26,15 +27,23 @@ class Sql:
     def __init__(self, connection: duckdb.DuckDBPyConnection, out: Path, spill: Path, memory: int) -> None:
         """`spill` is a folder that is deleted with the connection, and `memory` DuckDB's limit in bytes."""
         self.connection, self._out, self.spill, self.memory = connection, out, spill, memory
+        self._unused_views: dict[str, tuple[Sequence[Path], bool]] = {}
 
     def view(self, name: str, files: Sequence[Path], sharded: bool = False) -> None:
         """Name a set of files. If `sharded`, the column `shard` says which of them a row came from."""
-        self.set(**{f"{name}_files": [glob.escape(str(file)) for file in files]})
-        shard = ", file_index::INT AS shard" if sharded else ""
-        self.run(
-            f"CREATE VIEW {name} AS SELECT *{shard} "
-            f"FROM read_parquet(getvariable('{name}_files'), hive_partitioning = false)"
-        )
+        self._unused_views[name] = files, sharded
+
+    def _with_views(self, query: str) -> str:
+        """Making a view opens its files, so it waits for a query that names it."""
+        for name in self._unused_views.keys() & re.findall(r"\w+", query):
+            files, sharded = self._unused_views.pop(name)
+            self.set(**{f"{name}_files": [glob.escape(str(file)) for file in files]})
+            shard = ", file_index::INT AS shard" if sharded else ""
+            self.connection.execute(
+                f"CREATE VIEW {name} AS SELECT *{shard} "
+                f"FROM read_parquet(getvariable('{name}_files'), hive_partitioning = false)"
+            )
+        return query
 
     def attach(self, database: Path, options: str) -> None:
         """Make a DuckDB file the schema `kb`. ATTACH takes no parameter."""
@@ -47,17 +56,17 @@ class Sql:
             self.connection.execute(f"SET VARIABLE {name} = ?", [value])
 
     def run(self, statements: str) -> None:
-        self.connection.execute(statements)
+        self.connection.execute(self._with_views(statements))
 
     def one(self, query: str) -> tuple[Any, ...]:
-        return self.connection.execute(query).fetchall()[0]
+        return self.connection.execute(self._with_views(query)).fetchall()[0]
 
     def frame(self, query: str, parameters: Sequence[Any] = ()) -> pl.DataFrame:
-        return self.connection.sql(query, params=parameters or None).pl()
+        return self.connection.sql(self._with_views(query), params=parameters or None).pl()
 
     def frames(self, query: str, rows: int = BATCH_ROWS) -> Iterator[pl.DataFrame]:
         """Stream a result. No other query may run until it ends."""
-        return (pl.DataFrame(batch) for batch in self.connection.sql(query).to_arrow_reader(rows))
+        return map(pl.DataFrame, self.connection.sql(self._with_views(query)).to_arrow_reader(rows))
 
     def batches(self, query: str) -> Iterator[Columns]:
         """Stream a numeric result as NumPy columns."""

@@ -127,6 +127,9 @@ class HashTable(NamedTuple):
     rests: Ints
 
 
+_COMPARED_AT_ONCE = 24
+
+
 @helper
 def bucket_of(keys: Any, buckets: int) -> Any:
     """For an array, or in a kernel for one key."""
@@ -139,7 +142,14 @@ def row_of_hash(table: HashTable, key: Any) -> Any:
     buckets, rests = table
     if len(buckets) > 1:
         bucket = bucket_of(key, len(buckets) - 1)
-        for row in range(int(buckets[bucket]), min(int(buckets[bucket + 1]), len(rests))):
+        first, stop = int(buckets[bucket]), min(int(buckets[bucket + 1]), len(rests))
+        # Most keys are not there, which one wide comparison tells without a branch for each row.
+        if stop - first <= _COMPARED_AT_ONCE <= len(rests) - first:
+            matches = np.uint32(0)
+            for row in range(_COMPARED_AT_ONCE):
+                matches |= np.uint32(rests[np.uint64(first + row)] == np.uint32(key))
+            stop *= int(matches)
+        for row in range(first, stop):
             if rests[np.uint64(row)] == np.uint32(key):
                 return row
     return -1

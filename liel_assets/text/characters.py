@@ -37,7 +37,7 @@ _THIRTY_MARKS = re.compile(r"((?:[^\w\0-\u02ff]|[\uff9e\uff9f]){30})")
 _STROKED = dict(zip("øłđħı", "oldhi", strict=True))
 
 # Filled on first sight of each character: describing all of Unicode would cost a second at every start.
-_table: Codes = np.zeros(0x110000, np.uint32)
+TABLE: Codes = np.zeros(0x110000, np.uint32)
 _cases: Codes = np.zeros(2 * 0x110000, np.uint32)  # each character in lower case, then in upper
 
 
@@ -53,13 +53,9 @@ def decode(codes: Codes) -> str:
 
 def describe(codes: Codes) -> Codes:
     """Each character's entry: its flags and its folded form, which is 0 for spaces and punctuation."""
-    entries = _table.take(codes, mode="wrap")  # none is out of range, and this mode is twice as fast
-    if np.count_nonzero(entries) < len(entries):
-        unseen = np.flatnonzero(entries == 0)
-        for code in np.flatnonzero(np.bincount(codes[unseen])).tolist():
-            _table[code] = _entry(chr(code))
-        entries[unseen] = _table.take(codes[unseen])
-    return entries
+    for code in np.flatnonzero(np.bincount(codes[TABLE.take(codes) == 0])).tolist():
+        TABLE[code] = _entry(chr(code))
+    return TABLE.take(codes)
 
 
 def normalised(form: Literal["NFC", "NFKC"], text: str) -> str:

@@ -50,15 +50,17 @@ class Texts:
     def __init__(self, codes: Codes, offsets: Ints) -> None:
         self.codes = codes
         self.offsets = offsets
-        self.entries = chars.describe(codes)
+        self.entries, in_any, unseen = _looked_up(chars.TABLE, codes)
+        if unseen:
+            places = np.flatnonzero(self.entries == 0)
+            self.entries[places] = described = chars.describe(codes.take(places))
+            in_any |= np.bitwise_or.reduce(described)
+        self._has_unspaced = bool(in_any & chars.UNSPACED)
 
     @classmethod
     def of(cls, texts: Sequence[str]) -> Self:
-        lengths, joined = np.fromiter(map(len, texts), np.int64, len(texts)), "\n".join([*texts, ""])
-        made = cls(chars.encode(joined), _offsets_with_breaks(lengths))
-        if joined.isascii():
-            made._has_unspaced = False
-        return made
+        lengths = np.fromiter(map(len, texts), np.int64, len(texts))
+        return cls(chars.encode("\n".join([*texts, ""])), _offsets_with_breaks(lengths))
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -141,10 +143,6 @@ class Texts:
         return is_ideographic(self.entries, self.starts, self.ends)
 
     @lazy
-    def _has_unspaced(self) -> bool:
-        return bool(np.count_nonzero(self.entries & chars.UNSPACED))
-
-    @lazy
     def clauses(self) -> Ints:
         """For each word, a number that it shares with the words up to the next bracket, quote or line break."""
         return np.flatnonzero((self.entries & chars.BARRIER) != 0).searchsorted(self.words.starts)
@@ -185,6 +183,16 @@ def is_ideographic(entries: Codes, starts: Any, ends: Any) -> Any:
 def stored_form(in_one_script: Codes, start: Any, end: Any) -> Any:
     """The form of a span, as the dictionary stores it: enough to tell apart those of one key."""
     return shortened(span_key(in_one_script, start, end))
+
+
+@kernel()
+def _looked_up(table: Codes, codes: Codes) -> tuple[Codes, Any, bool]:
+    """Each character's entry, the flags that any of them has, and whether the table still lacks one."""
+    entries, in_any, unseen = np.empty(len(codes), np.uint32), np.uint32(0), False
+    for at in range(len(codes)):
+        entries[at] = table[min(codes[at], np.uint32(len(table) - 1))]
+        in_any, unseen = in_any | entries[at], unseen | (entries[at] == 0)
+    return entries, in_any, unseen
 
 
 @kernel()

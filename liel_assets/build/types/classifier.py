@@ -45,7 +45,7 @@ def fit(
     bits = int(np.clip((len(known) * features.shape[1]).bit_length() - 1, MIN_BITS, MAX_BITS))
     # Each weight lies beside its sum of squared gradients, so that an update touches one cache line.
     table = np.zeros((2**bits, 2 * len(TYPES)), np.float32)
-    examples = features.take(order, axis=0), labels[order].astype(np.int8), weights[order]
+    examples = np.ascontiguousarray(features), order, labels.take(order).astype(np.int8), weights.take(order)
     scratch = np.empty(features.shape[1], np.uint64), np.empty(len(TYPES), np.float32)
     _descend(*examples, table, 32 - bits, rate, dropout, *scratch)
     learnt = table[:, : len(TYPES)] * np.float32(1 - dropout)
@@ -81,6 +81,7 @@ def _plus(sums: Four, weights: Floats, row: Any) -> Four:
 @kernel(fastmath=True)
 def _descend(
     features: Features,
+    order: Ints,
     labels: Ints,
     weights: Floats,
     table: Array,
@@ -90,15 +91,21 @@ def _descend(
     rows: Ints,
     gradient: Floats,
 ) -> None:
-    """Plain loops only: each NumPy function that a kernel calls adds seconds of compiling to the first build."""
+    """Go through `features` in this `order`, in which `labels` and `weights` already are.
+
+    Plain loops only: each NumPy function that a kernel calls adds seconds of compiling to the first build.
+    """
     state, step = 1, np.float32(rate)
-    for example in range(len(features)):
-        count, coming = 0, min(example + _AHEAD, len(features) - 1)
+    for example in range(len(order)):
+        count, own, coming = 0, order[example], order[min(example + _AHEAD, len(order) - 1)]
+        later = order[min(example + 4 * _AHEAD, len(order) - 1)]
+        prefetch(features, later)
+        prefetch(features, later + 1)  # a row may end in the next line of the cache
         for column in range(features.shape[1]):
             prefetch(table, features[coming, column] >> shift)
             state = (state * 1103515245 + 12345) & 0x7FFFFFFF
-            rows[count] = features[example, column] >> shift
-            count += (features[example, column] != 0) & (state >= dropout * 0x80000000)
+            rows[count] = features[own, column] >> shift
+            count += (features[own, column] != 0) & (state >= dropout * 0x80000000)
         sums = _NOTHING
         for place in range(count):
             sums = _plus(sums, table, rows[place])

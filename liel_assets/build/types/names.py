@@ -14,12 +14,12 @@ RATE, DROPOUT = 0.3, 0.2
 _name, _label, _weight = pl.col("name"), pl.col("label"), pl.col("weight")
 
 
-def features_of(names: pl.Series) -> Features:
-    """On one thread, since other work goes on meanwhile."""
-    return np.concatenate(list(map_names(name_features, names, 1)))
+def features_of(names: pl.Series) -> list[Features]:
+    """In pieces. On one thread, since other work goes on meanwhile."""
+    return list(map_names(name_features, names, 1))
 
 
-def fit_names(names: pl.DataFrame, features: Features, labels: Ints) -> Floats:
+def fit_names(names: pl.DataFrame, features: list[Features], labels: Ints) -> Floats:
     """`names` has each link text as `name`, with its `entity` and its `count`. `labels` go by entity."""
     names = names.with_columns(label=labels[names["entity"].to_numpy()], weight=pl.col("count").sqrt())
     # Text calls people by one of their names, which editors seldom link alone.
@@ -28,5 +28,5 @@ def fit_names(names: pl.DataFrame, features: Features, labels: Ints) -> Floats:
     surnames = people.with_columns(_weight * SURNAME_WEIGHT, name=words.list.last())
     given_names = people.with_columns(_weight * GIVEN_NAME_WEIGHT, name=words.list.first())
     parts = pl.concat([surnames, given_names])
-    names, features = pl.concat([names, parts]), np.concatenate([features, features_of(parts["name"])])
-    return fit(features, names["label"].to_numpy(), RATE, DROPOUT, names["weight"].to_numpy())
+    names, every = pl.concat([names, parts]), np.concatenate(features + features_of(parts["name"]))
+    return fit(every, names["label"].to_numpy(), RATE, DROPOUT, names["weight"].to_numpy())
