@@ -176,8 +176,8 @@ def test_a_type_that_the_user_set_decides_its_mentions_whatever_the_text_says(bu
 
 @pytest.mark.parametrize(("sureness", "kind"), [(TOLD, PERSON), (TOLD - 1, PLACE)])
 def test_only_a_type_that_the_user_set_decides_where_the_link_is_merely_likely(sureness, kind):
-    logits, stored = np.zeros((1, 4), np.float32), np.zeros((2, 4), np.uint8)
-    logits[0, PLACE], stored[0, PERSON] = 20, sureness
+    logits, stored = np.zeros((1, 4), np.float32), np.zeros((8, 4), np.uint8)
+    logits[0, PLACE], stored[7, PERSON] = 20, sureness
     only = np.array([0])
     options = np.array([0, 0]), np.array([7, NIL]), stored, np.array([0.6, 0.4])
     tagger._add_entities(logits, only, only, np.array([False]), *options)
