@@ -17,7 +17,7 @@ from liel_assets.wiki.wikitext.templates import DISAMBIGUATION_TITLE
 
 MIN_HELD_OUT_PAGES = 10
 MAX_HELD_OUT_PAGES = 16_667  # three fifths of them train, which is the paper's 10,000
-_REDIRECT_DOUBLINGS = 10  # resolves chains of up to 1,024 redirects
+_REDIRECT_DOUBLINGS = 10  # resolves chains of over 1,000 redirects
 
 TITLE_MACROS = r"""
 CREATE MACRO unqualified(title) AS
@@ -86,9 +86,11 @@ matches AS (
 SELECT title, arg_min(next, (is_redirect, next)), false, false FROM matches GROUP BY title
 """
 
-_DOUBLE_HOPS = """
-UPDATE hops SET next = further.next, to_section = hops.to_section OR further.to_section
-FROM hops AS further WHERE hops.next = further.title
+# Few hops follow another. Those are resolved among themselves, since a loop would have all joined in every round.
+_FURTHER_HOPS = "CREATE TABLE further_hops AS FROM hops WHERE title IN (SELECT next FROM hops)"
+_JOIN_HOPS = """
+UPDATE {} AS hop SET next = further.next, to_section = hop.to_section OR further.to_section
+FROM further_hops AS further WHERE hop.next = further.title
 """
 
 # Wikis do not mark a list of the people with one name as a disambiguation page, so it is known by its shape: a few
@@ -184,9 +186,11 @@ def build_entities(task: Task) -> Facts:
         if task.settings.partial or has_script_variants(task.lang) or title_converter(task.lang):
             sql.run(_TARGETS)
         _add_variant_hops(sql, task.lang)
+        sql.run(_FURTHER_HOPS)
         for _ in range(_REDIRECT_DOUBLINGS):
-            if sql.one(_DOUBLE_HOPS) == (0,):
+            if sql.one(_JOIN_HOPS.format("further_hops")) == (0,):
                 break
+        sql.run(_JOIN_HOPS.format("hops"))
         sql.run(TITLE_MACROS)
         sql.run(_NAMESAKE_LISTS)
         has_side_file = (task.inputs["page_props"] / "geo_tags.parquet").exists()
