@@ -63,7 +63,7 @@ def as_document(given: "str | Mapping[str, Any] | Document") -> Document:
 
 def _checked_span(span: Any, length: int) -> Span:
     match span:
-        case (start, end) | {"start": start, "end": end} if _is_offset(start) and _is_offset(end):
+        case (start, end) | {"start": start, "end": end} if _are_offsets(start, end):
             if not 0 <= start < end <= length:
                 raise DocumentError(
                     f"The span ({start}, {end}) is empty or outside its text of {length} characters. "
@@ -73,5 +73,7 @@ def _checked_span(span: Any, length: int) -> Span:
     raise DocumentError(f'A mention needs an integer "start" and "end"; got {str(span)[:80]}.')
 
 
-def _is_offset(value: Any) -> bool:
-    return type(value) is int or (isinstance(value, Integral) and not isinstance(value, bool))
+def _are_offsets(start: Any, end: Any) -> bool:
+    if type(start) is int and type(end) is int:
+        return True
+    return all(isinstance(each, Integral) and not isinstance(each, bool) for each in (start, end))

@@ -19,6 +19,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 _KERNELS_WORTH_A_NOTICE = 4  # fewer, as for a type that is new to one kernel, are done in a moment
 _BLAS = "scipy.linalg.cython_blas"
+# No kernel is called from C, and compiling the means to would lengthen the first run by a sixth.
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 _helpers: set[int] = set()
 
 
@@ -28,7 +30,7 @@ def kernel(**options: Any) -> Callable[[Function], Function]:
     def compile_lazily(function: Function) -> Function:
         # Numba names the cached code after the function, and notices changes to its own file only.
         function.__qualname__ += f"_{_borrowed_code(function.__module__):x}"
-        compiled: Any = njit(nogil=True, error_model="numpy", **options)(function)
+        compiled: Any = njit(nogil=True, **_OPTIONS, **options)(function)
         with suppress(RuntimeError):  # neither the package's folder nor the user's cache folder is writable
             compiled._cache = _MendingCache(function)
         return cast(Function, compiled)
@@ -53,13 +55,13 @@ def helper(function: Function) -> Function:
     """A function that kernels may call. From Python it is as written, so one formula serves numbers and arrays."""
     _helpers.add(id(function))
     # A real call would count references to each array that it is passed, which costs more than most helpers do.
-    return register_jitable(error_model="numpy", forceinline=True)(function)
+    return register_jitable(**_OPTIONS, forceinline=True)(function)
 
 
 def checked_helper(function: Function) -> Function:
     """A `helper` with `boundscheck`, which no helper takes from the kernel that calls it."""
     _helpers.add(id(function))
-    return register_jitable(error_model="numpy", forceinline=True, boundscheck=True)(function)
+    return register_jitable(**_OPTIONS, forceinline=True, boundscheck=True)(function)
 
 
 @cache

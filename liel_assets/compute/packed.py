@@ -21,7 +21,8 @@ class Coded:
     """A column with few distinct values: row `r` is `values[codes[r]]`. Rows past the last code repeat it."""
 
     def __init__(self, codes: Ints, values: Array) -> None:
-        self.table = CodedTable(codes, values)
+        # Reading then needs no check that could raise, around which Numba would count references to each array.
+        self.table = CodedTable(*map(_with_a_row, (codes, values)))
 
     def take(self, rows: Ints, axis: int = 0) -> Array:
         codes, values = self.table
@@ -33,12 +34,14 @@ class Coded:
         return self.take(rows)
 
 
+def _with_a_row(column: Array) -> Array:
+    return column if len(column) else np.zeros((1, *column.shape[1:]), column.dtype)
+
+
 @helper
 def code_of(column: CodedTable, row: Any) -> Any:
     """The place of a row's value among the `values`."""
     codes, values = column
-    if not len(codes) or not len(values):
-        raise IndexError("A column is empty.")
     code = codes[min(np.uint64(row), np.uint64(len(codes) - 1))]
     return min(np.uint64(code), np.uint64(len(values) - 1))
 

@@ -48,6 +48,7 @@ __all__ = ["BAYES_ROWS", "MODELS", "Linker"]
 
 Frame = TypeVar("Frame")
 _SURE_IN_ANOTHER_LANGUAGE = 2 / 3
+_DEFAULT_OPTIONS = LinkOptions()
 
 
 class Linker:
@@ -168,7 +169,7 @@ class Linker:
         """`link` for many texts or documents, lazily and in order. On short texts it is several times as fast."""
         if isinstance(documents, str | Mapping | Document):
             raise LielError("link_many takes a list of texts or documents. For one text, call link.")
-        checked = LinkOptions(**options)
+        checked = LinkOptions(**options) if options else _DEFAULT_OPTIONS
         sized = ((each, len(each.text), len(each.spans or ())) for each in map(as_document, documents))
         return (linked for batch in batched(sized) for linked in self._link(batch, checked))
 

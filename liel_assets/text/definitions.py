@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 _BRACKETED = re.compile(r"""[(（] ?"?([^\s()（）"][^()（）"\n]{1,120}?)"? ?(?:[)）]|[;,] )""")
 _ABBREVIATION = re.compile(r"[^\W_](?:[.&/-]?[^\W_]){1,9}\.?")
-_CLAUSE = re.compile(r"""(?:[^\n\v()（）\[\]"|;:!? ]| (?!\.[^\W\d_]{3}))*""")  # read backwards
+_CLAUSE = re.compile(r"""(?:[^\n\v()（）\[\]"|;:!? ]++| (?!\.[^\W\d_]{3}))*+""")  # read backwards
 _WORD = re.compile(r"[^\W_]+")
 _REACH = 200  # characters before a bracket in which its long form may start
 
@@ -31,7 +31,7 @@ def definitions(text: str) -> Iterator[Definition]:
     for bracket in _BRACKETED.finditer(text):
         before = text[max(bracket.start() - _REACH, 0) : bracket.start()]
         end = bracket.start() - (len(before) - len(before := before.rstrip(' "')))
-        clause = _CLAUSE.findall(before[::-1])[0][::-1]
+        clause = _clause_ending(before)
         if _is_abbreviation(bracket[1]):
             if (start := _long_form_start(bracket[1], clause)) is not None:
                 yield Definition(end - len(clause) + start, end, bracket[1], bracket.start(1))
@@ -41,11 +41,14 @@ def definitions(text: str) -> Iterator[Definition]:
             yield Definition(*bracket.span(1), short, end - len(short))
 
 
+def _clause_ending(text: str) -> str:
+    found = _CLAUSE.match(text[::-1])
+    return found[0][::-1] if found else ""
+
+
 def _is_abbreviation(word: str) -> bool:
-    capitals = sum(map(str.isupper, word))
-    return (
-        bool(_ABBREVIATION.fullmatch(word)) and capitals >= 2 and 2 * capitals >= sum(map(str.isalpha, word))
-    )
+    capitals = sum(map(str.isupper, word)) if _ABBREVIATION.fullmatch(word) else 0
+    return capitals >= 2 and 2 * capitals >= sum(map(str.isalpha, word))
 
 
 def _long_form_start(short: str, clause: str) -> int | None:

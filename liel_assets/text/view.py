@@ -52,7 +52,7 @@ _NOTE_MARKS = "[⁰¹²³⁴-⁹ᵃᵇᶜᵈ①-⑳]"
 _NOTE = re.compile(rf"{_NOTE_MARKS}(?<!\b[^\W\d_].)(?<!\b[a-z][a-z].){_NOTE_MARKS}*+")
 # Text from a PDF has lost what was raised. "1Yale" beside "2Stanford" is numbered, where "2Pac" alone is a name.
 _FLAT_NOTE = re.compile(r"(?<![\w.])\d\d?(?=[A-Z][a-z]{2})")
-_FLAT_NOTE_SIGNS = tuple(re.compile(rf"{number}(?<![\w.].)[A-Z][a-z]{{2}}") for number in "12")
+_FIRST_NOTE, _SECOND_NOTE = (re.compile(rf"{number}(?<![\w.].)[A-Z][a-z]{{2}}") for number in "12")
 _URL_END = r"""[^\s<>"()\[\]、。，；（）]"""
 # Without a scheme, "Socket.io/React" is two names. So is "vue.js/npm", since no domain ends in .js.
 _TWO_NAMES = r"(?-i:[A-Z][\w.-]*+/[A-Z][A-Za-z]*+(?![\w/=-]))|[\w.-]*\.js/"
@@ -63,8 +63,8 @@ _ADDRESS = re.compile(
     |(?<![a-z0-9_.%+-])[a-z0-9_.%+-]++@[\w-]++(?:\.[\w-]++)+""",
     re.IGNORECASE | re.VERBOSE,
 )
-# Apart, each starts with a fixed character, which is far quicker to search for.
-_ADDRESS_SIGNS = tuple(map(re.compile, ("://", "@", r"\.(?:(?<=[wW]{3}.)|[a-z]{2,12}/)")))
+# It starts with a fixed character, which is far quicker to search for.
+_DOMAIN_SIGN = re.compile(r"\.(?:(?<=[wW]{3}.)|[a-z]{2,12}/)")
 _LINK_TARGET = re.compile(r"\]\((?:[^\s()]|\([^\s()]*+\))++(?:\s+\"[^\"\n]*+\")?\)")
 _CHARACTER_REFERENCE = re.compile(r"&(?:#[xX]?[0-9a-fA-F]{1,7}|(\w{2,32}));")
 _HASHTAG = re.compile(r"[#@](?<![\w#@&].)([^\W\d_]\w*+)")
@@ -76,6 +76,7 @@ _COMPATIBLE = re.compile("[ĳĲ\ufb00-\ufdff\ufe70-\ufefc０-９Ａ-Ｚａ-ｚ\U
 _NOT_ASCII = re.compile(r"[a-zA-Z]?[^\0-\x7f]+")
 _SPACES = re.compile(r"[ \r\n](?:[ \r\n]+|(?<! ))")
 _LINE_END_HYPHEN = re.compile(r"[-\xad](?<=[^\W\d_].)[ \r]*+\n *+(?=[^\W\d_])")
+_LINE_END_SIGN = re.compile(r"-[ \r]*+\n")
 _FIRST_WORD = re.compile(r"[^\W\d_]*")
 _LONGEST_HALF = 40
 
@@ -102,15 +103,15 @@ class View:
             self._mask((*target.span(), "]") for target in _LINK_TARGET.finditer(self.text))
         if "&" in source:
             self._replace(_CHARACTER_REFERENCE, _referenced)
-        if any(sign.search(self.text) for sign in _ADDRESS_SIGNS):
+        if "://" in self.text or "@" in self.text or _DOMAIN_SIGN.search(self.text):
             self._mask((*address.span(), MASK) for address in _ADDRESS.finditer(self.text))
         if not self.text.isascii() or "\f" in self.text or "\v" in self.text:
             self._settle_characters()
-        if all(sign.search(self.text) for sign in _FLAT_NOTE_SIGNS):
+        if _FIRST_NOTE.search(self.text) and _SECOND_NOTE.search(self.text):
             self._mask(map(_without_note, _FLAT_NOTE.finditer(self.text)))
         if "#" in self.text or "@" in self.text:
             self._edit(_hashtag_words(self.text))
-        if "\n" in self.text:
+        if "\n" in self.text and ("\xad" in self.text or _LINE_END_SIGN.search(self.text)):
             self._edit(_hyphenations(self.text, keeps_hyphen))
         if "\n" in self.text or "\r" in self.text or "  " in self.text:
             self._replace(_SPACES, _white_space)
@@ -129,8 +130,9 @@ class View:
 
     def _settle_characters(self) -> None:
         self.text = _LOOKALIKE.sub(lambda at: _LOOKALIKES[at[0]], self.text)
-        self._replace(_INVISIBLE, lambda _: "")
-        self._replace(_STRAY_JOINER, lambda _: "")
+        if not self.text.replace("\n", "").isprintable():
+            self._replace(_INVISIBLE, lambda _: "")
+            self._replace(_STRAY_JOINER, lambda _: "")
         if not unicodedata.is_normalized("NFKC", self.text):
             self._mask(map(_without_note, _NOTE.finditer(self.text)))
             self._replace(_COMPATIBLE, lambda at: unicodedata.normalize("NFKC", at[0]))

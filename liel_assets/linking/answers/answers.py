@@ -14,15 +14,17 @@ from liel_assets.results import Candidate, Explanation
 from liel_assets.store.types import TYPE_NAMES
 
 DECIMALS = 4
+_STEPS = 10**DECIMALS  # rounding to a whole number of these is several times as fast
 
 
 class Answer(NamedTuple):
     """The `fields` of a `Link` that do not depend on where its mention stands, and the `support` for it.
 
-    One that `is_refused` is returned only if its mention was given.
+    One that `is_refused` is returned only if its mention was given. A mention has this `type` unless its entry has one.
     """
 
     fields: dict[str, Any]
+    type: str | None
     support: float
     is_refused: bool
 
@@ -39,7 +41,7 @@ def answers_of(
         entities = np.where(is_refused, NIL, entities)
     described = directory.link_fields(entities, options.titles_in)
     for fields, score in zip(described, ranking.probability.take(best).tolist(), strict=True):
-        fields["score"] = round(score, DECIMALS)
+        fields["score"] = round(score * _STEPS) / _STEPS
     if directory.fields:
         for fields, facts in zip(described, directory.facts_of(entities), strict=True):
             fields["fields"] = facts
@@ -54,9 +56,7 @@ def answers_of(
             fields["explanation"] = why if holds else None
     support, refused = ranking.support.take(best).tolist(), is_refused.tolist()
     return [
-        Answer(
-            {"type": TYPE_NAMES[kind], **described[query]}, round(support[query], DECIMALS), refused[query]
-        )
+        Answer(described[query], TYPE_NAMES[kind], round(support[query] * _STEPS) / _STEPS, refused[query])
         for query, kind in zip(ranking.query.tolist(), ranking.types.tolist(), strict=True)
     ]
 

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import pairwise, starmap
 from typing import NamedTuple
 
 from liel_assets.compute.lazy import lazy
@@ -27,18 +27,16 @@ class Reading:
 
     def __init__(self, document: Document, view: View, text: str, held_out: int = NOT_HELD_OUT) -> None:
         self.document, self.view, self.text, self.held_out = document, view, text, held_out
-        self.given = None if document.spans is None else list(map(self._in_view, document.spans))
+        self.given = None if document.spans is None else _in_view(view, document.spans)
         self.definitions = list(definitions(text))
         if self.given and "(" in text:
             known = {each.short_start for each in self.definitions}
-            marked = (_bracketed_after(text, a[:2], b[:2]) for a, b in pairwise(sorted(self.given)))
+            pairs = pairwise(sorted(self.given))
+            marked = (
+                _bracketed_after(text, a[:2], b[:2]) for a, b in pairs if "(" in text[a.end : a.end + 4]
+            )
             self.definitions += [each for each in marked if each and each.short_start not in known]
             self.definitions.sort(key=lambda each: each.short_start)
-
-    def _in_view(self, span: Span) -> Mention:
-        """A given span that the view has nothing left of is still answered."""
-        start, end = self.view.from_source(*span)
-        return Mention(min(start, max(len(self.view.text) - 1, 0)), end)
 
     def name(self, mention: Mention) -> str:
         return self.text[mention.start : min(mention.end, mention.start + MAX_NAME_CHARACTERS)]
@@ -129,6 +127,12 @@ class Readings(NamedTuple):
 
     def texts(self, texts: list[str]) -> Texts:
         return self.reader.texts(texts) if self.reader else Texts.of(texts)
+
+
+def _in_view(view: View, spans: Sequence[Span]) -> list[Mention]:
+    """A given span that the view has nothing left of is still answered."""
+    last = max(len(view.text) - 1, 0)
+    return [Mention(start if start < last else last, end) for start, end in starmap(view.from_source, spans)]
 
 
 def _bracketed_after(text: str, long: Span, short: Span) -> Definition | None:
