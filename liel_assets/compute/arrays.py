@@ -92,12 +92,14 @@ def row_range(offsets: Ints, row: Any, limit: Any) -> tuple[Any, Any]:
     return start, stop if stop - start < limit else start + limit
 
 
-@helper
-def row_in(table: Array, row: Any) -> Any:
-    """A row of an index's table, for a kernel that would be slower if it checked every position."""
-    if not 0 <= row < len(table):
+@kernel()
+def require_rows(size: int, rows: Ints) -> None:
+    """Check at once what a kernel will read from an index's table of this size. Negative rows count from its end."""
+    are_inside = True
+    for at in range(len(rows)):
+        are_inside &= (-size <= rows[at]) & (rows[at] < size)
+    if not are_inside:
         raise IndexError("A row lies outside its table.")
-    return np.int64(row)
 
 
 @helper

@@ -1,5 +1,6 @@
 """The index as kernels read it."""
 
+import zlib
 from typing import Any, NamedTuple
 
 from numba import types
@@ -62,6 +63,11 @@ class IndexTables(NamedTuple):
 @structref.register
 class _ReferenceType(types.StructRef):
     """Numba's type of a `_Reference`."""
+
+    @property
+    def mangling_args(self) -> tuple[str, tuple[()]]:
+        """Or else the name of each compiled function would spell out every table."""
+        return f"IndexTables{zlib.crc32(self.name.encode())}", ()
 
 
 class _Reference(structref.StructRefProxy):

@@ -78,6 +78,7 @@ def topics_of(index: IndexTables, vectors: WordVectors) -> Floats:
     totals = np.zeros((len(vectors.offsets) - 1, topics.shape[1]), np.float32)
     for at in range(len(rows)):
         prefetch_ahead(topics, rows, at)
+        prefetch_ahead(topics[:, -1], rows, at)
         bag, row, weight = vectors.bag[at], rows[at], np.float32(vectors.values[at])
         for axis in range(topics.shape[1]):
             totals[bag, axis] += weight * np.float32(topics[row, axis])
@@ -93,6 +94,7 @@ def topic_cosines(index: IndexTables, directions: Floats, direction: Ints, entit
         raise IndexError("The topics of words and of entities differ in size.")
     for at in range(len(rows)):
         prefetch_ahead(topics, rows, at)
+        prefetch_ahead(topics[:, -1], rows, at)
         own, other, product, square = rows[at], direction[at], np.float32(0), np.float32(0)
         if at == 0 or other != direction[at - 1]:
             for axis in range(topics.shape[1]):

@@ -17,6 +17,7 @@ from liel_assets.compute.arrays import (
 from liel_assets.compute.compiling import helper, kernel
 from liel_assets.compute.lazy import column
 from liel_assets.compute.packed import CodedTable, decoded, find_hashes, row_of_hash
+from liel_assets.compute.prefetching import prefetch
 from liel_assets.linking.candidates.routes import IN_PARTS, Route, lookups_for
 from liel_assets.linking.candidates.variants import base_names
 from liel_assets.store import marks
@@ -29,6 +30,7 @@ from liel_assets.text.texts import Texts
 
 _DICTIONARY = int(Route.DICTIONARY)
 _SLOTS = 4096  # more than the limits of a name's lookups can add up to
+_LOOKUPS_AHEAD = 8
 CANDIDATE = np.dtype(
     [(name, np.int64) for name in ("owner", "entity")]
     + [
@@ -141,8 +143,11 @@ def _merged(
     exactness, is_respelt = 0.0, False
     for at in range(len(starts)):
         name, route, share = lookups[at].name, lookups[at].route, lookups[at].share
-        start, stop = starts[at], stops[at]
+        start, stop, coming = starts[at], stops[at], min(at + _LOOKUPS_AHEAD, len(starts) - 1)
+        prefetch(part_entities if lookups[coming].share == IN_PARTS else entities, starts[coming])
         form, is_held_out = own_forms[name], held_out[name]
+        if share != IN_PARTS and start < stop and not 0 <= start < stop <= len(forms):
+            raise IndexError("A name's entries lie outside the dictionary.")
         in_row, as_written, has_form = _link_totals(
             links, forms, start, start if share == IN_PARTS else stop, form
         )
@@ -176,8 +181,6 @@ def _merged(
 @helper
 def _link_totals(links: CodedTable, forms: Ints, start: int, stop: int, form: int) -> tuple[int, int, bool]:
     """The links of the entries `start:stop`, those of the entries with this form, and whether any has it."""
-    if start < stop and not 0 <= start < stop <= len(forms):
-        raise IndexError("A name's entries lie outside the dictionary.")
     total, as_written, has_form = 0, 0, False
     for place in range(start, stop):
         count = decoded(links, place)

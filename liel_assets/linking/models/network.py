@@ -3,12 +3,12 @@
 from collections.abc import Container, Iterable
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from liel_assets.compute.arrays import Array, Floats, Ints
-from liel_assets.compute.compiling import helper
+from liel_assets.compute.compiling import helper, kernel
 from liel_assets.compute.lazy import lazy
 from liel_assets.errors import LielError
 
@@ -16,8 +16,8 @@ Features = dict[str, Array]
 """Columns named `group: feature`."""
 
 _ARRAYS = ("mean", "hidden", "bias", "output", "linear")
-# BLAS does a product of this many terms on the calling thread, where a larger one would spin on every core.
-_TERMS_AT_ONCE = 2**18
+_UNITS_AT_ONCE = 4
+_FEATURES_AT_ONCE = 16  # a multiple of what any processor's vectors hold
 
 
 @helper
@@ -82,6 +82,54 @@ def group_of(feature: str) -> str:
     return feature.partition(":")[0]
 
 
+class _Layer(NamedTuple):
+    """`weights` has a row for each hidden unit, and last the linear term. Zeros fill up its rows and columns."""
+
+    weights: Floats
+    bias: Floats
+    output: Floats
+    offset: float
+
+
+@kernel(fastmath={"contract", "reassoc"})
+def _scores(values: Floats, weights: Floats, bias: Floats, output: Floats, offset: float) -> Floats:
+    """Of each row of `values`. Two rows meet four units at a time, so that the sums wait less for memory.
+
+    With so few units, BLAS takes twice as long.
+    """
+    scores, pair = np.empty(len(values) + 1), np.zeros((2, weights.shape[1]))
+    for first in range(0, len(values), 2):
+        for row in range(first, min(first + 2, len(values))):
+            score = offset
+            for at in range(values.shape[1]):
+                pair[row & 1, at] = values[row, at]
+            for at in range(weights.shape[1]):
+                score += pair[row & 1, at] * weights[-1, at]
+            scores[row] = score
+        for a in range(0, len(bias), _UNITS_AT_ONCE):
+            b, c, d = a + 1, a + 2, a + 3
+            a0 = b0 = c0 = d0 = a1 = b1 = c1 = d1 = 0.0
+            for at in range(weights.shape[1]):
+                x0, x1 = pair[0, at], pair[1, at]
+                a0, a1 = a0 + x0 * weights[a, at], a1 + x1 * weights[a, at]
+                b0, b1 = b0 + x0 * weights[b, at], b1 + x1 * weights[b, at]
+                c0, c1 = c0 + x0 * weights[c, at], c1 + x1 * weights[c, at]
+                d0, d1 = d0 + x0 * weights[d, at], d1 + x1 * weights[d, at]
+            scores[first] += _output(bias, output, a, (a0, b0, c0, d0))
+            scores[first + 1] += _output(bias, output, a, (a1, b1, c1, d1))
+    return scores[: len(values)]
+
+
+@helper
+def _output(bias: Floats, output: Floats, first: int, sums: tuple[float, ...]) -> Any:
+    """What the units from `first` on add to a score."""
+    total = 0.0
+    for unit in range(len(sums)):
+        at = np.uint64(first + unit)
+        total += max(sums[unit] + bias[at], 0.0) * output[at]
+    return total
+
+
 @dataclass(frozen=True)
 class Network:
     """score(x) = relu(z @ hidden + bias) @ output + z @ linear + offset, where z = x − mean.
@@ -112,44 +160,33 @@ class Network:
         except KeyError:
             require_features(self.features, features)
             raise
-        return self._scores(np.array(columns, np.float64).T, self._weights)
+        return _scores(np.array(columns, np.float64).T.copy(), *self._own_layer)
 
     def of_table(self, table: Array) -> Floats:
         """The scores of records of features, which may be more than are needed."""
-        if (weights := self._weights_by_record.get(table.dtype)) is None:
+        if (layer := self._layers_by_record.get(table.dtype)) is None:
             names = table.dtype.names or ()
             require_features(self.features, names)
-            weights = np.zeros((len(names), self._weights.shape[1]))
-            weights[columns_of(table.dtype, tuple(self.features))] = self._weights
-            self._weights_by_record[table.dtype] = weights
-        return self._scores(values_of(table), weights)
-
-    def _scores(self, values: Floats, weights: Floats) -> Floats:
-        bias, floor, output = self._units
-        scores, step = np.empty(len(values)), max(_TERMS_AT_ONCE // weights.size, 1)
-        for first in range(0, len(values), step):
-            units = values[first : first + step].astype(np.float64, copy=False) @ weights
-            # relu(x + bias) is max(x, -bias) + bias, which saves a pass.
-            np.dot(np.maximum(units, floor, out=units), output, out=scores[first : first + step])
-        return scores + bias
+            layer = self._layer(columns_of(table.dtype, tuple(self.features)), len(names))
+            self._layers_by_record[table.dtype] = layer
+        return _scores(values_of(table), *layer)
 
     @lazy
-    def _weights(self) -> Floats:
-        """A column for each hidden unit, and then one for the linear term."""
-        return np.column_stack([self.hidden, self.linear])
+    def _own_layer(self) -> _Layer:
+        return self._layer(np.arange(len(self.features)), len(self.features))
 
     @lazy
-    def _weights_by_record(self) -> dict[np.dtype, Floats]:
+    def _layers_by_record(self) -> dict[np.dtype, _Layer]:
         return {}
 
-    @lazy
-    def _units(self) -> tuple[float, Floats, Floats]:
-        """What is added to every score, and each column's least value and weight in the score."""
-        bias, output = (
-            np.append(self.bias, self.offset) - self.mean @ self._weights,
-            np.append(self.output, 1),
-        )
-        return float(bias @ output), np.append(-bias[:-1], -np.inf), output
+    def _layer(self, columns: Ints, width: int) -> _Layer:
+        """For rows of this `width`, which have the features in these `columns`."""
+        units, bias = len(self.bias), self.bias - self.mean @ self.hidden
+        spare_units, spare_features = -units % _UNITS_AT_ONCE, -width % _FEATURES_AT_ONCE
+        weights = np.zeros((units + spare_units + 1, width + spare_features))
+        weights[:units, columns], weights[-1, columns] = self.hidden.T, self.linear
+        bias, output = (np.pad(each, (0, spare_units)) for each in (bias, self.output))
+        return _Layer(weights, bias, output, float(self.offset - self.mean @ self.linear))
 
     def attribute(self, features: Features) -> dict[str, Floats]:
         """Each group's share of score(x) − score(mean), by integrated gradients, which are exact for one layer."""

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from liel_assets.compute.arrays import Bools, Floats, Ints, find, row_in
+from liel_assets.compute.arrays import Bools, Floats, Ints, find, require_rows
 from liel_assets.compute.compiling import helper, kernel
 from liel_assets.linking.batches.batch import NO_NAME, Batch
 from liel_assets.linking.models.ranking import NIL, Ranking
@@ -47,6 +47,7 @@ def _types(
 ) -> Ints:
     logits, name = _logits(by_name, around, mentions[0], mentions[1], mentions[2]), mentions[1]
     is_demonym = find(index.types.demonyms, span_keys(entries, offsets[:-1], offsets[1:]))[1]
+    require_rows(len(index.types.entities), entity)
     _add_entities(logits, query, name, is_demonym, owner, entity, index.types.entities, probability)
     shares, types = softmax(logits), np.empty(len(name), np.int64)
     for at in range(len(name)):
@@ -101,11 +102,7 @@ def _add_entities(
     expected, told_by_user = np.zeros((len(query), 4)), np.zeros((len(query), 4))
     for at in range(len(owner)):
         for kind in range(4):
-            share = (
-                _OF_UNKNOWN_NAME[kind]
-                if entity[at] == NIL
-                else stored[row_in(stored, entity[at]), kind] / TOLD
-            )
+            share = _OF_UNKNOWN_NAME[kind] if entity[at] == NIL else stored[entity[at], kind] / TOLD
             expected[owner[at], kind] += share * probability[at]
             told_by_user[owner[at], kind] += (share == 1) * probability[at]
     for at in range(len(query)):

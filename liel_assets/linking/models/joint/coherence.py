@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from liel_assets.compute.arrays import Array, Bools, Floats, Ints, row_in, row_range
+from liel_assets.compute.arrays import Array, Bools, Floats, Ints, require_rows, row_range
 from liel_assets.compute.compiling import checked_helper, helper, kernel
 from liel_assets.compute.packed import codes_of
 from liel_assets.linking.batches.bags import BagTable, filled_bags, overlap_of
@@ -65,11 +65,12 @@ def add_coherence(
     shared = overlap_of(
         BagTable(offsets, voted_for, slots), section, index.inlinks, entity, np.int64(INLINKS_COMPARED)
     )
+    require_rows(len(stored), entity)
     is_title, types = np.empty(len(table), np.bool_), np.empty((len(table), 4), np.float32)
     for at in range(len(table)):
         is_title[at] = table[at]["name: share of title in name"] * table[at]["name: whole name in title"] == 1
         for kind in range(4):
-            types[at, kind] = probability_of(stored[row_in(stored, entity[at]), kind])
+            types[at, kind] = probability_of(stored[entity[at], kind])
     votes = _Votes(
         weight,
         scale,

@@ -7,6 +7,7 @@ import numpy as np
 from liel_assets.compute.arrays import Array, Ints
 from liel_assets.compute.compiling import helper, kernel
 from liel_assets.compute.packed import decoded
+from liel_assets.compute.prefetching import prefetch_ahead
 from liel_assets.linking.models.joint.options import Options
 from liel_assets.linking.models.joint.queries import Queries
 from liel_assets.linking.models.network import named, saturated
@@ -82,6 +83,7 @@ def _by_mention(
 ) -> None:
     names, links = _described(index, tokens, starts, ends, offsets), index.link_counts
     for at in range(len(table)):
+        prefetch_ahead(links.codes, entity, at)
         row, name = table[at], names[of_query[owner[at]]]
         row["mention: in capitals"] = name.in_capitals
         row["mention: letters"] = saturated(name.letters, 3.0) * name.in_capitals

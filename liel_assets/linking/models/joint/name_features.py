@@ -16,7 +16,7 @@ from liel_assets.compute.arrays import (
     Ints,
     gathered,
     has_item,
-    row_in,
+    require_rows,
     row_range,
     sums,
 )
@@ -214,6 +214,7 @@ def _by_title(
         index.flags,
         np.empty(len(weights), np.int64),
     )
+    require_rows(len(flags), entity)
     for unit in range(len(units)):
         units[unit] = unit_hash(span_key(entries, unit_starts[unit], unit_ends[unit]))
     for at in range(len(table)):
@@ -245,7 +246,7 @@ def _by_title(
         row["name: share of title in name"] = shared / (length + (length == 0))
         row["name: rest of title"] = saturated((length - shared) / units_in_word, 2.0)
         row["name: starts title"], row["name: ends title"] = starts | is_title, ends | is_title
-        row["name: title has qualifier"] = flags[row_in(flags, entity[at])] & marks.HAS_QUALIFIER != 0
+        row["name: title has qualifier"] = flags[entity[at]] & marks.HAS_QUALIFIER != 0
         row["mention: lower case"] = entries[opening] & chars.LOWER != 0
         row["mention: one word"] = stop - first <= 1.5 * units_in_word
         row["mention: words"] = saturated((stop - first) / units_in_word, 2.0)
@@ -270,6 +271,7 @@ def _by_text(
     """
     section, lengths, types = gathered(sections, owner), np.zeros(len(words.offsets)), index.types.entities
     topic = topic_cosines(index, topics_of(index, words), section, entity)
+    require_rows(len(types), entity)
     for at in range(len(words.bag)):
         lengths[words.bag[at]] += 1
     for at in range(len(table)):
@@ -280,7 +282,7 @@ def _by_text(
         row["coreference: has antecedent"] = antecedents[query] != NO_NAME
         row["coreference: qualified"] = row["coreference: antecedent's prior"] * has_comma[antecedents[query]]
         row["topic: length of document"] = saturated(lengths[section[at]], 30.0)
-        own = row_in(types, entity[at])
+        own = entity[at]
         for kind in range(4):
             suits_name += probability_of(types[own, kind]) * of_query[0, query, kind]
             suits_context += probability_of(types[own, kind]) * of_query[1, query, kind]
