@@ -142,7 +142,7 @@ def bucket_of(keys: Any, buckets: int) -> Any:
 @helper
 def row_of_hash(table: HashTable, key: Any) -> Any:
     """The key's row, or -1."""
-    buckets, rests = table
+    (buckets, rests), found = table, -1
     if len(buckets) > 1:
         bucket = bucket_of(key, len(buckets) - 1)
         first, stop = int(buckets[bucket]), min(int(buckets[bucket + 1]), len(rests))
@@ -152,10 +152,10 @@ def row_of_hash(table: HashTable, key: Any) -> Any:
             for row in range(_COMPARED_AT_ONCE):
                 matches |= np.uint32(rests[np.uint64(first + row)] == np.uint32(key))
             stop *= int(matches)
-        for row in range(first, stop):
-            if rests[np.uint64(row)] == np.uint32(key):
-                return row
-    return -1
+        # Leaving this loop early would make Numba count references to the arrays.
+        for row in range(stop - 1, first - 1, -1):
+            found = row if rests[np.uint64(row)] == np.uint32(key) else found
+    return found
 
 
 _KEYS_AHEAD = 8

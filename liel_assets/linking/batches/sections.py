@@ -81,18 +81,22 @@ def sections_of(text: str, spans: Sequence[Span], held_out: int = NOT_HELD_OUT) 
     return sections
 
 
-def batched(items: Iterable[tuple[Item, int, int]]) -> Iterator[list[Item]]:
+def batched(
+    items: Iterable[tuple[Item, int, int]], most_mentions: int = BATCH_MENTIONS
+) -> Iterator[list[Item]]:
     """Group `(item, characters, mentions)` into batches large enough to spread NumPy's overhead."""
     batch, characters, mentions = [], 0, 0
     for item, more_characters, more_mentions in items:
         batch.append(item)
         characters, mentions = characters + more_characters + 50, mentions + more_mentions
-        if characters >= BATCH_CHARACTERS or mentions >= BATCH_MENTIONS:
+        if characters >= BATCH_CHARACTERS or mentions >= most_mentions:
             yield batch
             batch, characters, mentions = [], 0, 0
     if batch:
         yield batch
 
 
-def batched_sections(sections: Iterable[Section]) -> Iterator[list[Section]]:
-    return batched((section, len(section.text), len(section.spans)) for section in sections)
+def batched_sections(
+    sections: Iterable[Section], most_mentions: int = BATCH_MENTIONS
+) -> Iterator[list[Section]]:
+    return batched(((each, len(each.text), len(each.spans)) for each in sections), most_mentions)

@@ -185,8 +185,8 @@ class Network:
         spare_units, spare_features = -units % _UNITS_AT_ONCE, -width % _FEATURES_AT_ONCE
         weights = np.zeros((units + spare_units + 1, width + spare_features))
         weights[:units, columns], weights[-1, columns] = self.hidden.T, self.linear
-        bias, output = (np.pad(each, (0, spare_units)) for each in (bias, self.output))
-        return _Layer(weights, bias, output, float(self.offset - self.mean @ self.linear))
+        offset = float(self.offset - self.mean @ self.linear)
+        return _Layer(weights, np.pad(bias, (0, spare_units)), np.pad(self.output, (0, spare_units)), offset)
 
     def attribute(self, features: Features) -> dict[str, Floats]:
         """Each group's share of score(x) − score(mean), by integrated gradients, which are exact for one layer."""
