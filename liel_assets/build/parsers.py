@@ -2,36 +2,35 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from contextvars import ContextVar
 from pathlib import Path
 
 from liel_assets.build.task import Settings
 from liel_assets.compute.parallel import Processes
 
 _SMALL_FILE_BYTES = 4 * 2**20  # parsed sooner than a process starts
-_started: ContextVar[Processes | None] = ContextVar("parsers", default=None)
+_started: list[Processes] = []
 
 
 def needs_processes(part: Path, settings: Settings) -> bool:
-    return settings.parsers > 1 and part.stat().st_size > _SMALL_FILE_BYTES
+    return part.stat().st_size > _SMALL_FILE_BYTES and settings.parsers > 1
 
 
 @contextmanager
 def starting_parsers(settings: Settings) -> Iterator[None]:
-    """Have them load their libraries while Dagster prepares a run, which leaves all cores but one idle."""
+    """Have them load their libraries while Dagster starts, which leaves all cores but one idle."""
     with Processes(settings.parsers) as processes:
         for _ in range(settings.parsers):
             processes.submit(load_libraries)
-        token = _started.set(processes)
+        _started.append(processes)
         try:
             yield
         finally:
-            _started.reset(token)
+            _started.clear()
 
 
 def parsers(settings: Settings) -> Processes:
     """Those of `starting_parsers`, or new ones. The caller closes them."""
-    return _started.get() or Processes(settings.parsers)
+    return _started.pop() if _started else Processes(settings.parsers)
 
 
 def load_libraries() -> None:

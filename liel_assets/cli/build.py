@@ -4,11 +4,14 @@ import json
 import os
 import sys
 from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from liel_assets.build.outputs import Outputs
+from liel_assets.build.parsers import needs_processes, starting_parsers
 from liel_assets.cli.options import home_option, json_option
 from liel_assets.cli.own_options import OWN_OPTIONS, own_changes, own_options, read_name, recorded_path
 from liel_assets.compute.parallel import seldom_collecting
@@ -124,12 +127,23 @@ def build(
         say(f"{lang}: building from {config.languages[lang].describe_source()}")
     if config.train_on not in (*config.languages, Config.model_fields["train_on"].default):
         say(f"train_on is {config.train_on}, which is not one of the languages, so nothing is trained.")
-    with seldom_collecting():
+    with seldom_collecting(), _preparing(config, langs, "force" in flags):
         from liel_assets.defs.running import Builder
 
         builder = Builder(config, flags, say)
         builder.build(langs, kb_only=kb_only, study=study)
     return builder
+
+
+def _preparing(config: Config, langs: Sequence[str], force: bool) -> AbstractContextManager[None]:
+    """Start the parsers now, if the first run will need them."""
+    first = next((name for name in config.in_build_order() if name in langs), None)
+    if first and (language := config.languages[first]).dump and not config.celery_broker:
+        with suppress(LielError, OSError):  # the run will report it
+            is_new = force or not Outputs(config.home).matches_inputs(f"{first}/pages")
+            if is_new and needs_processes(find_dump_files(language.dump).parts[0], language.settings):
+                return starting_parsers(language.settings)
+    return nullcontext()
 
 
 def raise_failures(builder: "Builder") -> None:

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -11,8 +11,6 @@ from typing import Any
 import dagster as dg
 from sqlalchemy.exc import DatabaseError
 
-from liel_assets.build.outputs import Outputs
-from liel_assets.build.parsers import needs_processes, starting_parsers
 from liel_assets.compute.progress import Progress
 from liel_assets.config.reading import Config, parse_config, read_config_text
 from liel_assets.defs.assembling import define_project
@@ -28,7 +26,6 @@ from liel_assets.defs.releases import STAYS_ROLLED_BACK, is_withdrawn
 from liel_assets.errors import LielError
 from liel_assets.store.home import Home
 from liel_assets.store.release import Release
-from liel_assets.wiki.dump_files import find_dump_files
 
 _INTERRUPTED = "it was interrupted. The next build keeps what is finished."
 
@@ -88,20 +85,9 @@ class Builder:
         for number, name in enumerate(paths, 1):
             if flags or self._needs_run(paths[name]):
                 joining, pending = (pending, []) if number == len(paths) else ([], pending)
-                with self._preparing(name, paths[name], "force" in flags):
-                    self._run(name, paths[name] + joining, flags)
+                self._run(name, paths[name] + joining, flags)
         if pending and self._needs_run(pending):
             self._run("all", pending, flags)
-
-    def _preparing(self, name: str, paths: list[str], force: bool) -> AbstractContextManager[None]:
-        """Start the parsers now, if the run will soon need them."""
-        language, pages = self.config.languages[name], f"{name}/pages"
-        with suppress(LielError, OSError):  # the run will report it
-            if pages in paths and language.dump and not self.config.celery_broker:
-                is_new = force or not Outputs(self.config.home).matches_inputs(pages)
-                if is_new and needs_processes(find_dump_files(language.dump).parts[0], language.settings):
-                    return starting_parsers(language.settings)
-        return nullcontext()
 
     def _needs_run(self, paths: list[str]) -> bool:
         """Where there is nothing to do, the assets count as reused."""

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
-import pyarrow as pa
 
 from liel_assets.compute.arrays import Array, Bools, Ints, offsets_of, ranges
 from liel_assets.text.characters import Codes, decode, encode
@@ -107,7 +106,7 @@ class WikitextParser:
             {
                 "page": page_of[links],
                 "target": titles.filter(is_article),
-                "text": _collapse_spaces(_split(out.labels)),
+                "text": _split(out.labels, collapse_spaces=True),
                 "start": out.spans[links, 0],
                 "end": out.spans[links, 1],
                 "listed": nodes[links, LISTED] > 0,
@@ -261,17 +260,10 @@ def _terminated(codes: Codes, starts: Ints, ends: Ints, limit: int) -> tuple[Cod
     return found, offsets[:-1]
 
 
-def _split(terminated: Codes) -> pl.Series:
+def _split(terminated: Codes, collapse_spaces: bool = False) -> pl.Series:
     """Strings that each end with a NUL, as a column, without making a Python string for each."""
-    utf8 = decode(terminated).encode()
-    ends = np.flatnonzero(np.frombuffer(utf8, np.uint8) == 0)
-    offsets = np.append(0, ends - np.arange(len(ends)))
-    return pl.Series(
-        pa.LargeStringArray.from_buffers(
-            len(ends), pa.py_buffer(offsets), pa.py_buffer(utf8.replace(b"\0", b""))
-        )
-    )
-
-
-def _collapse_spaces(strings: pl.Series) -> pl.Series:
-    return strings.str.replace_all(r"\s{2,}|[^\S ]", " ").str.strip_chars()
+    joined = pl.Series([decode(terminated)])
+    if collapse_spaces:
+        joined = joined.str.replace_all(r"\s{2,}|[^\S ]", " ")
+    strings = joined.str.split("\0").explode(empty_as_null=False)[:-1]
+    return strings.str.strip_chars() if collapse_spaces else strings
