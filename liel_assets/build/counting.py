@@ -101,17 +101,19 @@ def count_words(
     rooms = -(-limit * np.minimum(np.diff(firsts), stretches_to_fill) // stretches_to_fill)
     lengths = np.zeros(len(read), np.int64)
     norms, totals = np.zeros(len(read), np.float32), np.zeros((len(read), 2), np.float32)
-    most = int(np.minimum(rooms, read).sum()) + 1
+    most = int(np.minimum(rooms, read).sum()) + limit + 1
     word, count = np.empty(most, np.uint16), np.empty(most, np.int32)
     bags = Counted(wide(entity[firsts[:-1]]), lengths, word, count, norms, totals)
-    times, seen, scores = np.zeros((3, len(weights) + 1), np.int32)
+    times, seen, scores = np.zeros(
+        (3, len(weights) + 1), np.uint32
+    )  # unsigned places spare Numba a check of each
     scratch = _Scratch(times, seen, scores, np.zeros(_SCORE_STEPS, np.int32))
     stretches = _Stretches(wide(starts), wide(ends), firsts, read)
     kept = _fill_bags(bags, words, stretches, weights, _Pruning(limit, rooms, by_count), scratch)
     return bags._replace(words=word[:kept], counts=count[:kept])
 
 
-@kernel()
+@kernel(_nrt=False)
 def _fill_bags(
     bags: Counted, words: Ints, stretches: _Stretches, weights: Floats, pruning: _Pruning, scratch: _Scratch
 ) -> int:
@@ -123,23 +125,18 @@ def _fill_bags(
     for bag in range(len(lengths)):
         distinct = _tally(words, stretches, bag, times, seen)
         highest = _score(scratch, distinct, weights, by_count)
-        lowest_covered, spare_covered = _cut(histogram, highest, limit) if distinct > limit else (-1, 0)
-        lowest, spare = _cut(histogram, highest, rooms[bag]) if distinct > rooms[bag] else (-1, 0)
-
-        first, squares, covered, held = kept, 0.0, 0, 0
+        first, covered = kept, read[bag]
+        if distinct > limit:
+            kept = _keep_best(scratch, distinct, highest, limit, word, count, first)
+            covered = _total(count, first, kept)
+        if distinct <= limit or rooms[bag] < limit:
+            kept = _keep_best(scratch, distinct, highest, rooms[bag], word, count, first)
+        squares = 0.0
+        for at in range(first, kept):
+            squares += _tf_idf(weights, times, word[np.uint64(at)]) ** 2
         for at in range(distinct):
-            each, score = seen[at], scores[at]
-            covered += times[each] * (
-                (score > lowest_covered) | ((score == lowest_covered) & (spare_covered > 0))
-            )
-            spare_covered -= score == lowest_covered
-            keep = (score > lowest) | ((score == lowest) & (spare > 0))
-            spare -= score == lowest
-            word[kept], count[kept] = each, times[each]
-            kept += keep
-            squares += keep * _tf_idf(weights, times, each) ** 2
-            held += keep * times[each]
-            times[each] = histogram[score] = 0
+            times[seen[at]] = histogram[scores[at]] = 0
+        held = _total(count, first, kept)
         lengths[bag] = kept - first
         norms[bag] = np.sqrt(squares)
         totals[bag, 0] = read[bag] * held / max(covered, 1)
@@ -153,8 +150,8 @@ def _tally(words: Ints, stretches: _Stretches, bag: int, times: Ints, seen: Ints
     starts, ends, firsts, _ = stretches
     distinct = 0
     for stretch in range(firsts[bag], firsts[bag + 1]):
-        for each in words[starts[stretch] : ends[stretch]]:
-            seen[distinct] = each
+        for at in range(starts[stretch], ends[stretch]):
+            seen[np.uint64(distinct)] = each = words[np.uint64(at)]
             distinct += times[each] == 0
             times[each] += 1
     return distinct
@@ -171,6 +168,29 @@ def _score(scratch: _Scratch, distinct: int, weights: Floats, by_count: bool) ->
         histogram[scores[at]] += 1
         highest = max(highest, scores[at])
     return highest
+
+
+@helper
+def _keep_best(
+    scratch: _Scratch, distinct: int, highest: int, room: int, word: Ints, count: Ints, kept: int
+) -> int:
+    """Write the best words that there is `room` for from the place `kept`, and return where they end."""
+    times, seen, scores, histogram = scratch
+    lowest, spare = _cut(histogram, highest, room) if distinct > room else (-1, 0)
+    for at in range(distinct):
+        each, score = seen[at], scores[at]
+        word[np.uint64(kept)], count[np.uint64(kept)] = each, times[each]
+        kept += (score > lowest) | ((score == lowest) & (spare > 0))
+        spare -= score == lowest
+    return kept
+
+
+@helper
+def _total(count: Ints, first: int, stop: int) -> int:
+    total = 0
+    for at in range(first, stop):
+        total += count[np.uint64(at)]
+    return total
 
 
 @helper

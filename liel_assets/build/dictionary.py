@@ -16,6 +16,7 @@ from liel_assets.store import marks
 from liel_assets.store.packing import pack_index
 from liel_assets.store.rows import Columns, write_keyed
 from liel_assets.text import names as parts
+from liel_assets.text.hashing import span_keys
 from liel_assets.text.names import NameKeys, Part
 from liel_assets.text.texts import Texts
 
@@ -122,16 +123,21 @@ def _keyed_parts(frame: pl.DataFrame) -> Columns:
 
 def _spans(names: Texts, is_obscure: Bools) -> NameKeys:
     """An entity is obscure if it has no page and one link. Of its words only the first and the last are parts."""
-    ideographic = names.is_ideographic
-    (name, keys), before, after = parts.unit_spans(names, longest=5)
-    size = np.diff(names.units.offsets)[name] - before - after
-    at_edge = (before == 0) | (after == 0)
+    units, ideographic = names.units, names.is_ideographic
     # An ideograph is a smaller unit than a word, so more of them make a part.
-    words = np.where(at_edge, 3 - 2 * is_obscure[name], 1 - is_obscure[name])
-    kept = np.where(ideographic[name], (size > 1) & (at_edge | (size <= 3)), size <= words)
-    return NameKeys(
-        name[kept], np.where(at_edge, parts.salted(keys, Part.EDGE), parts.salted(keys, Part.MIDDLE))[kept]
+    name, before, size = parts.unit_spans(names, np.where(ideographic, 5, 3 - 2 * is_obscure))
+    at_edge = (before == 0) | (before + size == units.counts.take(name))
+    kept = np.flatnonzero(
+        np.where(
+            ideographic.take(name),
+            (size > 1) & (at_edge | (size <= 3)),
+            at_edge | ((size == 1) & ~is_obscure.take(name)),
+        )
     )
+    name, before, size, at_edge = (each.take(kept) for each in (name, before, size, at_edge))
+    first = units.offsets.take(name) + before
+    keys = span_keys(names.entries, units.starts.take(first), units.ends.take(first + size - 1))
+    return NameKeys(name, np.where(at_edge, parts.salted(keys, Part.EDGE), parts.salted(keys, Part.MIDDLE)))
 
 
 def _acronyms(titles: Texts) -> NameKeys:

@@ -59,7 +59,7 @@ _WORDS_TO_RESPELL = r"""
 WITH names AS (SELECT text FROM anchors WHERE counted > 0 UNION ALL SELECT title FROM entities),
 words AS (
     SELECT unnest(regexp_extract_all(lower(text), '[\pL\pM]+')) AS word FROM names
-    WHERE regexp_matches(text, getvariable('respelt'), 'i')
+    WHERE if(strlen(text) > length(text), regexp_matches(text, getvariable('respelt'), 'i'), false)
 )
 SELECT DISTINCT word FROM words WHERE regexp_matches(word, getvariable('respelt'))
 """

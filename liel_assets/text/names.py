@@ -43,17 +43,16 @@ def longest_span(units: Any, before: Any, longest: Any) -> Any:
     return np.minimum(units - np.maximum(before, 1), longest)
 
 
-def unit_spans(names: Texts, longest: int) -> tuple[NameKeys, Ints, Ints]:
-    """Every run of up to `longest` units short of the whole name, with the units left out before and after."""
-    units = names.units
-    counts = units.counts
+def unit_spans(names: Texts, longest: Ints) -> tuple[Ints, Ints, Ints]:
+    """Every run of units short of the whole name, up to the `longest` for that name.
+
+    Returns each one's name, the units left out before it, and its size.
+    """
+    counts = names.units.counts
     used = np.minimum(counts, MAX_UNITS)
     name, before = owners(used), ranges(0, used)
-    sizes = longest_span(counts[name], before, longest)
-    name, before, size = name.repeat(sizes), before.repeat(sizes), ranges(1, sizes)
-    first = units.offsets[name] + before
-    keys = names.keys(units.starts[first], units.ends[first + size - 1])
-    return NameKeys(name, keys), before, counts[name] - before - size
+    sizes = longest_span(counts.take(name), before, longest.take(name))
+    return name.repeat(sizes), before.repeat(sizes), ranges(1, sizes)
 
 
 @helper
