@@ -13,6 +13,7 @@ import polars as pl
 import pyarrow as pa
 
 from liel_assets.build.task import Task
+from liel_assets.compute.arrays import offsets_of
 from liel_assets.store.rows import Columns
 from liel_assets.text.characters import decode, encode, fold_script
 from liel_assets.text.texts import Texts
@@ -109,6 +110,7 @@ def connect(task: Task) -> Iterator[Sql]:
         "memory_limit": f"{memory}B",
         "temp_directory": str(spill),
         "autoinstall_known_extensions": False,
+        "async_threads": 0,  # they suit remote files, and make reading local ones a twentieth dearer
     }
     try:
         with duckdb.connect(config=config) as connection:
@@ -132,7 +134,7 @@ def define_fold_script(sql: Sql, active: bool) -> None:
 
 def texts_of(strings: pl.Series) -> Texts:
     """`Texts.of` for a column, without making a Python string for each row."""
-    offsets = pl.concat([pl.Series([0]), (strings.str.len_chars().cast(pl.Int64) + 1).cum_sum()]).to_numpy()
+    offsets = offsets_of(strings.str.len_chars().to_numpy() + 1)
     return Texts(encode(strings.str.join("\n").item() + "\n" if len(strings) else ""), offsets)
 
 

@@ -6,6 +6,7 @@ import pytest
 
 from liel_assets import sample
 from liel_assets.build import parsers
+from liel_assets.build.task import Settings
 from liel_assets.compute.parallel import Processes
 from tests.building import Built
 
@@ -38,3 +39,13 @@ def test_a_dump_parsed_in_workers_gives_the_same_index(sample_builds, tmp_path, 
     there = Built(tmp_path, "zh", here.root / "dump.xml", held_out_share=sample.HELD_OUT_SHARE, threads=2)
     for file in here.index.iterdir():
         assert file.read_bytes() == (there.index / file.name).read_bytes(), file.name
+
+
+def test_parsers_that_start_early_serve_one_dump_and_never_outlive_the_build():
+    settings = Settings(threads=2)
+    with parsers.starting_parsers(settings):
+        early = parsers.parsers(settings)
+        worker = early.call(os.getpid)
+        with parsers.parsers(settings) as later:
+            assert later.call(os.getpid) != worker
+    assert not psutil.pid_exists(worker)

@@ -69,3 +69,17 @@ def test_an_entity_with_no_page_and_one_link_is_found_by_its_first_or_last_word(
     index = Index(excerpt.index)
     places = index.parts.take(index.parts.rows_of(salted(Texts.of([text]).keys(), part)))[1]
     assert [index.titles.string(row) for row in index.parts["entity"][places]] == ([title] if title else [])
+
+
+def test_tables_about_links_end_before_the_many_entities_without_any(tmp_path):
+    """By title, the unlinked bays would come before the linked entities."""
+    redirects = {f"Inlet {number}": f"#REDIRECT [[Bay {number}]]" for number in range(20)}
+    pages = EXCERPT | redirects | {"Bergen": "Rain falls on [[Inlet 7]] in autumn."}
+    built = Built.of(tmp_path, pages, partial=True)
+    index = Index(built.index)
+    assert len(index.inlinks.offsets) - 1 == len(index) - 19
+    rows = np.array(rows_of_titles(index, ["Bay 7", "New Iron Bridge", "Bay 0", "Bay 9"]))
+    assert index.link_counts.take(rows).tolist() == index.inlinks.lengths(rows).tolist() == [1, 2, 0, 0]
+    assert index.entity_topics.take(rows).any(axis=1).tolist() == [True, True, False, False]
+    links = Linker(built.index, None).link("Bay 9 and Bay 7", [(0, 5), (10, 15)])
+    assert [link.title for link in links] == ["Bay 9", "Bay 7"]

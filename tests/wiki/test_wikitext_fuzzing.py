@@ -69,3 +69,26 @@ def test_targets_taken_as_titles_unread_are_titles():
     shortcut, site = targets.filter(targets.str.contains(_ALREADY_A_TITLE)), site_of("en")
     assert len(shortcut) > 1000
     assert [each for each in shortcut if parse_target(each, site) != (LinkKind.ARTICLE, each)] == []
+
+
+@pytest.mark.parametrize("lang", ["en", "es", "zh"])
+def test_targets_that_share_a_prefix_are_read_as_each_alone(lang):
+    prefixes = [
+        "Category",
+        "categoría",
+        "File",
+        "en",
+        "es",
+        "zh-yue",
+        "w",
+        "wikt",
+        "Alien",
+        "http",
+        "",
+        "A_b",
+        "%41",
+    ]
+    rests = ["X", "XX", "Fox", "fox", " Fox", "Fox#Diet", "de:Fuchs", "//fox", "狐", "", "F" * 244, "F" * 256]
+    targets, site = [f"{prefix}:{rest}" for prefix in prefixes for rest in rests], site_of(lang)
+    kinds, titles = WikitextParser(site).targets(pl.Series(targets))
+    assert list(zip(kinds, titles, strict=True)) == [parse_target(target, site) for target in targets]
