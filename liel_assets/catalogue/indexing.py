@@ -51,6 +51,7 @@ from liel_assets.compute.arrays import (
     sums,
     unpack,
 )
+from liel_assets.compute.compiling import kernel
 from liel_assets.compute.grouping import first_places, grouped, stable_sort
 from liel_assets.compute.key_search import key_filter
 from liel_assets.store.index import Index
@@ -185,7 +186,10 @@ def term_weights(spread: Array, entries: int, shares: Floats) -> Floats:
 def _all_names(entries: Sequence[Entry], lessons: Lessons, lang: str) -> tuple[list[str], Arrays]:
     """Each entry's name, its aliases, and then the texts that labels give it."""
     articles = set(commonest_words(lang))
-    given = [(_in_order(entry.name, articles), *entry.aliases) if entry.id else () for entry in entries]
+    given = [
+        (*dict.fromkeys((_in_order(entry.name, articles), *entry.aliases)),) if entry.id else ()
+        for entry in entries
+    ]
     taught = [(row, *each) for row, counts in lessons.names.items() for each in counts.items()]
     texts = [*chain.from_iterable(given), *(text for _, text, _ in taught)]
     counts = np.fromiter(map(len, given), np.int64, len(given))
@@ -347,9 +351,21 @@ def _rows(row: Ints, size: int, **columns: Array) -> Arrays:
 
 
 def _strings(texts: Iterable[str]) -> Arrays:
-    encoded = [text.encode("utf-8", "replace") for text in texts]
-    lengths = np.fromiter(map(len, encoded), np.int64, len(encoded))
-    return {"offsets": offsets_of(lengths), "bytes": np.frombuffer(b"".join(encoded), np.uint8)}
+    texts = list(texts)
+    data = np.frombuffer("".join(texts).encode("utf-8", "replace"), np.uint8)
+    lengths = np.fromiter(map(len, texts), np.int64, len(texts))
+    return {"offsets": _byte_offsets(data, lengths), "bytes": data}
+
+
+@kernel()
+def _byte_offsets(data: Array, lengths: Ints) -> Ints:
+    """Of texts with these numbers of characters, in their UTF-8 `data`."""
+    offsets, at = np.zeros(len(lengths) + 1, np.int64), 0
+    for text in range(len(lengths)):
+        for _ in range(lengths[text]):
+            at += 1 + (data[at] >= 0xC0) + (data[at] >= 0xE0) + (data[at] >= 0xF0)
+        offsets[text + 1] = at
+    return offsets
 
 
 def _keyed(keys: Keys, items: Ints) -> Arrays:

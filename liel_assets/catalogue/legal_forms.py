@@ -26,17 +26,19 @@ def legal_form_lengths(terms: Terms, words: Ints) -> Ints:
     within = np.flatnonzero(words < len(terms))
     first = words.take(within)
     limits = terms.offsets.take(terms.owner.take(first) + 1)
-    keys, slots = _keys()
+    openings, is_form, slots = _openings()
     for length in range(1, _MOST_WORDS + 1):
         is_within = first + length <= limits
         within, first, limits = within[is_within], first[is_within], limits[is_within]
-        found, _ = search(keys, terms.letters(first, first + length), slots)
-        lengths[within.take(found)] = length
+        found, places = search(openings, terms.letters(first, first + length), slots)
+        within, first, limits = within.take(found), first.take(found), limits.take(found)
+        lengths[within[is_form.take(places)]] = length
     return lengths
 
 
 @cache
-def _keys() -> tuple[Keys, Bools]:
-    """Sorted, and their filter."""
-    keys = np.unique(Texts.of([*LEGAL_FORMS, *_OTHER_SCRIPTS.split()]).keys())
-    return keys, key_filter(keys)
+def _openings() -> tuple[Keys, Bools, Bools]:
+    """The sorted keys of all that a form starts with, which of them are whole forms, and their filter."""
+    forms = [*LEGAL_FORMS, *_OTHER_SCRIPTS.split()]
+    keys = np.unique(Texts.of([form[: end + 1] for form in forms for end in range(len(form))]).keys())
+    return keys, np.isin(keys, Texts.of(forms).keys()), key_filter(keys)

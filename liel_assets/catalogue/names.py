@@ -25,7 +25,7 @@ from liel_assets.store.index import Index
 from liel_assets.text.characters import normalised
 from liel_assets.text.hashing import Keys
 
-CHARACTERS_AT_ONCE = 2**20
+CHARACTERS_AT_ONCE = 2**18
 
 
 class NameColumns(NamedTuple):

@@ -4,11 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from liel_assets.catalogue.terms import running_sum
-from liel_assets.compute.arrays import Bools, Floats, Ints, offsets_of, owners, ranges
+from liel_assets.compute.arrays import Bools, Floats, Ints, offsets_of, owners, ranges, wide
 from liel_assets.compute.compiling import kernel
 from liel_assets.text.characters import Codes
-from liel_assets.text.hashing import Keys, SpanHasher, scramble
+from liel_assets.text.hashing import Keys, SpanHasher, scrambled
 
 SHORTEST, LONGEST = 3, 28  # stems outside these lengths match only exactly
 TYPO_SIMILARITY = 0.9
@@ -37,14 +36,25 @@ def can_vary(sizes: Ints, has_digit: Bools) -> Bools:
 
 def typo_keys(words: Spellings) -> tuple[Ints, Keys]:
     """Each word's keys, whole and without each letter in turn. Words one slip apart share one (SymSpell)."""
-    word, offsets = owners(words.sizes), offsets_of(words.sizes)
-    places = ranges(0, words.sizes)
-    sums = running_sum(words.letters.take(words.firsts.take(word) + places) * _POWERS.take(places))
-    opening, closing = sums.take(offsets[:-1]), sums.take(offsets[1:])
-    shortened = (sums[:-1] - opening.take(word)) + (closing.take(word) - sums[1:]) * _INVERSE
-    return np.concatenate([np.arange(len(opening)), word]), scramble(
-        np.concatenate([closing - opening, shortened])
-    )
+    each = np.arange(len(words.sizes))
+    keys = _typo_keys(words.letters, wide(words.firsts), wide(words.sizes))
+    return np.concatenate([each, owners(words.sizes)]), keys
+
+
+@kernel(boundscheck=True)
+def _typo_keys(letters: Codes, firsts: Ints, sizes: Ints) -> Keys:
+    """Those of the whole words, and then each word's others."""
+    keys, at = np.empty(len(sizes) + sizes.sum(), np.uint64), len(sizes)
+    for word in range(len(sizes)):
+        whole = before = np.uint64(0)
+        for place in range(sizes[word]):
+            whole += letters[firsts[word] + place] * _POWERS[place]
+        keys[word] = scrambled(whole)
+        for place in range(sizes[word]):
+            through = before + letters[firsts[word] + place] * _POWERS[place]
+            keys[at] = scrambled(before + (whole - through) * _INVERSE)
+            before, at = through, at + 1
+    return keys
 
 
 def edge_keys(words: Spellings) -> tuple[Ints, Keys]:

@@ -15,6 +15,7 @@ from liel_assets.errors import LielError
 Features = dict[str, Array]
 """Columns named `group: feature`."""
 
+_ROWS_AT_ONCE = 1000  # so many stay in the cache while their columns are turned into rows
 _ARRAYS = ("mean", "hidden", "bias", "output", "linear")
 _UNITS_AT_ONCE = 4
 _FEATURES_AT_ONCE = 16  # a multiple of what any processor's vectors hold
@@ -160,7 +161,15 @@ class Network:
         except KeyError:
             require_features(self.features, features)
             raise
-        return _scores(np.array(columns, np.float64).T.copy(), *self._own_layer)
+        size = len(columns[0])
+        blocks = (
+            [columns]
+            if size <= _ROWS_AT_ONCE
+            else ([each[at : at + _ROWS_AT_ONCE] for each in columns] for at in range(0, size, _ROWS_AT_ONCE))
+        )
+        return np.concatenate(
+            [_scores(np.array(each, np.float64).T.copy(), *self._own_layer) for each in blocks]
+        )
 
     def of_table(self, table: Array) -> Floats:
         """The scores of records of features, which may be more than are needed."""
