@@ -1,6 +1,10 @@
-"""Keep Python's search for garbage away from work that makes many objects and no cycles."""
+"""Keep the tidying of memory, by Python and by the C library, from slowing work down."""
 
 import gc
+
+import numpy as np
+
+_LARGEST_BLOCK_TO_REUSE = 31 * 2**20  # glibc heeds none above 32 MiB
 
 
 class without_collecting:
@@ -16,3 +20,11 @@ class without_collecting:
     def __exit__(self, *exception: object) -> None:
         if self._was_on:
             gc.enable()
+
+
+def reuse_freed_memory() -> None:
+    """glibc keeps up to twice the largest block that it has seen freed, so show it one, which is never touched.
+
+    Else it hands each batch's arrays back to the system, and getting them again takes a tenth of the time.
+    """
+    np.empty(_LARGEST_BLOCK_TO_REUSE, np.uint8)

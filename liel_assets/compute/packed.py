@@ -78,7 +78,7 @@ class Sparse:
     """
 
     def __init__(self, is_listed: Ints, listed_before: Ints, listed: Array) -> None:
-        self.table = SparseTable(is_listed, listed_before, listed)
+        self.table = SparseTable(is_listed, listed_before, _with_a_row(listed))
 
     def take(self, rows: Ints) -> Array:
         return sparse_values(self.table, wide(rows))
@@ -98,9 +98,7 @@ def sparse_value(column: SparseTable, row: Any) -> Any:
             place = listed_before[word // WORDS_IN_A_BLOCK] + _ones_in(up_to_row)
             for earlier in range(word - word % WORDS_IN_A_BLOCK, word):
                 place += _ones_in(is_listed[earlier])
-    if place >= len(listed):
-        raise IndexError("A value lies outside its column.")
-    return listed[place]
+    return listed[min(place, len(listed) - 1)]
 
 
 @helper

@@ -12,7 +12,7 @@ from typing import Any, Self, TypeVar
 from liel_assets.catalogue.language import NO_LANGUAGE
 from liel_assets.catalogue.rules import Correction
 from liel_assets.compute.compiling import announce_compiling
-from liel_assets.compute.garbage import without_collecting
+from liel_assets.compute.garbage import reuse_freed_memory, without_collecting
 from liel_assets.documents import Document, Span, as_document
 from liel_assets.errors import LielError
 from liel_assets.linking.answers.salience import Salience
@@ -71,6 +71,7 @@ class Linker:
         kb: str | None = None,
     ) -> None:
         announce_compiling()
+        reuse_freed_memory()
         wiki = WikiSource(index, models, model) if index and overlay.wiki else None
         self.kb = kb or (wiki.index.name if wiki else OWN)
         self._pipeline = Pipeline(wiki, models, own, overlay, lang, self.kb)

@@ -44,16 +44,16 @@ def short_forms(name: str, whole: str | None = None) -> list[str]:
 
     A caller that has the name as `comparable` may give that too.
     """
-    if name[:1].islower():
-        return []
     whole = comparable(name) if whole is None else whole
-    words = whole.split()
-    if len(words) > _MAX_WORDS or (len(words) == 1 and whole.isascii()):
+    if (
+        name[:1].islower()
+        or (" " not in whole and whole.isascii())
+        or len(words := whole.split()) > _MAX_WORDS
+    ):
         return []
     forms = name_ends(words)
     if len(words) > 1:
-        forms.append(acronym(name).casefold())
-        forms.append(f"{words[0]} {words[-1]}")
+        forms += acronym(name).casefold(), f"{words[0]} {words[-1]}"
     elif 2 < len(whole) <= _MAX_IDEOGRAPHS and _IDEOGRAPHS.fullmatch(whole):
         forms += [part for size in range(2, len(whole)) for part in (whole[:size], whole[-size:])]
         forms += map("".join, combinations(whole[:-1], 2)) if len(whole) > 3 else ()

@@ -184,7 +184,7 @@ def _moved(start: int, end: int, here: list[int], there: list[int]) -> Span:
         start = there[first - 1] + (0 if first % 2 else start - here[first - 1])
     if last:
         end = there[last] if last % 2 else there[last - 1] + end - here[last - 1]
-    return start, max(start, end)
+    return start, end if end > start else start
 
 
 def _hidden_blocks(text: str) -> Iterator[Edit]:

@@ -12,6 +12,7 @@ from liel_assets.store.rows import Ragged, Rows
 
 _SLOTS_FOR_AN_ITEM = 8  # most searches then end at once, on a free slot
 _ROWS_AHEAD = 4
+_MARKS = 2**14  # a byte each, which the processor's nearest cache holds
 FREE = -1
 _NO_WEIGHT = np.zeros(1)  # stands last, where `FREE` points
 
@@ -157,7 +158,7 @@ def _places(table: BagTable, bags: Ints, wanted: Ints) -> Ints:
 def overlap_of(
     table: BagTable, bags: Ints, other: Ragged, asked: Ints, limit: Any
 ) -> tuple[Ints, Ints, Ints]:
-    """The columns of `Overlap`, between row `asked[i]` of `other` and bag `bags[i]`."""
+    """The columns of `Overlap`, between row `asked[i]` of `other` and bag `bags[i]`. It is fastest by bag."""
     offsets, items, slots = table
     row_offsets, column = other
     most, count = 0, 0
@@ -167,6 +168,7 @@ def overlap_of(
             raise IndexError("A row lies outside its table, or has no bag.")
         most += end - start
     rows, places, in_bag = np.empty(most, np.int64), np.empty(most, np.int64), np.empty(most, np.int64)
+    marks, marked = np.zeros(_MARKS, np.uint8), -1
     for row in range(len(asked)):
         bag, (start, end) = bags[row], row_range(row_offsets, asked[row], limit)
         coming, coming_end = row_range(row_offsets, asked[min(row + _ROWS_AHEAD, len(asked) - 1)], limit)
@@ -174,12 +176,15 @@ def overlap_of(
             prefetch(column, place)
         if 0 <= bag < len(offsets) - 1:
             first, stop = offsets[bag], offsets[bag + 1]
-            # Most items meet a free slot. Dropping those first, without a branch, is faster.
-            likely = count
+            mark, likely = np.uint8(bag % 255 + 1), count
+            if bag != marked:
+                marked = bag
+                for slot in range(first * _SLOTS_FOR_AN_ITEM, stop * _SLOTS_FOR_AN_ITEM * (len(items) > 0)):
+                    marks[np.uint64(items[slots[np.uint64(slot)]] & _MARKS - 1)] = mark
+            # Most items lack the bag's mark. Dropping those first, without a branch, is faster.
             for place in range(start, end):
-                slot = _first_slot(first, stop, np.int64(column[np.uint64(place)]))
                 places[np.uint64(likely)] = place
-                likely += slots[np.uint64(slot)] != FREE
+                likely += marks[np.uint64(column[np.uint64(place)] & _MARKS - 1)] == mark
             for at in range(count, likely):
                 place = places[at]
                 found = slots[_slot(items, slots, first, stop, np.int64(column[place]))]

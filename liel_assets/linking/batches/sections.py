@@ -1,7 +1,9 @@
 """Cut documents into sections of bounded size, so that the work for a book is linear in its length."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
+from operator import itemgetter
 from typing import NamedTuple, TypeVar
 
 from liel_assets.documents import Span
@@ -66,37 +68,37 @@ def batched_chunks(texts: Sequence[str]) -> Iterator[list[Chunk]]:
 
 def sections_of(text: str, spans: Sequence[Span], held_out: int = NOT_HELD_OUT) -> list[Section]:
     """The sections that hold these spans, which are sorted. Coreference reaches across all of them."""
-    spans = [(start, min(end, start + MAX_NAME_CHARACTERS)) for start, end in spans]
+    spans = [
+        (start, end if end - start < MAX_NAME_CHARACTERS else start + MAX_NAME_CHARACTERS)
+        for start, end in spans
+    ]
     longer = antecedents([text[start:end] for start, end in spans])
     sections, first = [], 0
     for start, end in cuts(text):
-        while first < len(spans) and spans[first][0] < end:
-            stop = first + 1
-            while stop < min(len(spans), first + SECTION_MENTIONS) and spans[stop][0] < end:
-                stop += 1
-            inside = [(left - start, right - start) for left, right in spans[first:stop]]
-            reach = max(end, start + max(right for _, right in inside))
+        while first < (stop := min(bisect_left(spans, (end,), first), first + SECTION_MENTIONS)):
+            inside = (
+                [(left - start, right - start) for left, right in spans[first:stop]]
+                if start
+                else spans[first:stop]
+            )
+            reach = max(end, start + max(map(itemgetter(1), inside)))
             sections.append(Section(text[start:reach], inside, longer[first:stop], held_out))
             first = stop
     return sections
 
 
-def batched(
-    items: Iterable[tuple[Item, int, int]], most_mentions: int = BATCH_MENTIONS
-) -> Iterator[list[Item]]:
+def batched(items: Iterable[tuple[Item, int, int]]) -> Iterator[list[Item]]:
     """Group `(item, characters, mentions)` into batches large enough to spread NumPy's overhead."""
     batch, characters, mentions = [], 0, 0
     for item, more_characters, more_mentions in items:
         batch.append(item)
         characters, mentions = characters + more_characters + 50, mentions + more_mentions
-        if characters >= BATCH_CHARACTERS or mentions >= most_mentions:
+        if characters >= BATCH_CHARACTERS or mentions >= BATCH_MENTIONS:
             yield batch
             batch, characters, mentions = [], 0, 0
     if batch:
         yield batch
 
 
-def batched_sections(
-    sections: Iterable[Section], most_mentions: int = BATCH_MENTIONS
-) -> Iterator[list[Section]]:
-    return batched(((each, len(each.text), len(each.spans)) for each in sections), most_mentions)
+def batched_sections(sections: Iterable[Section]) -> Iterator[list[Section]]:
+    return batched((section, len(section.text), len(section.spans)) for section in sections)

@@ -15,13 +15,17 @@ def antecedents(names: Sequence[str]) -> list[str | None]:
         return [None] * len(names)
     distinct = {name: comparable(name) for name in dict.fromkeys(names)}
     present = set(distinct.values())
-    shortened = {name: present.intersection(short_forms(name, whole)) for name, whole in distinct.items()}
-    longer = {form: name for name in reversed(distinct) for form in shortened[name]}
+    shortened = {
+        name: forms
+        for name, whole in distinct.items()
+        if (forms := present.intersection(short_forms(name, whole)))
+    }
+    longer = {form: name for name, forms in reversed(shortened.items()) for form in forms}
     if not longer:
         return [None] * len(names)
     found: list[str | None] = []
     for name in names:
         found.append(None if name[:1].islower() else longer.get(distinct[name]))
-        for form in shortened[name]:
+        for form in shortened.get(name, ()):
             longer[form] = name
     return found

@@ -10,16 +10,13 @@ import numpy as np
 from liel_assets.compute.arrays import Floats, Ints, offsets_of
 from liel_assets.compute.compiling import kernel
 from liel_assets.compute.lazy import lazy
-from liel_assets.linking.batches.sections import BATCH_MENTIONS, Section, batched_sections, sections_of
+from liel_assets.linking.batches.sections import Section, batched_sections, sections_of
 from liel_assets.linking.models.ranking import NIL, TIE, Ranking
 from liel_assets.linking.reading.reading import Reading, Readings
 from liel_assets.linking.spans import Mention
 from liel_assets.options import LinkOptions
 from liel_assets.store.rows import Rows
 from liel_assets.store.types import UNKNOWN
-
-# A wiki has dozens of candidates for a mention. The features of many more would leave the processor's cache.
-_MENTIONS_FOR_A_WIKI = 400
 
 
 class Mentions(NamedTuple):
@@ -39,7 +36,7 @@ def mention_batches(readings: Readings, mentions: Sequence[Sequence[Mention]]) -
         for reading, its in pairs
         for section in sections_of(reading.text, [mention[:2] for mention in its], reading.held_out)
     )
-    for batch in batched_sections(sections, _MENTIONS_FOR_A_WIKI if readings.reader else BATCH_MENTIONS):
+    for batch in batched_sections(sections):
         yield Mentions(list(islice(waiting, sum(len(each.spans) for each in batch))), batch, readings)
 
 

@@ -9,8 +9,8 @@ from functools import cache
 import numpy as np
 
 from liel_assets.compute.arrays import NO_LIMIT, Array, Floats, Ints, has_item, row_range
-from liel_assets.compute.compiling import kernel
-from liel_assets.compute.prefetching import prefetch_items_ahead
+from liel_assets.compute.compiling import checked_helper, kernel
+from liel_assets.compute.prefetching import prefetch, prefetch_ahead
 from liel_assets.linking.batches.bags import FREE, place_in
 from liel_assets.linking.batches.batch import own_page_masked
 from liel_assets.linking.batches.windows import Windows, window_words
@@ -142,14 +142,14 @@ def _by_title_words(
     beside = vectors_of(
         index, *window_words(index, windows, np.int64(ADJACENT_WORDS), np.int64(MENTIONS_READ))
     )
-    vocabulary, (title_offsets, title_tokens) = index.vocabulary, index.title_words
+    vocabulary = index.vocabulary
     weights, name_words = vocabulary.weights, np.empty(len(name_tokens), np.int64)
     for at in range(len(name_tokens)):
         name_words[at] = word_id(vocabulary, name_tokens[at])
+    in_titles, title_words = _title_words(index, entity, table)
     whole = 0.0
     for at in range(len(table)):
         row, query = table[at], owner[at]
-        prefetch_items_ahead(title_offsets, title_tokens, entity, at)
         first, end = name_offsets[names[query]], name_offsets[names[query] + 1]
         if at == 0 or query != owner[at - 1]:
             whole = 0.0
@@ -157,9 +157,9 @@ def _by_title_words(
                 whole += weights[name_words[own]] * ~has_item(name_words, first, own, name_words[own])
         is_own_name = row["name: is title or redirect"] > 0
         matched = missing = found = adjacent = 0.0
-        start, stop = row_range(title_offsets, entity[at], np.int64(0 if is_own_name else NO_LIMIT))
-        for place in range(start, stop):
-            word = word_id(vocabulary, title_tokens[place])
+        for place in range(in_titles[at], in_titles[at + 1]):
+            prefetch_ahead(weights, title_words, place)
+            word = title_words[place]
             if has_item(name_words, first, end, word):
                 matched += weights[word]
             else:
@@ -174,3 +174,25 @@ def _by_title_words(
         row["words: rest of title adjacent"] = adjacent / (missing + 1)
         row["name: weight shared with title"] = saturated(matched, 5.0)
         row["name: weight not in title"] = saturated(max(whole - matched, 0.0), 5.0)
+
+
+@checked_helper
+def _title_words(index: IndexTables, entity: Ints, table: Array) -> tuple[Ints, Ints]:
+    """Offsets for each option, and the words of its title unless that is as good as its name.
+
+    Each loop reads one table, and so waits for many of its rows at once.
+    """
+    (title_offsets, tokens), vocabulary = index.title_words, index.vocabulary
+    starts, offsets = np.empty(len(entity), np.int64), np.zeros(len(entity) + 1, np.int64)
+    for at in range(len(entity)):
+        limit = np.int64(NO_LIMIT * (table[at]["name: is title or redirect"] == 0))
+        starts[at], stop = row_range(title_offsets, entity[at], limit)
+        offsets[at + 1] = offsets[at] + max(stop - starts[at], 0)
+        prefetch(tokens, starts[at])
+    words = np.empty(offsets[-1], np.int64)
+    for at in range(len(entity)):
+        for place in range(offsets[at], offsets[at + 1]):
+            words[place] = tokens[starts[at] + place - offsets[at]]
+    for place in range(len(words)):
+        words[place] = word_id(vocabulary, np.uint32(words[place]))
+    return offsets, words
