@@ -114,9 +114,9 @@ def gathered(values: Ints, places: Ints) -> Ints:
 @helper
 def has_item(items: Ints, first: Any, stop: Any, item: Any) -> bool:
     """Whether `items[first:stop]` has the item."""
-    found = False
-    for at in range(first, stop):
-        found |= items[at] == item
+    at, found = first, False
+    while at < stop and not found:  # so few that a vectorised loop would be slower
+        at, found = at + 1, items[np.uint64(at)] == item
     return found
 
 

@@ -63,6 +63,7 @@ def codes_of(column: CodedTable, rows: Ints) -> Ints:
 
 WORD_BITS = 64
 WORDS_IN_A_BLOCK = 4
+_ROWS_AHEAD = 32
 
 
 class SparseTable(NamedTuple):
@@ -115,6 +116,9 @@ def _ones_in(bits: Any) -> Any:
 def sparse_values(column: SparseTable, rows: Ints) -> Array:
     values = np.empty(len(rows), column.listed.dtype)
     for at in range(len(rows)):
+        coming = rows[min(at + _ROWS_AHEAD, len(rows) - 1)] // WORD_BITS
+        prefetch(column.is_listed, coming)
+        prefetch(column.listed_before, coming // WORDS_IN_A_BLOCK)
         values[at] = sparse_value(column, rows[at])
     return values
 

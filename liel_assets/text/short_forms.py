@@ -13,7 +13,7 @@ _MAX_WORDS, _MAX_IDEOGRAPHS = 8, 14
 def comparable(name: str) -> str:
     """A name as `short_forms` writes it: no case, full stops or possessive."""
     bare = _POSSESSIVE.sub("", name) if "'" in name or "’" in name else name
-    return " ".join(name_words(bare)).replace(".", "").casefold()
+    return (bare if bare.isalpha() else " ".join(name_words(bare))).replace(".", "").casefold()
 
 
 def unqualified(title: str) -> str:

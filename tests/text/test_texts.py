@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from liel_assets.text import characters as chars
-from liel_assets.text.hashing import SpanHasher, shortened
+from liel_assets.text.hashing import SpanHasher, shortened, span_keys
 from liel_assets.text.texts import ALL_CAPS, CAPITALISED, OPENS_SENTENCE, Texts
 
 
@@ -97,3 +97,10 @@ def test_a_key_is_the_same_whether_or_not_it_comes_from_running_sums():
     assert texts.keys().tolist() == texts.keys(texts.starts, texts.ends).tolist()
     assert texts.dictionary_keys()[1].tolist() == shortened(texts.forms()).tolist()
     assert (texts.tokens >> 3).tolist() == (texts.keys(*texts.words[:2]) >> 35).tolist()
+
+
+def test_a_key_does_not_depend_on_the_span_before_it():
+    texts = Texts.of(["ab É.$中國\u0301 ba"])
+    spans = [(start, end) for start in range(12) for end in (*range(start, 13), start + 1)]
+    starts, ends = np.array(spans).T.copy()
+    assert span_keys(texts.entries, starts, ends).tolist() == texts.keys(starts, ends).tolist()

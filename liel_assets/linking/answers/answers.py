@@ -1,7 +1,8 @@
 """Turn a ranking into what callers see of each mention."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -14,10 +15,11 @@ from liel_assets.results import Candidate, Explanation
 from liel_assets.store.types import TYPE_NAMES
 
 DECIMALS = 4
-_STEPS = 10**DECIMALS  # rounding to a whole number of these is several times as fast
+_STEPS = 10.0**DECIMALS
 
 
-class Answer(NamedTuple):
+@dataclass(slots=True)
+class Answer:
     """The `fields` of a `Link` that do not depend on where its mention stands, and the `support` for it.
 
     One that `is_refused` is returned only if its mention was given. A mention has this `type` unless its entry has one.
@@ -40,8 +42,8 @@ def answers_of(
         is_refused = ~np.isin(entities, only)
         entities = np.where(is_refused, NIL, entities)
     described = directory.link_fields(entities, options.titles_in)
-    for fields, score in zip(described, ranking.probability.take(best).tolist(), strict=True):
-        fields["score"] = round(score * _STEPS) / _STEPS
+    for fields, score in zip(described, _rounded(ranking.probability.take(best)), strict=True):
+        fields["score"] = score
     if directory.fields:
         for fields, facts in zip(described, directory.facts_of(entities), strict=True):
             fields["fields"] = facts
@@ -54,11 +56,16 @@ def answers_of(
             described, _explanations(ranking, directory), is_as_ranked, strict=True
         ):
             fields["explanation"] = why if holds else None
-    support, refused = ranking.support.take(best).tolist(), is_refused.tolist()
+    support, refused = _rounded(ranking.support.take(best)), is_refused.tolist()
     return [
-        Answer(described[query], TYPE_NAMES[kind], round(support[query] * _STEPS) / _STEPS, refused[query])
+        Answer(described[query], TYPE_NAMES[kind], support[query], refused[query])
         for query, kind in zip(ranking.query.tolist(), ranking.types.tolist(), strict=True)
     ]
+
+
+def _rounded(scores: Floats) -> list[float]:
+    """Several times as fast as rounding to a number of digits."""
+    return [round(score * _STEPS) / _STEPS for score in scores.tolist()]
 
 
 def _candidates(

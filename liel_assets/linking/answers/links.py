@@ -35,19 +35,19 @@ def links_of(
     clusters = dict(zip(unknown, cluster_ids(document, names), strict=True)) if unknown else {}
     links = []
     for number, (mention, asked) in enumerate(zip(mentions, answered_by, strict=True)):
-        values, kind, support, is_refused = answers[asked]
-        kind = values.get("type", kind)
+        answer = answers[asked]
+        kind = answer.fields.get("type", answer.type)
         if options.types and kind not in options.types:
             continue
         if document.spans is not None:
             start, end = document.spans[number]
-        elif is_refused or (mention.confidence or 0) * support < options.threshold:
+        elif answer.is_refused or (mention.confidence or 0) * answer.support < options.threshold:
             continue
-        elif mention.is_name or values["title"]:
+        elif mention.is_name or answer.fields["title"]:
             start, end = reading.view.to_source(mention.start, mention.end)
         else:
             continue
-        link = _OpenLink(start, end, document.text[start:end], **values)
+        link = _OpenLink(start, end, document.text[start:end], **answer.fields)
         link.type, link.confidence = kind, mention.confidence
         link.cluster = None if link.title else clusters.get(asked)
         link.__class__ = Link

@@ -19,6 +19,7 @@ def with_qualifiers(index: Index, sections: Sequence[Section]) -> Sequence[Secti
     pairs = [
         (number, mention, section.text[start:end], region)
         for number, section in enumerate(sections)
+        if _COMMA in section.text
         for mention, (start, end) in enumerate(section.spans)
         if section.text.startswith(_COMMA, end)
         for region in _regions(section.text, end)

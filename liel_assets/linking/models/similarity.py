@@ -73,10 +73,12 @@ def _cosines(
 
     The `inner` bag is a part of that, so only those words are looked for again.
     """
-    found = np.zeros((2, len(rows)))
+    found, lengths = np.zeros((2, len(rows))), np.empty(len(rows))
+    for row in range(len(rows) * (len(norms) > 0)):
+        lengths[row] = norms[min(rows[row], len(norms) - 1)] + 1e-9
     for at in range(len(asked)):
         row, word = asked[at], whole.items[in_bag[at]]
-        value = tf_idf(np.float64(counts[at]), weights[word]) / (norms[min(rows[row], len(norms) - 1)] + 1e-9)
+        value = tf_idf(np.float64(counts[at]), weights[word]) / lengths[row]
         found[0, row] += value * whole.values[in_bag[at]]
         place = place_in(inner, inner_bag[row], word)
         if place != FREE:

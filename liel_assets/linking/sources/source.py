@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice, repeat
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -30,7 +30,7 @@ class Mentions(NamedTuple):
 def mention_batches(readings: Readings, mentions: Sequence[Sequence[Mention]]) -> Iterator[Mentions]:
     """Each reading's mentions are distinct and in reading order."""
     pairs = list(zip(readings.each, mentions, strict=True))
-    waiting = ((reading, mention) for reading, its in pairs for mention in its)
+    waiting = chain.from_iterable(zip(repeat(reading), its) for reading, its in pairs)
     sections = (
         section
         for reading, its in pairs
