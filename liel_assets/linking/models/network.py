@@ -83,7 +83,7 @@ def group_of(feature: str) -> str:
     return feature.partition(":")[0]
 
 
-class _Layer(NamedTuple):
+class _Layout(NamedTuple):
     """`weights` has a row for each hidden unit, and last the linear term. Zeros fill up its rows and columns."""
 
     weights: Floats
@@ -168,34 +168,34 @@ class Network:
             else ([each[at : at + _ROWS_AT_ONCE] for each in columns] for at in range(0, size, _ROWS_AT_ONCE))
         )
         return np.concatenate(
-            [_scores(np.array(each, np.float64).T.copy(), *self._own_layer) for each in blocks]
+            [_scores(np.array(each, np.float64).T.copy(), *self._own_layout) for each in blocks]
         )
 
     def of_table(self, table: Array) -> Floats:
         """The scores of records of features, which may be more than are needed."""
-        if (layer := self._layers_by_record.get(table.dtype)) is None:
+        if (layout := self._layouts.get(table.dtype)) is None:
             names = table.dtype.names or ()
             require_features(self.features, names)
-            layer = self._layer(columns_of(table.dtype, tuple(self.features)), len(names))
-            self._layers_by_record[table.dtype] = layer
-        return _scores(values_of(table), *layer)
+            layout = self._laid_out(columns_of(table.dtype, tuple(self.features)), len(names))
+            self._layouts[table.dtype] = layout
+        return _scores(values_of(table), *layout)
 
     @lazy
-    def _own_layer(self) -> _Layer:
-        return self._layer(np.arange(len(self.features)), len(self.features))
+    def _own_layout(self) -> _Layout:
+        return self._laid_out(np.arange(len(self.features)), len(self.features))
 
     @lazy
-    def _layers_by_record(self) -> dict[np.dtype, _Layer]:
+    def _layouts(self) -> dict[np.dtype, _Layout]:
         return {}
 
-    def _layer(self, columns: Ints, width: int) -> _Layer:
+    def _laid_out(self, columns: Ints, width: int) -> _Layout:
         """For rows of this `width`, which have the features in these `columns`."""
         units, bias = len(self.bias), self.bias - self.mean @ self.hidden
         spare_units, spare_features = -units % _UNITS_AT_ONCE, -width % _FEATURES_AT_ONCE
         weights = np.zeros((units + spare_units + 1, width + spare_features))
         weights[:units, columns], weights[-1, columns] = self.hidden.T, self.linear
         offset = float(self.offset - self.mean @ self.linear)
-        return _Layer(weights, np.pad(bias, (0, spare_units)), np.pad(self.output, (0, spare_units)), offset)
+        return _Layout(weights, np.pad(bias, (0, spare_units)), np.pad(self.output, (0, spare_units)), offset)
 
     def attribute(self, features: Features) -> dict[str, Floats]:
         """Each group's share of score(x) − score(mean), by integrated gradients, which are exact for one layer."""
