@@ -20,7 +20,7 @@ from liel_assets.evaluation.datasets import read_datasets
 from liel_assets.evaluation.gold import Dataset, type_of_label
 from liel_assets.evaluation.metrics import values
 from liel_assets.evaluation.names import gold_names, name_tallies, type_tallies
-from liel_assets.linking.answers import choosing as answers
+from liel_assets.linking.sources import wiki
 
 
 def spacy_f1(nlp: spacy.Language, dataset: Dataset) -> Cell:
@@ -35,7 +35,7 @@ def spacy_f1(nlp: spacy.Language, dataset: Dataset) -> Cell:
 
 def added_by_types(linker: Linker, dataset: Dataset) -> float:
     """The processor time of typing over that of the rest of linking, in percent."""
-    typing, mention_types = 0.0, answers.mention_types
+    typing, mention_types = 0.0, wiki.mention_types
 
     def timed(*arguments):
         nonlocal typing
@@ -44,7 +44,7 @@ def added_by_types(linker: Linker, dataset: Dataset) -> float:
         typing += time.process_time() - started
         return types
 
-    with one_core(), patch.object(answers, "mention_types", timed):
+    with one_core(), patch.object(wiki, "mention_types", timed):
         started = time.process_time()
         list(linker.link_many(document.text for document in dataset.documents))
         return 100 * typing / (time.process_time() - started - typing)
