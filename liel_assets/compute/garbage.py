@@ -11,9 +11,8 @@ class without_collecting:
     """Each search would visit the objects made so far, and now and then all those of the process."""
 
     def __enter__(self) -> None:
-        self._was_on = (
-            gc.isenabled()
-        )  # if not, whoever turned it off, perhaps in another thread, turns it on again
+        # If it is off, whoever turned it off, perhaps in another thread, turns it on again.
+        self._was_on = gc.isenabled()
         if self._was_on:
             gc.disable()
 

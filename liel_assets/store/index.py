@@ -118,7 +118,7 @@ class Index:
             phrase_scale=self.phrase_scale,
             vocabulary=self.vocabulary.tables,
             unknown_share=self.vocabulary.unknown_share,
-            usage=self.usage.tables,
+            usage=self.usage,
             articles=self.articles,
             flags=self.flags,
             link_counts=self.link_counts.table,

@@ -11,7 +11,7 @@ from liel_assets.compute.compiling import kernel
 from liel_assets.compute.packed import CodedTable, HashTable, SparseTable
 from liel_assets.store.rows import Ragged
 from liel_assets.store.types import Types
-from liel_assets.store.usage import UsageTables
+from liel_assets.store.usage import Usage
 from liel_assets.store.vocabulary import WordTables
 
 
@@ -44,7 +44,7 @@ class IndexTables(NamedTuple):
     phrase_scale: float
     vocabulary: WordTables
     unknown_share: float
-    usage: UsageTables
+    usage: Usage
     articles: int
     flags: Ints
     link_counts: CodedTable

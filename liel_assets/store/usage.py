@@ -5,9 +5,9 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from liel_assets.compute.arrays import Array, Floats, Ints
+from liel_assets.compute.arrays import Array, Floats
 from liel_assets.compute.compiling import helper
-from liel_assets.compute.packed import Coded, CodedTable, decoded
+from liel_assets.compute.packed import CodedTable, decoded
 from liel_assets.store.rows import load_column, save_array
 
 # A word is a whole linked name, or its first, an inner or its last word; or stands unlinked right before or
@@ -18,43 +18,27 @@ _STEPS = 12  # a count is stored in one byte, as this many steps for each factor
 _COUNTS = np.expm1(np.arange(256, dtype=np.float32) / _STEPS)
 
 
-class UsageTables(NamedTuple):
-    """A `Usage` for a kernel, as it is stored."""
+class Usage(NamedTuple):
+    """For each word id of the vocabulary, as it is stored."""
 
     places: CodedTable
     spare: CodedTable
 
+    @classmethod
+    def open(cls, folder: Path) -> Self:
+        return cls(*(load_column(folder, f"usage.{name}").table for name in cls._fields))
+
 
 @helper
-def count_in(usage: UsageTables, word: Any, place: int) -> Any:
-    """One of `Usage.counts`."""
+def count_in(usage: Usage, word: Any, place: int) -> Any:
+    """How often the word stands in one of the `PLACES`."""
     return _COUNTS[decoded(usage.places, word)[place]]
 
 
 @helper
-def spare_at(usage: UsageTables, word: Any, edge: int) -> Any:
-    """One of `Usage.spare`."""
+def spare_at(usage: Usage, word: Any, edge: int) -> Any:
+    """How often a name means the same without this word at its start (edge 0), or at its end (1)."""
     return decoded(usage.spare, word)[edge] / 255
-
-
-class Usage:
-    """`counts` by place, and `spare`, for each word id of the vocabulary."""
-
-    def __init__(self, places: Coded, spare: Coded) -> None:
-        self._places, self._spare = places, spare
-        self.tables = UsageTables(places.table, spare.table)
-
-    @classmethod
-    def open(cls, folder: Path) -> Self:
-        return cls(load_column(folder, "usage.places"), load_column(folder, "usage.spare"))
-
-    def counts(self, words: Ints) -> Floats:
-        """Shape (words, PLACES)."""
-        return _COUNTS.take(self._places.take(words, axis=0))
-
-    def spare(self, words: Ints) -> Floats:
-        """Shape (words, 2): how often a name means the same without this word at its start, and at its end."""
-        return self._spare.take(words) / 255
 
 
 def save_places(folder: Path, counts: Array) -> None:

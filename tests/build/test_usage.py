@@ -10,7 +10,12 @@ def test_each_word_is_counted_in_its_place(tmp_path):
     text = "so Judge [[Ada of York]] met [[Bo]] [[Cy]] near a [[mill]]. Then [[Bo]]. Left"
     index = Index(Built.of(tmp_path, {"Page": text}).index)
     words = ["Judge", "Ada", "of", "York", "met", "Bo", "Cy", "near", "a", "mill", "Then", "Left"]
-    counts = index.usage.counts(index.vocabulary.ids(Texts.of(words).tokens)).round()
+    counts = np.round(
+        [
+            usage.count_in(index.usage, word, slice(None))
+            for word in index.vocabulary.ids(Texts.of(words).tokens)
+        ]
+    )
     assert {
         word: dict(zip(*[at := np.flatnonzero(row)], row[at], strict=True))
         for word, row in zip(words, counts, strict=True)
@@ -36,5 +41,8 @@ def test_a_suffix_is_spare_where_names_mean_the_same_without_it(tmp_path):
     index = Index(
         Built.of(tmp_path, pages | {f"{name} River": "Water." for name in names}, held_out_share=0).index
     )
-    suffix, river = index.usage.spare(index.vocabulary.ids(Texts.of(["Ltd", "River"]).tokens))[:, 1]
+    suffix, river = (
+        usage.spare_at(index.usage, word, 1)
+        for word in index.vocabulary.ids(Texts.of(["Ltd", "River"]).tokens)
+    )
     assert suffix > 0.4 > river == 0

@@ -128,7 +128,9 @@ def test_a_users_joint_gains_the_features_of_format_2_and_scores_as_before(home,
 def test_words_are_counted_at_their_places_in_names(home):
     index = Index(current_release(home, "es").index)  # without prose, so every count is from a link's text
     words = index.vocabulary.ids(Texts.of(["Jorge Luis Borges Buenos Aires"]).tokens)
-    counts = index.usage.counts(words)[:, [usage.FIRST, usage.INSIDE, usage.LAST]]
+    counts = np.array(
+        [usage.count_in(index.usage, word, [usage.FIRST, usage.INSIDE, usage.LAST]) for word in words]
+    )
     assert counts.argmax(axis=1)[[0, 2, 3, 4]].tolist() == [0, 2, 0, 2]
     assert counts[1, 1] > 0
 

@@ -198,7 +198,7 @@ def _describe_everyday_use(word: Any, capitalised: Any, share: float, total: int
 
 
 @helper
-def place_rate(used: usage.UsageTables, word: Any, place: Any) -> Any:
+def place_rate(used: usage.Usage, word: Any, place: Any) -> Any:
     """How often a word stands in a place of `usage`. Within names, a capitalised one counts its uses with a capital."""
     uses = word.frequency - word.uses_in_lower_case * (word.capitalised & (place < usage.BEFORE))
     return min(usage.count_in(used, word.id, place) / (uses + 3), 1.0)
