@@ -55,7 +55,7 @@ from liel_assets.compute.compiling import kernel
 from liel_assets.compute.grouping import first_places, grouped, stable_sort
 from liel_assets.compute.key_search import key_filter
 from liel_assets.store.index import Index
-from liel_assets.store.types import ORGANIZATION, TYPE_NAMES, UNKNOWN
+from liel_assets.store.types import ORGANIZATION, PERSON, PLACE, TYPE_NAMES, UNKNOWN
 from liel_assets.tables.field_types import field_type
 from liel_assets.text.hashing import Keys, scramble
 from liel_assets.text.texts import Texts
@@ -121,16 +121,18 @@ def index_entries(
         if each.description
     }
     around_labels = {row: " ".join(each) for row, each in lessons.contexts.items()}
-    wholes = terms.pop("whole")
+    wholes, kinds = terms.pop("whole"), _kinds(entries, names)
+    is_proper = np.isin(kinds, (PERSON, ORGANIZATION, PLACE))
+    has_common_name = sums(entity, is_whole & ((names["flags"] & SENTENCE_CASE) != 0), size) > 0
     tables = {
         "entity": {
             "names": np.bincount(entity.take(leaders), minlength=size).astype(np.int32),
             "popularity": popularity.astype(np.float32),
             "standing": _standing(popularity),
             "uses": uses.astype(np.float32),
-            "kind": _kinds(entries, names),
+            "kind": kinds,
             "is_own": np.fromiter((bool(entry.id) for entry in entries), np.bool_, size),
-            "is_common": sums(entity, is_whole & ((names["flags"] & SENTENCE_CASE) != 0), size) > 0,
+            "is_common": has_common_name & ~is_proper,
             "article": np.full(size, -1, np.int32),
         },
         **{f"entity_{field}": _strings(map(attrgetter(field), entries)) for field in STRINGS},
@@ -158,6 +160,7 @@ def index_entries(
         "names": len(texts),
         "longest": int(names["size"].max(initial=0)),
         "common_nouns": float(np.sum((names["flags"][is_main] & SENTENCE_CASE) != 0) / (is_main.sum() + 1)),
+        "proper_names": float(is_proper.sum() / max(size, 1)),
         "plurals": _share_with_plural(names, group, is_whole),
         "has_popularity": bool(popularity.any()),
         "is_labelled": bool(lessons.names),
@@ -273,7 +276,8 @@ def _standing(popularity: Floats) -> Floats:
     """How far each entry's popularity lies above the usual, whatever its unit. 0 where none is given."""
     given = popularity[popularity > 0]
     usual, spread = (given.mean(), max(given.std(), 0.5)) if len(given) else (0, 1)
-    return ((popularity > 0) * np.clip((popularity - usual) / spread, -2, 4)).astype(np.float32)
+    certainty = len(given) / (len(given) + _UNSEEN_ENTRIES)  # a few entries do not show what is usual
+    return ((popularity > 0) * np.clip((popularity - usual) / spread, -2, 4) * certainty).astype(np.float32)
 
 
 def _share_with_plural(names: Arrays, group: Ints, is_whole: Bools) -> float:

@@ -75,7 +75,7 @@ def test_a_catalogue_alone_is_built_checked_and_shipped(tmp_path):
     liel(home, "export", "crm", tmp_path / "crm.liel")
     entities.unlink()
     liel(tmp_path / "other", "import", tmp_path / "crm.liel")
-    assert linked(tmp_path / "other", "crm", "Pagamos a la Firma 7.") == {"Firma 7": "x7"}
+    assert linked(tmp_path / "other", "crm", "La Firma 7.") == {"Firma 7": "x7"}
 
 
 def test_the_columns_of_a_listing_are_kept_in_liel_toml(tmp_path):
@@ -94,7 +94,7 @@ def test_the_columns_of_a_listing_are_kept_in_liel_toml(tmp_path):
     assert "crm/publish" in build(home, "crm", *columns, "--language", "es")
     kept = tomllib.loads((home / "liel.toml").read_text())["languages"]["crm"]
     assert kept["entity_columns"] == {"id": "Symbol", "name": "Firm", "aliases": ["Brand", "Symbol"]}
-    assert (kept["language"], linked(home, "crm", "Hoy compramos Harinol.")) == ("es", {"Harinol": "MF"})
+    assert (kept["language"], linked(home, "crm", "Compramos Harinol.")) == ("es", {"Harinol": "MF"})
     assert build(home, "crm", "--entities", listing) == set()
 
 

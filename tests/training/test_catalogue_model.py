@@ -37,6 +37,7 @@ def test_it_trains_into_weights_that_link(english, examples, tmp_path, monkeypat
         "SAMENESS_DRAWS": 6,
         "FIRST_DRAWS": 6,
         "SECOND_DRAWS": 20,
+        "SHORT_DRAWS": 2,
         "SKETCHES": 2,
         "TABLES": 10,
     }

@@ -20,8 +20,10 @@ def merged(earlier: SourceRanking, later: SourceRanking) -> SourceRanking:
         return earlier
     is_nil, size = later.entity == NIL, len(later.query)
     left = sums(later.owner, later.probability * is_nil, size)
-    standing = earlier.support.take(earlier.best).take(earlier.query) * left
-    is_claimed = maxima(later.owner, later.support * ~is_nil, size) > standing
+    best = earlier.best.take(earlier.query)
+    # Against NIL, namesakes stand together: one of them is a better answer than none.
+    weight = np.where(earlier.entity.take(best).take(later.owner) == NIL, later.support, later.probability)
+    is_claimed = maxima(later.owner, weight * ~is_nil, size) > earlier.probability.take(best) * left
     of_earlier, old = earlier.options_by_mention()
     new = np.flatnonzero(~is_nil)
     mention = np.concatenate([of_earlier, later.owner.take(new)])

@@ -1,20 +1,28 @@
 """Draw a catalogue from the wiki, with passages that name some of its entries and much that only looks like them."""
 
-import re
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Sequence
 from random import Random
 from typing import Any
 
 import numpy as np
 
-from liel_assets.catalogue.entries import Entry
+from liel_assets.catalogue.entries import NOT_IN_WIKI, Entry
 from liel_assets.linking.models.ranking import NIL
 from liel_assets.store.types import ORGANIZATION, OTHER, PERSON, PLACE, UNKNOWN
 from liel_assets.text.rewrites import Rewritten
 from liel_assets.training.catalogues.exercises import Marked
-from liel_assets.training.catalogues.habits import Habits, legal_form, misspelt, with_a_synonym
+from liel_assets.training.catalogues.habits import Habits, misspelt
 from liel_assets.training.catalogues.labels import stand_in
-from liel_assets.training.catalogues.stock import CONCEPT, Stock, Thing, part_of, with_replaced
+from liel_assets.training.catalogues.rewriting import loosened, rewritten
+from liel_assets.training.catalogues.stock import (
+    CONCEPT,
+    Stock,
+    Thing,
+    part_of,
+    some_word,
+    with_replaced,
+    words_in,
+)
 from liel_assets.training.labelled import Label
 from liel_assets.training.passages import passage_bounds
 
@@ -40,12 +48,10 @@ _COVERAGES = (
     1,
 )  # of the things of its kind that a stretch names, a catalogue has so many
 _CASES = {"": 40, "lower case": 2, "Title Case": 1, "UPPER CASE": 1}
-_MISSPELT, _PADDED = 0.015, 0.1  # of the mentions of entries; and of organizations, which get a legal form
-_JOINED = 0.03  # of them lose a space or a hyphen
 _WITH_LABELS = 0.2  # of the catalogues
-_HONOURED = 0.1  # of people's names follow a title
+_APART = 0.3  # of the entries for concepts are not merged, as when one covers several articles
 _LOOSE = 0.35  # of the marked names of concepts
-_WORD = re.compile(r"[^\W\d_]{2,}")
+SHORT = 300  # entries. A shorter list seldom has a name by chance, and its owner knows it well.
 
 
 class Drawing:
@@ -53,6 +59,8 @@ class Drawing:
 
     `rows` has the entry of each thing of the stock that has one, and `strangers` are the rows of mere namesakes.
     """
+
+    region_fame = 0  # a place's region has over so many times its linking pages
 
     def __init__(
         self, stock: Stock, kinds: Kinds, size: int, random: Random, most_listed: int | None = None
@@ -78,7 +86,9 @@ class Drawing:
         for row in sorted(
             set(self._others[: max(listed - len(self.entries), 0)]).difference(named, self.rows)
         ):
-            self.rows[row] = self._add(stock.things[row], row, row)
+            self._add_real(row)
+        if size >= SHORT:
+            self._label_other_names()
 
     def is_concept(self, row: int) -> bool:
         article = self.articles[row] if row < len(self.articles) else NIL
@@ -110,17 +120,22 @@ class Drawing:
         if (
             thing.kind == ORGANIZATION
             and thing.name.count(" ") < 2
-            and random.random() < 0.5 * self.habits.formal_names
+            and random.random() < 0.15 + 0.6 * self.habits.formal_names
         ):
             thing = thing._replace(name=f"{thing.name} {random.choice(stock.trade_words)}")
-        description = stock.description(described, random) if self.habits.descriptions else ""
-        if (
-            thing.kind != PLACE and random.random() < 0.3
-        ):  # as a user's own notes, which say nothing that the wiki does
-            description = " ".join(random.choices(stock.trade_words, k=random.randint(1, 4)))
+        description = (
+            stock.description(described, random, self.region_fame) if self.habits.descriptions else ""
+        )
+        if random.random() < 0.35:  # as a user's own notes, which say nothing that the wiki does
+            notes = " ".join(random.choices(stock.trade_words, k=random.randint(1, 4)))
+            description = notes if thing.kind != PLACE else "" if thing.qualifier else self._some_word(5)
         self.entries.append(self.habits.entry(str(len(self.entries)), thing, description, random))
         self.articles.append(article)
         return len(self.entries) - 1
+
+    def _add_real(self, row: int) -> None:
+        if row not in self.rows:
+            self.rows[row] = self._add(self.stock.things[row], row, row)
 
     def add_as_another(self, name: str) -> int:
         """An entry of this name that is something else in all other ways."""
@@ -131,7 +146,7 @@ class Drawing:
         return self._add(thing._replace(name=name, pages=min(thing.pages, self.random.randint(1, 9))), other)
 
     def _add_named(self, covered: Sequence[int]) -> None:
-        """A user's own things are often called as something in the wiki is, or by an everyday word."""
+        """A user's own things are often called as something in the wiki is, by an everyday word, or by a new one."""
         random, things, renamed = self.random, self.stock.things, {}
         for entity in covered:
             thing = things[entity]
@@ -140,47 +155,39 @@ class Drawing:
                     (things[row] for row in random.choices(self._others, k=3)), key=lambda each: each.pages
                 ).name
                 surname = self.stock.surnames[int(len(self.stock.surnames) * random.random() ** 3)]
+                coined = (
+                    surname[:4] + other[1:6].lower().split(" ")[0] if thing.kind == ORGANIZATION else surname
+                )
                 renamed[entity] = random.choice(
-                    [other, other.split()[-1], surname, surname, self._some_word(4).title()]
+                    [other, other.split()[-1], surname, surname, self._some_word(4).title(), *[coined] * 2]
                 )
                 self.rows[entity] = self._add(thing._replace(name=renamed[entity], aliases=()), entity)
             else:
                 self.rows[entity] = self._add(thing, entity, max(entity, NIL))
-        self.stretches = [self._rewritten(each, renamed) for each in self.stretches]
+        descriptions = {entity: self.entries[row].description for entity, row in self.rows.items()}
+        self.stretches = [
+            rewritten(self.stock, each, descriptions, renamed, random) for each in self.stretches
+        ]
 
-    def _rewritten(self, stretch: Marked, renamed: Mapping[int, str]) -> Marked:
-        """From the last label, so that the others stay where they are."""
-        random, text, is_local = self.random, stretch.text, self.random.random() < 0.6
-        for label, following in reversed([*zip(stretch.labels, [*stretch.labels[1:], None], strict=False)]):
-            name = renamed.get(label.entity) or text[label.start : label.end]
-            kind = self.stock.things[label.entity].kind
-            if (
-                kind == PERSON
-                and text[label.start - 2 : label.start].islower()
-                and random.random() < _HONOURED
-            ):
-                title = random.choice(self.stock.honorifics) + random.choice([" ", ". "])
-                stretch = with_replaced(stretch, label, name, before=title)
-                continue
-            if label.entity not in self.rows:
-                continue
-            if following and text[label.end : following.start] == ", " and kind == PLACE and is_local:
-                # Local news names a region once, if at all.
-                region = next((each for each in stretch.labels if each.start == following.start), None)
-                label = label._replace(end=region.end) if region and random.random() < 0.8 else label
-            elif random.random() < _MISSPELT:
-                name = misspelt(name, random)
-            elif kind != PERSON and random.random() < _JOINED:
-                name = (
-                    name.replace("-", "", 1)
-                    if "-" in name
-                    else name.replace(" ", random.choice(["", "-"]), 1)
-                )
-            elif kind == ORGANIZATION and random.random() < _PADDED:
-                name = f"{name} {legal_form(random)}"
-            if name != text[label.start : label.end]:
-                stretch = with_replaced(stretch, label, name)
-        return stretch
+    def _label_other_names(self) -> None:
+        """A name that no editor linked is none of the made-up entries. It may be a real one that has its last word."""
+        real = [self.entries[row] for row in self.rows.values()]
+        words = {name.lower().rpartition(" ")[2] for entry in real for name in (entry.name, *entry.aliases)}
+        words.update(self.stock.things[row].name.lower().rpartition(" ")[2] for row in self.rows)
+        for at, stretch in enumerate(self.stretches):
+            text, is_taken = stretch.text, bytearray(len(stretch.text))
+            for start, end, entity in stretch.labels:
+                is_taken[start:end] = b"\1" * (end - start)
+                if entity in self.rows:
+                    words.update(text[start:end].lower().split())
+            others = [
+                Label(start, end, NIL)
+                for start, end in stretch.mentions
+                if text[start].isupper()
+                and is_taken.find(1, start, end) < 0
+                and text[start:end].lower().rpartition(" ")[2] not in words
+            ]
+            self.stretches[at] = stretch._replace(labels=sorted([*stretch.labels, *others]))
 
     def _add_namesakes(self, named: Sequence[int]) -> None:
         """The larger a catalogue, the likelier that it has a name by chance. Places and people have many namesakes."""
@@ -188,21 +195,34 @@ class Drawing:
         chance = 0.005 + self.size / (self.size + 20_000) * (0.8 if is_crowded else 0.1)
         most = len(self.entries) + self.size // 2 + 1
         self._add_rivals()
-        for entity in random.sample(named, len(named)) if self.kinds != (CONCEPT,) else ():
+        self._add_broader_concepts(named)
+        written = {
+            entity: each.text[start:end] for each in self.stretches for start, end, entity in each.labels
+        }
+        for entity in random.sample(named, len(named)):
+            if len(self.entries) >= most:
+                break
             thing, is_of_its_kind = self.stock.things[entity], self._is_of_its_kind(entity)
-            if thing.kind == CONCEPT or len(self.entries) >= most:
-                continue
-            name = thing.name if is_of_its_kind or thing.kind != PERSON else thing.name.split()[-1]
-            likelihood = chance * (1 if is_of_its_kind else 0.6) / len(name.split()) ** 2
-            if thing.pages > 20 and thing.kind != PERSON:
-                likelihood += (0.3 if self.kinds == (PLACE,) and is_of_its_kind else 0.05) / len(name.split())
-            if random.random() < likelihood:
+            name = written.get(entity, thing.name)
+            if random.random() < 0.5:
+                name = (
+                    thing.name
+                    if is_of_its_kind
+                    else name.rpartition(" ")[2]
+                    if thing.kind == PERSON
+                    else name
+                )
+            name, words = name[:1].upper() + name[1:], name.count(" ") + 1
+            likelihood = chance * (1 if is_of_its_kind else 0.3 if thing.kind == CONCEPT else 0.6) / words**2
+            if thing.pages > 20 and thing.kind not in (PERSON, CONCEPT):
+                likelihood += (0.3 if self.kinds == (PLACE,) and is_of_its_kind else 0.05) / words
+            if self.kinds != (CONCEPT,) and not name.isupper() and random.random() < likelihood:
                 count = min(int(random.paretovariate(0.9)), 30) if is_crowded and self.size > 1000 else 1
                 self._add_entries_called(name, count, named)
-            elif random.random() < chance / len(name.split()) ** 2:
-                self._add_near_miss(
-                    self.stock.written[entity] if self.stock.written[entity].isupper() else name
-                )
+            elif thing.kind == CONCEPT and is_of_its_kind:
+                continue
+            elif random.random() < (chance + 0.3 * name.isupper()) / words**0.5:
+                self._add_near_miss(name)
 
     def _add_entries_called(self, name: str, count: int, named: Container[int]) -> None:
         """The wiki's own things of that name, and `count` made-up ones."""
@@ -212,16 +232,19 @@ class Drawing:
             if row not in named and self._is_of_its_kind(row)
         ]
         for row in real[: self.size // 100]:
-            if row not in self.rows:
-                self.rows[row] = self._add(self.stock.things[row], row, row)
+            self._add_real(row)
         self.strangers += [self.add_as_another(name) for _ in range(count)]
 
     def _add_near_miss(self, name: str) -> None:
-        """An entry with this alias, such as its airport's code, or whose name is one letter away."""
-        if self.habits.most_aliases and (name.isupper() or self.random.random() < 0.5):
+        """An entry with this alias, such as its airport's code, or whose name is a letter or a word away."""
+        random = self.random
+        if self.habits.most_aliases and (name.isupper() or random.random() < 0.3):
             self._add_alias(name)
         else:
-            self.add_as_another(misspelt(name, self.random))
+            other, slip = self.stock.things[random.choice(self._others)].name.split(), misspelt(name, random)
+            ways = [slip, misspelt(slip, random), name + random.choice("aeisy")]
+            ways += [f"{name} {other[-1]}", f"{other[0]} {name}", *[name.rpartition(" ")[0]] * 2]
+            self.add_as_another(random.choice([way for way in ways if way.strip() and way != name]))
 
     def _add_alias(self, alias: str) -> None:
         row = self.add_as_another(self.stock.things[self.random.choice(self._others)].name)
@@ -247,12 +270,23 @@ class Drawing:
                 popularity = self.entries[row].popularity * random.lognormvariate(-0.5, 2)
                 self.entries[rival] = self.entries[rival]._replace(popularity=popularity, **changed)
 
+    def _add_broader_concepts(self, named: Container[int]) -> None:
+        """A list that has "Art history" is likely to have "History" and "Art", which match a part of its mentions."""
+        things = self.stock.things
+        words = [
+            word for row in self.rows if things[row].kind == CONCEPT for word in things[row].name.split()
+        ]
+        for word in words[: self.size // 3]:
+            for row in self.stock.namesakes.get(word.title(), ())[:1]:
+                if things[row].kind == CONCEPT and row not in named and self.random.random() < 0.6:
+                    self._add_real(row)
+
     def _add_lookalikes(self) -> None:
         """Ordinary words of the passages as names and as aliases, neighbouring words as one, and parts of names."""
         random = self.random
         for _ in range(min(round(6 + self.size**0.45 * random.random()), self.size + 1)):
             word, stretch = self._some_word(2), random.choice(self.stretches)
-            words, label = _WORD.findall(stretch.text) or ["a"], random.choice(stretch.labels)
+            words, label = words_in(stretch.text), random.choice(stretch.labels)
             at, name = random.randrange(len(words)), stretch.text[label.start : label.end].split()
             is_person = self.stock.things[label.entity].kind == PERSON and PERSON not in self.kinds
             if (
@@ -273,7 +307,11 @@ class Drawing:
                     [*name[:cut], other[-1]],
                 ]
                 self.add_as_another(" ".join(random.choice(parts) if len(name) > 1 else [*name, other[-1]]))
-            elif len(name) == 1 and name[0].islower():
+            elif (
+                len(name) == 1
+                and (name[0].islower() or self.kinds == (CONCEPT,))
+                and label.entity not in self.rows
+            ):
                 self.add_as_another(f"{name[0].title()} {self._some_word(5)}")
             elif self.kinds != (CONCEPT,) and random.random() < 0.8:
                 ways = [word, word, word, f"{word}s", f"{word} {random.choice(self.stock.trade_words)}"]
@@ -285,52 +323,25 @@ class Drawing:
                 self._add_alias(random.choice(cases))
 
     def _some_word(self, shortest: int) -> str:
-        """Often the longest of several, which is likelier to be rare."""
-        random, words = self.random, _WORD.findall(self.random.choice(self.stretches).text)
-        words = [word for word in words if word.islower() and len(word) >= shortest] or ["word"]
-        return max(random.choices(words, k=random.choice([1, 1, 4, 12])), key=len)
+        return some_word(self.random.choice(self.stretches), shortest, self.random)
 
     def with_loose_names(self, stretch: Marked) -> Marked:
-        """Who marks a common noun by hand takes in the words that describe it, in any of its forms."""
+        random = self.random
         for label in reversed(stretch.labels):
             thing = self.stock.things[label.entity]
-            if label.entity in self.rows and thing.kind == CONCEPT and self.random.random() < _LOOSE:
-                name = self.random.choice(
-                    [thing.name.lower(), stretch.text[label.start : label.end], *thing.aliases[:2]]
-                )
-                stretch = with_replaced(stretch, label, self._loose(name.split() or [name]))
+            if label.entity in self.rows and thing.kind == CONCEPT and random.random() < _LOOSE:
+                names = [thing.name.lower(), stretch.text[label.start : label.end], *thing.aliases[:2]]
+                name = loosened(random.choice(names), stretch, bool(self.habits.synonyms), random)
+                stretch = with_replaced(stretch, label, name)
         return stretch
 
-    def _loose(self, words: list[str]) -> str:
-        random, at = self.random, self.random.randrange(len(words))
-        for _ in range(random.choice([1, 1, 2])):
-            ways = [[self._some_word(5), *words]] * 4 + [[*words[:at], self._some_word(5), *words[at:]]]
-            if len(words[at]) > 6:
-                other_form = words[at][: -random.randint(1, 3)] + self._some_word(5)[-random.randint(1, 3) :]
-                ways += [
-                    [*words[:at], each, *words[at + 1 :]]
-                    for each in (other_form, other_form, misspelt(words[at], random))
-                ]
-            if len(words) > 1:
-                ways += [[words[-1], "of the", *words[:-1]], [*words[:-1], self._some_word(5)]]
-                ways += [with_a_synonym(" ".join(words)).split()] * 4 * bool(self.habits.synonyms)
-            words = random.choice(ways)
-        return " ".join(words)
-
-    def add_famous_namesakes(self) -> None:
-        """Small towns are called after large ones far more often than firms are after firms."""
-        share = 0.7 if self.kinds == (PLACE,) else 0.1
-        for row in self._others[: self.size] if self.kinds != (CONCEPT,) else ():
-            name = self.stock.things[row].name
-            if self.stock.things[row].pages > 4 and self.random.random() < share / len(name.split()) ** 2:
-                if row in self.rows and self.random.random() < 0.5:
-                    self.entries[self.rows[row]] = Entry(str(self.rows[row]), "")
-                self.add_as_another(name)
-
-    def tell_famous_articles(self) -> None:
-        """The owner of a short list sees a well-known entry go unmerged, and fills in its `same_as`."""
-        for row, article in enumerate(self.articles if self.size < 3000 else ()):
-            if article != NIL and self.stock.things[article].pages > 10 and self.random.random() < 0.8:
+    def fill_same_as(self) -> None:
+        """The owner of a short list sees a well-known entry go unmerged, and says which article it is."""
+        for row, article in enumerate(self.articles):
+            is_noticed = self.size < 3000 and article != NIL and self.stock.things[article].pages > 10
+            if self.is_concept(row) and self.random.random() < _APART:
+                self.entries[row] = self.entries[row]._replace(same_as=NOT_IN_WIKI)
+            elif is_noticed and self.random.random() < 0.8:
                 self.entries[row] = self.entries[row]._replace(
                     same_as=self.stock.index.titles.string(article)
                 )
@@ -345,7 +356,7 @@ class Drawing:
     def add_stand_ins(self, stretches: Sequence[Marked], has_wiki: bool) -> None:
         """As labels do for what the catalogue lacks."""
         for entity in dict.fromkeys(label.entity for each in stretches for label in each.labels):
-            if entity not in self.rows:
+            if entity not in self.rows and entity != NIL:
                 title = self.stock.index.titles.string(entity) if has_wiki and entity >= 0 else None
                 self.rows[entity] = len(self.entries)
                 self.entries.append(stand_in(title, self.stock.things[entity].name))

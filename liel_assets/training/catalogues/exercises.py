@@ -26,6 +26,8 @@ from liel_assets.linking.spans import Mention, words_of
 from liel_assets.options import LinkOptions
 from liel_assets.training.labelled import Label
 
+_INSIDE_WEIGHT = 2
+
 
 class Marked(NamedTuple):
     """A text with `labels`, which are sorted and lead to a catalogue's rows or to NIL.
@@ -58,6 +60,7 @@ class JudgedSpots(NamedTuple):
     """`mentions` are the `[2, mentions]` starts and ends of the true ones, in the joined texts of the `chunks`.
 
     A spot inside a longer one that is a mention would lose to it, and so is not `telling`.
+    Any other that `is_inside` a longer mention is the false link that users mind most.
     """
 
     chunks: list[Chunk]
@@ -66,12 +69,13 @@ class JudgedSpots(NamedTuple):
     mentions: Ints
     is_mention: Bools
     is_telling: Bools
+    is_inside: Bools
 
     def solved(self) -> Solved:
         each = np.arange(len(self.is_mention))
-        return Solved(self.spots.features, each, self.is_mention, np.ones(len(each))).take(
-            each[self.is_telling]
-        )
+        return Solved(
+            self.spots.features, each, self.is_mention, np.where(self.is_inside, _INSIDE_WEIGHT, 1)
+        ).take(each[self.is_telling])
 
 
 class Question(NamedTuple):
@@ -131,7 +135,11 @@ class Exercises:
             is_telling = (np.maximum.accumulate(reach).take(spots.starts) < spots.ends) & (
                 sure.take(spots.ends) > sure.take(spots.starts)
             )
-            yield JudgedSpots(chunks, wording, spots, mentions, is_mention, is_mention | is_telling)
+            np.maximum.at(reach, *mentions)
+            is_inside = ~is_mention & (np.maximum.accumulate(reach).take(spots.starts) >= spots.ends)
+            yield JudgedSpots(
+                chunks, wording, spots, mentions, is_mention, is_mention | is_telling, is_inside
+            )
 
     def _joined(self, field: str, chunks: Sequence[Chunk], wording: Wording) -> Ints:
         """`[2, spans]`: where a field's spans are in the joined chunks."""

@@ -84,8 +84,8 @@ class Habits:
             * is_described,
             type=(TYPE_NAMES[OTHER if thing.kind == CONCEPT else thing.kind] or "") * self.is_typed,
             popularity=1000
-            * (thing.pages + 1)
-            * random.lognormvariate(0, 1)
+            * (thing.pages + 1) ** 1.5
+            * random.lognormvariate(0, 1.3)
             * (self.has_popularity and random.random() < 0.9),
         )
 

@@ -65,7 +65,7 @@ class Teacher:
                 choices += [solved, absent._replace(weights=_ABSENT_WEIGHT * absent.weights)]
         return {
             "spans": fit_adjustment(self.model.spans, spots),
-            "second": fit_adjustment(self.model.second, choices),
+            "second": fit_adjustment(self.model.second_for(self.wiki is not None), choices),
         }
 
 
@@ -87,7 +87,7 @@ def _lessons(exercises: Exercises) -> Lessons:
 def _phrases(batches: Iterable[JudgedSpots]) -> Arrays:
     """In how many texts each phrase stands, and in how many of those it is labelled."""
     verdicts: dict[tuple[int, int, int], list[bool]] = defaultdict(list)
-    for batch, (_, wording, spots, _, is_mention, is_telling) in enumerate(batches):
+    for batch, (_, wording, spots, _, is_mention, is_telling, _) in enumerate(batches):
         columns = (spots.phrase, wording.terms.owner.take(spots.runs.first), is_mention)
         for phrase, text, verdict in zip(*(each[is_telling].tolist() for each in columns), strict=True):
             verdicts[phrase, batch, text].append(verdict)

@@ -14,7 +14,7 @@ from liel_assets.linking.models.ranking import NIL
 from liel_assets.store import marks
 from liel_assets.store.index import Index
 from liel_assets.store.lookup import rows_of_titles
-from liel_assets.store.types import ORGANIZATION, PERSON, UNKNOWN
+from liel_assets.store.types import ORGANIZATION, PERSON, PLACE, UNKNOWN
 from liel_assets.training.catalogues.exercises import Marked
 from liel_assets.training.labelled import Label, Labelled
 from liel_assets.training.silver import silver_of
@@ -24,6 +24,7 @@ CONCEPT = UNKNOWN + 1  # a kind, beside the types
 STRETCH_CHARACTERS = 3000
 
 _QUALIFIED = re.compile(r"(.+?)(?: \((.*)\)|, ([A-Z][^()]*))?")
+_WORD = re.compile(r"[^\W\d_]{2,}")
 _SMALLEST_THEME = 60
 _FAMOUS_PEOPLE = 2000
 
@@ -46,7 +47,7 @@ class Stock:
     """
 
     def __init__(self, index: Index, pages: Sequence[Labelled], size: int) -> None:
-        self.index, self.things = index, dict[int, Thing]()
+        self.index, self.things = index, {NIL: Thing("", "", (), UNKNOWN, 0)}
         self.stretches = [stretch for page in pages for stretch in self._stretches(page)]
         self.written = {
             entity: each.text[start:end] for each in self.stretches for start, end, entity in each.labels
@@ -104,11 +105,12 @@ class Stock:
 
     @lazy
     def namesakes(self) -> dict[str, list[int]]:
-        """The rows of each name that has a qualifier."""
+        """The rows of each name, the best known first."""
         by_name = defaultdict(list)
-        for row in self.rows.tolist():
-            if self.things[row].qualifier:
-                by_name[self.things[row].name].append(row)
+        for row in self.rows.take(
+            np.argsort(-self.index.linking_pages.take(self.rows), kind="stable")
+        ).tolist():
+            by_name[self.things[row].name].append(row)
         return by_name
 
     @lazy
@@ -126,7 +128,7 @@ class Stock:
         names = (self.things[row].name.split() for row in self.rows[self.kinds == ORGANIZATION].tolist())
         return [words[-1] for words in names if len(words) > 1 and words[-1].istitle()] or ["Group"]
 
-    def description(self, row: int, random: Random) -> str:
+    def description(self, row: int, random: Random, region_fame: int = 0) -> str:
         """Its own, unless its page is among those to be scored; or else the title of a page that links to it."""
         if row < 0:
             return ""
@@ -136,12 +138,12 @@ class Stock:
             and random.random() < 0.7
         ):
             return " ".join(own.split()[-random.randint(2, 12) :])
-        first, stop = self.index.inlinks.offsets.take([row, row + 1], mode="clip").tolist()
-        return (
-            self.index.titles.string(int(self.index.inlinks["entity"][random.randrange(first, stop)]))
-            if stop > first
-            else ""
-        )
+        linking = self.index.inlinks["entity"].take(self.index.inlinks.take(np.array([row]))[1])
+        if self.things[row].kind == PLACE:  # the best known place that links to it stands for its region
+            fame = self.index.linking_pages.take(linking) * (self.index.types.of(linking) == PLACE)
+            best = np.argsort(-fame, kind="stable")[:1]
+            linking = linking.take(best[fame.take(best) > region_fame * self.things[row].pages])
+        return self.index.titles.string(int(random.choice(linking))) if len(linking) else ""
 
     def _stretches(self, page: Labelled) -> Iterator[Marked]:
         text, silver, labels = page.text, silver_of(self.index, page), self._identified(page)
@@ -170,7 +172,7 @@ class Stock:
             if not (name and region.istitle() and len(region) > 3):
                 name, comma = page.text[start:end], ""
             if entity == NIL and not (entity := numbers.get(name, 0)):
-                entity = numbers[name] = numbers[name.rpartition(" ")[2]] = NIL - 1 - len(self.things)
+                entity = numbers[name] = numbers[name.rpartition(" ")[2]] = NIL - len(self.things)
                 self.things[entity] = Thing(
                     name, region * bool(comma), (), CONCEPT if name[0].islower() else UNKNOWN, 1
                 )
@@ -186,6 +188,16 @@ def split_title(title: str) -> tuple[str, str]:
     return (match[1], match[2] or match[3] or "") if match else (title, "")
 
 
+def words_in(text: str) -> list[str]:
+    return _WORD.findall(text) or ["word"]
+
+
+def some_word(stretch: Marked, shortest: int, random: Random) -> str:
+    """In lower case, and often the longest of several, which is likelier to be rare."""
+    words = [word for word in words_in(stretch.text) if word.islower() and len(word) >= shortest] or ["word"]
+    return max(random.choices(words, k=random.choice([1, 1, 4, 12])), key=len)
+
+
 def part_of(whole: Marked, start: int, end: int) -> Marked:
     labels = [
         Label(left - start, right - start, entity)
@@ -199,9 +211,9 @@ def part_of(whole: Marked, start: int, end: int) -> Marked:
     return Marked(whole.text[start:end], labels, mentions, unsure, whole.page)
 
 
-def with_replaced(marked: Marked, label: Label, name: str, before: str = "") -> Marked:
-    """The label's stretch, and any span that reaches into it, give way to `before` and a name with that label."""
-    change = len(before + name) - (label.end - label.start)
+def with_replaced(marked: Marked, label: Label, name: str, before: str = "", after: str = "") -> Marked:
+    """The label's stretch, and any span that reaches into it, give way to a name with that label, and its margins."""
+    change = len(before + name + after) - (label.end - label.start)
 
     def moved(spans: Sequence[tuple[int, ...]]) -> list[Any]:
         before = [span for span in spans if span[1] <= label.start]
@@ -209,9 +221,9 @@ def with_replaced(marked: Marked, label: Label, name: str, before: str = "") -> 
             (span[0] + change, span[1] + change, *span[2:]) for span in spans if span[0] >= label.end
         ]
 
-    new = Label(label.start + len(before), label.end + change, label.entity)
+    new = Label(label.start + len(before), label.end + change - len(after), label.entity)
     return Marked(
-        marked.text[: label.start] + before + name + marked.text[label.end :],
+        marked.text[: label.start] + before + name + after + marked.text[label.end :],
         sorted([new, *(Label(*each) for each in moved(marked.labels))]),
         [new[:2], *moved(marked.mentions)],
         moved(marked.unsure),

@@ -124,12 +124,13 @@ def test_an_abbreviation_holds_to_the_end_of_a_long_document(linker, monkeypatch
         assert [link.entity_id for link in links] == ["d3", "d3", "d3", "d5"]
 
 
-def test_aliases_teach_synonyms(table):
+@pytest.mark.parametrize("text", ["kidney tumor", "kidney tumour"])
+def test_aliases_teach_synonyms(table, text):
     organs = ["liver", "lung", "skin", "bone"]
-    rows = [(organ, f"{organ} neoplasm", f"{organ} cancer") for organ in organs]
+    rows = [(organ, f"{organ} neoplasm", f"{organ} tumor") for organ in organs]
     rows += [("right", "kidney neoplasm", ""), ("wrong", "kidney stone", "")]
     linker = Linker.open(entities=table(("id", "name", "aliases"), *rows), wiki=False)
-    assert linker.link("kidney cancer", [(0, 13)])[0].entity_id == "right"
+    assert linker.link(text, [(0, len(text))])[0].entity_id == "right"
 
 
 def test_it_pickles_as_its_paths(linker):
@@ -159,7 +160,7 @@ def test_accuracy_on_diseases(test_data):
         for document, links in zip(documents, linker.link_many(documents, top=1), strict=True)
         for gold, link in zip(document["mentions"], links, strict=True)
     ]
-    assert sum(right) / len(right) >= 0.78
+    assert sum(right) / len(right) >= 0.80
 
 
 def test_types_come_from_the_catalogue_and_filter_its_links(linker):

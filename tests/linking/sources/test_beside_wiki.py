@@ -1,11 +1,15 @@
 """Catalogues and `only` over the sample wiki."""
 
+import numpy as np
 import pytest
 
 from liel_assets import Linker
 from liel_assets.catalogue.entries import Entry
 from liel_assets.catalogue.indexing import index_entries
+from liel_assets.linking.answers.merging import merged
+from liel_assets.linking.models.ranking import NIL
 from liel_assets.linking.sources.overlay import Overlay
+from liel_assets.linking.sources.source import SourceRanking
 from tests.random_wiki import unmarked
 
 DRIVE = "We drove from Omaha to Lincoln to see the university campus."
@@ -66,9 +70,6 @@ def test_only_drops_other_links_and_moves_none(opened, caplog):
     assert [each.title for each in lincoln.candidates] == ["Abraham Lincoln"]
 
 
-@pytest.mark.xfail(
-    reason="The model takes a given word that the wiki lacks for the start of a name in a short list."
-)
 def test_a_familiar_word_is_not_taken_for_part_of_an_entrys_name(opened):
     linker = opened(entities=[("id", "name"), ("1", "River syndrome"), ("2", "Quillfeather Press")])
     assert answers(linker, "River and Quillfeather", [(0, 5), (10, 22)])["Quillfeather"] == "2"
@@ -139,3 +140,38 @@ def test_an_entry_takes_its_probability_from_the_wikis_candidates(opened):
     )
     assert beside["1"] > 0.01
     assert beside["Omaha, Nebraska"] == pytest.approx(alone["Omaha, Nebraska"] * (1 - beside["1"]), abs=0.001)
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [("Ford myopathy", "Chrysler"), ("Chrysler syndrome", ""), ("Chryslar", ""), ("New Chrysler", "")],
+)
+def test_a_name_that_the_wiki_is_sure_of_stays_with_it_beside_a_lookalike(opened, entry):
+    linker = opened(entities=[("name", "aliases"), entry, ("Cystic fibrosis", ""), ("Heart failure", "")])
+    text, spans = unmarked("[Chrysler] and [Cadillac] made cars in [Detroit].")
+    assert answers(linker, text, spans) == answers(opened(), text, spans)
+
+
+def test_namesakes_stand_together_only_against_nil():
+    def answer(earlier_entity):
+        probability = np.array([0.9, 0.1])
+        entities = np.array([earlier_entity, 8])
+        earlier = SourceRanking(
+            np.arange(1),
+            np.zeros(2, int),
+            entities,
+            probability,
+            probability,
+            dict,
+            probability,
+            np.zeros(1, int),
+        )
+        probability, support = np.array([0.25, 0.2, 0.15, 0.4]), np.array([0.6, 0.6, 0.6, 0.4])
+        entities = np.array([101, 102, 103, NIL])
+        later = SourceRanking(
+            np.arange(1), np.zeros(4, int), entities, probability, support, dict, support, np.zeros(1, int)
+        )
+        both = merged(earlier, later)
+        return both.entity[both.best[0]]
+
+    assert (answer(7), answer(NIL)) == (7, 101)

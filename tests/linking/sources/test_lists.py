@@ -71,7 +71,6 @@ def test_what_only_looks_like_a_name(links, name, text):
     assert links([name, "Zelda Quimby"], text) == []
 
 
-@pytest.mark.xfail(reason="The model takes a rare opening word for the start of a longer name.")
 def test_a_name_may_follow_the_verb_that_opens_a_sentence(links):
     assert links(["Harinol", "Molinos Farrow"], "Compramos Harinol.", "es") == [("Harinol", "Harinol")]
 

@@ -56,7 +56,7 @@ def variant_features(wording: Wording, runs: Runs, name: Ints) -> Features:
     )
     capitals = terms.characters(terms.capitals_before, first, stop)
     lower_case = terms.characters(terms.lower_case_before, first, stop)
-    is_lower, is_upper = capitals == 0, capitals > lower_case
+    is_lower, is_upper = (capitals == 0) & (lower_case > 0), capitals > lower_case
     is_exact |= is_inflected & ~is_reordered  # English has too few endings to learn what one costs
     has_other_ending = ~(is_exact | has_typo | is_reordered) & (added == 0)
     has_initial, lists_initial = terms.initials(first, stop) != 0, catalogue["name.initials"].take(name) != 0
@@ -67,7 +67,7 @@ def variant_features(wording: Wording, runs: Runs, name: Ints) -> Features:
         "name: other order": is_reordered,
         "name: other order, of a name with a comma": is_reordered & (catalogue["name.commas"].take(name) > 0),
         "name: other ending": has_other_ending,
-        "name: other ending, with a capital": has_other_ending & ~is_lower,
+        "name: other ending, with a capital": has_other_ending & (capitals > 0),
         "name: typo": has_typo,
         "name: small words added": np.clip(added - has_initial, 0, 2) * ~is_exact,
         "name: small words dropped": np.clip(-added - lists_initial, 0, 2) * ~is_exact,
@@ -92,7 +92,7 @@ def name_features(catalogue: Catalogue, name: Ints) -> Features:
     is_start = (flags & START) != 0
     return {
         "name: main name": (flags & MAIN) != 0,
-        "name: core": (flags & CORE) != 0,
+        "name: core": (flags & (CORE | COMPANY)) == CORE,  # a company's core is its usual name
         "name: start": is_start,
         "name: words that the start lacks": saturated(catalogue["name.lacks"].take(name) * 1.0, 2),
         "name: weightiest word that the start lacks": catalogue["name.lacking_weight"].take(name),
@@ -119,7 +119,6 @@ def entry_features(catalogue: Catalogue, entity: Ints, has_wiki: bool) -> Featur
         "type: place": kind == PLACE,
         "type: other": kind == OTHER,
         "type: written as a common noun": catalogue["entity.is_common"].take(entity),
-        "prior: names": saturated(catalogue["entity.names"].take(entity) - 1.0, 3).clip(0),
         "prior: popularity": catalogue["entity.standing"].take(entity),
         "prior: lacks the popularity that others have": (catalogue["entity.popularity"].take(entity) == 0)
         & about["has_popularity"],
@@ -130,6 +129,7 @@ def entry_features(catalogue: Catalogue, entity: Ints, has_wiki: bool) -> Featur
         # In steps, so that no network can tell one of its training catalogues from another.
         "catalogue: size": every * np.clip(round(np.log10(about["entities"] + 1)), 2, 5) / 2,
         "catalogue: common nouns": every * min(round(10 * about["common_nouns"]), 2) / 2,
+        "catalogue: proper names": every * (about["proper_names"] > 0.1),
         "catalogue: plurals": every * (about["plurals"] > 0.04),
         "catalogue: has labels": every * about["is_labelled"],
         "catalogue: beside a wiki": every * has_wiki,

@@ -31,9 +31,13 @@ class CatalogueModel:
     spans: Network
     first: Network
     second: Network
+    second_beside_wiki: Network
     first_for_cells: Network
     cells: Network
     sameness: Network
+
+    def second_for(self, has_wiki: bool) -> Network:
+        return self.second_beside_wiki if has_wiki else self.second
 
     @classmethod
     def load(cls, models: Path | None) -> Self:

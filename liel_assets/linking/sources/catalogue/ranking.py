@@ -39,6 +39,7 @@ from liel_assets.text.texts import Texts
 
 SHORTLIST = 12  # entries for a mention, beside those with its very words
 _LIKELY_ARTICLE = 0.02
+_APPOSED = 1 / 3  # a description's word weighs more than this only after a comma or a bracket
 # What tells a person from a town of that name, where no caller has said that the span is of the catalogue's kind.
 _OF_THE_SPAN = (
     "span: one word",
@@ -76,6 +77,15 @@ class EntryChoices(NamedTuple):
     def take(self, places: Ints) -> "EntryChoices":
         features = {name: column.take(places) for name, column in self.features.items()}
         return EntryChoices(self.mention.take(places), self.entity.take(places), features)
+
+
+def gaps(group: Ints, features: Features, size: int) -> Features:
+    """Each column's distance from the highest in its group."""
+    columns = {name: column.astype(np.float32) for name, column in features.items()}
+    return {
+        f"{name}, against the best": column - maxima(group, column, size).take(group)
+        for name, column in columns.items()
+    }
 
 
 class Chooser:
@@ -135,10 +145,14 @@ class Chooser:
             * np.maximum(popularity - maxima(mention, popularity * is_namesake, self.size).take(mention), -8)
             / 4,
         }
+        # Among the proper names drawn for text, the number of aliases would betray the made-up entries.
+        is_telling = are_cells | (features["catalogue: common nouns"] + features["catalogue: plurals"] > 0)
+        aliases = self.catalogue["entity.names"].take(entity) - 1.0
+        features["prior: names"] = saturated(aliases, 3).clip(0) * is_telling
         features |= self._span_features(mention, features)
-        features |= self._wiki_features(mention, entity, value_at(by_article, likelihood, pairs))
+        features |= self._wiki_features(mention, entity, value_at(by_article, likelihood, pairs), is_namesake)
         return EntryChoices(
-            mention, entity, features | self._gaps(mention, {name: features[name] for name in _COMPARED})
+            mention, entity, features | gaps(mention, {name: features[name] for name in _COMPARED}, self.size)
         )
 
     def shortlist(self, first: Network) -> EntryChoices:
@@ -161,11 +175,14 @@ class Chooser:
         same = np.unique(pack(name.take(mention), entity), return_inverse=True)[1]
         likelihood = probabilities(mention, scores, self.size)[0]
         shared = likelihood / np.bincount(name).take(name).take(mention)
+        # What follows a name once holds for its other uses, unless they have their own.
+        apposed = adjacent * (adjacent > _APPOSED)
+        is_told = maxima(mention, apposed, self.size).take(mention) > 0
+        adjacent = np.maximum(adjacent, maxima(same, apposed, len(same)).take(same) * ~is_told)
         evidence = {
             "context: description": saturated(near, 1),
             "context: share of the description": anywhere,
             "context: description right after": adjacent,
-            "context: description right after the same name": maxima(same, adjacent, len(same)).take(same),
             "labels: context": saturated(context.support(catalogue.contexts, entity, runs), 3),
             **votes(catalogue.descriptions, entity, self.section.take(mention), name.take(mention), shared),
         }
@@ -174,6 +191,9 @@ class Chooser:
             uses / maxima(mention, uses * features["name: same words"], self.size).clip(0.5).take(mention)
         )
         features[LABELLED_PRIOR] = np.minimum(prior, 0) * features["name: same words"]
+        is_fitting = features["name: same words"] & ~features["type: the mention has another"]
+        others = self._other_names(name, sums(mention, is_fitting, self.size) > 0)
+        others = {feature: column.take(mention) for feature, column in others.items()}
         first_pass = {
             "first pass: probability": likelihood,
             "first pass: behind the best": np.maximum(
@@ -181,14 +201,36 @@ class Chooser:
             )
             / 4,
         }
-        return EntryChoices(mention, entity, features | evidence | self._gaps(mention, evidence) | first_pass)
+        return EntryChoices(
+            mention, entity, features | evidence | gaps(mention, evidence, self.size) | first_pass | others
+        )
 
-    def _gaps(self, mention: Ints, features: Features) -> Features:
-        columns = {name: column.astype(np.float32) for name, column in features.items()}
+    def _other_names(self, name: Ints, is_listed: Bools) -> Features:
+        """Beside a wiki, who marks only listed names means the entries. `name` numbers the texts' distinct names."""
+        is_listed = is_listed | self.directory.are_own(self._earlier_answers)
+        share = self.is_given * (self.directory.wiki is not None) / np.bincount(name).take(name)
+
+        def others(chosen: Bools) -> Floats:
+            its = share * chosen
+            return sums(self.section, its, len(self.mentions.sections)).take(self.section) - sums(
+                name, its, self.size
+            ).take(name)
+
+        listed, unlisted = others(is_listed), others(~is_listed)
         return {
-            f"{name}, against the best": column - maxima(mention, column, self.size).take(mention)
-            for name, column in columns.items()
+            "coherence: other names are listed": listed / (listed + 3 * unlisted + 1),
+            "coherence: other names are not listed": unlisted / (listed + unlisted + 1),
         }
+
+    @lazy
+    def _earlier_answers(self) -> Ints:
+        """Of each mention. Without an earlier source, NIL."""
+        earlier = self.earlier
+        return (
+            np.full(self.size, NIL)
+            if earlier is None
+            else earlier.entity.take(earlier.best).take(earlier.query)
+        )
 
     @lazy
     def _queries(self) -> tuple[list[tuple[str, str, bool]], Ints]:
@@ -219,14 +261,8 @@ class Chooser:
     @lazy
     def _is_open(self) -> Bools:
         """A found name that the wiki links is not taken for an entry that merely resembles it."""
-        if self.earlier is None:
-            return np.ones(self.size, np.bool_)
         is_name = np.array([each.is_name for _, each in self.mentions.each])
-        return (
-            self.is_given
-            | ~is_name
-            | (self.earlier.entity.take(self.earlier.best).take(self.earlier.query) == NIL)
-        )
+        return self.is_given | ~is_name | (self._earlier_answers == NIL)
 
     @lazy
     def _runs(self) -> Runs:
@@ -248,8 +284,13 @@ class Chooser:
         return features | {
             "repeats: ends a longer name, and it is no person": features["repeats: ends a longer name"]
             * ~is_person,
+            "name: start of an organization's": of_entries["name: start"]
+            & (of_entries["type: organization"] | of_entries["name: has a legal form"]),
             "name: start, of common words": every["span: its rarest word"].take(mention)
             * of_entries["name: start"],
+            "name: start of a common noun, of common words": every["span: its rarest word"].take(mention)
+            * of_entries["name: start"]
+            * of_entries["type: written as a common noun"],
         }
 
     def _by_article(self) -> tuple[Ints, Floats]:
@@ -263,7 +304,7 @@ class Chooser:
         pairs, pair = np.unique(pack(mention.take(kept), entity.take(kept)), return_inverse=True)
         return pairs, sums(pair, likelihood.take(kept), len(pairs))
 
-    def _wiki_features(self, mention: Ints, entity: Ints, likelihood: Floats) -> Features:
+    def _wiki_features(self, mention: Ints, entity: Ints, likelihood: Floats, is_namesake: Bools) -> Features:
         """`likelihood` is what the wiki gives to each entry's article."""
         wiki, earlier = self.directory.wiki, self.earlier
         answer, kind = np.full(len(mention), NIL), np.full(len(mention), UNKNOWN)
@@ -280,12 +321,16 @@ class Chooser:
             is_entry = self.catalogue.entries_of(answer) != NIL
         is_other = (answer != NIL) & (answer != self.catalogue["entity.article"].take(entity))
         listed = self.catalogue["entity.kind"].take(entity)
+        sureness = np.minimum(-np.log(1.001 - certainty), 5) / 5 * is_other
         is_typed = (kind != UNKNOWN) & (listed != UNKNOWN)
         return {
             "wiki: probability of its article": likelihood,
             "wiki: its article is the answer": (answer != NIL) & ~is_other,
             "wiki: probability of another answer": certainty * is_other,
-            "wiki: is sure of another answer": np.minimum(-np.log(1.001 - certainty), 5) / 5 * is_other,
+            "wiki: is sure of another answer": sureness,
+            "wiki: is sure of an answer for what only resembles it": sureness * ~is_namesake,
+            "wiki: passes over its article": is_other * (self.catalogue["entity.article"].take(entity) >= 0),
+            "wiki: has an answer for what only resembles it": is_other & ~is_namesake,
             "wiki: fame of that answer": fame * is_other,
             "wiki: that answer is another entry": is_entry & is_other,
             "wiki: probability of NIL": certainty * (answer == NIL),

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from liel_assets.catalogue.spelling import TYPO_SIMILARITY
 from liel_assets.compute.arrays import (
     Array,
     Floats,
@@ -47,7 +48,10 @@ def terms_for(wording: Wording, is_open: Array) -> WordTerms:
     spelt = wording.spelt_alike(words)
     # A word that the catalogue or the language has is seldom a misspelling of another.
     is_word = ((mending.term != NO_TERM) & ~is_mended) | (wording.shares > 0)
-    found, places = catalogue.synonyms.take(mending.term.take(words))
+    # Another spelling, as "tumour" is, has the synonyms of the usual one.
+    slips = np.flatnonzero(spelt.similarity >= TYPO_SIMILARITY)
+    found, places = catalogue.synonyms.take(np.append(mending.term.take(words), spelt.term.take(slips)))
+    with_synonym = np.append(words, words.take(spelt.word.take(slips))).take(found)
     routes = (
         Alike(known, mending.term.take(known), np.where(is_mended.take(known), _MENDED, 1)),
         Alike(
@@ -56,7 +60,7 @@ def terms_for(wording: Wording, is_open: Array) -> WordTerms:
             spelt.similarity * np.where(is_word.take(words.take(spelt.word)), _KNOWN_WORD, 1),
         ),
         *_pieces(wording, words),
-        Alike(words.take(found), *(catalogue.synonyms[name].take(places) for name in ("term", "similarity"))),
+        Alike(with_synonym, *(catalogue.synonyms[name].take(places) for name in ("term", "similarity"))),
     )
     word, term, alike = map(np.concatenate, zip(*routes, strict=True))
     order = best_first(word, alike)

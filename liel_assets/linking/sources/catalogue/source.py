@@ -65,7 +65,8 @@ class CatalogueSource:
         ]
 
     def rank(self, mentions: Mentions, earlier: SourceRanking | None) -> SourceRanking:
-        first, network, adjustment = self.model.first, self.model.second, self._adjustments.get("second", {})
+        first, network = self.model.first, self.model.second_for(self.directory.wiki is not None)
+        adjustment = self._adjustments.get("second", {})
         if mentions.readings.are_cells:
             first, network, adjustment = self.model.first_for_cells, self.model.cells, {}
         size, choices = (

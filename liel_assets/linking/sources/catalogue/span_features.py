@@ -96,10 +96,15 @@ def _neighbour_features(wording: Wording, runs: Runs) -> Features:
     longest_title = np.where(after_dot, 3, 2 * is_joined)
     after_title = shifted(terms.is_capitalised & ~terms.is_upper) & (shifted(terms.sizes) <= longest_title)
     after_comma = (codes.take(terms.starts - 2, mode="wrap") == ord(",")) & ~terms.is_first
+    after_opening, commonness_before = (
+        shifted(terms.opens_sentence).take(first),
+        shifted(wording.commonness).take(first),
+    )
     return {
-        "neighbours: capital before": after_name & ~shifted(terms.opens_sentence).take(first),
-        "neighbours: opening capital before": after_name & shifted(terms.opens_sentence).take(first),
-        "neighbours: how common the capital before is": after_name * shifted(wording.commonness).take(first),
+        "neighbours: capital before": after_name & ~after_opening,
+        "neighbours: opening capital before": after_name & after_opening,
+        "neighbours: how common the capital before is": (after_name & ~after_opening) * commonness_before,
+        "neighbours: how common the opening capital is": (after_name & after_opening) * commonness_before,
         "neighbours: capital after": before_name,
         "neighbours: how common the capital after is": before_name * ahead(wording.commonness).take(last),
         "neighbours: capital and small word before": (

@@ -103,6 +103,10 @@ def _missing_capitals(features: Features) -> Features:
         )
         * (1 - features["catalogue: common nouns"])
         * (1 - features["catalogue: plurals"]),
+        "case: lower, among proper names": is_lower
+        * features["catalogue: proper names"]
+        * ~features["type: other"]
+        * (1 - features["catalogue: common nouns"]),
     }
 
 
