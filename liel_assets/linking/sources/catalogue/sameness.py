@@ -211,14 +211,15 @@ def _article_features(catalogue: Catalogue, wiki: Index, entity: Ints, article: 
     in_title = described.among(bag, row, places, wiki.vocabulary.ids(wiki.title_words["token"].take(places)))
     has_description = np.bincount(described.bag, minlength=len(entries)).take(bag) > 0
     profile_size = saturated(wiki.page_terms.lengths(article) + wiki.link_contexts.lengths(article) * 1.0, 50)
-    found = [np.concatenate([getattr(each, column) for each in profiles]) for column in ("row", "in_bag")]
+    found_row = np.concatenate([each.row for each in profiles])
+    found_in_bag = np.concatenate([each.in_bag for each in profiles])
     has_capital = (texts.tokens[is_telling] & (CAPITALISED | OPENS_SENTENCE)) == CAPITALISED
     is_name = np.maximum(
         sums(described.places, has_capital, len(values)) > 0,
         wiki.vocabulary.capitalised_shares(described.items) ** 2,
     )
-    in_profile, names = share(*found), values * is_name
-    other_names = sums(described.bag, names, len(entries)).take(bag) - share(*found, names)
+    in_profile, names = share(found_row, found_in_bag), values * is_name
+    other_names = sums(described.bag, names, len(entries)).take(bag) - share(found_row, found_in_bag, names)
     return {
         "type: agrees": agreement * (kind != UNKNOWN),
         "type: differs": (1 - agreement) * (kind != UNKNOWN),
