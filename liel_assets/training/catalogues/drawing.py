@@ -50,6 +50,7 @@ _COVERAGES = (
 _CASES = {"": 40, "lower case": 2, "Title Case": 1, "UPPER CASE": 1}
 _WITH_LABELS = 0.2  # of the catalogues
 _APART = 0.3  # of the entries for concepts are not merged, as when one covers several articles
+_BY_ALIAS = 0.3  # of a user's own things go by an alias, as a firm does by its brand
 _LOOSE = 0.35  # of the marked names of concepts
 SHORT = 300  # entries. A shorter list seldom has a name by chance, and its owner knows it well.
 
@@ -161,7 +162,10 @@ class Drawing:
                 renamed[entity] = random.choice(
                     [other, other.split()[-1], surname, surname, self._some_word(4).title(), *[coined] * 2]
                 )
-                self.rows[entity] = self._add(thing._replace(name=renamed[entity], aliases=()), entity)
+                row = self.rows[entity] = self._add(thing._replace(name=renamed[entity], aliases=()), entity)
+                if self.habits.most_aliases and random.random() < _BY_ALIAS:
+                    name = f"{random.choice(self.stock.surnames)} {random.choice(self.stock.trade_words)}"
+                    self.entries[row] = self.entries[row]._replace(name=name, aliases=(renamed[entity],))
             else:
                 self.rows[entity] = self._add(thing, entity, max(entity, NIL))
         descriptions = {entity: self.entries[row].description for entity, row in self.rows.items()}
@@ -306,7 +310,9 @@ class Drawing:
                     [other[0], *name[cut:]],
                     [*name[:cut], other[-1]],
                 ]
-                self.add_as_another(" ".join(random.choice(parts) if len(name) > 1 else [*name, other[-1]]))
+                if len(name) == 1:
+                    parts = [[*name, other[-1]], [*name, other[-1]], [*name, self._some_word(5)]]
+                self.add_as_another(" ".join(random.choice(parts)))
             elif (
                 len(name) == 1
                 and (name[0].islower() or self.kinds == (CONCEPT,))

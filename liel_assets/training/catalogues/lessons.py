@@ -74,7 +74,9 @@ class TextLesson:
         texts = list(drawing.passages(stretches, others=[0]))
         if random.random() < 0.6:  # or the words of the same page would make the counts seem worthless
             texts = [part_of(each, start, end) for each in texts for start, end, _ in each.labels]
-        texts += drawing.labelled_strangers() if self._wiki else ()
+        if self._wiki:  # each text several times, or a high count would betray the strangers
+            texts = [each for each in texts for _ in range(random.choice([1, 1, 2, 4, 12]))]
+            texts += drawing.labelled_strangers()
         return [each._replace(mentions=[label[:2] for label in each.labels], unsure=()) for each in texts]
 
 

@@ -5,11 +5,13 @@ from random import Random
 import numpy as np
 
 from liel_assets.catalogue.entries import Entry
-from liel_assets.store.types import PLACE, UNKNOWN
+from liel_assets.linking.models.ranking import NIL
+from liel_assets.store.types import ORGANIZATION, PLACE, UNKNOWN
 from liel_assets.training.catalogues.drawing import Drawing, Kinds
-from liel_assets.training.catalogues.stock import CONCEPT, Stock
+from liel_assets.training.catalogues.stock import CONCEPT, Stock, Thing
 
 _WELL_KNOWN = 5  # linking pages
+_OTHER_NAME = 0.4
 
 
 class TwinDrawing(Drawing):
@@ -20,6 +22,13 @@ class TwinDrawing(Drawing):
         self._add_namesakes_of_articles()
         self._add_untyped()
         self._blur_popularity()
+
+    def _add(self, thing: Thing, described: int, article: int = NIL) -> int:
+        """A list does not know the wiki's title for an organization, and may use any name that is written out."""
+        names = [each for each in thing.aliases if each.istitle() and len(each) > len(thing.name) / 2]
+        if article != NIL and thing.kind == ORGANIZATION and names and self.random.random() < _OTHER_NAME:
+            thing = thing._replace(name=names[0], aliases=names[1:])
+        return super()._add(thing, described, article)
 
     def _add_namesakes_of_articles(self) -> None:
         """Lists hold well-known things. Towns are called after those far more often than firms are."""

@@ -93,7 +93,7 @@ def _neighbour_features(wording: Wording, runs: Runs) -> Features:
     )
     connects = is_joined & ~wording.is_content
     after_dot = codes.take(terms.starts - 2, mode="wrap") == ord(".")
-    longest_title = np.where(after_dot, 3, 2 * is_joined)
+    longest_title = np.where(after_dot, 3, 2 * (is_joined & shifted(wording.is_content)))
     after_title = shifted(terms.is_capitalised & ~terms.is_upper) & (shifted(terms.sizes) <= longest_title)
     after_comma = (codes.take(terms.starts - 2, mode="wrap") == ord(",")) & ~terms.is_first
     after_opening, commonness_before = (
