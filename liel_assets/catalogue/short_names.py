@@ -61,7 +61,12 @@ def short_names(terms: Terms, is_content: Bools, with_starts: Bools) -> ShortNam
     numbers = offsets_of(
         terms.is_number & (np.maximum.accumulate(in_brackets * (terms.owner + 1)) != terms.owner + 1)
     )
-    is_start = with_starts.take(name) & (word < body_end.take(name)) & is_content.take(word - 1)
+    # What a common noun starts with is something else: "Lincoln" is no "Lincoln office".
+    is_common_noun = terms.is_lower.take(body_end.take(name) - 1) & ~is_company.take(name)
+    is_common_noun &= ~terms.is_lower.take(terms.offsets.take(name))
+    is_start = (
+        with_starts.take(name) & ~is_common_noun & (word < body_end.take(name)) & is_content.take(word - 1)
+    )
     is_cut = (is_appended.take(word) | (is_start & terms.can_start.take(word))) & ~terms.is_first.take(word)
     cuts = np.flatnonzero(is_cut & (numbers.take(end) == numbers.take(word)))
     name, stop, is_core = name.take(cuts), word.take(cuts), is_appended.take(word.take(cuts))

@@ -35,12 +35,16 @@ class Choices(NamedTuple):
 
 
 class Plan(NamedTuple):
-    """Each query sees all but a share of the hidden units, the `dropout`, which steadies them on unusual text."""
+    """Each query sees all but a share of the hidden units, the `dropout`, which steadies them on unusual text.
+
+    So does averaging the scores of several `fits` from different starts, each of which has `hidden` units.
+    """
 
     hidden: int
     steps: int
     decay: float
     dropout: float = 0.0
+    fits: int = 1
 
 
 def choices_of(parts: Iterable[tuple[Features, Ints, Bools, Floats]], without: str | None = None) -> Choices:
@@ -87,10 +91,24 @@ class Adam:
 
 
 def fit_network(choices: Choices, plan: Plan) -> Network:
-    random = np.random.default_rng(0)
     sample = choices.features[:: max(len(choices.features) // 100_000, 1)].astype(np.float32)
     # A floor on the scale keeps a feature that hardly varies here from deciding everything elsewhere.
     mean, scale = sample.mean(axis=0), np.maximum(sample.std(axis=0), 0.15)
+    fits = (_descend(choices, plan, mean, scale, seed) for seed in range(plan.fits))
+    hidden, bias, output, linear, offset = (np.array(each, np.float64) for each in zip(*fits, strict=True))
+    return Network(
+        choices.names,
+        mean.astype(np.float64),
+        np.hstack(list(hidden)) / scale[:, None],
+        bias.ravel(),
+        output.ravel() / plan.fits,
+        linear.mean(axis=0) / scale,
+        offset.mean(),
+    )
+
+
+def _descend(choices: Choices, plan: Plan, mean: Floats, scale: Floats, seed: int) -> Parameters:
+    random = np.random.default_rng(seed)
     width = len(choices.names)
     parameters = Parameters(
         hidden=(random.standard_normal((width, plan.hidden)) * 0.5 / np.sqrt(width)).astype(np.float32),
@@ -113,16 +131,7 @@ def fit_network(choices: Choices, plan: Plan) -> Network:
             _, gradients = loss_and_gradients(parameters, inputs, sizes, is_gold, kept)
             warm_up, cool_down = step / 50, 1 - step / (plan.steps + 1)
             optimiser.step(gradients, LEARNING_RATE * min(warm_up, cool_down))
-    hidden, bias, output, linear, offset = (each.astype(np.float64) for each in parameters)
-    return Network(
-        choices.names,
-        mean.astype(np.float64),
-        hidden / scale[:, None],
-        bias,
-        output,
-        linear / scale,
-        offset[0],
-    )
+    return parameters
 
 
 def loss_and_gradients(

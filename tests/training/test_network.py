@@ -42,3 +42,11 @@ def test_fitting_learns_what_no_linear_model_can_and_repeats_exactly():
 
 def test_a_group_can_be_left_out():
     assert exclusive_or(without="a")[2].names == ["b: value"]
+
+
+def test_several_fits_are_averaged_and_differ():
+    features, is_gold, choices = exclusive_or()
+    one, three = (fit_network(choices, Plan(hidden=8, steps=400, decay=0, fits=fits)) for fits in (1, 3))
+    assert ((three(features) > 0) == is_gold).all()
+    assert np.abs(three(features)).mean() == pytest.approx(np.abs(one(features)).mean(), rel=0.3)
+    assert not np.allclose(three(features), one(features))

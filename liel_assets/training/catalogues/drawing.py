@@ -159,9 +159,9 @@ class Drawing:
                 coined = (
                     surname[:4] + other[1:6].lower().split(" ")[0] if thing.kind == ORGANIZATION else surname
                 )
-                renamed[entity] = random.choice(
-                    [other, other.split()[-1], surname, surname, self._some_word(4).title(), *[coined] * 2]
-                )
+                last, word = other.split()[-1], self._some_word(4)
+                ways = [other, last, surname, surname, word.title(), coined, coined]
+                renamed[entity] = random.choice(ways + [f"{last} {word}"] * (thing.kind != PERSON))
                 row = self.rows[entity] = self._add(thing._replace(name=renamed[entity], aliases=()), entity)
                 if self.habits.most_aliases and random.random() < _BY_ALIAS:
                     name = f"{random.choice(self.stock.surnames)} {random.choice(self.stock.trade_words)}"

@@ -32,13 +32,13 @@ from liel_assets.training.network import Plan, choices_of, fit_network
 
 # Drawn catalogues have quirks that real ones lack. Decay and dropout keep the networks from learning those.
 PLANS = {
-    "sameness": Plan(hidden=32, steps=10_000, decay=3e-4, dropout=0.2),
+    "sameness": Plan(hidden=24, steps=8000, decay=3e-4, dropout=0.2, fits=3),
     "first": Plan(hidden=8, steps=800, decay=5e-3),
     "first_for_cells": Plan(hidden=8, steps=600, decay=5e-3),
     "spans": Plan(hidden=64, steps=40_000, decay=2e-5, dropout=0.2),
-    "second": Plan(hidden=24, steps=8000, decay=1.5e-3, dropout=0.1),
-    "second_beside_wiki": Plan(hidden=32, steps=6000, decay=7e-4, dropout=0.2),
-    "cells": Plan(hidden=16, steps=5000, decay=2e-3),
+    "second": Plan(hidden=16, steps=3000, decay=1.5e-3, fits=5),
+    "second_beside_wiki": Plan(hidden=20, steps=5000, decay=7e-4, dropout=0.1, fits=4),
+    "cells": Plan(hidden=16, steps=2000, decay=4e-3, fits=3),
 }
 # Each round's networks are trained on its own catalogues, and make the examples of the next.
 SAMENESS_DRAWS, FIRST_DRAWS, SECOND_DRAWS, SHORT_DRAWS, SKETCHES, TABLES = 240, 90, 180, 270, 100, 260

@@ -288,9 +288,6 @@ class Chooser:
             & (of_entries["type: organization"] | of_entries["name: has a legal form"]),
             "name: start, of common words": every["span: its rarest word"].take(mention)
             * of_entries["name: start"],
-            "name: start of a common noun, of common words": every["span: its rarest word"].take(mention)
-            * of_entries["name: start"]
-            * of_entries["type: written as a common noun"],
         }
 
     def _by_article(self) -> tuple[Ints, Floats]:

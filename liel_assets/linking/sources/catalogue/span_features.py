@@ -64,6 +64,17 @@ def _stays_at_home(wording: Wording, words: Ints) -> Floats:
     return np.where(is_latin, np.maximum(at_home - abroad, 0), at_home * 0.6)
 
 
+def _plainness(wording: Wording, words: Ints, is_asked: Bools) -> Floats:
+    """Tells the verb in "Call Acme" from the first name in "Carl Acme"."""
+    plainness, asked = np.zeros(len(words)), words[is_asked]
+    if wording.wiki is None:
+        plainness[is_asked] = saturated(_stays_at_home(wording, asked), 0.1)
+    else:
+        vocabulary = wording.wiki.vocabulary
+        plainness[is_asked] = 1 - vocabulary.capitalised_shares(vocabulary.ids(wording.tokens.take(asked)))
+    return plainness
+
+
 def _sentence_features(wording: Wording, runs: Runs) -> Features:
     """Capitals mean little in a headline or a shout, and their absence little in a text that has none."""
     terms, (first, stop) = wording.terms, runs
@@ -105,6 +116,9 @@ def _neighbour_features(wording: Wording, runs: Runs) -> Features:
         "neighbours: opening capital before": after_name & after_opening,
         "neighbours: how common the capital before is": (after_name & ~after_opening) * commonness_before,
         "neighbours: how common the opening capital is": (after_name & after_opening) * commonness_before,
+        "neighbours: the opening capital is a plain word": _plainness(
+            wording, first - 1, after_name & after_opening
+        ),
         "neighbours: capital after": before_name,
         "neighbours: how common the capital after is": before_name * ahead(wording.commonness).take(last),
         "neighbours: capital and small word before": (
