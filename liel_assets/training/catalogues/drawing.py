@@ -52,6 +52,7 @@ _WITH_LABELS = 0.2  # of the catalogues
 _APART = 0.3  # of the entries for concepts are not merged, as when one covers several articles
 _BY_ALIAS = 0.3  # of a user's own things go by an alias, as a firm does by its brand
 _LOOSE = 0.35  # of the marked names of concepts
+_ORDINARY = 0.3  # of a short list's stretches have an ordinary word marked
 SHORT = 300  # entries. A shorter list seldom has a name by chance, and its owner knows it well.
 
 
@@ -90,6 +91,8 @@ class Drawing:
             self._add_real(row)
         if size >= SHORT:
             self._label_other_names()
+        else:
+            self._mark_ordinary_words()
 
     def is_concept(self, row: int) -> bool:
         article = self.articles[row] if row < len(self.articles) else NIL
@@ -192,6 +195,17 @@ class Drawing:
                 and text[start:end].lower().rpartition(" ")[2] not in words
             ]
             self.stretches[at] = stretch._replace(labels=sorted([*stretch.labels, *others]))
+
+    def _mark_ordinary_words(self) -> None:
+        """A caller may mark "Water" as a name. It is not short for "Water tower", as a rarer word could be."""
+        random = self.random
+        for at, stretch in enumerate(self.stretches):
+            others = [label for label in stretch.labels if label.entity not in self.rows]
+            words = [word.title() for word in words_in(stretch.text) if word.islower() and len(word) > 3]
+            if others and words and random.random() < _ORDINARY:
+                word, label = random.choice(words), random.choice(others)
+                self.add_as_another(f"{word} {self._some_word(5)}")
+                self.stretches[at] = with_replaced(stretch, label._replace(entity=NIL), word)
 
     def _add_namesakes(self, named: Sequence[int]) -> None:
         """The larger a catalogue, the likelier that it has a name by chance. Places and people have many namesakes."""

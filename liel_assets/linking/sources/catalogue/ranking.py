@@ -281,13 +281,16 @@ class Chooser:
         every = span_features(wording, self._runs)
         features = {name: (every[name] * ~self.is_given).take(mention) for name in _OF_THE_SPAN}
         is_person = of_entries["type: person"] | of_entries["coreference: the longer name is its"]
+        commonness = every["span: its rarest word"].take(mention)
         return features | {
             "repeats: ends a longer name, and it is no person": features["repeats: ends a longer name"]
             * ~is_person,
             "name: start of an organization's": of_entries["name: start"]
             & (of_entries["type: organization"] | of_entries["name: has a legal form"]),
-            "name: start, of common words": every["span: its rarest word"].take(mention)
-            * of_entries["name: start"],
+            "name: start, of common words": commonness * of_entries["name: start"],
+            "name: one common word of a longer one": commonness
+            * every["span: one word"].take(mention)
+            * (of_entries["words: share of the mention"] > of_entries["words: share of the name"]),
         }
 
     def _by_article(self) -> tuple[Ints, Floats]:
